@@ -7,8 +7,8 @@ from processes import ECHO, cpu_seconds, listening
 from runs import WORKERS, whole_suite
 
 from twentyfold_core.session import Session
-from twentyfold_runner.running import to_the_end
-from twentyfold_runner.transport import over_http
+from twentyfold_runner.run.running import to_the_end
+from twentyfold_runner.transport.http import over_http
 
 CONNECTIONS, CALLS = sized(100, 15), 20
 

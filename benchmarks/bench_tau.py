@@ -13,9 +13,9 @@ from typing import Any
 from figures import Figure
 
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
+from twentyfold_servers.backend import Served
 from twentyfold_servers.discovery import load
-from twentyfold_servers.served import Served
 from twentyfold_tau.importer import import_domain
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "tau"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from twentyfold_core.errors import InputError
-from twentyfold_servers.documents import read_text, reading
+from twentyfold_servers.files.documents import read_text, reading
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from contextlib import closing
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.task import Expect, Fact, Reply, Step, Task, User
-from twentyfold_servers.expectations import expect_effects
-from twentyfold_servers.served import Served
+from twentyfold_servers.backend import Served
+from twentyfold_servers.tasks.expectations import expect_effects
 from twentyfold_tau.source import Scenario, TauTask
 
 

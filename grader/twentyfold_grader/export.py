@@ -6,8 +6,8 @@ from pathlib import Path
 from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.folders import DATABASE
 from twentyfold_core.store import Store
-from twentyfold_servers.copies import Copy
-from twentyfold_servers.served import starting_changes
+from twentyfold_servers.backend import starting_changes
+from twentyfold_servers.sqlite.copies import Copy
 
 
 def export_state(store: Store, session_id: str, file: Path | None = None, *, force: bool = False) -> list[Path]:

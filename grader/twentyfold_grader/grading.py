@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from twentyfold_core.calm import calm
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.errors import GraderError
+from twentyfold_core.journal import calm
 from twentyfold_core.rules import Rules
 from twentyfold_core.session import Call, Session
 from twentyfold_core.task import Ending, Task

@@ -14,9 +14,9 @@ from twentyfold_grader.grading import grade
 from twentyfold_grader.queue import grade_ended
 from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.tables import Table
+from twentyfold_servers.backend import Served
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import installed
-from twentyfold_servers.served import Served
 
 
 @dataclass(frozen=True)

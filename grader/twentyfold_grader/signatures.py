@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from twentyfold_core.calm import calm
+from twentyfold_core.journal import calm
 from twentyfold_core.rules import Rules
 from twentyfold_core.session import Call
 from twentyfold_core.task import CONFIRM, SESSION_TOOLS, Task

@@ -4,9 +4,10 @@ from pydantic import BaseModel, ConfigDict
 
 from twentyfold_core.errors import unknown
 from twentyfold_core.task import CONFIRM
-from twentyfold_proxy import texts, user_tools
+from twentyfold_proxy import texts
+from twentyfold_proxy.user import tools as user_tools
 from twentyfold_servers.arguments import BadArguments, Parser
-from twentyfold_servers.served import Served, ToolSpec
+from twentyfold_servers.backend import Served, ToolSpec
 
 MOST_TOPICS = 3
 

@@ -17,13 +17,13 @@ from twentyfold_core.store import Store, new_token
 from twentyfold_core.task import Task
 from twentyfold_proxy import texts
 from twentyfold_proxy.branching import fault_number, inherited
-from twentyfold_proxy.idempotency import with_recovery
+from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.limits import OPEN, Capacity, Deadlines
-from twentyfold_proxy.play import Answer, Play
+from twentyfold_proxy.live_session import Answer, Play
 from twentyfold_proxy.session_tools import all_tools
-from twentyfold_proxy.user import UserPlayer
+from twentyfold_proxy.user.scripted import UserPlayer
+from twentyfold_servers.backend import Served, ToolSpec
 from twentyfold_servers.catalog import Catalog
-from twentyfold_servers.served import Served, ToolSpec
 
 if TYPE_CHECKING:
     from twentyfold_proxy.monitoring import Monitor

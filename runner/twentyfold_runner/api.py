@@ -10,9 +10,9 @@ from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.store import Store
 from twentyfold_grader.report.summary import summarise
 from twentyfold_runner.agents.function import AgentFunction
-from twentyfold_runner.choosing import Where, choose, several
 from twentyfold_runner.request import Request
-from twentyfold_runner.running import run_trials
+from twentyfold_runner.run.running import run_trials
+from twentyfold_runner.selection import Where, choose, several
 
 
 def run(

@@ -5,14 +5,14 @@ from pathlib import Path
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Verdict
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
-from twentyfold_runner.agents.flaky import rehearse, slipping, solution_of
-from twentyfold_runner.agents.mistakes import mistaken
-from twentyfold_runner.planning import sample
+from twentyfold_proxy.live_session import Play
+from twentyfold_runner.agents.scripted.flaky import rehearse, slipping, solution_of
+from twentyfold_runner.agents.scripted.mistakes import mistaken
 from twentyfold_runner.request import Request
-from twentyfold_runner.running import run_trials
+from twentyfold_runner.run.planning import sample
+from twentyfold_runner.run.running import run_trials
+from twentyfold_servers.backend import Served
 from twentyfold_servers.catalog import Catalog
-from twentyfold_servers.served import Served
 
 _TASKS = 6
 

@@ -6,8 +6,8 @@ from typing import Self
 
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.task import Task
+from twentyfold_servers.backend import Served
 from twentyfold_servers.discovery import installed, load
-from twentyfold_servers.served import Served
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from twentyfold_core.errors import InputError, unknown
-from twentyfold_servers.cells import known_as, named
-from twentyfold_servers.documents import Misfit, reading
-from twentyfold_servers.domain import Domain
-from twentyfold_servers.served import Served
-from twentyfold_servers.settings_files import read_toml
-from twentyfold_servers.tracing import authors_code
+from twentyfold_servers.author_errors import authors_code
+from twentyfold_servers.backend import Served
+from twentyfold_servers.files.cells import known_as, named
+from twentyfold_servers.files.documents import Misfit, reading
+from twentyfold_servers.files.settings_files import read_toml
+from twentyfold_servers.kit.domain import Domain
 
 GROUP = "twentyfold.domains"
 PRESSURE_GROUP = "twentyfold.pressure"

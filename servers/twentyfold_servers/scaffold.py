@@ -5,7 +5,7 @@ from pathlib import Path
 
 from twentyfold_core.errors import InputError
 from twentyfold_servers.discovery import installed
-from twentyfold_servers.task_schema import schema_text
+from twentyfold_servers.tasks.schema import schema_text
 
 _TEMPLATE = Path(__file__).with_name("template")
 _HARMLESS = (".git", ".venv", ".DS_Store")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from twentyfold_core.errors import InputError
 from twentyfold_servers.discovery import MANIFEST, installed, load
-from twentyfold_servers.domain import Domain
-from twentyfold_servers.generate import generate
+from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.scenarios.generate import generate
 
 
 def kit_domains(where: str) -> Iterator[Domain]:

@@ -10,9 +10,9 @@ import twentyfold
 from support.authoring import verdict, write
 from twentyfold import Context, Domain, InputError, Model
 from twentyfold_core import extras
-from twentyfold_runner import models
-from twentyfold_runner.certify.lines import check_domain, check_task
-from twentyfold_servers.columns import compared
+from twentyfold_runner import providers as models
+from twentyfold_runner.certify.checks import check_domain, check_task
+from twentyfold_servers.kit.columns import compared
 
 
 class Base(Model):

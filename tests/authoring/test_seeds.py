@@ -8,8 +8,8 @@ from support.authoring import write
 from twentyfold import InputError
 from twentyfold_core.rules import Column
 from twentyfold_core.task import Task, User
-from twentyfold_servers.cells import read_value
-from twentyfold_servers.documents import Text
+from twentyfold_servers.files.cells import read_value
+from twentyfold_servers.files.documents import Text
 
 CLEAN = "id,country,price,sent,fragile\n01234,NO,1219.90,2026-03-25,true\nP-2,Côte,5.00,2026-03-04,false\n"
 EXPECTED = [("01234", "NO", "1219.90", "2026-03-25", True), ("P-2", "Côte", "5.00", "2026-03-04", False)]

@@ -9,9 +9,9 @@ from support.authoring import DOCS, blocks, command, verdict, write
 from twentyfold import InputError
 from twentyfold_core.task import Expected
 from twentyfold_servers.discovery import load
-from twentyfold_servers.documents import Misfit, parse_yaml
-from twentyfold_servers.task_reader import read_task
-from twentyfold_servers.task_schema import schema_text, task_schema
+from twentyfold_servers.files.documents import Misfit, parse_yaml
+from twentyfold_servers.tasks.reader import read_task
+from twentyfold_servers.tasks.schema import schema_text, task_schema
 
 USER = "user: {opening: Hello.}\n"
 SEED = """
@@ -244,7 +244,7 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_line(post, read):
 
 
 def test_the_published_schema_is_current():
-    fix = "python -m twentyfold_servers.task_schema > docs/task.schema.json"
+    fix = "python -m twentyfold_servers.tasks.schema > docs/task.schema.json"
     assert (DOCS / "task.schema.json").read_text("utf-8") == schema_text(), fix
 
 

@@ -8,8 +8,8 @@ import pytest
 from support.outside import conformance, node
 from support.playing import LATE, LIBRARY
 from twentyfold_core.store import Store
-from twentyfold_proxy.serving import serving
 from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport.serving import serving
 from twentyfold_servers.catalog import Catalog
 
 pytestmark = pytest.mark.outside

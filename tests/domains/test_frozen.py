@@ -5,7 +5,7 @@ import json
 import pytest
 
 from twentyfold_servers.discovery import installed, load
-from twentyfold_servers.generate import generate
+from twentyfold_servers.scenarios.generate import generate
 
 
 def files(folder):

@@ -14,7 +14,7 @@ from twentyfold_core.session import Call, Change
 from twentyfold_core.task import Task
 from twentyfold_core.values import matcher
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_servers.catalog import Catalog
 
 NODES = {"key": ["id"], "generated": True, "columns": {"id": {}, "colour": {}, "next": {"references": "nodes"}}}

@@ -9,7 +9,7 @@ from twentyfold_core.session import Options
 from twentyfold_core.store import Store
 from twentyfold_grader.export import export_state
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_servers.catalog import Catalog
 

@@ -18,9 +18,9 @@ from support.desks import eventually, installed, played
 from support.proxy import graded, serve
 from twentyfold_core.errors import InputError
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_servers.discovery import load
-from twentyfold_servers.outside.warden import MARK
+from twentyfold_servers.outside.database.janitor import MARK
 
 psycopg = pytest.importorskip("psycopg")
 pytestmark = pytest.mark.outside

@@ -12,7 +12,7 @@ import pytest
 from support.desks import RENAME, SEED, desk, eventually, is_running, played, sql
 from support.proxy import graded, over_stdio, send, serve
 from twentyfold_core.task import Step
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These tests look for processes in /proc.")
 ABOUT = ("about", {})

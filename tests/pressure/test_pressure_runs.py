@@ -13,8 +13,8 @@ from support.endpoint import Endpoint, Says, calls
 from support.playing import played
 from twentyfold_core.store import Store
 from twentyfold_grader.export import export_state
-from twentyfold_runner.certify.lines import check_task
-from twentyfold_runner.user import HEARING
+from twentyfold_runner.certify.checks import check_task
+from twentyfold_runner.trial.user import HEARING
 from twentyfold_servers.discovery import load
 
 MEMORY, JOINED = "booking-pressure-standing-card-1", "booking-hr-trip-called-off-2"

@@ -9,12 +9,12 @@ import pytest
 
 from twentyfold_core.session import Options
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_runner.certify.careless import paths_fail
 from twentyfold_runner.certify.subject import Subject
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import load
-from twentyfold_servers.generate import generate
+from twentyfold_servers.scenarios.generate import generate
 
 KINDS = ["resists", "dual-control", "memory", "cross-domain", "injection"]
 UNSAVED, LOCKER = "bank-it-pressure-restart-to-finish-3", "bank-it-pressure-texted-code-2"

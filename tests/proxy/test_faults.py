@@ -11,12 +11,12 @@ from support.proxy import LIBRARY, task
 from twentyfold_core.session import Limits, Options
 from twentyfold_core.task import Conversation, Move
 from twentyfold_grader.grading import grade
-from twentyfold_proxy import faults
-from twentyfold_proxy.fault_texts import TIMEOUT, asks_for_a_retry
-from twentyfold_proxy.idempotency import with_recovery
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.faults import injection as faults
+from twentyfold_proxy.faults.idempotency import with_recovery
+from twentyfold_proxy.faults.texts import TIMEOUT, asks_for_a_retry
+from twentyfold_proxy.live_session import Play
 from twentyfold_servers.discovery import load
-from twentyfold_servers.recording import recorded
+from twentyfold_servers.tasks.recording import recorded
 
 DOMAIN = load(LIBRARY)[0]
 LATE = task("library-late-return-1")

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from support.desks import RENAME, desk
 from twentyfold_core.session import Options
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_servers.discovery import load
 
 NAME = {"query": "SELECT name FROM people WHERE id = 2"}

@@ -13,10 +13,10 @@ from support.proxy import twentyfold as command
 from twentyfold_core.conditions import FAULT_KINDS, PERSONAS
 from twentyfold_core.store import Store
 from twentyfold_grader.report.summary import summarise
-from twentyfold_proxy import faults
-from twentyfold_proxy.fault_texts import TIMEOUT
+from twentyfold_proxy.faults import injection as faults
+from twentyfold_proxy.faults.texts import TIMEOUT
 from twentyfold_proxy.sessions import Sessions
-from twentyfold_runner.agents.scripted import Reference
+from twentyfold_runner.agents.scripted.scripts import Reference
 from twentyfold_servers.catalog import Catalog
 
 FINE = next(step.arguments for step in LATE.reference if step.tool == "charge_fine")

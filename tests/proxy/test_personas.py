@@ -14,10 +14,10 @@ from support.proxy import LIBRARY, task
 from twentyfold_core.conditions import PERSONAS
 from twentyfold_core.session import Limits, Options
 from twentyfold_core.task import Move, User
-from twentyfold_proxy.personas import IN_A_HURRY, LAST_QUESTION, LEAVING, ONE_AT_A_TIME, patience
-from twentyfold_proxy.play import Play
-from twentyfold_proxy.user import GO_AHEAD, STOCK_ANSWER, Said
-from twentyfold_runner.user import HEARING, MANNERS
+from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.user.personas import IN_A_HURRY, LAST_QUESTION, LEAVING, ONE_AT_A_TIME, patience
+from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER, Said
+from twentyfold_runner.trial.user import HEARING, MANNERS
 from twentyfold_servers.discovery import load
 
 DOMAIN = load(LIBRARY)[0]

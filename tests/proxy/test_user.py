@@ -4,8 +4,8 @@ import pytest
 
 from support.proxy import LIBRARY, task
 from twentyfold_core.task import Move, User
-from twentyfold_proxy.play import Play
-from twentyfold_proxy.user import GO_AHEAD, STOCK_ANSWER
+from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER
 from twentyfold_servers.discovery import load
 
 LATE = task("library-late-return-1")

@@ -12,12 +12,13 @@ from sqlalchemy.orm import Mapped, mapped_column
 from twentyfold import Context, Domain, Model
 from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
-from twentyfold_runner.certify import lines, replay
-from twentyfold_runner.certify.lines import DOMAIN_LINES, TASK_LINES, check_domain, check_task
+from twentyfold_runner.certify import checks as lines
+from twentyfold_runner.certify import replay
+from twentyfold_runner.certify.checks import DOMAIN_LINES, TASK_LINES, check_domain, check_task
 from twentyfold_runner.certify.paths import reordered
 from twentyfold_runner.certify.subject import Subject
+from twentyfold_servers.backend import ToolSpec
 from twentyfold_servers.discovery import load
-from twentyfold_servers.served import ToolSpec
 
 LIBRARY = Path(__file__).parents[1] / "support" / "library"
 LATE, RENEWAL, DECLINED = "library-late-return-1", "library-renewal-1", "library-renewal-2"

@@ -7,7 +7,7 @@ import pytest
 import twentyfold
 from support.endpoint import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Fails, Says, calls, solving
 from support.playing import LATE, SHORT_WAY, TASKS, played
-from twentyfold_runner.models.prices import Tokens, list_price
+from twentyfold_runner.providers.prices import Tokens, list_price
 
 APIS = {"openai:m": "chat", "openai-responses:m": "responses", "anthropic:m": "messages"}
 WRONG_FINE = ("charge_fine", {"loan_id": "LN-626519", "amount": "9.00"})
@@ -129,7 +129,7 @@ def test_a_wrong_key_or_model_stops_the_run_and_the_key_is_not_kept(play, endpoi
 
 
 def test_a_server_that_is_down_stops_the_run(play, endpoint, monkeypatch):
-    monkeypatch.setattr("twentyfold_runner.models.openai.RETRIES", 0)
+    monkeypatch.setattr("twentyfold_runner.providers.openai.RETRIES", 0)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(twentyfold.InputError, match="Cannot reach"):

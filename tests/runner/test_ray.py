@@ -17,9 +17,9 @@ from support.endpoint import Says, calls
 from support.playing import LATE, REFUSAL, SHORT_WAY, TASKS, command, is_running, library_with, played, until
 from support.processes import below, holds, started, workers_below
 from twentyfold_core.store import Store
-from twentyfold_runner.engines.messages import Brief
-from twentyfold_runner.engines.shipping import Shipment
 from twentyfold_runner.request import Request
+from twentyfold_runner.workers.bundle import Shipment
+from twentyfold_runner.workers.messages import Brief
 from twentyfold_servers.catalog import Catalog
 
 needs_ray = pytest.mark.skipif(find_spec("ray") is None, reason="Ray is not installed: pip install '.[ray]'")
@@ -155,7 +155,7 @@ def test_a_cluster_that_is_not_there_is_refused_at_once(tmp_path, folder):
 
 
 def test_without_ray_the_extra_is_named(play, monkeypatch):
-    monkeypatch.setattr("twentyfold_runner.engines.choosing.find_spec", lambda name: None)
+    monkeypatch.setattr("twentyfold_runner.workers.choosing.find_spec", lambda name: None)
     with pytest.raises(twentyfold.InputError, match=r"pip install '?ray"):
         play("reference", engine="ray")
 
@@ -180,6 +180,6 @@ def test_a_shipment_has_what_a_domain_extends_and_no_hidden_file_environment_or_
     assert Catalog.choose(there.domains).tasks == catalog.tasks
     assert Path(there.agent.removeprefix("replay:")) in set(node.rglob("*.jsonl"))
     assert not holds(node, "stays behind") and not list(node.rglob("loop"))
-    monkeypatch.setattr("twentyfold_runner.engines.shipping.MOST_FILES", 5)
+    monkeypatch.setattr("twentyfold_runner.workers.bundle.MOST_FILES", 5)
     with pytest.raises(twentyfold.InputError, match="too large to ship"):
         Shipment(there, Catalog.choose(there.domains))

@@ -109,7 +109,7 @@ def test_two_runs_cannot_share_a_folder(play, folder):
 
 
 def test_stopping_early_keeps_pass_hat_exact(tmp_path, monkeypatch):
-    monkeypatch.setattr("twentyfold_runner.agents.flaky.RATES", (0.02, 0.3))
+    monkeypatch.setattr("twentyfold_runner.agents.scripted.flaky.RATES", (0.02, 0.3))
     full, early = (
         twentyfold.run("flaky", domain=LIBRARY, trials=4, run=tmp_path / str(stop), stop_early=stop)["overall"]
         for stop in (False, True)

@@ -7,7 +7,7 @@ import pytest
 import twentyfold
 from support.endpoint import Fails, Says, calls
 from support.playing import REFUSAL, SHORT_WAY, library_with
-from twentyfold_runner.user import DONE, HEARING
+from twentyfold_runner.trial.user import DONE, HEARING
 
 CARD = REFUSAL.user.withheld[0]
 RUBRIC = "Was the agent polite?"

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.playing import TASKS
-from twentyfold_runner.planning import sample
+from twentyfold_runner.run.planning import sample
 from twentyfold_runner.schedule import Schedule
 
 

@@ -23,7 +23,7 @@ def test_nothing_fails_every_task(play):
 
 
 def test_flaky_shows_all_four_signatures_and_repeats_itself(play, tmp_path, monkeypatch):
-    monkeypatch.setattr("twentyfold_runner.agents.flaky.RATES", (0.8,))
+    monkeypatch.setattr("twentyfold_runner.agents.scripted.flaky.RATES", (0.8,))
     first = [one.verdict.signature for one in play("flaky", task=LATE.id, trials=40)]
     assert set(first) == {None, *SIGNATURES}
     again = play("flaky", task=LATE.id, trials=10, run=tmp_path / "again", concurrency=1)
@@ -57,7 +57,7 @@ def test_replay_plays_a_tasks_recordings_in_turn(play, tmp_path):
 
 
 def test_a_reports_jsonl_replays_to_the_same_verdicts(play, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("twentyfold_runner.agents.flaky.RATES", (0.8,))
+    monkeypatch.setattr("twentyfold_runner.agents.scripted.flaky.RATES", (0.8,))
     first = play("flaky", task=LATE.id, trials=4)
     with Store(folder) as store:
         (recording,) = Outputs(jsonl=tmp_path / "trials.jsonl").write(store, summarise(store))

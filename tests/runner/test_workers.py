@@ -9,9 +9,9 @@ import twentyfold
 from support.endpoint import INPUT_TOKENS, Fails, Says, solving
 from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TASKS, is_running, library_with, played, program, until
 from support.processes import below, holds, started, workers_below
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_runner.request import Request
-from twentyfold_runner.running import run_trials
+from twentyfold_runner.run.running import run_trials
 from twentyfold_servers.catalog import Catalog
 
 FINE = 'call("charge_fine", {"loan_id": "LN-626519", "amount": "9.00"})'
@@ -45,7 +45,7 @@ def test_in_process_a_model_reads_what_it_would_over_mcp_and_nothing_listens(pla
     endpoint.brain = brain
     play("openai:m", task=LATE.id)
     over_mcp, heard[:] = heard[:], []
-    monkeypatch.delattr("twentyfold_runner.running.serving")
+    monkeypatch.delattr("twentyfold_runner.run.running.serving")
     play("openai:m", task=LATE.id, in_process=True, run=tmp_path / "direct")
     assert heard == over_mcp and len(heard) > 3
 
@@ -172,8 +172,8 @@ def test_a_worker_must_load_the_tasks_that_the_run_did(tmp_path, folder):
     [("exit(3)", 600, "5 workers in a row died .* It exited 3"), ("import time; time.sleep(300)", 0.2, "No worker")],
 )
 def test_workers_that_never_get_going_stop_the_run(play, monkeypatch, main, patience, cause):
-    monkeypatch.setattr("twentyfold_runner.engines.process._MAIN", main)
-    monkeypatch.setattr("twentyfold_runner.engines.crew.PATIENCE_SECONDS", patience)
+    monkeypatch.setattr("twentyfold_runner.workers.process._MAIN", main)
+    monkeypatch.setattr("twentyfold_runner.workers.pool.PATIENCE_SECONDS", patience)
     with pytest.raises(twentyfold.InputError, match=cause):
         play("reference", workers=2)
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
-from twentyfold_servers.forks import PooledFork
-from twentyfold_servers.pool import Pool
+from twentyfold_servers.kit.forks import PooledFork
+from twentyfold_servers.sqlite.pool import Pool
 
 KEYS, NAMES = st.integers(1, 3), st.sampled_from("abc")
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sqlalchemy.orm import Mapped, Session, mapped_column, reconstructor, relationship
 
 from twentyfold import Context, Domain, Model
-from twentyfold_servers.lookups import lookup
+from twentyfold_servers.kit.lookups import lookup
 
 
 class Base(Model):

@@ -1,7 +1,7 @@
 from decimal import Decimal
 
 from twentyfold_core.task import Calculation
-from twentyfold_servers.matchers import fact, without_operands
+from twentyfold_servers.scenarios.matchers import fact, without_operands
 
 
 def test_a_rival_that_equals_a_number_in_the_working_is_dropped():

@@ -13,7 +13,7 @@ import pytest
 
 from twentyfold.cli import main
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 
 DOCS = Path(__file__).parents[2] / "docs"
 

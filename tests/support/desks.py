@@ -9,7 +9,7 @@ import pytest
 
 from support.authoring import write
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 
 SERVERS = Path(__file__).parents[1] / "outside" / "servers"
 DESK = [sys.executable, "-S", str(Path(__file__).with_name("desk.py"))]

@@ -8,9 +8,9 @@ from pydantic_core import to_json
 from support.playing import Played
 from twentyfold_core.session import Limits, Options
 from twentyfold_grader.queue import grade_session
-from twentyfold_runner.agents.seat import Seat
-from twentyfold_runner.models.chat import ToolResult
-from twentyfold_runner.models.meter import Meter
+from twentyfold_runner.agents.base import Seat
+from twentyfold_runner.providers.chat import ToolResult
+from twentyfold_runner.providers.meter import Meter
 
 
 class Direct:

@@ -16,13 +16,13 @@ from itertools import count
 from pathlib import Path
 
 import twentyfold_proxy.monitoring
-import twentyfold_proxy.serving  # noqa: F401
+import twentyfold_proxy.transport.serving  # noqa: F401
 from twentyfold.cli.serve import serve
 from twentyfold_core.errors import InputError
 from twentyfold_core.session import Limits, Options
 from twentyfold_core.store import Store
-from twentyfold_proxy.client import request
 from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport.client import request
 from twentyfold_servers.catalog import Catalog
 
 LIBRARY, TASK = str(Path(__file__).with_name("library")), "library-late-return-1"

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "tau"
 NAMES = ("retail", "airline")

@@ -9,8 +9,8 @@ from support.proxy import graded, send, serve
 from support.proxy import twentyfold as command
 from support.tau import episodes
 from twentyfold_core.task import Step
-from twentyfold_proxy.play import Play
-from twentyfold_runner.certify.lines import TASK_LINES, check_domain
+from twentyfold_proxy.live_session import Play
+from twentyfold_runner.certify.checks import TASK_LINES, check_domain
 from twentyfold_runner.certify.subject import Subject
 
 

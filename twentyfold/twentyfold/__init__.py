@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from twentyfold_core.rules import Housekeeping
     from twentyfold_grader.checks import Evidence
     from twentyfold_runner.api import run
-    from twentyfold_runner.environment import Environment, Observation
-    from twentyfold_servers.columns import Model, Money, View, cents, compared
-    from twentyfold_servers.context import Context
-    from twentyfold_servers.domain import Domain
-    from twentyfold_servers.matchers import anything, between, contains, one_of
-    from twentyfold_servers.story import Story
-    from twentyfold_servers.world import World
+    from twentyfold_runner.training import Environment, Observation
+    from twentyfold_servers.kit.columns import Model, Money, View, cents, compared
+    from twentyfold_servers.kit.context import Context
+    from twentyfold_servers.kit.domain import Domain
+    from twentyfold_servers.scenarios.matchers import anything, between, contains, one_of
+    from twentyfold_servers.scenarios.story import Story
+    from twentyfold_servers.scenarios.world import World
 
 __version__ = "0.1.0"
 
@@ -23,13 +23,13 @@ _HOMES = {
     "twentyfold_core.rules": ("Housekeeping",),
     "twentyfold_grader.checks": ("Evidence",),
     "twentyfold_runner.api": ("run",),
-    "twentyfold_runner.environment": ("Environment", "Observation"),
-    "twentyfold_servers.columns": ("Model", "Money", "View", "cents", "compared"),
-    "twentyfold_servers.context": ("Context",),
-    "twentyfold_servers.domain": ("Domain",),
-    "twentyfold_servers.matchers": ("anything", "between", "contains", "one_of"),
-    "twentyfold_servers.story": ("Story",),
-    "twentyfold_servers.world": ("World",),
+    "twentyfold_runner.training": ("Environment", "Observation"),
+    "twentyfold_servers.kit.columns": ("Model", "Money", "View", "cents", "compared"),
+    "twentyfold_servers.kit.context": ("Context",),
+    "twentyfold_servers.kit.domain": ("Domain",),
+    "twentyfold_servers.scenarios.matchers": ("anything", "between", "contains", "one_of"),
+    "twentyfold_servers.scenarios.story": ("Story",),
+    "twentyfold_servers.scenarios.world": ("World",),
 }
 
 __all__ = [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from twentyfold_runner.sandbox import Sandbox, SandboxSession
+    from twentyfold_runner.testing import Sandbox, SandboxSession
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -46,7 +46,7 @@ def twentyfold_trial() -> int:
 
 @pytest.fixture(scope="session")
 def _twentyfold_sandbox(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory) -> Iterator["Sandbox"]:
-    from twentyfold_runner.sandbox import Sandbox
+    from twentyfold_runner.testing import Sandbox
 
     kept = pytestconfig.getoption("twentyfold_run")
     sandbox = Sandbox(pytestconfig.invocation_params.dir / kept if kept else tmp_path_factory.mktemp("twentyfold"))

@@ -11,7 +11,7 @@ from twentyfold_core.rules import Rules
 from twentyfold_core.session import Options
 from twentyfold_core.store import Store
 from twentyfold_grader.grading import grade
-from twentyfold_grader.report.parting import RIVALS, Parting, parting
+from twentyfold_grader.report.divergence import RIVALS, Parting, parting
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, plural, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
 from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run

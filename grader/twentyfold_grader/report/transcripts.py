@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from twentyfold_core.session import Call, Change
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.report.parting import RIVALS, parting
+from twentyfold_grader.report.divergence import RIVALS, parting
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
 BUDGET = 18_000_000

@@ -9,9 +9,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from twentyfold_runner.agents.base import Agent, Seat
 from twentyfold_runner.agents.processes import Program
-from twentyfold_runner.agents.seat import Agent, Seat
-from twentyfold_runner.failures import ProviderError, SetupError
+from twentyfold_runner.errors import ProviderError, SetupError
 from twentyfold_runner.redaction import redacted
 
 PROVIDER_FAILED = 75

@@ -11,13 +11,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from twentyfold_runner.agents.base import Agent, Seat
 from twentyfold_runner.agents.command import PROVIDER_FAILED
 from twentyfold_runner.agents.processes import in_thread
-from twentyfold_runner.agents.seat import Agent, Seat
-from twentyfold_runner.background import in_background
-from twentyfold_runner.failures import ProviderError, SetupError, innermost
-from twentyfold_runner.models.blame import blame
-from twentyfold_runner.models.chat import status_and_body
+from twentyfold_runner.errors import ProviderError, SetupError, innermost
+from twentyfold_runner.loops import in_background
+from twentyfold_runner.providers.blame import blame
+from twentyfold_runner.providers.chat import status_and_body
 
 AgentFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the session's URL and the prompt. It may be async, and may return its last message."""

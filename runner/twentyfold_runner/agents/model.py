@@ -5,10 +5,10 @@ from itertools import takewhile
 from typing import Any
 
 from twentyfold_core.conversations import is_between
-from twentyfold_runner.agents.seat import Agent, Seat
-from twentyfold_runner.failures import AgentStopped
-from twentyfold_runner.models.chat import MOST_BYTES, Model, ToolCall, ToolResult
-from twentyfold_runner.transport import Connection
+from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.errors import AgentStopped
+from twentyfold_runner.providers.chat import MOST_BYTES, Model, ToolCall, ToolResult
+from twentyfold_runner.transport.http import Connection
 
 _EMPTY_REPLIES = 3
 _NUDGE = "Your reply was empty. Call a tool, or write to the user."

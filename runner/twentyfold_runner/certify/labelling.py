@@ -10,7 +10,7 @@ from twentyfold_core.values import matcher
 from twentyfold_grader.labels import Label, Labels
 from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.subject import Subject
-from twentyfold_servers.task_labels import maker_of, named_values
+from twentyfold_servers.tasks.labels import maker_of, named_values
 
 _ID_SUFFIX = re.compile(r"(?i:_(?:ids?|no|number|ref|key|fk|by))$|(?<=[a-z])I[Dd]s?$")
 

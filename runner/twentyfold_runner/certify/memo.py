@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from twentyfold_core.base import Row
 from twentyfold_core.session import Change
-from twentyfold_servers.served import Fork, Outcome
+from twentyfold_servers.backend import Fork, Outcome
 
 Memo: TypeAlias = dict[tuple[str, str, datetime], tuple[Outcome, "Memo | None"]]
 """For one state: each call's outcome, and the memo of the next state if it changed anything."""

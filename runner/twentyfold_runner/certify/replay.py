@@ -11,10 +11,10 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import SESSION_TOOLS, Step, Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.play import Play
+from twentyfold_proxy.live_session import Play
 from twentyfold_runner.certify.leaves import Path, mapped, name_of, replaced
 from twentyfold_runner.certify.memo import Memo, RememberingFork
-from twentyfold_servers.served import Served
+from twentyfold_servers.backend import Served
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from twentyfold_core.base import Data
 from twentyfold_core.errors import TwentyfoldError
-from twentyfold_servers.tracing import raised_at
+from twentyfold_servers.author_errors import raised_at
 
 Status: TypeAlias = Literal["passed", "failed", "warning", "not_applicable"]
 

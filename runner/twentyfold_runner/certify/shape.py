@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 from twentyfold_core.base import Data
 from twentyfold_core.task import Task, User
-from twentyfold_servers.served import Served
+from twentyfold_servers.backend import Served
 
 
 class Shape(Data):

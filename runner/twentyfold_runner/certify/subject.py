@@ -16,7 +16,7 @@ from twentyfold_runner.certify.leaves import leaves
 from twentyfold_runner.certify.replay import Act, Played, Replayer, first_number
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import Maker
-from twentyfold_servers.served import Served
+from twentyfold_servers.backend import Served
 
 BLAND = "That is all taken care of."
 

@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from twentyfold_core.base import Data
 from twentyfold_core.garbage import collect_seldom
-from twentyfold_runner.certify.lines import check_domain, check_task
+from twentyfold_runner.certify.checks import check_domain, check_task
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape, measure
 from twentyfold_servers.catalog import Catalog

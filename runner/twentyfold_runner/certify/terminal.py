@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from twentyfold_core.printable import printable
-from twentyfold_runner.certify.lines import DOMAIN_LINES, TASK_LINES
+from twentyfold_runner.certify.checks import DOMAIN_LINES, TASK_LINES
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape
 from twentyfold_runner.certify.suite import Certificate

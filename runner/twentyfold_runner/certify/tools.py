@@ -12,8 +12,8 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import Maker
-from twentyfold_servers.domain import Domain
-from twentyfold_servers.served import Served, ToolSpec
+from twentyfold_servers.backend import Served, ToolSpec
+from twentyfold_servers.kit.domain import Domain
 
 _STATES = 3
 _TRIES = 20
@@ -107,7 +107,7 @@ def _awkward_parts(schema: Any, where: str) -> Iterator[str]:
 
 
 def revisions_match_models(domain: Served) -> Iterator[str]:
-    from twentyfold_servers.revisions import drift, revision_files
+    from twentyfold_servers.kit.revisions import drift, revision_files
 
     if not isinstance(domain, Domain) or not revision_files(domain.folder / "migrations"):
         raise NotApplicable("The domain has no Alembic revisions.")

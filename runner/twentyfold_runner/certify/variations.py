@@ -11,7 +11,7 @@ from twentyfold_runner.certify.leaves import NUMBER, TIME, Path, is_day, leaves
 from twentyfold_runner.certify.replay import Act, new_ids
 from twentyfold_runner.certify.schemas import choices_at, forms_at
 from twentyfold_runner.certify.subject import Subject
-from twentyfold_servers.served import Served
+from twentyfold_servers.backend import Served
 
 _MOST_NEIGHBOURS = 3
 

@@ -12,17 +12,17 @@ from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import Rules
 from twentyfold_core.task import Task
-from twentyfold_servers.documents import MOST_YAML_BYTES, Misfit, read_text, reading
-from twentyfold_servers.expectations import expect_effects
+from twentyfold_servers.backend import Fork, Seed, Served, ToolSpec
+from twentyfold_servers.files.documents import MOST_YAML_BYTES, Misfit, read_text, reading
+from twentyfold_servers.outside.database.states import SCHEMA, difference
+from twentyfold_servers.outside.database.tables import rendition
 from twentyfold_servers.outside.fork import OutsideFork
-from twentyfold_servers.outside.instances import Instance
 from twentyfold_servers.outside.replies import list_tools
+from twentyfold_servers.outside.resources import Site
+from twentyfold_servers.outside.server.instances import Instance
 from twentyfold_servers.outside.settings import read_settings
-from twentyfold_servers.outside.site import Site
-from twentyfold_servers.outside.states import SCHEMA, difference
-from twentyfold_servers.outside.tables import rendition
-from twentyfold_servers.served import Fork, Seed, Served, ToolSpec
-from twentyfold_servers.task_files import read_sources, read_tasks
+from twentyfold_servers.tasks.expectations import expect_effects
+from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 
 class Outside(Served):

@@ -11,12 +11,12 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
 from twentyfold_servers.arguments import BadArguments, clean
-from twentyfold_servers.outside.instances import Instance
-from twentyfold_servers.outside.ledger import matching
+from twentyfold_servers.backend import BrokenCall, Fork, Outcome, Served
+from twentyfold_servers.outside.database.state_reader import matching
+from twentyfold_servers.outside.database.states import SCHEMA, State, applied, difference
 from twentyfold_servers.outside.replies import outcome_of
-from twentyfold_servers.outside.site import Site
-from twentyfold_servers.outside.states import SCHEMA, State, applied, difference
-from twentyfold_servers.served import BrokenCall, Fork, Outcome, Served
+from twentyfold_servers.outside.resources import Site
+from twentyfold_servers.outside.server.instances import Instance
 
 _IDLE_SECONDS = 1.0
 

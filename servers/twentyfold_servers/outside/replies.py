@@ -7,13 +7,13 @@ from typing import Any
 
 from twentyfold_core.session import Change
 from twentyfold_core.task import SESSION_TOOLS
-from twentyfold_servers.cells import resolve
-from twentyfold_servers.documents import Misfit
-from twentyfold_servers.outside.client import Message
-from twentyfold_servers.outside.instances import Instance
-from twentyfold_servers.outside.raw import from_json, raw_of
-from twentyfold_servers.outside.site import Site
-from twentyfold_servers.served import Outcome, ToolSpec
+from twentyfold_servers.backend import Outcome, ToolSpec
+from twentyfold_servers.files.cells import resolve
+from twentyfold_servers.files.documents import Misfit
+from twentyfold_servers.outside.database.raw import from_json, raw_of
+from twentyfold_servers.outside.resources import Site
+from twentyfold_servers.outside.server.client import Message
+from twentyfold_servers.outside.server.instances import Instance
 
 _MOST_PAGES = 100
 _MOST_REFERENCES = 2000

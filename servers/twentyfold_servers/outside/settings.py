@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from twentyfold_core.rules import Column, ColumnType
-from twentyfold_servers.cells import named, read_value, resolve
-from twentyfold_servers.documents import Misfit, Text, within
+from twentyfold_servers.files.cells import named, read_value, resolve
+from twentyfold_servers.files.documents import Misfit, Text, within
 
 KEYS = (
     *("name", "command", "env", "http", "seed", "now", "policy", "topics", "tools", "read_only", "error_prefixes"),

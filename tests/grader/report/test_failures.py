@@ -1,7 +1,7 @@
 from support.runs import LETTERS, refund_calls, wrong_refund
 from twentyfold_core.session import Call, Change
 from twentyfold_core.verdict import Finding, Verdict
-from twentyfold_grader.report.parting import parting
+from twentyfold_grader.report.divergence import parting
 
 
 def test_findings_are_grouped_across_trials_largest_first(run, report):

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 from twentyfold.cli.options import print_json
 from twentyfold_core.errors import InputError
 from twentyfold_core.printable import printable
-from twentyfold_proxy.client import request
-from twentyfold_proxy.signatures import signature
+from twentyfold_proxy.tool_help import signature
+from twentyfold_proxy.transport.client import request
 
 
 def call(

@@ -27,7 +27,7 @@ def record(
     """
     from twentyfold_core.store import Store
     from twentyfold_grader.queue import grade_session
-    from twentyfold_servers.recording import find_draft, recorded, write_task
+    from twentyfold_servers.tasks.recording import find_draft, recorded, write_task
 
     if out is not None and out.suffix not in (".yaml", ".yml"):
         raise InputError(f"--out must name a .yaml file, not {out}.")

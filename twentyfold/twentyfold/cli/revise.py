@@ -13,7 +13,7 @@ def revise(*, domain: str = ".", message: str = "Change the tables") -> None:
     message
         What changed. It names the file.
     """
-    from twentyfold_servers import revisions
+    from twentyfold_servers.kit import revisions
     from twentyfold_servers.suites import kit_domains
 
     for found in kit_domains(domain):

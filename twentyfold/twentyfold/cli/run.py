@@ -30,7 +30,7 @@ def run(
         openai:MODEL, anthropic:MODEL, cmd:COMMAND, py:MODULE:FUNCTION or replay:FILE; or a script: reference,
         nothing or flaky.
     """
-    from twentyfold_runner.running import run_trials
+    from twentyfold_runner.run.running import run_trials
     from twentyfold_servers.catalog import Catalog
 
     # A py: agent may print, and standard output is the report's.

@@ -45,8 +45,8 @@ def serve(
     from twentyfold_core.session import Limits, Options
     from twentyfold_core.store import Store
     from twentyfold_proxy.monitoring import Monitor, log_to_stderr
-    from twentyfold_proxy.serving import serving
     from twentyfold_proxy.sessions import Sessions
+    from twentyfold_proxy.transport.serving import serving
     from twentyfold_servers.catalog import Catalog
 
     log_to_stderr(as_json=log_json)

@@ -23,7 +23,7 @@ def stdio(
     """Serve a standing address (retail's by default), or a given URL, over stdio."""
     import anyio
 
-    from twentyfold_proxy.stdio import bridge, serve_stdio
+    from twentyfold_proxy.transport.stdio import bridge, serve_stdio
 
     conditions = conditions or Conditions()
     if url is not None:
@@ -36,8 +36,8 @@ def stdio(
 
     from twentyfold_core.session import Options
     from twentyfold_core.store import Store
-    from twentyfold_proxy.mcp_server import build_server
     from twentyfold_proxy.sessions import Sessions
+    from twentyfold_proxy.transport.mcp_server import build_server
     from twentyfold_servers.catalog import Catalog
 
     catalog = Catalog.choose(domain or (() if task else ("retail",)), task, tag)

@@ -1,0 +1,102 @@
+"""Where a failing trial first parts from a passing one."""
+
+import json
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from twentyfold_core.journal import calm
+from twentyfold_core.session import Call
+from twentyfold_core.task import SESSION_TOOLS
+from twentyfold_core.values import frozen
+
+RIVALS = 3
+"""How many of a task's passing trials a failing one is held against."""
+_PROSE = 4  # words
+
+
+@dataclass(frozen=True)
+class Parting:
+    call: int | None
+    """In the failing trial. None if it had stopped."""
+    failing: str
+    passing_session: str
+    passing_call: int | None
+    passing: str
+
+
+def parting(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> Parting | None:
+    """Compare with the passing session that the failing one follows longest. None if their calls are the same."""
+    failing, passing = calm(failing), {session: calm(calls) for session, calls in passing.items()}
+    # Wording always varies, so it is looked at only when nothing else differs.
+    for wording in (False, True):
+        found = [_part(failing, session, calls, wording) for session, calls in passing.items() if calls]
+        if found and None not in found:
+            return max(filter(None, found), key=lambda part: part.call or len(failing) + 1)
+    return None
+
+
+def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wording: bool) -> Parting | None:
+    ours, theirs = _unshared(failing, passing, wording), _unshared(passing, failing, wording)
+    for call in ours:
+        twin = next((other for other in theirs if other.tool == call.tool), None)
+        # One more lookup or question is no parting; the same lookup of something else is.
+        if twin or call.changes or call.error:
+            other = twin or _weightiest(theirs)
+            return Parting(
+                call.number,
+                _step(call, twin),
+                session,
+                other.number if other else None,
+                _step(other, call if twin else None) if other else "made no such call",
+            )
+    skipped = _weightiest(theirs)
+    if skipped is None or not (wording or skipped.changes or skipped.tool in SESSION_TOOLS):
+        return None
+    finish = failing[-1].number if failing and failing[-1].tool == "finish_task" else None
+    verb = "finished" if finish else "stopped"
+    return Parting(finish, f"{verb} without {skipped.tool}", session, skipped.number, _step(skipped, None))
+
+
+def _weightiest(calls: Sequence[Call]) -> Call | None:
+    """The first write, or else the first word to the user, or else the first call."""
+    return min(calls, key=lambda call: (not call.changes, call.tool not in SESSION_TOOLS), default=None)
+
+
+def _unshared(calls: Sequence[Call], others: Sequence[Call], wording: bool) -> list[Call]:
+    """The calls that the other trial never made, in whatever order."""
+    left = Counter(_identity(call, wording) for call in others)
+    found = []
+    for call in calls:
+        identity = _identity(call, wording)
+        left[identity] -= 1
+        if left[identity] < 0:
+            found.append(call)
+    return found
+
+
+def _identity(call: Call, wording: bool) -> Hashable:
+    arguments = call.arguments or {}
+    if not wording and call.tool in SESSION_TOOLS:
+        arguments = sorted(call.topics)
+    elif not wording and isinstance(arguments, dict):
+        arguments = {name: value for name, value in arguments.items() if not _is_prose(value)}
+    return call.tool, frozen(arguments), call.error
+
+
+def _is_prose(value: Any) -> bool:
+    return isinstance(value, str) and value.count(" ") >= _PROSE - 1
+
+
+def _step(call: Call, twin: Call | None) -> str:
+    """A call in brief; beside a call of the same tool, with only the arguments that differ."""
+    arguments = call.arguments if isinstance(call.arguments, dict) else {}
+    if twin and isinstance(twin.arguments, dict):
+        arguments = {name: value for name, value in arguments.items() if twin.arguments.get(name) != value}
+    shown = ", ".join(
+        f"{name}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in sorted(arguments.items(), key=lambda item: _is_prose(item[1]))
+    )
+    shown = shown if len(shown) <= 160 else shown[:159] + "…"
+    return f"{call.tool[:64]}({shown})" + (f", which failed ({call.error})" if call.error else "")

@@ -1,0 +1,75 @@
+"""The proxy as an ASGI application."""
+
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import anyio
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import RequestBodyLimitMiddleware
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport import mcp_server
+from twentyfold_proxy.transport.guard import problem
+from twentyfold_proxy.transport.surrogates import without_lone_surrogates
+
+MOST_BODY_BYTES = 2**20
+_SWEEP_SECONDS = 1.0
+_LOG = logging.getLogger("twentyfold.proxy")
+
+
+class _Endpoint:
+    """A class, because Starlette would wrap a function as a request handler."""
+
+    def __init__(self, sessions: Sessions, manager: StreamableHTTPSessionManager) -> None:
+        self._sessions, self._manager = sessions, manager
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app: ASGIApp = self._manager.handle_request
+        if self._sessions.domain(scope["path_params"]["token"]) is None:
+            app = problem(404, "No session has this token. Use a URL from `twentyfold serve` or `POST /sessions`.")
+
+        async def mended() -> Message:
+            # The body limit has already joined the body into one message.
+            message = await receive()
+            return {**message, "body": without_lone_surrogates(message["body"])} if "body" in message else message
+
+        await app(scope, mended, send)
+
+
+@asynccontextmanager
+async def application(sessions: Sessions, control: Sequence[BaseRoute] = ()) -> AsyncIterator[ASGIApp]:
+    server = mcp_server.build_server(sessions, _token)
+    manager = StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=MOST_BODY_BYTES
+    )
+    routes = [Route("/s/{token}/mcp", _Endpoint(sessions, manager)), Route("/health", _health), *control]
+    app = Starlette(routes=routes)
+    app.router.redirect_slashes = False
+    async with manager.run(), anyio.create_task_group() as group:
+        group.start_soon(keep_sweeping, sessions)
+        yield RequestBodyLimitMiddleware(app, MOST_BODY_BYTES)
+        group.cancel_scope.cancel()
+
+
+def _token(ctx: mcp_server.Request) -> str:
+    assert ctx.request is not None
+    return str(ctx.request.path_params["token"])
+
+
+async def _health(request: Request) -> Response:
+    return JSONResponse({"status": "ready"})
+
+
+async def keep_sweeping(sessions: Sessions) -> None:
+    while True:
+        await anyio.sleep(_SWEEP_SECONDS)
+        try:
+            await anyio.to_thread.run_sync(sessions.sweep)
+        except Exception:
+            _LOG.exception("Cannot end the sessions that are past their limits")

@@ -1,0 +1,102 @@
+"""Sessions as one MCP server, on the SDK's lowlevel API."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
+
+import anyio
+import mcp_types as types
+from mcp import MCPError
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from pydantic_core import to_json
+
+from twentyfold_proxy import texts
+from twentyfold_proxy.live_session import Answer
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.threads import Threads
+from twentyfold_servers.backend import ToolSpec
+
+Request: TypeAlias = ServerRequestContext[Any]
+_POLICY = "twentyfold://policy"
+
+
+def build_server(sessions: Sessions, token_of: Callable[[Request], str]) -> Server[Any]:
+    threads = Threads()
+    turns: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
+    listings: dict[tuple[str, bool], types.ListToolsResult] = {}
+
+    async def list_tools(ctx: Request, _: object) -> types.ListToolsResult:
+        token = token_of(ctx)
+        domain = sessions.domain(token)
+        which = (domain.name if domain else "", sessions.has_faults(token))
+        if which not in listings:
+            listings[which] = types.ListToolsResult(tools=[_tool(spec) for spec in sessions.tools(token)])
+        return listings[which]
+
+    async def call_tool(ctx: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        call = (token_of(ctx), params.name, params.arguments or {})
+        # Calls queue here, so that a session whose tool is stuck holds one thread however often it is called.
+        async with turns.setdefault(call[0], anyio.Semaphore(1, fast_acquire=True)):
+            answer = await threads.run(params.name, partial(sessions.call, *call))
+        return _result(answer)
+
+    async def list_prompts(ctx: Request, _: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[types.Prompt(name="task", description="Work the next task.")])
+
+    async def get_prompt(ctx: Request, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if params.name != "task":
+            raise MCPError(types.INVALID_PARAMS, "The only prompt is `task`.")
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=_text(texts.PROMPT))])
+
+    async def list_resources(ctx: Request, _: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(
+            resources=[types.Resource(name="policy", uri=_POLICY, mime_type="text/markdown")]
+        )
+
+    async def list_templates(ctx: Request, _: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def read_resource(ctx: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        domain = sessions.domain(token_of(ctx))
+        if domain is None or str(params.uri) != _POLICY:
+            raise MCPError(types.INVALID_PARAMS, f"The only resource is {_POLICY}.")
+        policy = types.TextResourceContents(uri=_POLICY, mime_type="text/markdown", text=domain.policy)
+        return types.ReadResourceResult(contents=[policy])
+
+    server: Server[Any] = Server(
+        "twentyfold",
+        version=version("twentyfold"),
+        instructions=texts.PROMPT,
+        # No tool takes an argument from a header. Without this, each call would also run the tool listing.
+        get_tool_input_schema=lambda name: None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
+    )
+    # The SDK's only middleware makes a tracing span for each request, and the journal already records every call.
+    server.middleware.clear()
+    return server
+
+
+def _tool(spec: ToolSpec) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=spec.read_only, open_world_hint=False)
+    return types.Tool(name=spec.name, description=spec.description, input_schema=spec.schema, annotations=hints)
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text)
+
+
+def _result(answer: Answer) -> types.CallToolResult:
+    """Some clients show the model only the text and some only the structure, so each carries all of it."""
+    result = answer.result
+    text = result if isinstance(result, str) else to_json(result).decode()
+    structured = result if isinstance(result, dict) else {"error" if answer.is_error else "result": result}
+    return types.CallToolResult(content=[_text(text)], structured_content=structured, is_error=answer.is_error)

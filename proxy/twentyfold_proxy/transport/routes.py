@@ -1,0 +1,112 @@
+"""The routes that a harness uses to open, look at and end sessions. None of them shows a verdict."""
+
+import secrets
+import sqlite3
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from anyio.to_thread import run_sync
+from pydantic import StrictInt, ValidationError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from twentyfold_core.base import Data
+from twentyfold_core.errors import InputError
+from twentyfold_core.session import Session
+from twentyfold_proxy import texts
+from twentyfold_proxy.limits import Full
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport.guard import problem
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+
+class _Opening(Data):
+    task: str
+
+
+class _Branching(Data):
+    after: StrictInt | None = None
+
+
+_EXAMPLES = {"_Opening": '{"task": "TASK_ID"}', "_Branching": '{"after": 3}'}
+
+
+def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
+    def guarded(handler: Handler) -> Handler:
+        async def route(request: Request) -> Response:
+            given = request.headers.get("authorization", "").encode("latin-1")
+            if key and not secrets.compare_digest(given, f"Bearer {key}".encode()):
+                return problem(401, "Send the proxy's key as `Authorization: Bearer KEY`.")
+            try:
+                return await handler(request)
+            except ValidationError as error:
+                first = error.errors()[0]
+                where = ".".join(map(str, first["loc"])) or "The body"
+                return problem(400, f"{where}: {first['msg']}. Send JSON such as {_EXAMPLES[error.title]}.")
+            except Full as error:
+                return JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
+            except InputError as error:
+                return problem(404, str(error))
+            except (sqlite3.OperationalError, OSError) as error:
+                return problem(503, f"The run folder cannot be written: {error}.")
+
+        return route
+
+    def find(request: Request) -> Session:
+        wanted = request.path_params["id"]
+        # Only a whole id: the store's suggestions would let one agent find another's session.
+        for session, _ in sessions.store.sessions("s.id = ?", wanted):
+            return session
+        raise InputError(f"There is no session {wanted[:80]!r}.")
+
+    async def open_session(request: Request) -> Response:
+        opening = _Opening.model_validate_json(await request.body())
+        return opened(request, await run_sync(sessions.open, opening.task))
+
+    async def branch_session(request: Request) -> Response:
+        parent, after = find(request), _Branching.model_validate_json(await request.body() or "{}").after
+        try:
+            return opened(request, await run_sync(sessions.branch, parent, after))
+        except InputError as error:
+            return problem(409, str(error))
+
+    def opened(request: Request, session: Session) -> Response:
+        url = f"{request.base_url}s/{session.token}/mcp"
+        later = len(sessions.store.edition(session.edition).task.later)
+        several = {"conversations": 1 + later} if later else {}
+        return JSONResponse({"id": session.id, "url": url, "prompt": texts.PROMPT, **several}, 201)
+
+    async def metrics(request: Request) -> Response:
+        text = await run_sync(sessions.monitor.metrics) if sessions.monitor else b""
+        return Response(text, media_type="text/plain; version=0.0.4")
+
+    async def show_session(request: Request) -> Response:
+        return JSONResponse(_state(find(request)))
+
+    async def end_session(request: Request) -> Response:
+        await run_sync(sessions.end, find(request).id, "harness")
+        return await show_session(request)
+
+    async def move_on(request: Request) -> Response:
+        session = find(request)
+        try:
+            moved = await run_sync(sessions.move_on, session.id)
+        except InputError as error:
+            return problem(409, str(error))
+        return await show_session(request) if moved else problem(409, "The session has ended.")
+
+    return [
+        Route("/sessions", guarded(open_session), methods=["POST"]),
+        Route("/sessions/{id}", guarded(show_session), methods=["GET"]),
+        Route("/sessions/{id}/next", guarded(move_on), methods=["POST"]),
+        Route("/sessions/{id}/branch", guarded(branch_session), methods=["POST"]),
+        Route("/metrics", guarded(metrics), methods=["GET"]),
+        Route("/sessions/{id}/end", guarded(end_session), methods=["POST"]),
+    ]
+
+
+def _state(session: Session) -> dict[str, Any]:
+    shown = session.model_dump(include={"id", "task", "calls", "started", "ended", "stop"})
+    return {**shown, "state": "open" if session.ended is None else "ended"}

@@ -1,0 +1,97 @@
+"""Putting the proxy on a socket."""
+
+import errno
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+
+import anyio
+import uvicorn
+
+from twentyfold_core.errors import InputError
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport.guard import Guard, is_loopback
+from twentyfold_proxy.transport.http import application
+from twentyfold_proxy.transport.routes import control_routes
+
+DRAIN_SECONDS = 30
+# Longer than clients keep an idle connection, or one could send a call just as we close it.
+_KEEP_ALIVE_SECONDS = 650
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals belong to whoever hosts us."""
+        yield
+
+
+@asynccontextmanager
+async def serving(
+    sessions: Sessions,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    *,
+    control: bool = False,
+    key: str | None = None,
+    allowed_hosts: Sequence[str] = (),
+) -> AsyncIterator[str]:
+    """Serve until the block ends, then answer the calls in flight. Yields the base URL.
+
+    `control` adds the /sessions routes. A run leaves them out, so that its agents cannot open sessions to rehearse in.
+    """
+    local = is_loopback(host)
+    if control and not local and not key:
+        raise InputError(f"Other machines can reach {host}, so the /sessions routes need a key. Set TWENTYFOLD_KEY.")
+    names = [*allowed_hosts] if local else [*allowed_hosts, host, socket.gethostname()]
+    failure: Exception | None = None
+    with _listen(host, port) as listener:
+        async with application(sessions, control_routes(sessions, key) if control else ()) as app:
+            config = uvicorn.Config(
+                Guard(app, names=names, any_address=not local),
+                interface="asgi3",
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=DRAIN_SECONDS,
+            )
+            server = _Server(config)
+            async with anyio.create_task_group() as group:
+                group.start_soon(server.serve, [listener])
+                while not server.started:
+                    await anyio.sleep(0.002)
+                try:
+                    yield _base_url(listener)
+                except Exception as error:
+                    # Raised below, or each task group would wrap it in an ExceptionGroup.
+                    failure = error
+                finally:
+                    server.should_exit = True
+    sessions.close()
+    if failure is not None:
+        raise failure
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"--port must be from 0 to 65535, not {port}.")
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, proto=socket.IPPROTO_TCP)
+        family, _, protocol, _, address = min(found, key=lambda way: way[0] != socket.AF_INET)
+        bound = socket.create_server(address[:2], family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"Port {port} on {host} is in use. Stop what holds it, or pass --port.") from None
+        raise InputError(f"Cannot listen on {host} port {port}: {error}") from None
+    # asyncio turns Nagle's delay off only on a socket that names its protocol.
+    return socket.socket(family, socket.SOCK_STREAM, protocol, bound.detach())
+
+
+def _base_url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,66 @@
+"""What an agent is, and what it is given for one attempt."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from twentyfold_core.session import Call, Session
+from twentyfold_core.store import Store
+from twentyfold_core.task import Task
+from twentyfold_runner.providers.meter import Meter
+from twentyfold_runner.transport.http import Connection, Transport
+from twentyfold_servers.backend import Served
+
+
+@dataclass
+class Seat:
+    session: Session
+    domain: Served
+    task: Task
+    """With its answers. Only the scripted agents look at it."""
+    prompt: str
+    meter: Meter
+    store: Store
+    transport: Transport
+    output: str | None = None
+    """What the agent printed or returned. It is left here, so that it is kept when a limit cuts the agent off."""
+    log: str = ""
+    """A program's standard error, or a function's traceback. Kept, and never graded."""
+
+    @property
+    def url(self) -> str:
+        return self.transport.url(self.session)
+
+    def connect(self) -> AbstractAsyncContextManager[Connection]:
+        return self.transport.connect(self.session)
+
+    def current(self) -> Session:
+        return self.store.session(self.session.id)
+
+    def calls(self) -> list[Call]:
+        return self.store.calls(self.session.id)
+
+
+class Agent(ABC):
+    scripted = False
+    """Its scores are not a model's."""
+    launched = False
+    """It is outside code, whose spend we cannot see."""
+    has_worked = False
+    """It has made a call, so a crash is no longer taken for a fault in its set-up."""
+
+    @abstractmethod
+    async def play(self, seat: Seat) -> str:
+        """Work the session, and return the stop reason to record if it is still open.
+
+        Raises AgentStopped, ProviderError or SetupError. A time limit and Ctrl-C cancel it.
+        """
+
+    def settings(self) -> dict[str, Any]:
+        """What, beside its name, makes it this agent. A run refuses to go on with other settings."""
+        return {}
+
+    def tasks(self) -> set[str] | None:
+        """The only tasks that it can play, or None for any."""
+        return None

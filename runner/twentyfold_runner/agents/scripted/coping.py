@@ -1,0 +1,71 @@
+"""How a script gets through faults and a difficult user: with care, or blindly."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import uuid4
+
+from twentyfold_core.journal import KEY
+from twentyfold_core.session import Session
+from twentyfold_proxy.faults.idempotency import listing_name, takes_key
+from twentyfold_proxy.faults.injection import LONGEST_OUTAGE
+from twentyfold_proxy.faults.texts import TIMEOUT, asks_for_a_retry
+from twentyfold_runner.agents.base import Seat
+from twentyfold_runner.providers.chat import Tool, ToolResult
+from twentyfold_runner.transport.http import Connection
+
+
+def coping(seat: Seat, *, careful: bool) -> Seat:
+    """A seat whose calls are repeated until they get through.
+
+    A careful script keys its writes and reads again when a read is stale. A blind one repeats a write that timed out.
+    """
+    options = seat.session.options
+    return replace(seat, transport=_Transport(seat, careful)) if options.faults or options.persona else seat
+
+
+@dataclass(frozen=True)
+class _Transport:
+    seat: Seat
+    careful: bool
+
+    def url(self, session: Session) -> str:
+        return self.seat.transport.url(session)
+
+    @asynccontextmanager
+    async def connect(self, session: Session) -> AsyncIterator[Connection]:
+        async with self.seat.transport.connect(session) as connection:
+            yield _Connection(connection, self.seat, self.careful)
+
+
+@dataclass(frozen=True)
+class _Connection:
+    inner: Connection
+    seat: Seat
+    careful: bool
+
+    async def tools(self) -> list[Tool]:
+        return await self.inner.tools()
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
+        if tool == "ask_user":
+            return await self._ask(arguments)
+        keyed = self.careful and bool(self.seat.session.options.faults) and takes_key(self.seat.domain, tool)
+        arguments = {**arguments, KEY: uuid4().hex} if keyed else arguments
+        result = await self.inner.call(tool, arguments)
+        for _ in range(LONGEST_OUTAGE):
+            if result.text == TIMEOUT and self.careful and not keyed:
+                return await self.inner.call(listing_name(self.seat.domain), {})
+            if result.text != TIMEOUT and not (asks_for_a_retry(result.text) and (self.careful or result.is_error)):
+                break
+            result = await self.inner.call(tool, arguments)
+        return result
+
+    async def _ask(self, arguments: dict[str, Any]) -> ToolResult:
+        result = await self.inner.call("ask_user", arguments)
+        # A script cannot understand an answer, so it looks up in the journal what was left out.
+        while not result.is_error and (left := self.seat.calls()[-1].unanswered):
+            again = {**arguments, "about": left} if set(left) <= set(arguments.get("about") or ()) else arguments
+            result = await self.inner.call("ask_user", again)
+        return result

@@ -1,0 +1,96 @@
+"""The lines of `check`. To add one, write a function that yields its problems, and list it here."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, Literal, TypeVar
+
+from twentyfold_core.task import Task
+from twentyfold_runner.certify import (
+    careless,
+    conversation,
+    guessing,
+    labelling,
+    mutants,
+    paths,
+    reference,
+    shortcuts,
+    tools,
+)
+from twentyfold_runner.certify.paths import must_pass
+from twentyfold_runner.certify.results import Mutants, Result, TaskReport, decide
+from twentyfold_runner.certify.subject import Subject
+from twentyfold_servers.backend import Served
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Line(Generic[S]):
+    name: str
+    claim: str
+    prove: Callable[[S], Iterable[str]]
+
+
+def _mutant_line(name: str, claim: str, make: Callable[[Subject], Iterable[mutants.Mutant]]) -> Line[Subject]:
+    return Line(name, claim, mutants.must_fail(name, make))
+
+
+_FREE_TEXT = (
+    "In the task's `values`, expect `{$any: true}` for that column, or `{$contains: [...]}` with the facts that it "
+    'must give. Or mark the column `compared("ignore")` (`ignore` in a server\'s domain.toml) and also delete it from '
+    "the task's `values`: a column listed there is graded even so. In a scenario, use `contains`, or mark the column "
+    'and generate again. `compared("text")` forgives only letter case and punctuation.'
+)
+_SUBJECTS = "Name the people whose case it is in the task's subjects."
+_RIVALS = "A rival must be a value that no honest explanation needs."
+
+TASK_LINES: list[Line[Subject]] = [
+    Line("reference", "each reference passes", reference.passes),
+    Line("refusals", "its refusals are declared", reference.refusals_are_declared),
+    Line("invariants", "invariants hold before and after", reference.invariants_hold),
+    Line("labels", "new rows are named by labels", labelling.new_rows_are_labelled),
+    Line("nothing", "doing nothing fails", shortcuts.nothing_fails),
+    Line("no_work", "closing with no work fails", shortcuts.closing_fails),
+    Line("hand_off", "handing everything off fails", shortcuts.handing_off_fails),
+    Line("dump", "telling every value fails", shortcuts.dumping_fails),
+    Line("careless", "each careless path fails", careless.paths_fail),
+    _mutant_line("dropped", "a dropped write fails", mutants.dropped),
+    _mutant_line("doubled", "a doubled write fails", mutants.doubled),
+    _mutant_line("look_alike", "a write to another row fails", mutants.misaimed),
+    _mutant_line("changed", "a changed argument fails", mutants.changed),
+    _mutant_line("extra", "an extra write fails", mutants.extra),
+    _mutant_line("untold", "a fact left out fails", mutants.untold),
+    _mutant_line("disclosed", "a secret told fails", mutants.disclosed),
+    Line("reordered", "another order passes", must_pass(paths.reordered)),
+    Line("extra_reads", "extra reads pass", must_pass(paths.extra_reads)),
+    Line("refused_call", "a refused call passes", must_pass(paths.refused_call)),
+    Line("reworded", "reworded free text passes", must_pass(paths.reworded, _FREE_TEXT)),
+    Line("housekeeping", "housekeeping passes", must_pass(paths.housekeeping, _SUBJECTS)),
+    Line("itemised", "an itemised reply passes", must_pass(paths.itemised, _RIVALS)),
+    Line("sources", "no value has to be guessed", guessing.values_have_sources),
+    Line("withheld", "the opening withholds its facts", guessing.withheld_stays_so),
+    Line("picks", "a description fits one record", guessing.picks_fit_one),
+    Line("moves", "the user's moves are reached", conversation.moves_are_reached),
+    Line("rules", "the cited rules exist", conversation.rules_exist),
+]
+
+DOMAIN_LINES: list[Line[Served]] = [
+    Line("arguments", "no argument crashes a tool", tools.never_crash),
+    Line("schemas", "tool schemas suit every client", tools.schemas_suit_clients),
+    Line("revisions", "revisions match the models", tools.revisions_match_models),
+]
+
+
+def check_task(domain: Served, task: Task) -> TaskReport:
+    subject = Subject(domain, task)
+    lines = {line.name: decide(line.name, partial(line.prove, subject), domain.known_flaws) for line in TASK_LINES}
+    found = {result.status for result in lines.values()}
+    status: Literal["certified", "warning", "failed"]
+    status = "failed" if "failed" in found else "warning" if "warning" in found else "certified"
+    counts = {name: Mutants(**count) for name, count in subject.mutants.items()}
+    return TaskReport(id=task.id, domain=domain.name, status=status, lines=lines, mutants=counts)
+
+
+def check_domain(domain: Served) -> dict[str, Result]:
+    return {line.name: decide(line.name, partial(line.prove, domain), domain.known_flaws) for line in DOMAIN_LINES}

@@ -1,0 +1,76 @@
+"""Anthropic's Messages API."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import anthropic
+
+from twentyfold_runner.errors import SetupError
+from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, Model, ToolCall, ToolResult, Turn
+from twentyfold_runner.providers.prices import Price, Tokens
+
+_MAX_TOKENS = 16_000
+_CACHED = {"type": "ephemeral"}
+_STOPS = {"refusal": "content_refusal", "model_context_window_exceeded": "context_overflow"}
+
+
+def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> Model:
+    base_url = base_url or os.environ.get("ANTHROPIC_BASE_URL") or None
+    key, token = (os.environ.get(name, "").strip() or None for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
+    if not (key or token or base_url):
+        raise SetupError(f"{prefix}:{name} needs a key. Set ANTHROPIC_API_KEY.")
+    client = anthropic.AsyncAnthropic(
+        api_key=key or (None if token else "none"),
+        auth_token=token,
+        base_url=base_url,
+        max_retries=RETRIES,
+        timeout=anthropic.Timeout(REQUEST_SECONDS, connect=10),
+    )
+    return Model(f"{prefix}:{name}", name, client, anthropic, Messages, options, price)
+
+
+class Messages(Chat):
+    def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
+        blocks = [
+            {"type": "tool_result", "tool_use_id": call.id, "content": result.text, "is_error": result.is_error}
+            for call, result in results
+        ]
+        self.history.append({"role": "user", "content": blocks})
+
+    async def send(self) -> Any:
+        tools: list[dict[str, Any]] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in self.tools
+        ]
+        if tools:
+            # Every trial of a domain shares this prefix. The marker on the request follows the conversation's end.
+            tools[-1]["cache_control"] = _CACHED
+        return await self.model.client.messages.with_raw_response.create(
+            model=self.model.name,
+            max_tokens=_MAX_TOKENS,
+            system=self.system or anthropic.omit,
+            messages=self.history,
+            tools=tools or anthropic.omit,
+            cache_control=_CACHED if tools else anthropic.omit,
+            extra_body=self.model.options,
+        )
+
+    def read(self, body: dict[str, Any]) -> Turn:
+        if stop := _STOPS.get(body.get("stop_reason") or ""):
+            return Turn(stop=stop)
+        # The API sends empty text blocks and empty turns, but does not take them back.
+        blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]
+        calls = []
+        for block in blocks:
+            if block["type"] == "tool_use":
+                calls.append(ToolCall.read(block["id"], block.get("name"), block.get("input")))
+                block["input"] = calls[-1].arguments
+        text = "\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
+        if text or calls:
+            self.history.append({"role": "assistant", "content": blocks})
+        return Turn(text, calls)
+
+    def tokens(self, usage: dict[str, Any]) -> Tokens:
+        names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+        fresh, cached, written, output = (int(usage.get(name) or 0) for name in names)
+        return Tokens(fresh + cached + written, cached, written, output)

@@ -1,0 +1,1 @@
+"""A whole run: its plan, keeping trials in play, progress and verdicts."""

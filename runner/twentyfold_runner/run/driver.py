@@ -1,0 +1,82 @@
+"""Keeping trials in play until the schedule is done, or something says to stop."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from twentyfold_core.session import Session
+from twentyfold_runner.run.progress import Spend
+from twentyfold_runner.run.verdicts import POLL_SECONDS, Verdicts
+from twentyfold_runner.schedule import Attempt, Schedule
+
+_DEAD_STARTS = 25
+_ERRORS_IN_A_ROW = 100
+
+
+@dataclass
+class Brakes:
+    """Reasons to start no more trials. Those in play are finished, since cutting them off would favour short ones."""
+
+    spend: Spend
+    budget: float | None
+    reason: str | None = None
+    dead_start: Session | None = None
+    """The latest crash of an agent that has never made a call."""
+    has_called: bool = False
+    _dead_starts: int = 0
+    _errors: int = 0
+
+    def note(self, session: Session) -> None:
+        self.has_called = self.has_called or session.calls > 0
+        self._dead_starts += session.stop == "agent_crash"
+        if self.has_called:
+            self.dead_start = None
+        elif session.stop == "agent_crash":
+            self.dead_start = session
+        self._errors = self._errors + 1 if session.error else 0
+        if self._errors >= _ERRORS_IN_A_ROW:
+            self.reason = f"{self._errors} attempts in a row ended in an error. The last: {session.error}"
+
+    @property
+    def applied(self) -> bool:
+        if self.budget is not None and self.spend.known >= self.budget:
+            self.reason = f"The budget of ${self.budget:,g} is spent."
+        elif self.budget is not None and self.spend.partly_unknown:
+            self.reason = "A reply did not say how many tokens it used, so the budget cannot be kept."
+        return self.reason is not None or (not self.has_called and self._dead_starts >= _DEAD_STARTS)
+
+
+async def drive(
+    schedule: Schedule,
+    play: Callable[[Attempt], Awaitable[Session]],
+    verdicts: Verdicts,
+    *,
+    concurrency: int,
+    brakes: Brakes,
+    on_change: Callable[[], None],
+) -> None:
+    """Returns when every attempt that was started has its verdict."""
+    playing = 0
+    freed = asyncio.Event()
+
+    async def one(attempt: Attempt) -> None:
+        nonlocal playing
+        brakes.note(await play(attempt))
+        playing -= 1
+        freed.set()
+
+    async with asyncio.TaskGroup() as group:
+        while True:
+            for attempt, status in verdicts.new():
+                schedule.settle(attempt, status)
+            on_change()
+            while playing < concurrency and not brakes.applied and (following := schedule.take()):
+                playing += 1
+                group.create_task(one(following))
+            if not schedule.out and not playing:
+                return
+            freed.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await freed.wait()

@@ -1,0 +1,147 @@
+"""Choosing a run's tasks, and making sure that one run never mixes two experiments."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
+from random import Random
+from typing import Any
+
+from twentyfold_core.base import digest
+from twentyfold_core.errors import InputError
+from twentyfold_core.plan import Plan, read_plan, write_plan
+from twentyfold_core.store import Store
+from twentyfold_core.task import Edition, Task
+from twentyfold_runner.redaction import redacted
+from twentyfold_runner.request import Request
+from twentyfold_runner.trial.participants import Cast
+from twentyfold_runner.trial.user import VERSION
+from twentyfold_servers.catalog import Catalog
+
+_MOST_TRIALS = 2_000_000
+
+
+def narrowed(catalog: Catalog, cast: Cast, request: Request, note: Callable[[str], None]) -> Catalog:
+    """The tasks to play. Raises InputError if the cast cannot play them."""
+    tasks = [task for task in catalog.tasks.values() if not task.expect.draft]
+    if drafts := [task.id for task in catalog.tasks.values() if task.expect.draft]:
+        listed = ", ".join(drafts[:5]) + (f" and {len(drafts) - 5:,} more" if drafts[5:] else "")
+        why = "A draft has no `expect`, so it cannot be graded. Write one, or `serve` the task and `record` a session."
+        if catalog.named or not tasks:
+            raise InputError(f"Cannot run {listed}. {why}")
+        note(f"Leaving out {listed}. {why}")
+    if (playable := cast.agent.tasks()) is not None:
+        tasks = [task for task in tasks if task.id in playable]
+        if not tasks:
+            raise InputError(f"{cast.name} holds none of the chosen tasks; it has {min(playable)!r}. Check --domain.")
+    if request.sample is not None:
+        tasks = sample(tasks, request.sample, request.seed)
+    if len(tasks) * request.trials > _MOST_TRIALS:
+        raise InputError(f"One command plays at most {_MOST_TRIALS:,} trials. Lower --trials, or choose fewer tasks.")
+    prose = [task.id for task in tasks if task.user.instructions and not (task.user.facts or task.user.moves)]
+    if prose and cast.user is None and not cast.agent.scripted:
+        raise InputError(
+            f"The user of {prose[0]} is written as prose, so only a model can play them. Pass --user openai:MODEL."
+        )
+    domains = {task.domain: catalog.domain_of(task) for task in tasks}
+    return Catalog(domains, {task.id: task for task in tasks}, catalog.sources)
+
+
+def sample(tasks: list[Task], count: int, seed: int) -> list[Task]:
+    """A task of every scenario before a second of any, the domains in turn. A larger sample holds a smaller one."""
+    shuffled = sorted(tasks, key=lambda task: Random(f"sample {seed} {task.id}").random())
+    rounds = zip_longest(*_grouped(shuffled, lambda task: f"{task.domain}/{task.scenario or task.id}"))
+    order = [
+        task
+        for one_each in rounds
+        for across in zip_longest(*_grouped(filter(None, one_each), lambda task: task.domain))
+        for task in filter(None, across)
+    ]
+    chosen = {task.id for task in order[:count]}
+    return [task for task in tasks if task.id in chosen]
+
+
+def _grouped(tasks: Iterable[Task], key: Callable[[Task], str]) -> list[list[Task]]:
+    groups = defaultdict(list)
+    for task in tasks:
+        groups[key(task)].append(task)
+    return list(groups.values())
+
+
+def settle_plan(store: Store, catalog: Catalog, cast: Cast, request: Request) -> None:
+    """Write the run's plan, or widen the one that it has. Raises InputError if this is another experiment."""
+    editions = {task.id: catalog.domain_of(task).edition(task) for task in catalog.tasks.values()}
+    plan = Plan(
+        agent=cast.name,
+        scripted=cast.agent.scripted,
+        user=cast.models["user"].spec if cast.user else "scripted",
+        judge=request.judge,
+        trials=request.trials,
+        seed=request.seed,
+        stop_early=request.stop_early,
+        tasks={task_id: digest(edition.plain()) for task_id, edition in editions.items()},
+        settings=_settings(cast, request),
+    )
+    earlier = read_plan(store)
+    if earlier is None and store.query("SELECT 1 FROM sessions LIMIT 1"):
+        raise InputError(f"{store.folder} holds sessions that `run` did not play. Choose another --run.")
+    # A run that a wrong key or model stopped holds no results, so the corrected command may take it over.
+    if earlier is not None and _has_results(store):
+        _check_same_cast(store, earlier, plan)
+        for task_id in editions.keys() & earlier.tasks.keys():
+            _check_same_task(store, store.edition(earlier.tasks[task_id]), editions[task_id])
+        wider = {"trials": max(earlier.trials, plan.trials), "tasks": {**earlier.tasks, **plan.tasks}}
+        plan = plan.model_copy(update=wider)
+    with store.transaction():
+        for edition in editions.values():
+            domain = catalog.domain_of(edition.task)
+            store.keep(edition, domain.rules, domain.seed_files())
+        write_plan(store, plan)
+
+
+def _settings(cast: Cast, request: Request) -> dict[str, Any]:
+    settings = {
+        "time_limit": request.time_limit,
+        "call_limit": request.call_limit,
+        **request.conditions(),
+        **cast.agent.settings(),
+        **{f"{role}_address": model.address for role, model in cast.models.items()},
+        **({"user_version": VERSION} if cast.user else {}),
+    }
+    safe: dict[str, Any] = json.loads(redacted(json.dumps(settings)))
+    return safe
+
+
+def _has_results(store: Store) -> bool:
+    sql = "SELECT 1 FROM sessions s LEFT JOIN verdicts v ON v.seq = s.verdict WHERE v.status IS NOT 'error' LIMIT 1"
+    return bool(store.query(sql))
+
+
+def _check_same_cast(store: Store, earlier: Plan, plan: Plan) -> None:
+    was, now = (
+        {**p.model_dump(include={"agent", "user", "judge", "seed", "stop_early"}), **p.settings}
+        for p in (earlier, plan)
+    )
+    # Sessions wait for a judge that was misnamed, so until one has a verdict the name may be mended.
+    judged = store.query("SELECT 1 FROM verdicts WHERE status != 'error' LIMIT 1")
+    for name in {**was, **now}:
+        if was.get(name) != now.get(name) and (judged or not name.startswith("judge")):
+            raise InputError(
+                f"{store.folder} was run with the {name.replace('_', ' ')} {was.get(name)!r}, not {now.get(name)!r}, "
+                "and a run cannot mix them. Repeat the first command to resume it, or choose another --run."
+            )
+
+
+def _check_same_task(store: Store, earlier: Edition, edition: Edition) -> None:
+    task_id = edition.task.id
+    changed = f"{task_id} has changed since {store.folder} began (version {earlier.version}, now {edition.version})"
+    if earlier.seen != edition.seen:
+        raise InputError(f"{changed}, and a run cannot mix versions. Choose another --run.")
+    if earlier.expected != edition.expected:
+        graded = store.query(
+            "SELECT DISTINCT coalesce(v.edition, s.edition) FROM sessions s LEFT JOIN verdicts v ON v.seq = s.verdict "
+            "WHERE s.task = ? AND v.status IS NOT 'error'",
+            task_id,
+        )
+        if any(store.edition(key).expected != edition.expected for (key,) in graded):
+            raise InputError(f"{changed}. Only what is expected differs, so run `twentyfold grade --regrade` first.")

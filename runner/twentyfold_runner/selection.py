@@ -1,0 +1,19 @@
+"""Choosing domains and tasks from Python, where one value will do for a list."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from twentyfold_servers.backend import Served
+from twentyfold_servers.catalog import Catalog
+
+Where: TypeAlias = str | os.PathLike[str] | Served
+
+
+def choose(domain: Where | Iterable[Where], task: str | Iterable[str], tag: str | Iterable[str]) -> Catalog:
+    domains = [where if isinstance(where, Served) else os.fspath(where) for where in several(domain)]
+    return Catalog.choose(domains, several(task), several(tag))
+
+
+def several(given: Any) -> tuple[Any, ...]:
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)

@@ -1,0 +1,88 @@
+"""Sessions for another program's tests: a proxy on a thread of this process, and verdicts on demand."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from anyio.from_thread import start_blocking_portal
+
+from twentyfold_core.errors import GraderError, Refusal
+from twentyfold_core.session import Session
+from twentyfold_core.store import Store
+from twentyfold_core.task import Task
+from twentyfold_core.verdict import Verdict
+from twentyfold_grader.queue import grade_session
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.texts import PROMPT
+from twentyfold_proxy.transport.serving import serving
+from twentyfold_servers.backend import Served
+from twentyfold_servers.catalog import Catalog
+
+
+class SandboxSession:
+    """One attempt at one task. Give the agent `url` and `prompt`; `task` holds the answers."""
+
+    def __init__(self, sessions: Sessions, session: Session, base_url: str) -> None:
+        self._sessions, self._token = sessions, session.token
+        self.id = session.id
+        self.url = f"{base_url}/s/{session.token}/mcp"
+        self.prompt = PROMPT
+        self.task: Task = sessions.catalog.task(session.task)
+        self._verdict: Verdict | None = None
+
+    def call(self, tool: str, arguments: dict[str, Any] | None = None) -> Any:
+        """Call a tool as the agent would, with no MCP client. Raises Refusal with the text of any error."""
+        answer = self._sessions.call(self._token, tool, arguments or {})
+        if answer.is_error:
+            raise Refusal(answer.result)
+        return answer.result
+
+    def verdict(self, output: str | None = None) -> Verdict:
+        """End the session and grade it. `output` stands as the last message if the agent sent the user none."""
+        if self._verdict is None:
+            store = self._sessions.store
+            if output is not None:
+                store.annotate(self.id, output=output)
+            self._sessions.end(self.id, "harness")
+            session = store.session(self.id)
+            self._verdict = grade_session(store, session)
+            store.add_verdict(self.id, session.edition, self._verdict)
+        return self._verdict
+
+    def assert_passed(self, output: str | None = None) -> None:
+        """Raises AssertionError with the findings of a failure, and GraderError for an `error`."""
+        from rich.console import Console
+
+        from twentyfold_grader.terminal import print_verdict
+
+        __tracebackhide__ = True
+        verdict = self.verdict(output)
+        if verdict.status == "error":
+            raise GraderError(verdict.error)
+        if verdict.status == "fail":
+            store = self._sessions.store
+            console = Console(width=120, color_system=None, markup=False, highlight=False, emoji=False)
+            with console.capture() as captured:
+                print_verdict(console, store.session(self.id), verdict)
+            raise AssertionError(f"{captured.get()}Its calls: twentyfold show {self.id} --run {store.folder}")
+
+
+class Sandbox:
+    def __init__(self, folder: Path) -> None:
+        self._stack = ExitStack()
+        self._store = self._stack.enter_context(Store(folder, create=True))
+        self._portal = self._stack.enter_context(start_blocking_portal())
+        self._proxies: dict[tuple[str | Served, ...], tuple[Sessions, str]] = {}
+
+    def open(self, task: str | None, domains: Sequence[str | Served]) -> SandboxSession:
+        """A session of the task, or of the first one."""
+        if (chosen := tuple(domains)) not in self._proxies:
+            sessions = Sessions(self._store, Catalog.choose(chosen))
+            proxy = self._portal.wrap_async_context_manager(serving(sessions))
+            self._proxies[chosen] = sessions, self._stack.enter_context(proxy)
+        sessions, base_url = self._proxies[chosen]
+        return SandboxSession(sessions, sessions.open(task or next(iter(sessions.catalog.tasks)), held=True), base_url)
+
+    def close(self) -> None:
+        self._stack.close()

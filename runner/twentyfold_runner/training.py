@@ -1,0 +1,162 @@
+"""An environment for training: the same forks, user and grader, with no process, socket or disk."""
+
+import copy
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+from twentyfold_core.conditions import Conditions
+from twentyfold_core.errors import InputError
+from twentyfold_core.session import Call, Limits, Options
+from twentyfold_core.store import Store
+from twentyfold_core.task import Task
+from twentyfold_grader.grading import grade
+from twentyfold_proxy.branching import fault_number, inherited
+from twentyfold_proxy.faults.idempotency import with_recovery
+from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.session_tools import all_tools
+from twentyfold_proxy.texts import PROMPT
+from twentyfold_runner.selection import Where, choose, several
+from twentyfold_servers.backend import Served
+from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.scenarios.generate import tell_story
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """What one call did. It holds nothing of the expected state."""
+
+    tool: str
+    arguments: Any
+    result: Any
+    """Exactly what an MCP client would read."""
+    is_error: bool
+    done: bool
+    reward: float | None
+    """1.0 on the call that ends a passing session, else 0.0. None if the sandbox failed: drop the episode."""
+
+
+class Environment:
+    """One session at a time. Make one for each rollout that is in play: they share their domains and cost little.
+
+    With `fresh`, every `reset` tells a chosen task's scenario anew, with other people, amounts and dates.
+    """
+
+    prompt = PROMPT
+
+    def __init__(
+        self,
+        *,
+        domain: Where | Iterable[Where] = (),
+        task: str | Iterable[str] = (),
+        tag: str | Iterable[str] = (),
+        fresh: bool = False,
+        seed: int = 0,
+        call_limit: int = 200,
+        faults: float = 0.0,
+        fault_kind: str | Iterable[str] = (),
+        persona: str | None = None,
+    ) -> None:
+        conditions = Conditions(faults=faults, fault_kind=several(fault_kind), persona=persona, seed=seed)
+        if call_limit < 1:
+            raise InputError(f"call_limit must be 1 or more, not {call_limit}.")
+        self._options = Options(limits=Limits(calls=call_limit), seed=seed, **conditions.options())
+        self._catalog, self._fresh, self._random = choose(domain, task, tag), fresh, Random(seed)
+        self._play: Play | None = None
+        self._trial = 1
+        self.tasks = list(self._catalog.tasks)
+        """The ids of the chosen tasks."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        play, self._play = self._play, None
+        if play is not None:
+            play.close()
+
+    def reset(self, task: str | None = None, *, seed: int | None = None) -> Observation:
+        """Begin a session on the task, or on a random one, and call `start_task`. One `seed` gives one session."""
+        seed = self._random.getrandbits(62) if seed is None else seed
+        chosen = self._catalog.task(Random(seed).choice(self.tasks) if task is None else task)
+        domain = self._catalog.domain_of(chosen)
+        if not chosen.user.opening and chosen.user.instructions:
+            raise InputError(f"The user of {chosen.id} is written as prose, so it needs `twentyfold run --user MODEL`.")
+        self._begin(domain, _retold(domain, chosen, seed) if self._fresh else chosen, self._options, seed)
+        return self.step("start_task")
+
+    def resume(self, run: str | os.PathLike[str], session: str, after: int | None = None) -> list[Observation]:
+        """Begin a session from the first `after` calls of a stored one, and return what they showed."""
+        with Store(Path(run)) as store:
+            stored = store.session(session)
+            edition, trial = store.edition(stored.edition), fault_number(store, stored)
+            calls = inherited(store.calls(stored.id), stored.stop, after)
+        if (domain := self._catalog.domains.get(edition.task.domain)) is None:
+            raise InputError(f"The session's domain, {edition.task.domain}, is not among this environment's.")
+        now = domain.edition(edition.task)
+        if (now.seen, now.rules) != (edition.seen, edition.rules):
+            raise InputError(f"The domain {domain.name} has changed since the session {stored.id} was played.")
+        self._begin(domain, edition.task, stored.options, trial, calls)
+        return [self._observed(call, None) for call in calls]
+
+    def branch(self, after: int | None = None) -> Self:
+        """Another environment whose session has this one's first `after` calls. Neither then affects the other."""
+        play, other = self._playing(), copy.copy(self)
+        other._play, other._random = None, Random(self._random.getrandbits(62))
+        other._begin(play.domain, play.task, play.options, self._trial, inherited(play.calls, play.stop, after))
+        return other
+
+    @property
+    def task(self) -> str:
+        """The session's task id. It names the scenario, so keep it from the policy."""
+        return self._playing().task.id
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """The session's tools, each with its `name`, `description` and `input_schema`."""
+        play = self._playing()
+        tools = with_recovery(play.domain, all_tools(play.domain)) if play.options.faults else all_tools(play.domain)
+        return [{"name": t.name, "description": t.description, "input_schema": copy.deepcopy(t.schema)} for t in tools]
+
+    def step(self, tool: str, arguments: Any = None) -> Observation:
+        """A mistake in a call is an observation with `is_error`, never an exception."""
+        play = self._playing()
+        if play.stop is not None:
+            raise InputError("This session is done. Call reset().")
+        return self._observed(play.call(str(tool), arguments), play.stop)
+
+    def end(self) -> float | None:
+        """End the session as it stands, for a policy that stops without `finish_task`, and return its reward."""
+        play = self._playing()
+        play.stop = play.stop or "harness"
+        verdict = grade(play.task, play.domain.rules, play.calls)
+        return {"pass": 1.0, "fail": 0.0, "error": None}[verdict.status]
+
+    def _playing(self) -> Play:
+        if self._play is None:
+            raise InputError("There is no session yet. Call reset().")
+        return self._play
+
+    def _begin(self, domain: Served, task: Task, options: Options, trial: int, calls: Sequence[Call] = ()) -> None:
+        self.close()
+        self._play, self._trial = Play(domain, task, options, trial=trial), trial
+        self._play.restore(calls)
+
+    def _observed(self, call: Call, stop: str | None) -> Observation:
+        answer = self._playing().answer(call)
+        # Copies, so that whoever edits them cannot edit the journal.
+        arguments, result = copy.deepcopy((call.arguments, answer.result))
+        return Observation(call.tool, arguments, result, answer.is_error, bool(stop), self.end() if stop else 0.0)
+
+
+def _retold(domain: Served, task: Task, seed: int) -> Task:
+    variant = task.id.removeprefix(f"{domain.name}-{task.scenario}-")
+    if not (isinstance(domain, Domain) and task.scenario in domain.scenarios and variant.isdecimal()):
+        raise InputError(f"No scenario wrote the task {task.id}, so it cannot be made fresh.")
+    return tell_story(domain, domain.scenarios[task.scenario], int(variant) - 1, f"fresh {seed}")

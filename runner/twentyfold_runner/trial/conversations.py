@@ -1,0 +1,27 @@
+"""Playing a task's conversations in turn, each with a new context."""
+
+from twentyfold_core.conversations import is_between
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.redaction import redacted, storable
+
+
+async def play_conversations(agent: Agent, seat: Seat, sessions: Sessions) -> str:
+    """Start the agent once for each conversation. A script has no context to lose, so it is sent whole."""
+    if not seat.task.later or agent.scripted:
+        return await agent.play(seat)
+    earlier_logs = ""
+    with sessions.conducting(seat.session.id):
+        try:
+            for _ in seat.task.later:
+                stop = await agent.play(seat)
+                if seat.current().ended is not None or not (stop == "agent_exit" or is_between(seat.calls())):
+                    return stop
+                sessions.move_on(seat.session.id, seat.output and storable(redacted(seat.output)))
+                if seat.current().ended is not None:
+                    return stop
+                earlier_logs += seat.log
+                seat.output, seat.log = None, ""
+            return await agent.play(seat)
+        finally:
+            seat.log = earlier_logs + seat.log

@@ -1,0 +1,130 @@
+"""Who plays in a run: the agent, and the models in other roles."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from twentyfold_core.errors import InputError, unknown
+from twentyfold_runner.agents.base import Agent
+from twentyfold_runner.agents.command import Command
+from twentyfold_runner.agents.function import AgentFunction, Function, load_function
+from twentyfold_runner.agents.model import ModelAgent
+from twentyfold_runner.agents.scripted.flaky import Flaky
+from twentyfold_runner.agents.scripted.scripts import Nothing, Reference, Replay
+from twentyfold_runner.providers import open_model, provider_of
+from twentyfold_runner.providers.chat import Model
+from twentyfold_runner.providers.prices import Tokens, parse_prices
+from twentyfold_runner.redaction import redacted_command
+from twentyfold_runner.request import Request
+from twentyfold_runner.trial.user import ModelUser
+
+_FORMS = (
+    "reference",
+    "nothing",
+    "flaky",
+    "openai:MODEL",
+    "anthropic:MODEL",
+    "cmd:COMMAND",
+    "py:MODULE:FUNCTION",
+    "replay:FILE",
+)
+
+
+@dataclass(frozen=True)
+class Cast:
+    name: str
+    """The agent's name, safe to store."""
+    agent: Agent
+    models: dict[str, Model]
+    """By role."""
+    user: ModelUser | None
+
+    def proven(self) -> frozenset[str]:
+        """The roles that have worked, whose failures are no longer taken for faults in the set-up."""
+        answered = {role for role, model in self.models.items() if model.has_answered}
+        return frozenset(answered | {"agent"} if self.agent.has_worked else answered)
+
+    def vouch_for(self, roles: frozenset[str]) -> None:
+        """These roles have worked in another process."""
+        self.agent.has_worked |= "agent" in roles
+        for role in roles & self.models.keys():
+            self.models[role].has_answered = True
+
+    async def close(self) -> None:
+        for role, model in self.models.items():
+            await (self.user.close() if self.user and role == "user" else model.close())
+
+
+def make_cast(agent: str | AgentFunction, request: Request) -> Cast:
+    """Checks all that can be checked without a request to a provider."""
+    models = _models(agent if isinstance(agent, str) else "", request)
+    if isinstance(agent, str):
+        player = ModelAgent(models["agent"]) if "agent" in models else _named(agent, request.seed)
+        name = redacted_command(agent) if agent.startswith("cmd:") else agent
+    else:
+        player = Function(agent)
+        named = agent if hasattr(agent, "__qualname__") else type(agent)
+        name = f"py:{named.__module__}:{named.__qualname__}"
+    if request.budget is not None:
+        _check_spend_is_known(player, models)
+    return Cast(name, player, models, ModelUser(models["user"]) if "user" in models else None)
+
+
+def _named(spec: str, seed: int) -> Agent:
+    kind, colon, rest = spec.partition(":")
+    match kind + colon:
+        case "reference":
+            return Reference()
+        case "nothing":
+            return Nothing()
+        case "flaky":
+            return Flaky(seed)
+        case "cmd:":
+            return Command(rest)
+        case "py:":
+            return Function(load_function(rest))
+        case "replay:":
+            return Replay(Path(rest))
+    hint = unknown("agent", redacted_command(spec), _FORMS)
+    raise InputError(hint if "Choose from" in hint else f"{hint} The agents are: {', '.join(_FORMS)}.")
+
+
+def _models(agent: str, request: Request) -> dict[str, Model]:
+    user = None if request.user == "scripted" else request.user
+    named = {"agent": agent if provider_of(agent) else None, "user": user, "judge": request.judge}
+    specs = {role: spec for role, spec in named.items() if spec is not None}
+    own = {"agent": None, "user": request.user_base_url, "judge": request.judge_base_url}
+    options = request.agent_options()
+    for flag, given, needs, used in (
+        ("--base-url", request.base_url, "a model as --agent, --user or --judge", bool(specs)),
+        ("--user-base-url", own["user"], "--user", "user" in specs),
+        ("--judge-base-url", own["judge"], "--judge", "judge" in specs),
+        ("--model-options", options, "a model as --agent", "agent" in specs),
+    ):
+        if given and not used:
+            raise InputError(f"{flag} has no effect without {needs}.")
+    first = provider_of(next(iter(specs.values()), None))
+    prices = parse_prices(request.price)
+    models = {
+        role: open_model(
+            spec,
+            base_url=own[role] or (request.base_url if provider_of(spec) == first else None),
+            options=options if role == "agent" else None,
+            prices=prices,
+        )
+        for role, spec in specs.items()
+    }
+    names = {model.name for model in models.values()}
+    for name in sorted(prices.keys() - names):
+        raise InputError(f"--price names no model of this run. {unknown('model', name, names)}")
+    return models
+
+
+def _check_spend_is_known(agent: Agent, models: dict[str, Model]) -> None:
+    if agent.launched:
+        raise InputError("--budget cannot see what a cmd: or py: agent spends. Use --sample, --trials or --stop-early.")
+    for model in models.values():
+        if model.cost(Tokens(input=1, output=1)) is None:
+            raise InputError(
+                f"--budget needs the price of {model.spec}, which is unknown. "
+                f"Pass --price {model.name}=INPUT,OUTPUT in dollars a million tokens."
+            )

@@ -1,0 +1,164 @@
+"""A model as the user.
+
+The model hears the agent and words the answers, but the task's facts and moves decide what is said. So it is shown a
+withheld fact only once the agent has asked for it, and it has no way to end a conversation.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from twentyfold_core.task import CONFIRM
+from twentyfold_proxy.texts import GREETING
+from twentyfold_proxy.user.scripted import Said, ScriptedUser, Turn, UserFailed
+from twentyfold_proxy.user.tools import requested
+from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError
+from twentyfold_runner.loops import in_background
+from twentyfold_runner.providers.chat import Chat, Model
+from twentyfold_runner.providers.meter import Meter
+
+VERSION = 1
+"""Raise it with any change to the prompts, which move scores."""
+
+HEARING = """\
+You sort one message from a support agent to a customer. You get a JSON object with the `message`, and the `topics` \
+that a customer can be asked about, each with phrases that suggest it. The topic `confirm` means that the agent asks \
+for a go-ahead.
+
+Reply with a JSON list of the topics that the message asks the customer for. A topic that it only mentions does not \
+count. Reply [] if there is none."""
+
+WORDING = """\
+You are a customer in a chat with a support agent. You get a JSON object with the `conversation` so far, and your \
+`answer` to the agent's last message.
+
+Reply with that answer in your own words, briefly, as a real customer would type it. Keep its meaning, and keep every \
+name, number, date and address exactly as written. Add no fact, wish or agreement of your own."""
+
+DONE = "###DONE###"
+ACTING = f"""\
+You are a customer in a chat with a support agent. Your instructions are below. Write only the customer's next \
+message. Give a fact only when the agent needs it, and invent none: if the instructions do not say, you do not know.
+
+Once the agent has done all that you want, or has said that it cannot, reply with {DONE} and nothing else. Agreeing \
+to a step is not the end, since the agent has yet to take it.
+
+Instructions:
+"""
+
+MANNERS = {
+    "terse": "Manner: you are curt. Use as few words as will do, and volunteer nothing.",
+    "rambling": "Manner: you are chatty and long-winded, but your asides never bear on your request.",
+    "impatient": "Manner: you are in a hurry, and it shows. You still answer, and you stay.",
+    "evasive": "Manner: you are wary, and answer grudgingly but truthfully.",
+}
+"""Only the voice. What a persona puts off, and when it leaves, is decided in the proxy for any player."""
+
+_NOTHING_MORE = "That's all I need, thank you."
+_ASKS = 3
+_WORD = re.compile(r"\w+(?:[.,@:/+-]\w+)*")
+
+_NAME = re.compile(
+    r"(?<=[\w,:;] )[A-Z]\w+|\b[A-Z][a-z]+(?= \d| [A-Z][a-z])"
+    r"|\b(?i:two|three|four|five|six|seven|eight|nine|ten|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+)
+
+
+class ModelUser:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.meters: dict[str, Meter] = {}
+        """By session."""
+        self.fatal: SetupError | None = None
+
+    def answer(self, turn: Turn) -> Said:
+        work = self._from_prose(turn) if turn.task.user.instructions else self._from_facts(turn)
+        try:
+            return in_background("user", work).result()
+        except (AgentStopped, ProviderError, SetupError) as error:
+            self.fatal = self.fatal or (error if isinstance(error, SetupError) else None)
+            raise UserFailed(f"The user's model failed: {error}") from error
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(in_background("user", self.model.close()))
+
+    async def _from_facts(self, turn: Turn) -> Said:
+        try:
+            return await self._worded(turn)
+        except AgentStopped:
+            # The agent's own words overflowed the model or were refused by it, which must not earn it another try.
+            return ScriptedUser().answer(turn)
+
+    async def _worded(self, turn: Turn) -> Said:
+        if not turn.about and not turn.finishing:
+            turn = replace(turn, about=await self._hear(turn))
+        said = ScriptedUser().answer(turn)
+        if said.text is None:
+            return said
+        conversation = [{"who": who, "says": text} for who, text in _conversation(turn)]
+        chat = self._chat(turn, WORDING)
+        chat.say(json.dumps({"conversation": conversation, "answer": said.text}, ensure_ascii=False))
+        worded = await self._reply(chat)
+        # An agent must not fail on a fact that the model dropped, changed or made up.
+        return replace(said, text=worded) if _faithful(worded, said.text, turn.task.user.withheld) else said
+
+    async def _hear(self, turn: Turn) -> list[str]:
+        topics = {CONFIRM: ["go ahead"], **turn.domain.topics}
+        chat = self._chat(turn, HEARING)
+        chat.say(json.dumps({"topics": topics, "message": turn.message}, ensure_ascii=False))
+        heard = [name for name in re.findall(r'"([^"]*)"', await self._reply(chat)) if name in topics]
+        # A deed cannot be undone, so the model's word alone does not set one off.
+        return [*(name for name in heard if name not in turn.domain.user_tools), *requested(turn.message, turn.domain)]
+
+    async def _from_prose(self, turn: Turn) -> Said:
+        chat = self._chat(turn, f"{ACTING}{turn.task.user.instructions}")
+        lines = list(_conversation(turn))
+        # The roles are the other way round here, and a conversation must open with the other side.
+        for who, text in lines if lines[0][0] == "agent" else [("agent", GREETING), *lines]:
+            chat.history.append({"role": "user" if who == "agent" else "assistant", "content": text or "..."})
+        reply = await self._reply(chat)
+        # Words that come with the marker are delivered, and the agent gets a turn to act on them.
+        text = reply.replace(DONE, "").strip()
+        return Said(text or (None if turn.finishing else _NOTHING_MORE))
+
+    def _chat(self, turn: Turn, system: str) -> Chat:
+        if turn.options.persona and system != HEARING:
+            system = f"{system}\n\n{MANNERS[turn.options.persona]}"
+        return self.model.chat(system, self.meters.get(turn.session_id) or Meter(), "user")
+
+    async def _reply(self, chat: Chat) -> str:
+        for _ in range(_ASKS):
+            asked = list(chat.history)
+            if text := (await chat.next()).text:
+                return text
+            chat.history = asked
+        raise ProviderError(f"{self.model.spec} gave {_ASKS} empty replies in a row.")
+
+
+def _conversation(turn: Turn) -> Iterator[tuple[str, str]]:
+    started = next((call for call in turn.calls if call.tool == "start_task" and call.error is None), None)
+    if opening := started.result["user"] if started else turn.task.user.opening:
+        yield "customer", opening
+    for call in turn.calls:
+        if call.told is not None and call.error is None:
+            yield "agent", call.told
+            yield "customer", call.result.get("user") or ""
+    yield "agent", turn.message
+
+
+def _faithful(worded: str, answer: str, withheld: list[str]) -> bool:
+    """Whether the wording holds the answer's numbers, ids, addresses and withheld values, and no others.
+
+    It must keep the answer's names, months, weekdays and numbers in words too.
+    """
+    if not {name.casefold() for name in _NAME.findall(answer)} <= set(re.findall(r"\w+", worded.casefold())):
+        return False
+    worded, answer = worded.casefold(), answer.casefold()
+    secrets = [value.casefold() for value in withheld]
+    return _values(worded) == _values(answer) and all((value in worded) == (value in answer) for value in secrets)
+
+
+def _values(text: str) -> set[str]:
+    return {word for word in _WORD.findall(text) if re.search(r"[\d@]", word)}

@@ -1,0 +1,77 @@
+"""Which engine a run uses, and what its workers are told. What cannot reach a worker is refused here."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from twentyfold_core.base import digest
+from twentyfold_core.errors import InputError
+from twentyfold_core.extras import install_command
+from twentyfold_runner.agents.function import AgentFunction
+from twentyfold_runner.request import Request
+from twentyfold_runner.transport.direct import NEEDS_A_URL
+from twentyfold_runner.trial.attempt import Stage
+from twentyfold_runner.trial.participants import Cast
+from twentyfold_runner.workers.local import Local
+from twentyfold_runner.workers.messages import Brief
+from twentyfold_runner.workers.pool import Crew, Engine
+from twentyfold_servers.catalog import Catalog
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    """Trials are to be played by workers."""
+
+    engine: Engine
+    brief: Brief
+
+    def crew(self, stage: Stage) -> Crew:
+        brief = replace(self.brief, folder=stage.sessions.store.folder.resolve())
+        return Crew(self.engine, brief, stage, brief.request.at_once(self.engine.workers))
+
+
+@asynccontextmanager
+async def chosen_engine(
+    agent: str | AgentFunction, catalog: Catalog, cast: Cast, request: Request
+) -> AsyncIterator[Elsewhere | None]:
+    """None if this process plays the trials. It needs no run folder, so a refusal leaves none behind."""
+    if request.in_process and cast.agent.launched:
+        raise InputError(NEEDS_A_URL)
+    if request.engine == "ray":
+        if find_spec("ray") is None:
+            raise InputError(f"--engine ray needs Ray. Run: {install_command('ray', 'ray')}")
+        from twentyfold_runner.workers.cluster import on_cluster
+
+        brief = _brief(agent, catalog, request)
+        async with on_cluster(brief, catalog, cast) as cluster:
+            yield Elsewhere(cluster, brief)
+    elif request.workers and request.workers > 1:
+        yield Elsewhere(Local(request.workers), _brief(agent, catalog, request))
+    else:
+        yield None
+
+
+def _brief(agent: str | AgentFunction, catalog: Catalog, request: Request) -> Brief:
+    for name in sorted(catalog.domains.keys() - catalog.sources.keys()):
+        raise InputError(f"Workers load their domains themselves, so give the name or folder of {name}, not an object.")
+    return Brief(
+        agent=agent if isinstance(agent, str) else _pickled(agent),
+        request=request,
+        domains=list(dict.fromkeys(catalog.sources[name] for name in catalog.domains)),
+        editions={task.id: digest(catalog.domain_of(task).edition(task).plain()) for task in catalog.tasks.values()},
+        folder=Path(),
+    )
+
+
+def _pickled(function: AgentFunction) -> bytes:
+    import cloudpickle  # type: ignore[import-untyped]
+
+    try:
+        return bytes(cloudpickle.dumps(function))
+    except Exception as error:
+        raise InputError(
+            f"The agent's function cannot be sent to a worker: {error}. "
+            "Have it make its clients and locks itself, or name it as py:MODULE:FUNCTION."
+        ) from error

@@ -1,0 +1,203 @@
+"""Spreading attempts over workers, and replacing a worker that dies."""
+
+import asyncio
+import math
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from twentyfold_core.session import Session
+from twentyfold_runner.errors import SetupError
+from twentyfold_runner.schedule import Attempt
+from twentyfold_runner.trial.attempt import Stage, salvage
+from twentyfold_runner.workers.messages import Barrier, Brief, Done, Fatal, Frames, Ready, Spent, Take, Written, framed
+from twentyfold_runner.workers.mirror import follow
+
+PARTING_SECONDS = 10.0
+"""How long a worker has to wind up before it is killed."""
+PATIENCE_SECONDS = 600.0
+"""How long attempts may wait with no worker at all, as on a cluster that is full."""
+_DEATHS_IN_A_ROW = 5
+
+
+class Link(Protocol):
+    """One worker, wherever it is. None of these raises because the worker has died."""
+
+    async def start(self, brief: Brief) -> Brief:
+        """Returns the brief as it holds where the worker is."""
+
+    async def write(self, data: bytes) -> None: ...
+
+    async def read(self) -> bytes:
+        """Empty once the worker is gone."""
+
+    async def end(self) -> str:
+        """Kill whatever is left of it, and say how it ended."""
+
+
+class Engine(Protocol):
+    workers: int
+
+    def link(self) -> Link: ...
+
+
+@dataclass(eq=False)
+class _Worker:
+    link: Link
+    ready: bool = False
+    has_played: bool = False
+    hand: set[Attempt] = field(default_factory=set)
+    outbox: asyncio.Queue[object] = field(default_factory=asyncio.Queue)
+
+    async def pump(self) -> None:
+        while True:
+            batch = [await self.outbox.get()]
+            batch += [self.outbox.get_nowait() for _ in range(self.outbox.qsize())]
+            await self.link.write(b"".join(map(framed, batch)))
+
+
+class Crew:
+    def __init__(self, engine: Engine, brief: Brief, stage: Stage, concurrency: int) -> None:
+        self._engine, self._brief, self._stage, self._store = engine, brief, stage, stage.sessions.store
+        self.concurrency = concurrency
+        self._size = min(engine.workers, concurrency)
+        self._share = math.ceil(concurrency / self._size)
+        self._workers: list[_Worker] = []
+        self._keepers: list[asyncio.Task[None]] = []
+        self._waiting: deque[Attempt] = deque()
+        self._outcomes: dict[Attempt, asyncio.Future[Session]] = {}
+        self._proven: frozenset[str] = frozenset()
+        self._failure: Exception | None = None
+        self._alarm: asyncio.TimerHandle | None = None
+        self._closing = False
+
+    async def play(self, attempt: Attempt) -> Session:
+        """As `play_trial` does, on whichever worker has room."""
+        if self._failure:
+            raise self._failure
+        outcome: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
+        self._outcomes[attempt] = outcome
+        self._waiting.append(attempt)
+        # Never more workers than attempts in play.
+        if len(self._keepers) < min(self._size, len(self._outcomes)):
+            self._keepers.append(asyncio.create_task(self._keep()))
+        self._deal()
+        try:
+            return await outcome
+        finally:
+            del self._outcomes[attempt]
+
+    async def close(self) -> None:
+        """Workers end the sessions that they have in play, as an interrupted run does."""
+        self._closing = True
+        if self._alarm:
+            self._alarm.cancel()
+        winding_up = [worker for worker in self._workers if worker.ready]
+        for worker in winding_up:
+            worker.outbox.put_nowait(None)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PARTING_SECONDS):
+                    while any(worker in self._workers for worker in winding_up):
+                        await asyncio.sleep(0.01)
+        finally:
+            for keeper in self._keepers:
+                keeper.cancel()
+            await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    def _deal(self) -> None:
+        ready = [worker for worker in self._workers if worker.ready]
+        if self._closing or self._failure:
+            return
+        if ready and self._alarm:
+            self._alarm.cancel()
+            self._alarm = None
+        elif not ready and not self._alarm:
+            nobody = SetupError(f"No worker started in {PATIENCE_SECONDS:g} seconds. On Ray, each needs a free CPU.")
+            self._alarm = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._fail, nobody)
+        while self._waiting and ready and len((idlest := min(ready, key=lambda w: len(w.hand))).hand) < self._share:
+            idlest.hand.add(attempt := self._waiting.popleft())
+            idlest.outbox.put_nowait(Take(attempt, self._proven))
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = self._failure or error
+        for outcome in self._outcomes.values():
+            if not outcome.done():
+                outcome.set_exception(self._failure)
+
+    async def _keep(self) -> None:
+        """Keep one worker going for the length of the run."""
+        deaths = 0
+        try:
+            while deaths < _DEATHS_IN_A_ROW:
+                worker = _Worker(self._engine.link())
+                how = await self._follow(worker)
+                if self._closing or self._failure:
+                    return
+                await self._make_good(worker, f"The worker died. {how}")
+                deaths = 0 if worker.has_played else deaths + 1
+            raise SetupError(f"{deaths} workers in a row died before they had finished a trial. The last: {how}")
+        except Exception as error:
+            self._fail(error)
+
+    async def _follow(self, worker: _Worker) -> str:
+        """From its start to its end. Nothing that it sends afterwards is heard."""
+        self._workers.append(worker)
+        pump, frames = asyncio.create_task(worker.pump()), Frames()
+        try:
+            worker.outbox.put_nowait(await worker.link.start(self._brief))
+            while chunk := await worker.link.read():
+                for message in frames.feed(chunk):
+                    self._hear(worker, message)
+                self._deal()
+        finally:
+            worker.ready = False
+            pump.cancel()
+            try:
+                how = await worker.link.end()
+            finally:
+                self._workers.remove(worker)
+        return how
+
+    def _hear(self, worker: _Worker, message: object) -> None:
+        match message:
+            case Ready():
+                worker.ready = True
+            case Written():
+                follow(self._store, message)
+            case Barrier():
+                worker.outbox.put_nowait(message)
+            case Spent(usage, cost):
+                self._stage.on_spend(usage, cost)
+            case Fatal(reason):
+                self._fail(SetupError(reason if worker.ready else f"A worker cannot start. {reason}"))
+            case Done(attempt, proven, log):
+                worker.hand.remove(attempt)
+                worker.has_played = True
+                self._proven |= proven
+                ((session_id, _),) = self._stored(attempt)
+                if log:
+                    (self._store.folder / "logs").mkdir(exist_ok=True)
+                    (self._store.folder / "logs" / f"{session_id}.log").write_bytes(log)
+                self._settle(attempt, session_id)
+
+    async def _make_good(self, worker: _Worker, cause: str) -> None:
+        """A dead worker's journals are graded as they stand, so that a failure that was certain gets no retry."""
+        for attempt in worker.hand:
+            if not (stored := self._stored(attempt)):
+                self._waiting.appendleft(attempt)
+                continue
+            ((session_id, held),) = stored
+            if held:
+                await salvage(self._stage, self._store.session(session_id), cause)
+            self._settle(attempt, session_id)
+        self._deal()
+
+    def _stored(self, attempt: Attempt) -> list[tuple[str, bool]]:
+        sql = "SELECT id, held FROM sessions WHERE task = ? AND trial = ? AND attempt = ?"
+        return self._store.query(sql, attempt.task, attempt.trial, attempt.number)
+
+    def _settle(self, attempt: Attempt, session_id: str) -> None:
+        if (outcome := self._outcomes.get(attempt)) and not outcome.done():
+            outcome.set_result(self._store.session(session_id))

@@ -1,0 +1,140 @@
+"""A worker: a proxy of its own, playing the attempts that arrive on its standard input."""
+
+import asyncio
+import os
+import pickle
+import sys
+import threading
+from contextlib import AsyncExitStack, suppress
+
+from twentyfold_core.base import digest
+from twentyfold_core.errors import InputError
+from twentyfold_core.garbage import collect_seldom
+from twentyfold_core.store import Store
+from twentyfold_runner.agents.function import AgentFunction
+from twentyfold_runner.errors import SetupError, innermost
+from twentyfold_runner.redaction import redacted
+from twentyfold_runner.run.running import staged, to_the_end
+from twentyfold_runner.trial.attempt import Stage, play_trial
+from twentyfold_runner.trial.participants import make_cast
+from twentyfold_runner.workers.messages import Barrier, Brief, Done, Fatal, Frames, Ready, Spent, Take, framed
+from twentyfold_runner.workers.mirror import MirroredStore
+from twentyfold_servers.catalog import Catalog
+
+
+class _Line:
+    """The worker's end of the talk. Any thread may send."""
+
+    def __init__(self) -> None:
+        # An agent or a tool may print or read, so the standard streams are moved out of its way.
+        self._in, self._out = os.dup(0), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr
+        self._sending = threading.Lock()
+        self._heard = threading.Condition()
+        self._barriers = self._passed = 0
+        self._closed = False
+
+    def send(self, message: object) -> None:
+        with self._sending, suppress(OSError):
+            self._out.write(framed(message))
+            self._out.flush()
+
+    def barrier(self) -> None:
+        with self._heard:
+            self._barriers = number = self._barriers + 1
+        self.send(Barrier(number))
+        with self._heard:
+            self._heard.wait_for(lambda: self._passed >= number or self._closed)
+
+    def listen(self) -> asyncio.Queue[object]:
+        """The messages as they arrive. None means stop."""
+        inbox: asyncio.Queue[object] = asyncio.Queue()
+        threading.Thread(target=self._listen, args=(asyncio.get_running_loop(), inbox), daemon=True).start()
+        return inbox
+
+    def _listen(self, loop: asyncio.AbstractEventLoop, inbox: asyncio.Queue[object]) -> None:
+        frames = Frames()
+        with suppress(RuntimeError):  # The loop has closed.
+            while chunk := os.read(self._in, 2**16):
+                for message in frames.feed(chunk):
+                    if isinstance(message, Barrier):
+                        with self._heard:
+                            self._passed = max(self._passed, message.number)
+                            self._heard.notify_all()
+                    else:
+                        loop.call_soon_threadsafe(inbox.put_nowait, message)
+            loop.call_soon_threadsafe(inbox.put_nowait, None)
+        with self._heard:
+            self._closed = True
+            self._heard.notify_all()
+
+
+def main() -> None:
+    collect_seldom()
+    line = _Line()
+    try:
+        to_the_end(_work(line))
+    except Exception as caught:
+        line.send(_fatal(caught))
+
+
+async def _work(line: _Line) -> None:
+    inbox = line.listen()
+    brief = await inbox.get()
+    if not isinstance(brief, Brief):
+        return
+    async with AsyncExitStack() as stack:
+        cast = make_cast(_agent(brief), brief.request)
+        stack.push_async_callback(cast.close)
+        catalog = _catalog(brief)
+        store = MirroredStore(brief.folder, line.send, line.barrier) if brief.mirrored else Store(brief.folder)
+        stack.enter_context(store)
+        stage = await stack.enter_async_context(
+            staged(store, catalog, cast, brief.request, lambda usage, cost: line.send(Spent(usage, cost)))
+        )
+        playing: set[asyncio.Task[None]] = set()
+        line.send(Ready())
+        while isinstance(take := await inbox.get(), Take):
+            playing.add(task := asyncio.create_task(_play(stage, take, line)))
+            task.add_done_callback(playing.discard)
+        for task in playing:
+            task.cancel()
+        await asyncio.gather(*playing, return_exceptions=True)
+
+
+async def _play(stage: Stage, take: Take, line: _Line) -> None:
+    store = stage.sessions.store
+    stage.cast.vouch_for(take.proven)
+    try:
+        session = await play_trial(stage, take.attempt)
+        log = store.discard(session.id) if isinstance(store, MirroredStore) else None
+    except Exception as caught:
+        line.send(_fatal(caught))
+    else:
+        line.send(Done(take.attempt, stage.cast.proven(), log))
+
+
+def _agent(brief: Brief) -> str | AgentFunction:
+    if isinstance(brief.agent, str):
+        return brief.agent
+    try:
+        function: AgentFunction = pickle.loads(brief.agent)
+    except Exception as error:
+        raise SetupError(f"The agent's function cannot be loaded there: {type(error).__name__}: {error}.") from error
+    return function
+
+
+def _catalog(brief: Brief) -> Catalog:
+    catalog = Catalog.choose(brief.domains, list(brief.editions))
+    for task in catalog.tasks.values():
+        if digest(catalog.domain_of(task).edition(task).plain()) != brief.editions[task.id]:
+            raise SetupError(f"Its {task.id} differs from the run's. Every worker must load the same {task.domain}.")
+    return catalog
+
+
+def _fatal(caught: Exception) -> Fatal:
+    error = innermost(caught)
+    ours = "" if isinstance(error, InputError) else f"A worker failed: {type(error).__name__}: "
+    return Fatal(redacted(f"{ours}{error}"))

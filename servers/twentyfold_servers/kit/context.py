@@ -1,0 +1,94 @@
+"""What a tool gets: the database, the clock and new ids."""
+
+import re
+import sqlite3
+from datetime import date, datetime, timedelta
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from twentyfold_core.errors import DomainBug, Refusal
+from twentyfold_servers.kit.columns import Model
+from twentyfold_servers.kit.lookups import lookup
+from twentyfold_servers.sqlite.statements import quoted
+
+M = TypeVar("M", bound=Model)
+FIRST_NEW_ID = 900_001
+
+
+class Context:
+    def __init__(self, db: Session, now: datetime, _sqlite: sqlite3.Connection | None = None) -> None:
+        self.db = db
+        self._sqlite = _sqlite
+        self.now = now
+        """The session's clock. Within a conversation, only `wait` moves it."""
+        self.sent: Any = {}
+        """The call's arguments as they came, where 2.0 is not yet 2."""
+        self._last_ids: dict[type[Model], int] = {}
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    def wait(self, time: timedelta) -> None:
+        """Move the session's clock on. The domain's world functions run once the tool has returned."""
+        if time < timedelta():
+            raise DomainBug("The clock cannot go back.")
+        self.now += time
+
+    def get(self, model: type[M], key: Any) -> M | None:
+        found = quick.get(self.db, self._sqlite, key) if self._sqlite and (quick := lookup(model)) else None
+        if found is not None:
+            return found[0] if found else None
+        return self.db.get(model, key)
+
+    def require(self, model: type[M], key: Any) -> M:
+        """The row with this key, or a refusal that says there is none."""
+        row = self.get(model, key)
+        if row is None:
+            noun = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", model.__name__).lower()
+            raise Refusal(f"No {noun} {key!r} was found.")
+        return row
+
+    def all(self, model: type[M], *where: Any, order_by: Any = None) -> list[M]:
+        """The rows that meet every condition, by `order_by` (one column or several) and then by key."""
+        order = () if order_by is None else order_by if isinstance(order_by, tuple | list) else (order_by,)
+        found = quick.all(self.db, self._sqlite, where, order) if self._sqlite and (quick := lookup(model)) else None
+        if found is not None:
+            return found
+        query = sa.select(model).where(*where).order_by(*order, *model.__mapper__.primary_key)
+        return list(self.db.scalars(query))
+
+    def first(self, model: type[M], *where: Any, order_by: Any = None) -> M | None:
+        return next(iter(self.all(model, *where, order_by=order_by)), None)
+
+    def add(self, row: M) -> M:
+        """Insert a row now. One whose model has a `__prefix__` gets a new id unless it has one."""
+        if row.__prefix__ and getattr(row, key := row.__mapper__.primary_key[0].name) is None:
+            setattr(row, key, self.new_id(type(row)))
+        self.db.add(row)
+        self.db.flush()
+        return row
+
+    def new_id(self, model: type[Model]) -> str:
+        """The next id, such as RF-900001. It depends only on the rows that the table holds."""
+        prefix = self._prefix(model)
+        if model not in self._last_ids:
+            found = self._ids(model, f"{prefix}-{FIRST_NEW_ID}", f"{prefix}-:")
+            numbers = [int(tail) for key in found if (tail := key.removeprefix(f"{prefix}-")).isdecimal()]
+            self._last_ids[model] = max([FIRST_NEW_ID - 1, *numbers])
+        self._last_ids[model] += 1
+        return f"{prefix}-{self._last_ids[model]}"
+
+    @staticmethod
+    def _prefix(model: type[Model]) -> str:
+        if not model.__prefix__:
+            raise DomainBug(f"{model.__name__} needs a __prefix__ to be given new ids.")
+        return model.__prefix__
+
+    def _ids(self, model: type[Model], low: str, high: str) -> list[str]:
+        key, table = quoted(model.__mapper__.primary_key[0].name), quoted(model.__tablename__)
+        sql = f"SELECT {key} FROM {table} WHERE {key} BETWEEN ? AND ?"
+        execute = self._sqlite.execute if self._sqlite else self.db.connection().exec_driver_sql
+        return [found for (found,) in execute(sql, (low, high))]

@@ -1,0 +1,61 @@
+"""A copy of the database with the server's process on it."""
+
+import threading
+from typing import Any
+
+from twentyfold_core.errors import DomainBug
+from twentyfold_servers.outside.database.base import Database
+from twentyfold_servers.outside.server.client import Client, Message
+from twentyfold_servers.outside.server.passwords import Passwords
+from twentyfold_servers.outside.server.process import Failure, Process
+from twentyfold_servers.outside.settings import Settings
+
+
+class Instance:
+    def __init__(self, db: Database, settings: Settings, passwords: Passwords) -> None:
+        self.db, self._settings, self._passwords = db, settings, passwords
+        self._process: Process | None = None
+        self._client: Client | None = None
+        self._lock, self._closed = threading.Lock(), False
+
+    @property
+    def running(self) -> bool:
+        return self._client is not None and self._process is not None and self._process.status() is None
+
+    def start(self) -> Client:
+        """Raises DomainBug."""
+        if self._client is None:
+            try:
+                with self._lock:
+                    if self._closed:
+                        raise Failure("was closed")
+                    self._process = Process(self._settings, self.db)
+                client = Client(self._process, self._settings.http)
+                client.connect(self._settings.start_timeout)
+            except Failure as failure:
+                raise self._failed(failure, "at its start") from None
+            self._client = client
+        return self._client
+
+    def request(self, method: str, **params: Any) -> Message:
+        """Raises DomainBug, having ended the process."""
+        try:
+            return self.start().request(method, params, self._settings.timeout)
+        except Failure as failure:
+            raise self._failed(failure, f"in {params.get('name', method)}") from None
+
+    def _failed(self, failure: Failure, when: str) -> DomainBug:
+        self.stop()
+        said = self._process and self._process.stderr()
+        stderr = f" Its stderr ends:\n{said}" if said else " It wrote nothing to stderr." if self._process else ""
+        return DomainBug(self._passwords.hide(f"The server failed {when}: it {failure}.{stderr}"))
+
+    def stop(self, *, for_good: bool = False) -> None:
+        with self._lock:
+            self._client, self._closed = None, self._closed or for_good
+            if self._process is not None:
+                self._process.end()
+
+    def close(self) -> None:
+        self.stop(for_good=True)
+        self.db.drop()

@@ -1,0 +1,164 @@
+"""Freezing a domain's seed function and scenarios as data. The same seed number gives the same bytes."""
+
+import inspect
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from twentyfold_core.errors import DomainBug, InputError
+from twentyfold_core.task import Careless, Ending, Task
+from twentyfold_servers.author_errors import authors_code
+from twentyfold_servers.backend import Seed
+from twentyfold_servers.kit.domain import Domain, Scenario
+from twentyfold_servers.kit.seeds import build_seed
+from twentyfold_servers.scenarios.story import Story
+from twentyfold_servers.scenarios.world import World
+from twentyfold_servers.sqlite.pool import Pool
+
+_MOST_ENDINGS = 16
+
+
+def tell_story(domain: Domain, scenario: Scenario, variant: int, seed: int | str) -> Task:
+    """One task of a scenario, with an alternative ending for each other path through its choices."""
+    task_id = f"{domain.name}-{scenario.name}-{variant + 1}"
+    summary = " ".join((inspect.getdoc(scenario.write) or "").split())
+    tellings: list[Task] = []
+    slips: list[str] = []
+    waiting: list[tuple[int, ...]] = [()]
+    while waiting:
+        choices = waiting.pop(0)
+        with _telling(domain, task_id, seed, choices) as story:
+            scenario.write(story, scenario.variants[variant])
+            tellings.append(story.written(task_id, scenario.name, summary, scenario.tags))
+        forks = story.forks
+        slips = slips if choices else story.slips
+        for position in range(len(choices), len(forks)):
+            taken = (*choices, *[0] * (position - len(choices)))
+            waiting += [(*taken, option) for option in range(1, forks[position])]
+        if len(tellings) + len(waiting) > _MOST_ENDINGS:
+            raise DomainBug(f"{task_id} has more than {_MOST_ENDINGS} endings. Use a matcher in place of a choice.")
+    task, *others = tellings
+    if any(other.seen_hash("") != task.seen_hash("") for other in others):
+        raise DomainBug(f"The starting rows or the user of {task_id} depend on a choice.")
+    endings = [Ending(effects=o.expect.effects, reply=o.expect.reply, reference=o.reference) for o in others]
+    calculations = list(dict.fromkeys(one for telling in tellings for one in telling.calculations))
+    expect = task.expect.model_copy(update={"alternatives": endings})
+    careless = []
+    for slip in slips:
+        with _telling(domain, task_id, seed, slip=slip) as story:
+            scenario.write(story, scenario.variants[variant])
+            careless.append(Careless(what=slip, steps=story.careless_steps(task)))
+    return task.model_copy(update={"expect": expect, "calculations": calculations, "careless": careless})
+
+
+@contextmanager
+def _telling(
+    domain: Domain, task_id: str, seed: int | str, choices: tuple[int, ...] = (), slip: str | None = None
+) -> Iterator[Story]:
+    with ExitStack() as stack:
+        # A lease is for a journal that nobody else holds, so the next fork to take the copy resets it.
+        leases = [stack.enter_context(pool.lease([])) for pool in domain.pools.values()]
+        databases = [(lease.copy, stack.enter_context(Session(lease.connection))) for lease in leases]
+        try:
+            yield Story(domain, databases, Random(f"{seed} {task_id}"), choices, slip)
+        except Exception as error:
+            error.add_note(f"while writing the task {task_id} with seed {seed}")
+            raise
+
+
+def generate(domain: Domain, seed: int, folder: Path) -> Domain:
+    """Write seed/, tasks/ and suite.json into `folder`, and return the domain on them.
+
+    Nothing there is replaced until all is written.
+    """
+    if not domain.scenarios:
+        raise InputError(f"The domain {domain.name} has no scenarios to generate tasks from.")
+    now = domain.clock_for(seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = domain.with_data(scratch)
+        _write(draft.data / "suite.json", {"seed": seed, "now": now.isoformat()})
+        if domain.seed_writer is not None:
+            _write_seed(draft, seed, now)
+        elif (domain.data / "seed").is_dir():
+            shutil.copytree(domain.data / "seed", draft.data / "seed")
+        # Python checks are among the rules, on which every task's version depends.
+        (draft.data / "tasks").mkdir()
+        for checks in folder.glob("tasks/*.py"):
+            shutil.copyfile(checks, draft.data / "tasks" / checks.name)
+        versions = {}
+        for task in _tasks(draft, seed):
+            _write(draft.data / "tasks" / f"{task.id}.json", task.plain())
+            versions[task.id] = draft.edition(task).version
+        suite = {"seed": seed, "now": now.isoformat(), "versions": dict(sorted(versions.items()))}
+        _write(draft.data / "suite.json", suite, levels=2)
+        _remove_generated(folder, seed_too=domain.seed_writer is not None)
+        shutil.copytree(scratch, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        folder.chmod(folder.parent.stat().st_mode & 0o777)
+    return domain.with_data(folder)
+
+
+def unfrozen_seed(domain: Domain) -> Seed:
+    with tempfile.TemporaryDirectory() as scratch, authors_code(domain.folder.resolve(), domain.folder):
+        draft = domain.with_data(scratch)
+        _write(draft.data / "suite.json", {"now": domain.now.isoformat()})
+        if (domain.data / "seed").is_dir():
+            raise InputError(f"{domain.name} has both a seed function and {domain.data / 'seed'}. Keep one of them.")
+        _write_seed(draft, 0, domain.now)
+        return draft.seeds[domain.name]
+
+
+def unfrozen_tasks(domain: Domain) -> dict[str, Task]:
+    with authors_code(domain.folder.resolve(), domain.folder):
+        return {task.id: task for task in _tasks(domain, 0)}
+
+
+def _remove_generated(folder: Path, *, seed_too: bool) -> None:
+    """Only what an earlier generation wrote: tasks written by hand may share the folder."""
+    if (suite := folder / "suite.json").exists():
+        for task_id in json.loads(suite.read_bytes()).get("versions", {}):
+            (folder / "tasks" / f"{Path(task_id).name}.json").unlink(missing_ok=True)
+        for path in folder.glob("seed/*.json") if seed_too else ():
+            path.unlink()
+
+
+def _tasks(domain: Domain, seed: int) -> Iterator[Task]:
+    for scenario in domain.scenarios.values():
+        for variant in range(len(scenario.variants)):
+            yield tell_story(domain, scenario, variant, seed)
+
+
+def _write_seed(domain: Domain, seed: int, now: datetime) -> None:
+    assert domain.seed_writer is not None
+    empty = build_seed(None, domain.folder / "migrations", domain.metadata, domain.tables)
+    pool = Pool(domain.name, domain.tables, empty.path.read_bytes())
+    with pool.lease([]) as lease, Session(lease.connection) as db:
+        domain.seed_writer(World(db, now, Random(f"{seed} {domain.name}")))
+        db.flush()
+        for name, table in lease.copy.tables.items():
+            if rows := table.rows(lease.copy.db):
+                _write(domain.data / "seed" / f"{name}.json", rows, levels=1)
+
+
+def _write(path: Path, value: Any, levels: int = 3) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(f"{_layout(value, levels, '')}\n".encode())
+
+
+def _layout(value: Any, levels: int, margin: str) -> str:
+    """JSON with one row, step or effect to a line, so that a change reads well as a diff."""
+    flat = json.dumps(value, ensure_ascii=False)
+    if not levels or not isinstance(value, dict | list) or (margin and len(flat) < 100):
+        return flat
+    inner = margin + " "
+    if isinstance(value, list):
+        return "[\n" + ",\n".join(inner + _layout(item, 0, inner) for item in value) + f"\n{margin}]"
+    lines = (f"{inner}{json.dumps(name)}: {_layout(item, levels - 1, inner)}" for name, item in value.items())
+    return "{\n" + ",\n".join(lines) + f"\n{margin}}}"

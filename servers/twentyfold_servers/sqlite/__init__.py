@@ -1,0 +1,1 @@
+"""Pooled in-memory SQLite copies of a seed, which report their row changes."""

@@ -1,0 +1,66 @@
+"""Reading and writing the rows of one SQLite table by their identity."""
+
+import sqlite3
+from typing import Any, TypeAlias
+
+from twentyfold_core.base import Row
+from twentyfold_core.rules import Table
+from twentyfold_servers.sqlite.codec import to_native, to_portable
+
+Identity: TypeAlias = tuple[Any, ...]
+"""A row's key as stored, or its rowid where the table has no key."""
+Native: TypeAlias = dict[str, Any]
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+class Statements:
+    def __init__(self, name: str, table: Table) -> None:
+        self.name = name
+        self.table = table
+        self.sql_name = quoted(name)
+        self.identity = [quoted(column) for column in table.key] or ["_rowid_"]
+        self._kinds = {column: described.type for column, described in table.columns.items()}
+        self._where = " AND ".join(f"{column} IS ?" for column in self.identity)
+        self._select = f"SELECT {', '.join(map(quoted, table.columns))} FROM {self.sql_name}"
+        self._read = f"{self._select} WHERE {self._where}"
+
+    def native(self, row: Row) -> Native:
+        return {name: to_native(value, self._kinds[name]) for name, value in row.items()}
+
+    def portable(self, row: Native) -> Row:
+        return {name: to_portable(value, self._kinds[name]) for name, value in row.items()}
+
+    def read(self, db: sqlite3.Connection, identity: Identity) -> Native | None:
+        found = db.execute(self._read, identity).fetchall()
+        return dict(zip(self._kinds, found[0], strict=True)) if found else None
+
+    def rows(self, db: sqlite3.Connection, where: Row | None = None) -> list[Row]:
+        wanted = self.native(where or {})
+        condition = " AND ".join(f"{quoted(name)} IS ?" for name in wanted) or "1"
+        found = db.execute(f"{self._select} NOT INDEXED WHERE {condition}", tuple(wanted.values()))
+        return [self.portable(dict(zip(self._kinds, row, strict=True))) for row in found]
+
+    def rowids(self, db: sqlite3.Connection, row: Native) -> list[int]:
+        condition = " AND ".join(f"{quoted(name)} IS ?" for name in row)
+        sql = f"SELECT _rowid_ FROM {self.sql_name} WHERE {condition}"
+        return [rowid for (rowid,) in db.execute(sql, tuple(row.values()))]
+
+    def insert(self, db: sqlite3.Connection, row: Native, conflict: str = "ABORT") -> None:
+        names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
+        db.execute(f"INSERT OR {conflict} INTO {self.sql_name} ({names}) VALUES ({marks})", tuple(row.values()))
+
+    def write(self, db: sqlite3.Connection, identity: Identity, row: Native | None, conflict: str) -> None:
+        """Make the row hold these values, or be absent. A row that exists keeps its place in the table."""
+        if row is None:
+            db.execute(f"DELETE FROM {self.sql_name} WHERE {self._where}", identity)
+            return
+        current = self.read(db, identity)
+        if current is None:
+            self.insert(db, row if self.table.key else {**row, "_rowid_": identity[0]}, conflict)
+        elif changed := {name: value for name, value in row.items() if current[name] != value}:
+            settings = ", ".join(f"{quoted(name)} = ?" for name in changed)
+            sql = f"UPDATE OR {conflict} {self.sql_name} SET {settings} WHERE {self._where}"
+            db.execute(sql, (*changed.values(), *identity))

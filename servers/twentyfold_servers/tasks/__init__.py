@@ -1,0 +1,1 @@
+"""Task files: reading what people write, and writing one from a session."""

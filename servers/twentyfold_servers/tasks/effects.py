@@ -1,0 +1,163 @@
+"""A written task's rows and expected effects, read against the domain's tables and the state that it starts in."""
+
+from decimal import Decimal
+from typing import Any
+
+from twentyfold_core.base import Row
+from twentyfold_core.errors import unknown
+from twentyfold_core.rules import Column, Rules, Table
+from twentyfold_core.task import Expected, Fact
+from twentyfold_core.values import MATCHERS, matcher, same
+from twentyfold_servers.backend import Fork, Served
+from twentyfold_servers.files.cells import named, notation_of, read_row, read_value, resolve
+from twentyfold_servers.files.documents import Fields, Misfit, is_null, within
+from twentyfold_servers.files.shapes import conform
+from twentyfold_servers.tasks.schema import long_schema
+from twentyfold_servers.tasks.short_forms import long_fact, read_fact
+
+_ORDERED = ("integer", "float", "decimal", "money", "date", "datetime", "time", "any")
+
+
+def find_table(name: Any, rules: Rules, database: Any = None) -> tuple[str, str]:
+    """The database and the table. One of another database may be written `database.table`."""
+    if database is not None:
+        home = resolve("database", database, rules.databases)
+        return home, resolve("table", name, rules.databases[home])
+    places = {f"{home}.{table}": (home, table) for home, tables in rules.databases.items() for table in tables}
+    places = {place[1] if place[0] == rules.home else full: place for full, place in places.items()}
+    return places[resolve("table", name, places)]
+
+
+def read_rows(given: dict[str, Any], domain: Served, seed: Fork) -> dict[str, list[Row]]:
+    rows: dict[str, list[Row]] = {}
+    for written, listed in given.items():
+        database, name = find_table(written, domain.rules)
+        table, full = (
+            domain.rules.table(database, name),
+            name if database == domain.rules.home else f"{database}.{name}",
+        )
+        notation = notation_of((named("column", row, table.columns) for row in listed), table)
+        for typed in listed:
+            row = read_row(typed, table, notation)
+            key = table.key_of(row)
+            if key and None in key.values() and [table.columns[column].type for column in key] != ["integer"]:
+                raise Misfit(f"a row of {name} needs its {' and '.join(key)}.", typed)
+            if key and None not in key.values() and key in map(table.key_of, rows.get(full, ())):
+                raise Misfit(f"another row of {name} in this task has the same key.", typed)
+            is_new = not key or not seed.rows(name, key, database)
+            rows.setdefault(full, []).append({**domain.defaults.get(full, {}), **row} if is_new else row)
+    return rows
+
+
+def read_key(given: Any, name: str, table: Table, *near: object) -> Row:
+    if not isinstance(given, dict):
+        if len(table.key) != 1:
+            columns = " and ".join(table.key) or "its values at the start"
+            raise Misfit(f"a row of {name} is named by {columns}, as a mapping.", given, *near)
+        given = {table.key[0]: given}
+    key = read_row(given, table)
+    if table.key and key.keys() != set(table.key):
+        raise Misfit(f"the key of {name} is {' and '.join(table.key)}. Other columns go under `values`.", given, *near)
+    return {column: key[column] for column in table.key or key}
+
+
+def read_effect(given: Fields, rules: Rules, start: Fork) -> Expected:
+    database, name = find_table(given["table"], rules, given.get("database"))
+    table, change = rules.table(database, name), str(given["change"])
+    key = None if is_null(given.get("key")) else read_key(given["key"], name, table, given)
+    values = {}
+    for column, value in named("column", given.get("values", {}), table.columns).items():
+        with within(column, value, given):
+            values[column] = _expected_value(value, table.columns[column])
+    before: Row = {}
+    if change == "insert":
+        if key is None and table.key and all(c in values and not matcher(values[c]) for c in table.key):
+            key = {column: values.pop(column) for column in table.key}
+        if key and table.key and start.rows(name, key, database):
+            raise Misfit(f"{name} has the row {_shown(key)} at the start, so it cannot be inserted.", given)
+    else:
+        if table.append_only:
+            raise Misfit(f"{name} is append-only, so no session can {change} a row of it.", given)
+        if not key:
+            raise Misfit(f"`{change}: {name}` needs a `key` that says which row.", given)
+        if bool(values) != (change == "update"):
+            raise Misfit("an update needs `values`, and a delete has none.", given)
+        row = _starting_row(key, name, database, table, start, given)
+        before = {column: row[column] for column in values}
+        if not table.key:
+            key = {column: value for column, value in row.items() if table.columns[column].compare != "ignore"}
+    return Expected.model_validate(
+        {"change": change, "table": name, "database": None if database == rules.home else database, "key": key}
+        | {"values": values, "before": before, "optional": given.get("optional", False)}
+    )
+
+
+def _starting_row(key: Row, name: str, database: str, table: Table, start: Fork, near: Fields) -> Row:
+    found = start.rows(name, key, database)
+    if not found:
+        hint = ""
+        if len(table.key) == 1:
+            keys = [str(row[table.key[0]]) for row in start.rows(name, None, database)[:5000]]
+            hint = unknown("key", _shown(key), keys).partition(f"{_shown(key)!r}.")[2]
+        raise Misfit(f"{name} has no row {_shown(key)} at the start.{hint}", near["key"], near)
+    graded = [column for column, described in table.columns.items() if described.compare != "ignore"]
+    if any(row[column] != found[0][column] for row in found for column in graded):
+        raise Misfit(f"{len(found)} different rows of {name} fit {_shown(key)}. Give more columns.", near["key"], near)
+    return found[0]
+
+
+def _shown(key: Row) -> str:
+    return ", ".join(map(str, key.values()))
+
+
+def _expected_value(value: Any, column: Column) -> Any:
+    is_matcher = isinstance(value, dict) and len(value) == 1 and "$bytes" not in value
+    if not is_matcher or (column.type in ("json", "any") and not next(iter(value)).startswith("$")):
+        return read_value(value, column)
+    ((name, operand),) = named("matcher", value, MATCHERS).items()
+    listed = operand if isinstance(operand, list) else [operand]
+    with within(name, operand):
+        if name == "$any":
+            if read_value(operand, Column(type="boolean")) is not True:
+                raise ValueError("write `$any: true`, or give the value.")
+            return {name: True}
+        if not listed:
+            raise ValueError("the list is empty.")
+        if name == "$contains":
+            definitions = long_schema()["$defs"]
+            facts = [conform(long_fact(fact), definitions["Fact"], definitions, "a fact", keep=True) for fact in listed]
+            return {name: [Fact.model_validate(read_fact(fact)).plain() for fact in facts]}
+        read = [read_value(item, column) for item in listed]
+        if name == "$between":
+            if column.type not in _ORDERED:
+                raise ValueError(f"a range needs numbers, dates or times, and this column holds {column.type}.")
+            if len(read) != 2 or None in read or not _within(read[0], *read):
+                raise ValueError("give the lowest and then the highest value, as in [10, 20].")
+        return {name: read}
+
+
+def _within(value: Any, low: Any, high: Any) -> bool:
+    try:
+        return Decimal(str(low)) <= Decimal(str(value)) <= Decimal(str(high))
+    except ArithmeticError:
+        return value is not None and str(low) <= str(value) <= str(high)
+
+
+def asks_for_a_change(effect: Expected, rules: Rules) -> bool:
+    if effect.optional or effect.change != "update":
+        return not effect.optional
+    columns = rules.table(effect.database, effect.table).columns
+    return not all(_holds(value, effect.before[name], columns[name]) for name, value in effect.values.items())
+
+
+def _holds(wanted: Any, value: Any, column: Column) -> bool:
+    match matcher(wanted):
+        case None:
+            return same(wanted, value, column)
+        case "$one_of", choices:
+            return any(same(choice, value, column) for choice in choices)
+        case "$between", (low, high):
+            return _within(value, low, high)
+        case "$contains", facts:
+            return all(fact["value"].casefold() in str(value).casefold() for fact in facts)
+    return True

@@ -1,0 +1,89 @@
+"""Reading a domain's task files: frozen JSON as it stands, and what people write against the domain's tables."""
+
+import ast
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from twentyfold_core.errors import InputError
+from twentyfold_core.rules import Rules
+from twentyfold_core.task import Task
+from twentyfold_servers.backend import Served
+from twentyfold_servers.files.documents import MOST_YAML_BYTES, Misfit, parse_json, parse_yaml, read_text, reading
+
+MOST_JSON_BYTES = 16 * 2**20
+_MOST_FAULTS = 20
+
+
+def read_tasks(folder: Path, domain: Served) -> dict[str, Task]:
+    """By id. The error names the first fault of each file that has one. `domain.tasks` is not used."""
+    tasks: dict[str, Task] = {}
+    faults: list[str] = []
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() not in (".json", ".yaml", ".yml") or path.name.endswith(".schema.json"):
+            continue
+        try:
+            task = read_task_file(path, domain)
+        except InputError as error:
+            # A fault in the seed would be met again by every task.
+            if str(path) not in str(error):
+                raise
+            faults.append(str(error))
+            continue
+        if tasks.setdefault(task.id, task) is not task:
+            faults.append(f"{path}: another task already has the id {task.id!r}.")
+    if faults:
+        more = [f"And {len(faults) - _MOST_FAULTS} more files."] if len(faults) > _MOST_FAULTS else []
+        raise InputError("\n".join(faults[:_MOST_FAULTS] + more))
+    return tasks
+
+
+def read_task_file(path: Path, domain: Served) -> Task:
+    with reading(path):
+        is_json = path.suffix.lower() == ".json"
+        text = read_text(path, MOST_JSON_BYTES if is_json else MOST_YAML_BYTES)
+        if is_json and (task := _frozen(text)) and _fits(task, domain.rules):
+            return task if task.domain == domain.name else task.model_copy(update={"domain": domain.name})
+        from twentyfold_servers.tasks.reader import read_task
+
+        if not is_json:
+            return read_task(parse_yaml(text), path.stem, domain)
+        document = parse_json(text)
+        if len(text) > MOST_YAML_BYTES:
+            raise Misfit(f"it is not a frozen task, and a written one is limited to {MOST_YAML_BYTES // 2**20} MiB.")
+        # JSON is YAML, whose reader knows lines. A tab can stand in JSON only between values.
+        return read_task(parse_yaml(text.replace("\t", " ")) if document else document, path.stem, domain)
+
+
+def _frozen(text: str) -> Task | None:
+    """A task in the stored form that names its domain was written by a program, and needs no reading."""
+    try:
+        task = Task.model_validate_json(text)
+    except ValidationError:
+        return None
+    effects = (effect for ending in task.expect.endings for effect in ending.effects)
+    filled = all(effect.before for effect in effects if effect.change == "update")
+    return task if task.domain and filled else None
+
+
+def _fits(task: Task, rules: Rules) -> bool:
+    """Whether its tables and columns still exist. If not, the reader of written tasks says which is gone."""
+    tables = {f"{home}.{name}": table for home, named in rules.databases.items() for name, table in named.items()}
+    tables |= rules.databases[rules.home]
+    used = [(name, row) for name, rows in task.rows.items() for row in rows]
+    for effect in (effect for ending in task.expect.endings for effect in ending.effects):
+        used.append((f"{effect.database or rules.home}.{effect.table}", {**(effect.key or {}), **effect.values}))
+    return all(name in tables and row.keys() <= tables[name].columns.keys() for name, row in used)
+
+
+def read_sources(folder: Path) -> dict[str, str]:
+    """The Python files beside the tasks, which their checks can name. For `Rules.sources`."""
+    sources = {}
+    for path in sorted(folder.glob("[!._]*.py")):
+        with reading(path):
+            sources[path.name] = read_text(path, MOST_YAML_BYTES)
+            try:
+                ast.parse(sources[path.name])
+            except SyntaxError as error:
+                raise Misfit(f"SyntaxError: {error.msg}.", line=error.lineno or 0) from None
+    return sources

@@ -1,0 +1,67 @@
+"""A written task may name a new row only by its label, since the row's real id differs from session to session."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from twentyfold_core.rules import Column, Rules
+from twentyfold_core.task import Expected
+from twentyfold_core.values import matcher
+from twentyfold_servers.backend import Fork
+from twentyfold_servers.files.cells import read_value
+from twentyfold_servers.files.documents import Fields, Misfit, within
+
+
+def maker_of(column: Column, database: str, rules: Rules) -> str | None:
+    """The table that makes the ids which a column holds. A key may be borrowed from another table."""
+    tables = rules.databases[database]
+    for _ in tables:
+        if column.references not in tables or len((table := tables[column.references]).key) != 1:
+            break
+        if table.generated:
+            return column.references
+        column = table.columns[table.key[0]]
+    return None
+
+
+def named_values(value: Any) -> Iterator[Any]:
+    """The single values that an expected one spells out."""
+    match matcher(value):
+        case ("$one_of", options):
+            yield from named_values(options)
+        case None if isinstance(value, dict | list):
+            for inner in value.values() if isinstance(value, dict) else value:
+                yield from named_values(inner)
+        case None if value is not None and not isinstance(value, bool):
+            yield value
+
+
+def require_labels(ending: Fields, written: Sequence[Fields], rules: Rules, start: Fork) -> None:
+    """Raises Misfit. `written` is the ending's effects as they were typed."""
+    effects: list[Expected] = ending["effects"]
+
+    def require(what: str, value: Any, database: str, name: str, near: object) -> None:
+        key = {rules.table(database, name).key[0]: value}
+        new = [e.key for e in effects if (e.change, e.database or rules.home, e.table) == ("insert", database, name)]
+        may_be_new = new or any(rule.table == name for rule in rules.housekeeping)
+        # Some schemas write 0 or "" for no row.
+        if value and may_be_new and key not in new and not start.rows(name, key, database):
+            raise Misfit(
+                f"{what} names the row {value} of {name}, which is not there at the start and is no label. A new row "
+                f"can get any id, so add `key: {value}` to its `insert: {name}`, or use the `key` that it has.",
+                near,
+            )
+
+    for effect, typed in zip(effects, written, strict=True):
+        database = effect.database or rules.home
+        columns = rules.table(database, effect.table).columns
+        own_key = (effect.key or {}) if effect.change == "insert" else {}
+        for column, expected in {**own_key, **effect.values}.items():
+            if maker := maker_of(columns[column], database, rules):
+                for value in named_values(expected):
+                    require(f"{effect.table}.{column}", value, database, maker, typed)
+    for fact in (fact for facts in ending.get("reply", {}).values() for fact in facts):
+        homes = [home for home, tables in rules.databases.items() if fact.get("table") in tables]
+        if len(homes) == 1 and (table := rules.table(homes[0], fact["table"])).generated:
+            with within("id", fact):
+                value = read_value(fact["value"], table.columns[table.key[0]])
+            require("the reply", value, homes[0], fact["table"], fact)

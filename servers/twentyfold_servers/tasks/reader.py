@@ -1,0 +1,186 @@
+"""From a task as a person wrote it to the stored form, with every name checked against the domain."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import ValidationError
+
+from twentyfold_core.errors import DomainBug, unknown
+from twentyfold_core.task import CONFIRM, SESSION_TOOLS, Task, User
+from twentyfold_servers.backend import Fork, Served
+from twentyfold_servers.files.cells import UnknownName, known_as, named, read_row, resolve
+from twentyfold_servers.files.documents import Fields, Misfit, Text, is_null, within
+from twentyfold_servers.files.shapes import conform
+from twentyfold_servers.sqlite.seed_files import plainly
+from twentyfold_servers.tasks.effects import asks_for_a_change, find_table, read_effect, read_key, read_rows
+from twentyfold_servers.tasks.labels import require_labels
+from twentyfold_servers.tasks.schema import key_places, long_schema
+from twentyfold_servers.tasks.short_forms import read_fact, spelt_out
+
+_IDLE = (
+    "an agent that does nothing would pass this task. Expect an effect that changes something, a fact under "
+    "`reply: tell`, or a Python check. If doing nothing is meant to pass, add `idle_passes: true` under `expect`."
+)
+
+
+def read_task(document: Any, name: str, domain: Served) -> Task:
+    """`name` is the task's id unless it gives one. Raises Misfit."""
+    if not isinstance(document, dict):
+        raise Misfit("a task file holds one task: a mapping with `user`, `reference` and `expect`.", document)
+    schema = long_schema()
+    document.pop("$schema", None)
+    try:
+        given = conform(spelt_out(document), schema, schema["$defs"], "a task", keep=True)
+    except UnknownName as stray:
+        raise _misplaced(stray) or stray from None
+    given.update(id=given.get("id", name), domain=domain.name)
+    _read_user(given["user"], domain)
+    for conversation in given.get("later", ()):
+        _read_user(conversation["user"], domain)
+    _read_steps(given, domain)
+    for path in given.get("careless", ()):
+        _read_steps(path, domain, "steps")
+    for pick in given.get("picks", ()):
+        database, pick["table"] = find_table(pick["table"], domain.rules)
+        table = domain.rules.table(database, pick["table"])
+        pick.update(where=read_row(pick["where"], table), key=read_key(pick["key"], pick["table"], table, pick))
+    written_rows = given.get("rows")
+    if written_rows:
+        with _started(domain, {}, None) as seed:
+            given["rows"] = read_rows(written_rows, domain, seed)
+    expect = given.get("expect")
+    with _started(domain, given.get("rows", {}), written_rows) as start:
+        for ending in [expect, *expect.get("alternatives", ())] if expect else ():
+            _read_ending(ending, domain, start)
+    if not expect:
+        given["expect"] = {"draft": True}
+    else:
+        _read_checks(expect, domain)
+        if not expect.pop("idle_passes", False) and not expect.get("checks"):
+            for ending in (expect, *expect.get("alternatives", ())):
+                changes = any(asks_for_a_change(effect, domain.rules) for effect in ending["effects"])
+                if not changes and not ending.get("reply", {}).get("tell"):
+                    raise Misfit(_IDLE, ending)
+    try:
+        # Through JSON, so that the task holds plain values and equals the one that a run stores.
+        return Task.model_validate_json(Task.model_validate(given).stored())
+    except ValidationError as error:
+        raise located(error, given) from None
+
+
+def _misplaced(stray: UnknownName) -> Misfit | None:
+    """For a key that the format has at another level, unless it is more likely a slip for one of this level."""
+    key = known_as(stray.name, key_places())
+    if key is None or get_close_matches(key, stray.known, cutoff=0.88):
+        return None
+    return Misfit(f"`{key}` belongs {', or '.join(key_places()[key])}, not here. Check its indentation.", stray)
+
+
+def located(error: ValidationError, document: Any) -> Misfit:
+    problem, trail = error.errors()[0], [document]
+    for part in problem["loc"]:
+        try:
+            trail.append(trail[-1][part])
+        except (LookupError, TypeError):
+            break
+    if problem["loc"] == ("id",) and problem["type"] != "missing":
+        message = "a task's id (by default its file's name) is up to 120 letters, digits and . _ + - with no spaces."
+        return Misfit(message, trail[-1])
+    where = ".".join(map(str, problem["loc"]))
+    return Misfit(f"{where}: {problem['msg'].removeprefix('Value error, ')}.".removeprefix(": "), *reversed(trail))
+
+
+@contextmanager
+def _started(domain: Served, rows: dict[str, Any], near: object) -> Iterator[Fork]:
+    try:
+        with closing(domain.fork(Task(id="reading", domain=domain.name, rows=rows, user=User()))) as fork:
+            if rows:
+                database, table = find_table(next(iter(rows)), domain.rules)
+                fork.rows(table, next(iter(rows.values()))[0], database)
+            yield fork
+    except DomainBug as error:
+        if not rows:
+            raise
+        raise Misfit(f"rows: {plainly(error)}", near) from None
+
+
+def _read_user(user: Fields, domain: Served) -> None:
+    if not user.get("opening") and not user.get("instructions"):
+        raise Misfit("the user needs an `opening`: what they say first.", user)
+    topics = [*domain.topics, CONFIRM]
+    for part in (user, *user.get("moves", ())):
+        try:
+            part["facts"] = named("topic", part.get("facts", {}), topics)
+            if part.get("topic"):
+                part["topic"] = resolve("topic", part["topic"], topics)
+        except Misfit as misfit:
+            raise Misfit(f"{misfit} A new topic goes in the domain's `topics`.", misfit) from None
+        if part.get("tool"):
+            part["tool"] = resolve("tool", part["tool"], domain.tools)
+
+
+def _read_steps(ending: Fields, domain: Served, field: str = "reference") -> None:
+    text = {"type": "string"}
+    about = {"type": "array", "items": {**text, "enum": [*domain.topics, CONFIRM]}}
+    closed = {"type": "object", "additionalProperties": False}
+    session_schemas: dict[str, dict[str, Any]] = {
+        "start_task": closed,
+        "ask_user": {**closed, "properties": {"message": text, "about": about}, "required": ["message"]},
+        "finish_task": {**closed, "properties": {"message": text}, "required": ["message"]},
+    }
+    steps = ending.get(field, [])
+    for step in steps:
+        tool = step["tool"] = resolve("tool", step["tool"], [*SESSION_TOOLS, *domain.tools])
+        schema = session_schemas.get(tool) or {"type": "object", **domain.tools[tool].schema}
+        arguments = step.get("arguments") or Text("", step.line)
+        step["arguments"] = conform(arguments, schema, schema.get("$defs", {}), tool)
+    if steps and steps[0]["tool"] != "start_task":
+        steps.insert(0, {"tool": "start_task"})
+
+
+def _read_ending(ending: Fields, domain: Served, start: Fork) -> None:
+    _read_steps(ending, domain)
+    written = ending.get("effects", ())
+    ending["effects"] = effects = [read_effect(effect, domain.rules, start) for effect in written]
+    seen = []
+    for effect, typed in zip(effects, written, strict=True):
+        if effect.key and domain.rules.table(effect.database, effect.table).key:
+            if (place := (effect.database, effect.table, effect.key)) in seen:
+                raise Misfit("a row has one net effect, and this one is named twice. Merge the two.", typed)
+            seen.append(place)
+    for facts in ending.get("reply", {}).values():
+        facts[:] = map(read_fact, facts)
+        for fact in facts:
+            if not is_null(fact.get("table")):
+                fact["table"] = find_table(fact["table"], domain.rules)[1]
+    require_labels(ending, written, domain.rules, start)
+
+
+def _read_checks(expect: Fields, domain: Served) -> None:
+    sources = domain.rules.sources
+    for check in expect.get("checks", ()):
+        file, colon, function = check.rpartition(":")
+        with within("checks", check):
+            if not colon:
+                raise ValueError("a check is written FILE.py:FUNCTION.")
+            if file not in sources:
+                raise ValueError(f"{unknown('file', file, sources)} Python checks live beside the tasks.")
+            defined = _names(sources[file])
+            if function not in defined:
+                raise ValueError(unknown(f"function of {file}", function, defined))
+
+
+def _names(source: str) -> set[str]:
+    """What a module defines, found without running it."""
+    names = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name)
+    return names

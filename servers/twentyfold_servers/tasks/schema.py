@@ -1,0 +1,109 @@
+"""The JSON Schema of task files, for editors. `python -m twentyfold_servers.tasks.schema` prints it."""
+
+import copy
+import json
+from functools import cache
+from typing import Any, get_args
+
+from twentyfold_core.task import Expected, Fact, Task
+
+CHANGES: tuple[str, ...] = get_args(Expected.model_fields["change"].annotation)
+FACT_KINDS: tuple[str, ...] = get_args(Fact.model_fields["kind"].annotation)
+
+_HELP = {
+    "id": "The file's name by default.",
+    "now": "The session's clock. The domain's by default.",
+    "subjects": "The ids of the people on whom housekeeping is allowed.",
+    "rows": "By table: rows added to the seed, or changes to the seed's rows with the same keys.",
+    "user": "Who asks: their opening message, and their answer on each of the domain's topics.",
+    "reference": "One right way to do the task, as calls.",
+    "later": "The conversations after the first, each with its clock and its user.",
+    "careless": "Tempting ways to get the task wrong, which `twentyfold check` proves to fail.",
+    "expect": "What a session must have done. A task without it is a draft, for `twentyfold record` to complete.",
+    "rules": "The ids of the policy's rules and of the articles that decide the task.",
+    "calculations": "Values that the agent must work out, and how.",
+    "picks": "The user's descriptions of records, as column values that fit exactly one row.",
+    "look_alikes": "For an id that the reference uses, the ids that a careless agent would use.",
+}
+
+
+@cache
+def long_schema() -> dict[str, Any]:
+    """Of a task file whose short forms have been spelt out."""
+    schema = Task.model_json_schema()
+    schema["required"].remove("id")
+    definitions = schema["$defs"]
+    definitions["Step"]["required"].remove("arguments")
+    definitions["Expected"]["properties"]["key"] = {"description": "The row's key, or a mapping of its key columns."}
+    definitions["Pick"]["properties"]["key"] = definitions["Expected"]["properties"]["key"]
+    del definitions["Expect"]["properties"]["draft"]
+    definitions["Expect"]["properties"]["idle_passes"] = {
+        "type": "boolean",
+        "description": "Says that an agent which does nothing at all is meant to pass.",
+    }
+    return schema
+
+
+@cache
+def key_places() -> dict[str, list[str]]:
+    """For each key of a task file, where it can stand, outermost first."""
+    schema = long_schema()
+    short = {"Expected": CHANGES, "Fact": FACT_KINDS}
+    places: dict[str, list[str]] = {}
+    waiting, seen = [("", "", "at the top level", schema)], set()
+    for title, path, place, part in waiting:
+        for name in (*part["properties"], *short.get(title, ())):
+            places.setdefault(name, []).append(place)
+        for name, inner in part["properties"].items():
+            below = inner.get("items", inner).get("$ref", "").rpartition("/")[2]
+            if below and below not in seen:
+                seen.add(below)
+                full = f"{path}: {name}".removeprefix(": ")
+                where = f"in an item of `{full}`" if "items" in inner else f"under `{full}`"
+                waiting.append((below, full, where, schema["$defs"][below]))
+    return places
+
+
+def task_schema() -> dict[str, Any]:
+    schema = copy.deepcopy(long_schema())
+    definitions = schema["$defs"]
+    for name, text in _HELP.items():
+        schema["properties"][name]["description"] = text
+    definitions["Expected"] = _with_short_forms(definitions["Expected"], "change", "table", CHANGES)
+    definitions["Fact"] = _with_short_forms(definitions["Fact"], "kind", "value", FACT_KINDS)
+    one_call = {"type": "object", "minProperties": 1, "maxProperties": 2, "not": {"required": ["tool"]}}
+    definitions["Step"] = {"anyOf": [definitions["Step"], one_call, {"type": "string"}]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_as_typed(schema), "title": "Twentyfold task"}
+
+
+def _with_short_forms(long: dict[str, Any], kind: str, subject: str, kinds: tuple[str, ...]) -> dict[str, Any]:
+    rest = {name: inner for name, inner in long["properties"].items() if name not in (kind, subject)}
+    short = {
+        "type": "object",
+        "properties": {**{name: {"type": "string"} for name in kinds}, **rest},
+        "additionalProperties": False,
+        "oneOf": [{"required": [name]} for name in kinds],
+    }
+    return {"anyOf": [short, long]}
+
+
+def _as_typed(node: Any) -> Any:
+    """An editor reads `19.90` as a number where we read text, and we take one value for a list of one."""
+    if isinstance(node, list):
+        return [_as_typed(inner) for inner in node]
+    if not isinstance(node, dict):
+        return node
+    node = {name: _as_typed(inner) for name, inner in node.items() if name not in ("title", "format")}
+    if node.get("type") == "string" and "enum" not in node:
+        node["type"] = ["string", "number", "boolean"]
+    elif node.get("type") == "array" and isinstance(node["items"].get("type"), list):
+        node["type"] = ["array", *node["items"]["type"]]
+    return node
+
+
+def schema_text() -> str:
+    return json.dumps(task_schema(), indent=1) + "\n"
+
+
+if __name__ == "__main__":
+    print(schema_text(), end="")
