@@ -13,8 +13,8 @@ from typing import Any
 from figures import Figure
 
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
-from twentyfold_servers.backend import Served
+from twentyfold_proxy.live_session import LiveSession
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.discovery import load
 from twentyfold_tau.importer import import_domain
 
@@ -36,22 +36,22 @@ def measure() -> list[Figure]:
         return [*figures, *_by_seed(domains["airline"], _imported(_cut_down(home / "cut"), home / "small"))]
 
 
-def _imported(source: Path, folder: Path) -> Served:
+def _imported(source: Path, folder: Path) -> Backend:
     import_domain(source, folder)
     domain = load(str(folder))[0]
     _ = domain.tasks
     return domain
 
 
-def _passes(domain: Served, task_id: str, calls: list[dict[str, Any]]) -> bool:
+def _passes(domain: Backend, task_id: str, calls: list[dict[str, Any]]) -> bool:
     """Fork, play and grade. Whether the state is as expected."""
     task = domain.tasks[f"{domain.name}-{task_id}"]
-    with Play(domain, task) as play:
+    with LiveSession(domain, task) as play:
         journal = [play.call(call["tool"], call["arguments"]) for call in calls]
     return grade(task, domain.rules, journal).state == "pass"
 
 
-def _oracle(name: str, domain: Served) -> list[Figure]:
+def _oracle(name: str, domain: Backend) -> list[Figure]:
     lines = (SHARED / "oracle" / f"{name}_episodes.jsonl").read_bytes().splitlines()
     episodes = [episode for episode in map(json.loads, lines) if not episode["kind"].startswith(EXCEPTED)]
     began = time.process_time()
@@ -79,10 +79,10 @@ def _cut_down(folder: Path) -> Path:
     return folder
 
 
-def _by_seed(full: Served, small: Served) -> list[Figure]:
+def _by_seed(full: Backend, small: Backend) -> list[Figure]:
     calls = [step.model_dump() for step in full.tasks[f"{full.name}-{TASK}"].reference]
 
-    def timed(domain: Served) -> float:
+    def timed(domain: Backend) -> float:
         began = time.process_time()
         if not all(_passes(domain, TASK, calls) for _ in range(SESSIONS)):
             raise AssertionError("The reference does not pass.")

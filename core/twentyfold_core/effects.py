@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from twentyfold_core.base import Row
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Actor, Change
 from twentyfold_core.values import frozen
 
@@ -83,7 +83,7 @@ def _fold_keyless(effects: list[Effect], change: Change, number: int) -> None:
             return
 
 
-def is_housekeeping(effect: Effect, rules: Rules, subjects: Collection[str]) -> bool:
+def is_housekeeping(effect: Effect, rules: GradingRules, subjects: Collection[str]) -> bool:
     rows = [row for row in (effect.before, effect.after) if row is not None]
     return any(
         rule.table == effect.table

@@ -7,9 +7,9 @@ from twentyfold_core.session import Call
 KEY = "idempotency_key"
 
 
-def calm(calls: Iterable[Call]) -> list[Call]:
+def without_faults(calls: Iterable[Call]) -> list[Call]:
     """The calls that reached the session's fork or user, each with its true result. Their numbers stay."""
-    return [_true(call) for call in calls if not call.echo and (not call.thwarted or call.changes)]
+    return [_true(call) for call in calls if not call.echo and (not call.hidden_by_fault or call.changes)]
 
 
 def _true(call: Call) -> Call:

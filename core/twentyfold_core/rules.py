@@ -42,7 +42,7 @@ class Housekeeping(Data):
     """Allows updates and deletes too, so that the table is not graded at all."""
 
 
-class Rules(Data):
+class GradingRules(Data):
     databases: dict[str, dict[str, Table]]
     """Tables by database and name. A domain's own database has the domain's name."""
     housekeeping: list[Housekeeping] = []

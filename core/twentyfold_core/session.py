@@ -69,7 +69,7 @@ class Call(Data):
     """Wall time, in seconds since the epoch."""
 
     @property
-    def thwarted(self) -> bool:
+    def hidden_by_fault(self) -> bool:
         """An injected fault kept the true result from the agent."""
         return self.error == "fault" or self.fault == "stale"
 

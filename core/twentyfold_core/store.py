@@ -16,9 +16,9 @@ from typing import Any, Self
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.folders import connect
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Options, Session, Usage
-from twentyfold_core.task import Edition
+from twentyfold_core.task import TaskVersion
 from twentyfold_core.verdict import Verdict
 
 _FIELDS = (
@@ -79,7 +79,7 @@ class Store:
 
     # Contents: what grading needs, by content hash.
 
-    def keep(self, edition: Edition, rules: Rules, seeds: Mapping[str, Path]) -> str:
+    def keep(self, edition: TaskVersion, rules: GradingRules, seeds: Mapping[str, Path]) -> str:
         """Keep an edition, its rules and its seed files (by database). Returns the edition's hash."""
         for database, source in seeds.items():
             target = self.seed(edition.seeds[database])
@@ -104,11 +104,11 @@ class Store:
             raise InputError(f"{self.folder} is damaged: it lacks the content {key}.")
         return str(found[0][0])
 
-    def _edition(self, key: str) -> Edition:
-        return Edition.model_validate_json(self._content(key))
+    def _edition(self, key: str) -> TaskVersion:
+        return TaskVersion.model_validate_json(self._content(key))
 
-    def _rules(self, key: str) -> Rules:
-        return Rules.model_validate_json(self._content(key))
+    def _rules(self, key: str) -> GradingRules:
+        return GradingRules.model_validate_json(self._content(key))
 
     # Sessions and their journals.
 

@@ -208,7 +208,7 @@ class Task(Data):
         return digest(rules_hash, self.expect.plain(), self.subjects)
 
 
-class Edition(Data):
+class TaskVersion(Data):
     """One version of a task, with all that grading it takes. A run keeps each edition that it used."""
 
     task: Task

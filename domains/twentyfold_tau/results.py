@@ -10,10 +10,10 @@ from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.folders import new_run
 from twentyfold_core.plan import Plan, write_plan
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store, new_token
-from twentyfold_core.task import Edition, Task, User
+from twentyfold_core.task import Task, TaskVersion, User
 from twentyfold_core.verdict import Verdict
 from twentyfold_tau.files import written_whole
 from twentyfold_tau.outcomes import Outcome, read_results
@@ -26,14 +26,14 @@ def import_results(file: Path, run: Path | None, domain: str | None, agent: str 
     name = _domain_name(domain and domain.removeprefix("tau-"), results.domain, file)
     by_task = _by_task(results.outcomes, file)
     folder = run or new_run(file.stem)
-    rules = Rules(databases={name: {}})
+    rules = GradingRules(databases={name: {}})
     editions, now = {}, time.time()
     with written_whole(folder) as draft, Store(draft, create=True) as store, store.transaction():
         for their_id, outcomes in by_task.items():
             task = Task(id=f"{name}-{their_id}", domain=name, user=User())
             # An edition with no seed is how readers know that only the outcomes were kept.
             hashed = digest(rules.plain())
-            edition = Edition(task=task, seen=digest("imported"), expected=hashed, rules=hashed, seeds={})
+            edition = TaskVersion(task=task, seen=digest("imported"), expected=hashed, rules=hashed, seeds={})
             editions[task.id] = key = store.keep(edition, rules, {})
             for trial, outcome in enumerate(outcomes, 1):
                 ids = {"id": secrets.token_hex(6), "token": new_token(), "task": task.id, "edition": key}

@@ -5,12 +5,12 @@ from contextlib import closing
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.task import Expect, Fact, Reply, Step, Task, User
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.tasks.expectations import expect_effects
 from twentyfold_tau.source import Scenario, TauTask
 
 
-def converted(task: TauTask, tags: list[str], domain: Served) -> Task:
+def converted(task: TauTask, tags: list[str], domain: Backend) -> Task:
     """Raises InputError."""
     criteria = task.evaluation_criteria
     blank = Task(

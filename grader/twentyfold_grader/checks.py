@@ -10,7 +10,7 @@ from types import ModuleType
 from twentyfold_core.base import Row, digest
 from twentyfold_core.effects import Effect
 from twentyfold_core.errors import GraderError
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.verdict import Finding
 
@@ -35,7 +35,7 @@ class Evidence:
         return [effect.before or {} for effect in self.effects if (effect.table, effect.change) == (table, "delete")]
 
 
-def check_findings(names: Sequence[str], rules: Rules, evidence: Evidence) -> Iterator[Finding]:
+def check_findings(names: Sequence[str], rules: GradingRules, evidence: Evidence) -> Iterator[Finding]:
     """A check passes by returning None or True. It fails by returning a reason or False, or by a failed `assert`."""
     for name in names:
         file, _, function = name.rpartition(":")

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect
-from twentyfold_core.rules import Rules, Table
+from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Expected
 from twentyfold_core.values import comparable
 
 
 def as_multisets(
-    expected: Sequence[Expected], effects: Sequence[Effect], rules: Rules
+    expected: Sequence[Expected], effects: Sequence[Effect], rules: GradingRules
 ) -> tuple[Sequence[Expected], Sequence[Effect]]:
     """Both sides with such tables' updates split in two, and rows that came back cancelled out."""
     places = {(effect.database, effect.table) for effect in effects if effect.key is None}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from twentyfold_core.rules import Column, Rules
+from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.task import Expected, Fact
 from twentyfold_core.values import matcher
 
@@ -28,7 +28,7 @@ class Labels:
     both letters and digits counts, since `7` or `refund` is more likely to mean itself.
     """
 
-    def __init__(self, effects: Iterable[Expected], rules: Rules) -> None:
+    def __init__(self, effects: Iterable[Expected], rules: GradingRules) -> None:
         self._rules = rules
         self.all = {label for expected in effects if (label := self.of(expected))}
         self._in_text = {

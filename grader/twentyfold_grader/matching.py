@@ -6,29 +6,31 @@ from typing import Any, TypeVar
 
 from twentyfold_core.effects import Effect, is_housekeeping
 from twentyfold_core.errors import GraderError
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Ending
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.keyless import as_multisets
 from twentyfold_grader.labels import Label, Labels, Renaming
-from twentyfold_grader.wanted import Wanted, changed_columns, unwanted
+from twentyfold_grader.wanted import EffectMatcher, changed_columns, unwanted
 
 A = TypeVar("A", bound=Hashable)
 B = TypeVar("B", bound=Hashable)
-Edges = dict[Wanted, list[Effect]]
+Edges = dict[EffectMatcher, list[Effect]]
 
-_MOST_STEPS = 20_000
-_MOST_SWAPS = 200
+_MAX_STEPS = 20_000
+_MAX_SWAPS = 200
 
 
 class Matching:
     """`nearest` is quick and explains a failure. `exact` is a complete search, so it alone can say that none fits."""
 
-    def __init__(self, ending: Ending, effects: Sequence[Effect], rules: Rules, subjects: Collection[str]) -> None:
+    def __init__(
+        self, ending: Ending, effects: Sequence[Effect], rules: GradingRules, subjects: Collection[str]
+    ) -> None:
         expected, self._effects = as_multisets(ending.effects, effects, rules)
         self._rules = rules
         self.labels = Labels(expected, rules)
-        self._wanted = [Wanted(one, rules, self.labels) for one in expected]
+        self._wanted = [EffectMatcher(one, rules, self.labels) for one in expected]
         self._required = [wanted for wanted in self._wanted if wanted.required]
         self._found: dict[tuple[str, str, str], list[Effect]] = {}
         for effect in self._effects:
@@ -69,7 +71,7 @@ class Matching:
         choices = [new for effect in edges[wanted] if (new := wanted.id_of(effect)) not in taken]
         for new in [*choices, *([] if wanted in self._required else [None])]:
             self._steps += 1
-            if self._steps > _MOST_STEPS:
+            if self._steps > _MAX_STEPS:
                 raise GraderError("There are too many ways to pair the new rows with the expected ones.")
             further = {**renaming, wanted.label: new}
             yield from self._search(further, self._edges(further, edges))
@@ -110,7 +112,7 @@ class Matching:
         """A pairing with few differences, and those differences. With none, the state is as expected."""
         renaming, findings = self._pair({})
         twins = [(a, b) for a, b in combinations(self._referred, 2) if a.place == b.place]
-        for one, other in twins[:_MOST_SWAPS]:
+        for one, other in twins[:_MAX_SWAPS]:
             if not findings:
                 break
             assert one.label is not None and other.label is not None
@@ -122,8 +124,8 @@ class Matching:
 
     def _pair(self, fixed: Renaming) -> tuple[Renaming, list[Finding]]:
         renaming = dict(fixed)
-        pairs: dict[Wanted, Effect] = {}
-        groups: dict[tuple[str, str, str], list[Wanted]] = {}
+        pairs: dict[EffectMatcher, Effect] = {}
+        groups: dict[tuple[str, str, str], list[EffectMatcher]] = {}
         for wanted in self._wanted:
             groups.setdefault(wanted.place, []).append(wanted)
         while groups:
@@ -142,7 +144,9 @@ class Matching:
                 findings += unwanted(effect, self._rules.table(effect.database, effect.table))
         return renaming, findings
 
-    def _pair_group(self, group: list[Wanted], found: list[Effect], renaming: Renaming) -> dict[Wanted, Effect]:
+    def _pair_group(
+        self, group: list[EffectMatcher], found: list[Effect], renaming: Renaming
+    ) -> dict[EffectMatcher, Effect]:
         by_id = {group[0].id_of(e): e for e in found} if any(w.label in renaming for w in group) else {}
         pairs = {w: by_id[new] for w in group if w.label and (new := renaming.get(w.label)) in by_id}
         group = sorted((w for w in group if w.label not in renaming), key=lambda w: w not in self._required)
@@ -161,15 +165,15 @@ class Matching:
                 taken.add(effect)
         return pairs
 
-    def _may_be_mistaken(self, wanted: Wanted, effect: Effect, renaming: Renaming) -> bool:
+    def _may_be_mistaken(self, wanted: EffectMatcher, effect: Effect, renaming: Renaming) -> bool:
         """Whether the effect reads better as a wrong try at this one than as an extra."""
         if effect.change == "insert" and (effect in self._tolerated or wanted not in self._required):
             return False
         return (effect not in self._tolerated or wanted in self._required) and wanted.is_about(effect, renaming)
 
 
-def _reversed(edges: Edges) -> dict[Effect, list[Wanted]]:
-    back: dict[Effect, list[Wanted]] = {}
+def _reversed(edges: Edges) -> dict[Effect, list[EffectMatcher]]:
+    back: dict[Effect, list[EffectMatcher]] = {}
     for wanted, effects in edges.items():
         for effect in effects:
             back.setdefault(effect, []).append(wanted)

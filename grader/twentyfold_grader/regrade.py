@@ -13,8 +13,8 @@ from twentyfold_core.verdict import Verdict
 from twentyfold_grader.grading import grade
 from twentyfold_grader.queue import grade_ended
 from twentyfold_grader.report.patterns import plural
-from twentyfold_grader.report.tables import Table
-from twentyfold_servers.backend import Served
+from twentyfold_grader.report.tables import ReportTable
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import installed
 
@@ -59,17 +59,19 @@ class Regraded:
         changed = plural(len(self.changed), "verdict")
         return f"Regraded {plural(self.sessions, 'session')}, of which {self.passed:,} passed; {changed} changed."
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[ReportTable]:
         if self.changed:
             rows = [[c.id, c.task, _words(c.before), _words(c.after)] for c in self.changed]
-            yield Table("Changed", ["session", "task", "before", "now"], rows, "slll", "Earlier verdicts are kept.")
+            yield ReportTable(
+                "Changed", ["session", "task", "before", "now"], rows, "slll", "Earlier verdicts are kept."
+            )
         if self.needs_rerun:
             rows = [[rerun.task, rerun.reason, f"{rerun.sessions:,}"] for rerun in self.needs_rerun]
             caption = "Each task needs a rerun: the agent would see something else today. Their verdicts stand."
-            yield Table("Needs a rerun", ["task", "what changed", "sessions"], rows, "llr", caption)
+            yield ReportTable("Needs a rerun", ["task", "what changed", "sessions"], rows, "llr", caption)
         if self.not_found:
             caption = "Their verdicts stand. If their domain is a folder, name it with --domain."
-            yield Table("Not among today's tasks", ["task"], [[task] for task in self.not_found], "l", caption)
+            yield ReportTable("Not among today's tasks", ["task"], [[task] for task in self.not_found], "l", caption)
 
 
 def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
@@ -99,7 +101,7 @@ def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
     return result
 
 
-def _todays(given: Sequence[str], needed: set[str]) -> dict[str, Served]:
+def _todays(given: Sequence[str], needed: set[str]) -> dict[str, Backend]:
     served = dict(Catalog.choose(given).domains) if given else {}
     if others := sorted((needed & set(installed(pressure=True))) - served.keys()):
         served |= Catalog.choose(others).domains
@@ -107,7 +109,7 @@ def _todays(given: Sequence[str], needed: set[str]) -> dict[str, Served]:
 
 
 def _regrade_task(
-    store: Store, domain: Served, task_id: str, sessions: Sequence[tuple[Session, Verdict]], result: Regraded
+    store: Store, domain: Backend, task_id: str, sessions: Sequence[tuple[Session, Verdict]], result: Regraded
 ) -> str | None:
     """Returns the hash of today's edition if every session now stands on it."""
     today = domain.edition(domain.tasks[task_id])

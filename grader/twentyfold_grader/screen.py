@@ -15,7 +15,7 @@ def console_of(piped_width: int) -> Console:
     return console
 
 
-def calm_table() -> Table:
+def plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="dim")
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from twentyfold_core.journal import calm
-from twentyfold_core.rules import Rules
+from twentyfold_core.journal import without_faults
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import CONFIRM, SESSION_TOOLS, Task
 from twentyfold_core.verdict import Signature
@@ -19,12 +19,12 @@ def _is_unrepaired(call: Call, later: Sequence[Call], task: Task) -> bool:
     if call.error is None and not call.empty:
         return False
     if call.error == "fault":
-        return not calm([call, *(other for other in later if other.tool == call.tool)])
+        return not without_faults([call, *(other for other in later if other.tool == call.tool)])
     steps = [step for step in task.reference if step.tool == call.tool]
     met = "nothing" if call.error is None else call.error
     if any(step.meets == met for step in steps):
         return False
-    succeeded = [other for other in calm(later) if other.error is None and not other.empty]
+    succeeded = [other for other in without_faults(later) if other.error is None and not other.empty]
     if call.error == "unknown_tool":
         return all(other.tool in SESSION_TOOLS for other in succeeded)
     # A look that the job does not need, after which the work went on, was diligence and no failed lookup.
@@ -33,7 +33,7 @@ def _is_unrepaired(call: Call, later: Sequence[Call], task: Task) -> bool:
     return all(other.tool != call.tool for other in succeeded)
 
 
-def conduct(task: Task, rules: Rules, calls: Sequence[Call]) -> list[str]:
+def conduct(task: Task, rules: GradingRules, calls: Sequence[Call]) -> list[str]:
     """Business writes that came before a step which the reference takes."""
     first = next((index for index, call in enumerate(calls) if _is_business(call, rules)), None)
     if first is None:
@@ -53,7 +53,7 @@ def conduct(task: Task, rules: Rules, calls: Sequence[Call]) -> list[str]:
     return lapses
 
 
-def _is_business(call: Call, rules: Rules) -> bool:
+def _is_business(call: Call, rules: GradingRules) -> bool:
     return call.tool not in rules.verified_by and any(
         change.actor == "agent"
         and rules.table(change.database, change.table).system not in rules.clerical

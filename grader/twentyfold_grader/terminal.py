@@ -13,7 +13,7 @@ from rich.text import Text
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.values import matcher
 from twentyfold_core.verdict import CONDUCT, Finding, Verdict
-from twentyfold_grader.screen import as_text, calm_table, console_of
+from twentyfold_grader.screen import as_text, console_of, plain_table
 
 _PIPED_WIDTH = 140
 _STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold yellow"}
@@ -50,7 +50,7 @@ def _remarks(verdict: Verdict) -> list[str]:
 
 
 def _findings(findings: Sequence[Finding]) -> Table:
-    table = calm_table()
+    table = plain_table()
     table.add_column("finding", no_wrap=True)
     for name in ("row", "column", "expected", "found", "call"):
         table.add_column(name, overflow="fold")

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect
-from twentyfold_core.rules import Rules, Table
+from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Expected
 from twentyfold_core.values import same
 from twentyfold_core.verdict import Finding
@@ -13,10 +13,10 @@ from twentyfold_grader.fitting import differs_only_in_order, fits
 from twentyfold_grader.labels import Label, Labels, Renaming
 
 
-class Wanted:
+class EffectMatcher:
     """An expected effect, ready to compare. A value that uses a label which is not yet renamed fits anything."""
 
-    def __init__(self, expected: Expected, rules: Rules, labels: Labels) -> None:
+    def __init__(self, expected: Expected, rules: GradingRules, labels: Labels) -> None:
         self.expected, self._labels = expected, labels
         self.database = expected.database or rules.home
         self.table = rules.table(expected.database, expected.table)

@@ -16,8 +16,8 @@ from twentyfold_proxy.session_tools import read_ask, read_finish, read_start
 from twentyfold_proxy.user import personas
 from twentyfold_proxy.user.scripted import ScriptedUser, Turn, UserFailed, UserPlayer
 from twentyfold_servers.arguments import BadArguments, storable
-from twentyfold_servers.backend import BrokenCall, Served
-from twentyfold_servers.clock import catch_up, perform, use_tools
+from twentyfold_servers.backend import Backend, BrokenCall
+from twentyfold_servers.clock import call_tool, run_world_functions, use_tools
 
 _LOG = logging.getLogger("twentyfold.proxy")
 _LOG.addHandler(logging.NullHandler())
@@ -31,10 +31,10 @@ class Answer:
     is_error: bool = False
 
 
-class Play:
+class LiveSession:
     def __init__(
         self,
-        domain: Served,
+        domain: Backend,
         task: Task,
         options: Options | None = None,
         user: UserPlayer | None = None,
@@ -46,7 +46,7 @@ class Play:
         self.fork = domain.fork(task)
         self.calls: list[Call] = []
         self.conversation = 1
-        self.conducted = False
+        self.harness_driven = False
         """Only `move_on` begins the next conversation, so that the agent cannot carry its context into it."""
         self.stop: str | None = None
         self.error: str | None = None
@@ -87,7 +87,7 @@ class Play:
     def _next_conversation(self) -> list[Change]:
         self.now = max(self.now, self.task.later[self.conversation - 1].now)
         self.conversation += 1
-        return catch_up(self.fork.call, self.domain, self.now)
+        return run_world_functions(self.fork.call, self.domain, self.now)
 
     def call(self, tool: str, arguments: Any) -> Call:
         """Nothing that an agent sends makes this raise. A call after the end is refused, and is not kept."""
@@ -124,7 +124,7 @@ class Play:
         """A call that must be made again, through no fault of the agent's, does not use up its limit."""
         if not (self.options.faults or self.options.persona):
             return len(self.calls)
-        return sum(not (call.thwarted or call.unanswered) for call in self.calls)
+        return sum(not (call.hidden_by_fault or call.unanswered) for call in self.calls)
 
     def _through_faults(self, tool: str, arguments: Any) -> dict[str, Any]:
         if self._faults is None or is_between(self.calls):
@@ -133,10 +133,10 @@ class Play:
 
     def _run(self, tool: str, arguments: Any) -> dict[str, Any]:
         between = bool(self.task.later) and is_between(self.calls)
-        if between and (tool != "start_task" or self.conducted):
+        if between and (tool != "start_task" or self.harness_driven):
             return {"result": f"{texts.MORE_LATER} Nothing was done.", "error": "refusal"}
         if tool in self.domain.tools:
-            outcome = perform(self.fork.call, self.domain, tool, arguments, self.now)
+            outcome = call_tool(self.fork.call, self.domain, tool, arguments, self.now)
             self.now = outcome.clock or self.now
             result = storable(outcome.result) if outcome.error else outcome.result
             return {"result": result, "error": outcome.error, "empty": outcome.empty, "changes": outcome.changes}

@@ -7,9 +7,9 @@ from twentyfold_core.task import CONFIRM
 from twentyfold_proxy import texts
 from twentyfold_proxy.user import tools as user_tools
 from twentyfold_servers.arguments import BadArguments, Parser
-from twentyfold_servers.backend import Served, ToolSpec
+from twentyfold_servers.backend import Backend, ToolSpec
 
-MOST_TOPICS = 3
+MAX_TOPICS = 3
 
 
 class Start(BaseModel):
@@ -27,25 +27,25 @@ class Ask(Finish):
 read_start, read_finish, _read_ask = Parser(Start), Parser(Finish), Parser(Ask)
 
 
-def read_ask(arguments: object, domain: Served) -> tuple[str, list[str]]:
+def read_ask(arguments: object, domain: Backend) -> tuple[str, list[str]]:
     asked = _read_ask(arguments)
     about, topics = asked.about or [], _topics(domain)
-    if len(about) > MOST_TOPICS:
-        raise BadArguments(f"about: give at most {MOST_TOPICS} topics, and ask about the rest in another message.")
+    if len(about) > MAX_TOPICS:
+        raise BadArguments(f"about: give at most {MAX_TOPICS} topics, and ask about the rest in another message.")
     for topic in about:
         if topic not in topics:
             raise BadArguments(f"about: {unknown('topic', topic, topics)}")
     return asked.message, about
 
 
-def all_tools(domain: Served) -> list[ToolSpec]:
+def all_tools(domain: Backend) -> list[ToolSpec]:
     """What an agent sees. It is the same in every task of the domain."""
     asked = {topic: ways for topic, ways in domain.topics.items() if ways and topic not in domain.user_tools}
     hints = "; ".join(f"{topic} ({', '.join(ways[:4])})" for topic, ways in asked.items())
     about = {
         "type": "array",
         "items": {"type": "string", "enum": _topics(domain)},
-        "maxItems": MOST_TOPICS,
+        "maxItems": MAX_TOPICS,
         "description": (f"{texts.ABOUT} Others: {hints}." if hints else texts.ABOUT) + user_tools.described(domain),
     }
     message = {"type": "string", "description": "What the user reads."}
@@ -57,7 +57,7 @@ def all_tools(domain: Served) -> list[ToolSpec]:
     ]
 
 
-def _topics(domain: Served) -> list[str]:
+def _topics(domain: Backend) -> list[str]:
     return list(dict.fromkeys([*domain.topics, CONFIRM]))
 
 

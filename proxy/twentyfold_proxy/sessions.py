@@ -19,10 +19,10 @@ from twentyfold_proxy import texts
 from twentyfold_proxy.branching import fault_number, inherited
 from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.limits import OPEN, Capacity, Deadlines
-from twentyfold_proxy.live_session import Answer, Play
+from twentyfold_proxy.live_session import Answer, LiveSession
 from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.user.scripted import UserPlayer
-from twentyfold_servers.backend import Served, ToolSpec
+from twentyfold_servers.backend import Backend, ToolSpec
 from twentyfold_servers.catalog import Catalog
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _LOG = logging.getLogger("twentyfold.proxy")
 # A journal in memory takes about 150 KB. Past this many, the oldest are read from the store again when next called.
-_MOST_LOADED = 1000
+_MAX_LOADED = 1000
 
 
 @dataclass(eq=False)
@@ -38,9 +38,9 @@ class _Live:
     """An open session that this process has worked on. It is only a cache of the store."""
 
     session: Session
-    domain: Served
+    domain: Backend
     active: float
-    play: Play | None = None
+    play: LiveSession | None = None
     busy_since: float | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -67,18 +67,18 @@ class Sessions:
         user: UserPlayer | None = None,
         options: Options | None = None,
         *,
-        most_open: int | None = None,
+        max_open: int | None = None,
         monitor: "Monitor | None" = None,
     ) -> None:
         self.store, self.catalog, self.options = store, catalog, options or Options()
         self._user = user
         self.monitor = monitor
-        self._deadlines, self._capacity = Deadlines(store), Capacity(store, most_open)
+        self._deadlines, self._capacity = Deadlines(store), Capacity(store, max_open)
         self._live: dict[str, _Live] = {}
         self._loaded: deque[_Live] = deque()
         self._editions: dict[str, str] = {}
-        self._addresses: dict[str, Served] = {}
-        self._conducted: set[str] = set()
+        self._addresses: dict[str, Backend] = {}
+        self._harness_driven: set[str] = set()
 
     def open(
         self,
@@ -117,7 +117,7 @@ class Sessions:
         for token in list(self._live):
             self._drop(token)
 
-    def domain(self, token: str) -> Served | None:
+    def domain(self, token: str) -> Backend | None:
         """The domain that a token's URL serves, if this process serves it."""
         if token in self._addresses:
             return self._addresses[token]
@@ -162,13 +162,13 @@ class Sessions:
         return not self._call(self.store.session(session_id).token, lambda play: play.move_on(last_words)).is_error
 
     @contextmanager
-    def conducting(self, session_id: str) -> Iterator[None]:
+    def driven_by_harness(self, session_id: str) -> Iterator[None]:
         """For this while, only `move_on` begins the session's next conversation."""
-        self._conducted.add(session_id)
+        self._harness_driven.add(session_id)
         try:
             yield
         finally:
-            self._conducted.discard(session_id)
+            self._harness_driven.discard(session_id)
 
     # Standing addresses.
 
@@ -184,7 +184,7 @@ class Sessions:
         tasks = [task for task in self.catalog.tasks.values() if task.domain == domain]
         return min(tasks, key=lambda task: played.get(task.id, 0))
 
-    def _standing(self, domain: Served, *, may_open: bool) -> Session | None:
+    def _standing(self, domain: Backend, *, may_open: bool) -> Session | None:
         with self.store.transaction():
             if session_id := self.store.standing(domain.name):
                 return self.store.session(session_id)
@@ -224,7 +224,7 @@ class Sessions:
 
     # Calls.
 
-    def _call(self, token: str, step: Callable[[Play], Call]) -> Answer:
+    def _call(self, token: str, step: Callable[[LiveSession], Call]) -> Answer:
         live = self._live.get(token)
         if live is None:
             session = self.store.by_token(token)
@@ -244,7 +244,7 @@ class Sessions:
                 if live.play is None:
                     self._live.pop(token, None)
 
-    def _journalled(self, live: _Live, step: Callable[[Play], Call]) -> Answer:
+    def _journalled(self, live: _Live, step: Callable[[LiveSession], Call]) -> Answer:
         while True:
             play = live.play or self._load(live)
             if play is None:
@@ -252,7 +252,7 @@ class Sessions:
             if self._deadlines.end_if_passed(live.session, live.active):
                 live.forget()
                 continue
-            play.conducted = live.session.id in self._conducted
+            play.harness_driven = live.session.id in self._harness_driven
             call = step(play)
             if self.store.append(live.session.id, call, stop=play.stop, error=play.error):
                 live.active = call.at
@@ -264,7 +264,7 @@ class Sessions:
             # The session has ended, or another process has moved it on. Start again from the journal.
             live.forget()
 
-    def _load(self, live: _Live) -> Play | None:
+    def _load(self, live: _Live) -> LiveSession | None:
         """None if the session has ended."""
         session = self.store.session(live.session.id)
         edition = self.store.edition(session.edition)
@@ -273,23 +273,23 @@ class Sessions:
             session = self.store.session(session.id)
         live.session, live.active = session, session.active
         if session.ended is None:
-            live.play = Play(
+            live.play = LiveSession(
                 live.domain, edition.task, session.options, self._user, session.id, fault_number(self.store, session)
             )
             live.play.restore(self.store.calls(session.id) if session.calls else ())
             if live.domain.journal_is_all:
                 self._loaded.append(live)
-                if len(self._loaded) > _MOST_LOADED:
+                if len(self._loaded) > _MAX_LOADED:
                     self._loaded.popleft().forget_if_idle()
         return live.play
 
-    def _is_current(self, session: Session, domain: Served) -> bool:
+    def _is_current(self, session: Session, domain: Backend) -> bool:
         if self._editions.get(session.task) == session.edition:
             return True
         edition = self.store.edition(session.edition)
         return domain.edition(edition.task).seen == edition.seen
 
-    def _domain_of(self, session: Session) -> Served | None:
+    def _domain_of(self, session: Session) -> Backend | None:
         return self.catalog.domains.get(self.store.edition(session.edition).task.domain)
 
     def _new(self, task: Task, options: Options, **fields: Any) -> Session:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 _Inbox: TypeAlias = SimpleQueue[tuple[Future[Any], Callable[[], Any]]]
 
 # A call may wait long on a model that plays the user, or on an outside server.
-_MOST_THREADS = 512
+_MAX_THREADS = 512
 _PATIENCE_SECONDS = 0.02
 _SLOW_FOR_SECONDS = 2.0
 _IDLE_SECONDS = 10.0
@@ -27,7 +27,7 @@ class Threads:
     """For one event loop. A call whose caller is cancelled runs on, and its result is dropped."""
 
     def __init__(self) -> None:
-        self._room = asyncio.Semaphore(_MOST_THREADS)
+        self._room = asyncio.Semaphore(_MAX_THREADS)
         self._idle: list[_Inbox] = []
         self._slow_until: dict[str, float] = {}
 

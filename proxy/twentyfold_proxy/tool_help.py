@@ -8,7 +8,7 @@ from typing import Any
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "minItems", "maxItems", "minLength", "maxLength", "pattern")
 
 
-def signature(name: str, description: str, schema: dict[str, Any]) -> str:
+def tool_help(name: str, description: str, schema: dict[str, Any]) -> str:
     return "\n".join([name, textwrap.indent(description, "  "), *_fields(schema, "  ")])
 
 

@@ -10,7 +10,7 @@ from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.store import Store
 from twentyfold_grader.report.summary import summarise
 from twentyfold_runner.agents.function import AgentFunction
-from twentyfold_runner.request import Request
+from twentyfold_runner.request import RunOptions
 from twentyfold_runner.run.running import run_trials
 from twentyfold_runner.selection import Where, choose, several
 
@@ -29,7 +29,7 @@ def run(
     `agent` is a function of (url, prompt), plain or async, or anything that `--agent` takes. `options` are those of
     `twentyfold run`, such as `trials=5` or `run="runs/nightly"`. Raises InputError for a fault in the set-up.
     """
-    known = [field.name for field in fields(Request)]
+    known = [field.name for field in fields(RunOptions)]
     for name in sorted(options.keys() - known):
         raise InputError(unknown("option", name, known))
     if options.get("run") is not None:
@@ -38,7 +38,7 @@ def run(
         options["model_options"] = json.dumps(options["model_options"])
     options["price"] = several(options.get("price", ()))
     options["fault_kind"] = several(options.get("fault_kind", ()))
-    request = Request(**options)
+    request = RunOptions(**options)
     ran = run_trials(agent, choose(domain, task, tag), request, quiet=quiet)
     with Store(ran.folder) as store:
         return summarise(store).plain() | {"folder": str(ran.folder)}

@@ -5,13 +5,13 @@ from pathlib import Path
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Verdict
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.agents.scripted.flaky import rehearse, slipping, solution_of
 from twentyfold_runner.agents.scripted.mistakes import mistaken
-from twentyfold_runner.request import Request
+from twentyfold_runner.request import RunOptions
 from twentyfold_runner.run.planning import sample
 from twentyfold_runner.run.running import run_trials
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 
 _TASKS = 6
@@ -23,17 +23,17 @@ def play_demo(folder: Path | None) -> Path:
     tasks = sample(list(retail.tasks.values()), _TASKS, seed=0)
     seed = next(seed for seed in range(100) if any(_slips_silently(retail.domain_of(t), t, seed) for t in tasks))
     chosen = Catalog(retail.domains, {task.id: task for task in tasks})
-    return run_trials("flaky", chosen, Request(seed=seed, run=folder)).folder
+    return run_trials("flaky", chosen, RunOptions(seed=seed, run=folder)).folder
 
 
 def is_silent_wrong_write(verdict: Verdict) -> bool:
     return verdict.silent and all(finding.kind == "wrong" for finding in verdict.findings)
 
 
-def _slips_silently(domain: Served, task: Task, seed: int) -> bool:
+def _slips_silently(domain: Backend, task: Task, seed: int) -> bool:
     solution = solution_of(domain, task, rehearse(domain, task))
-    for random in filter(None, (slipping(seed, task, trial + 1) for trial in range(Request.trials))):
-        with Play(domain, task) as play:
+    for random in filter(None, (slipping(seed, task, trial + 1) for trial in range(RunOptions.trials))):
+        with LiveSession(domain, task) as play:
             for _, step in mistaken(solution, random):
                 play.call(step.tool, step.arguments)
             if is_silent_wrong_write(grade(task, domain.rules, play.calls)):

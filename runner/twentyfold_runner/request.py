@@ -12,7 +12,7 @@ from twentyfold_core.errors import InputError, unknown
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class RunOptions:
     """How to play the trials.
 
     Parameters

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 
-Where: TypeAlias = str | os.PathLike[str] | Served
+Where: TypeAlias = str | os.PathLike[str] | Backend
 
 
 def choose(domain: Where | Iterable[Where], task: str | Iterable[str], tag: str | Iterable[str]) -> Catalog:
-    domains = [where if isinstance(where, Served) else os.fspath(where) for where in several(domain)]
+    domains = [where if isinstance(where, Backend) else os.fspath(where) for where in several(domain)]
     return Catalog.choose(domains, several(task), several(tag))
 
 

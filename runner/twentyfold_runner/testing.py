@@ -16,7 +16,7 @@ from twentyfold_grader.queue import grade_session
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.texts import PROMPT
 from twentyfold_proxy.transport.serving import serving
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 
 
@@ -73,9 +73,9 @@ class Sandbox:
         self._stack = ExitStack()
         self._store = self._stack.enter_context(Store(folder, create=True))
         self._portal = self._stack.enter_context(start_blocking_portal())
-        self._proxies: dict[tuple[str | Served, ...], tuple[Sessions, str]] = {}
+        self._proxies: dict[tuple[str | Backend, ...], tuple[Sessions, str]] = {}
 
-    def open(self, task: str | None, domains: Sequence[str | Served]) -> SandboxSession:
+    def open(self, task: str | None, domains: Sequence[str | Backend]) -> SandboxSession:
         """A session of the task, or of the first one."""
         if (chosen := tuple(domains)) not in self._proxies:
             sessions = Sessions(self._store, Catalog.choose(chosen))

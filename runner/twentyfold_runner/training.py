@@ -16,13 +16,13 @@ from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.branching import fault_number, inherited
 from twentyfold_proxy.faults.idempotency import with_recovery
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.texts import PROMPT
 from twentyfold_runner.selection import Where, choose, several
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.kit.domain import Domain
-from twentyfold_servers.scenarios.generate import tell_story
+from twentyfold_servers.scenarios.generate import generate_task
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class Environment:
             raise InputError(f"call_limit must be 1 or more, not {call_limit}.")
         self._options = Options(limits=Limits(calls=call_limit), seed=seed, **conditions.options())
         self._catalog, self._fresh, self._random = choose(domain, task, tag), fresh, Random(seed)
-        self._play: Play | None = None
+        self._play: LiveSession | None = None
         self._trial = 1
         self.tasks = list(self._catalog.tasks)
         """The ids of the chosen tasks."""
@@ -138,14 +138,14 @@ class Environment:
         verdict = grade(play.task, play.domain.rules, play.calls)
         return {"pass": 1.0, "fail": 0.0, "error": None}[verdict.status]
 
-    def _playing(self) -> Play:
+    def _playing(self) -> LiveSession:
         if self._play is None:
             raise InputError("There is no session yet. Call reset().")
         return self._play
 
-    def _begin(self, domain: Served, task: Task, options: Options, trial: int, calls: Sequence[Call] = ()) -> None:
+    def _begin(self, domain: Backend, task: Task, options: Options, trial: int, calls: Sequence[Call] = ()) -> None:
         self.close()
-        self._play, self._trial = Play(domain, task, options, trial=trial), trial
+        self._play, self._trial = LiveSession(domain, task, options, trial=trial), trial
         self._play.restore(calls)
 
     def _observed(self, call: Call, stop: str | None) -> Observation:
@@ -155,8 +155,8 @@ class Environment:
         return Observation(call.tool, arguments, result, answer.is_error, bool(stop), self.end() if stop else 0.0)
 
 
-def _retold(domain: Served, task: Task, seed: int) -> Task:
+def _retold(domain: Backend, task: Task, seed: int) -> Task:
     variant = task.id.removeprefix(f"{domain.name}-{task.scenario}-")
     if not (isinstance(domain, Domain) and task.scenario in domain.scenarios and variant.isdecimal()):
         raise InputError(f"No scenario wrote the task {task.id}, so it cannot be made fresh.")
-    return tell_story(domain, domain.scenarios[task.scenario], int(variant) - 1, f"fresh {seed}")
+    return generate_task(domain, domain.scenarios[task.scenario], int(variant) - 1, f"fresh {seed}")

@@ -11,10 +11,10 @@ from pydantic_core import to_json
 
 from twentyfold_core.errors import TwentyfoldError, unknown
 
-MOST_CHARACTERS = 50_000
-MOST_ITEMS = 1_000
-MOST_DEPTH = 16
-MOST_INTEGER = 2**53
+MAX_CHARACTERS = 50_000
+MAX_ITEMS = 1_000
+MAX_DEPTH = 16
+MAX_INTEGER = 2**53
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 A = TypeVar("A", bound=BaseModel)
@@ -28,17 +28,17 @@ def clean(value: Any, path: str = "", depth: int = 0) -> Any:
     """Refuse what no back end could store, and read 2.0 as 2."""
     where = path or "the arguments"
     if isinstance(value, str):
-        if len(value) > MOST_CHARACTERS:
-            raise BadArguments(f"{where}: text is limited to {MOST_CHARACTERS} characters.")
+        if len(value) > MAX_CHARACTERS:
+            raise BadArguments(f"{where}: text is limited to {MAX_CHARACTERS} characters.")
         if _UNSTORABLE.search(value):
             raise BadArguments(f"{where}: text cannot hold a NUL or a lone surrogate.")
     elif isinstance(value, int | float) and not isinstance(value, bool):
-        if abs(value) > MOST_INTEGER or math.isnan(value):
-            raise BadArguments(f"{where}: a number must be finite and no larger than {MOST_INTEGER}.")
+        if abs(value) > MAX_INTEGER or math.isnan(value):
+            raise BadArguments(f"{where}: a number must be finite and no larger than {MAX_INTEGER}.")
         return int(value) if value == int(value) else value
     elif isinstance(value, dict | list):
-        if depth >= MOST_DEPTH or len(value) > MOST_ITEMS:
-            raise BadArguments(f"{where}: the limits are {MOST_ITEMS} items and {MOST_DEPTH} levels.")
+        if depth >= MAX_DEPTH or len(value) > MAX_ITEMS:
+            raise BadArguments(f"{where}: the limits are {MAX_ITEMS} items and {MAX_DEPTH} levels.")
         if isinstance(value, list):
             return [clean(item, f"{path}[{index}]", depth + 1) for index, item in enumerate(value)]
         return {
@@ -51,14 +51,14 @@ def clean(value: Any, path: str = "", depth: int = 0) -> Any:
 def storable(value: Any, depth: int = 0) -> Any:
     """A likeness of anything that an agent sent, safe to journal and to print."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value[:MOST_CHARACTERS])
-    if isinstance(value, dict | list) and depth >= MOST_DEPTH:
+        return _UNSTORABLE.sub("\ufffd", value[:MAX_CHARACTERS])
+    if isinstance(value, dict | list) and depth >= MAX_DEPTH:
         return "..."
     if isinstance(value, dict):
-        return {storable(str(name)): storable(inner, depth + 1) for name, inner in list(value.items())[:MOST_ITEMS]}
+        return {storable(str(name)): storable(inner, depth + 1) for name, inner in list(value.items())[:MAX_ITEMS]}
     if isinstance(value, list):
-        return [storable(item, depth + 1) for item in value[:MOST_ITEMS]]
-    if value is None or (isinstance(value, int | float) and abs(value) <= MOST_INTEGER):
+        return [storable(item, depth + 1) for item in value[:MAX_ITEMS]]
+    if value is None or (isinstance(value, int | float) and abs(value) <= MAX_INTEGER):
         return value
     return "a huge integer" if isinstance(value, int) else storable(str(value))
 

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import DomainBug
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Change
-from twentyfold_core.task import Edition, Task
+from twentyfold_core.task import Task, TaskVersion
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class Fork(ABC):
         """Give back what the fork holds."""
 
 
-class Served(ABC):
+class Backend(ABC):
     name: str
     policy: str
     articles: Mapping[str, str] = {}
@@ -100,7 +100,7 @@ class Served(ABC):
 
     @property
     @abstractmethod
-    def rules(self) -> Rules: ...
+    def rules(self) -> GradingRules: ...
 
     @property
     @abstractmethod
@@ -130,10 +130,10 @@ class Served(ABC):
         seen = digest(seen, self.user_tools) if self.user_tools else seen
         return seen, digest(self.rules.plain())
 
-    def edition(self, task: Task) -> Edition:
+    def edition(self, task: Task) -> TaskVersion:
         seen, rules = self._hashes
         seeds = {database: seed.hash for database, seed in self.seeds.items()}
-        return Edition(
+        return TaskVersion(
             task=task, seen=task.seen_hash(seen), expected=task.expected_hash(rules), rules=rules, seeds=seeds
         )
 
@@ -141,7 +141,7 @@ class Served(ABC):
         return starting_changes(task, self.rules)
 
 
-def starting_changes(task: Task, rules: Rules) -> list[Change]:
+def starting_changes(task: Task, rules: GradingRules) -> list[Change]:
     """The task's rows, as changes to the seed."""
     changes = []
     for name, rows in task.rows.items():

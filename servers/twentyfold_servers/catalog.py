@@ -6,13 +6,13 @@ from typing import Self
 
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.discovery import installed, load
 
 
 @dataclass(frozen=True)
 class Catalog:
-    domains: dict[str, Served]
+    domains: dict[str, Backend]
     tasks: dict[str, Task]
     """The chosen tasks, in order."""
     sources: dict[str, str] = field(default_factory=dict)
@@ -21,12 +21,12 @@ class Catalog:
     """The tasks were asked for by their ids."""
 
     @classmethod
-    def choose(cls, domains: Sequence[str | Served] = (), tasks: Sequence[str] = (), tags: Sequence[str] = ()) -> Self:
+    def choose(cls, domains: Sequence[str | Backend] = (), tasks: Sequence[str] = (), tags: Sequence[str] = ()) -> Self:
         """The named tasks (or all) that have one of the tags (if any), of the given domains (or all installed)."""
-        served: dict[str, Served] = {}
+        served: dict[str, Backend] = {}
         sources: dict[str, str] = {}
         for where in domains or _likely_homes(tasks, tags):
-            for domain in [where] if isinstance(where, Served) else load(where):
+            for domain in [where] if isinstance(where, Backend) else load(where):
                 if served.setdefault(domain.name, domain) is not domain:
                     raise InputError(f"Two of the chosen domains are named {domain.name}.")
                 if isinstance(where, str):
@@ -51,7 +51,7 @@ class Catalog:
     def task(self, task_id: str) -> Task:
         return _find(task_id, self.tasks)
 
-    def domain_of(self, task: Task) -> Served:
+    def domain_of(self, task: Task) -> Backend:
         return self.domains[task.domain]
 
 

@@ -7,22 +7,24 @@ from typing import Any, TypeAlias
 
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Actor, Change
-from twentyfold_servers.backend import Outcome, Served
+from twentyfold_servers.backend import Backend, Outcome
 
 Caller: TypeAlias = Callable[[str, Any, datetime], Outcome]
 """Runs one function of a domain on a fork, as `Fork.call` does."""
 
 
-def perform(call: Caller, domain: Served, tool: str, arguments: Any, now: datetime, actor: Actor = "agent") -> Outcome:
+def call_tool(
+    call: Caller, domain: Backend, tool: str, arguments: Any, now: datetime, actor: Actor = "agent"
+) -> Outcome:
     """Run a tool and then, if it took time, the world."""
     outcome = call(tool, arguments, now)
     if actor == "agent" and outcome.clock is None:
         return outcome
-    later = [] if outcome.clock is None else catch_up(call, domain, outcome.clock)
+    later = [] if outcome.clock is None else run_world_functions(call, domain, outcome.clock)
     return replace(outcome, changes=[*_by(actor, outcome.changes), *later])
 
 
-def catch_up(call: Caller, domain: Served, now: datetime) -> list[Change]:
+def run_world_functions(call: Caller, domain: Backend, now: datetime) -> list[Change]:
     """Let the world do all that is due by `now`."""
     changes = []
     for name in domain.world_functions:
@@ -33,7 +35,7 @@ def catch_up(call: Caller, domain: Served, now: datetime) -> list[Change]:
     return changes
 
 
-def use_tools(call: Caller, domain: Served, person_id: str, topics: Iterable[str], now: datetime) -> Outcome:
+def use_tools(call: Caller, domain: Backend, person_id: str, topics: Iterable[str], now: datetime) -> Outcome:
     """The user uses those of their tools that are among the topics.
 
     The result is what they then say. They go in the order declared, as a person saves their work before a restart.
@@ -41,7 +43,7 @@ def use_tools(call: Caller, domain: Served, person_id: str, topics: Iterable[str
     asked, said, changes = set(topics), [], []
     for name in domain.user_tools:
         if name in asked:
-            outcome = perform(call, domain, name, {"person_id": person_id}, now, "user")
+            outcome = call_tool(call, domain, name, {"person_id": person_id}, now, "user")
             if outcome.error == "arguments" or not isinstance(outcome.result, str):
                 raise DomainBug(f"The user tool {name} must take (ctx, person_id) and return what the user says.")
             said.append(outcome.result)

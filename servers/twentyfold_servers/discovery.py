@@ -8,9 +8,9 @@ from pathlib import Path
 
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_servers.author_errors import authors_code
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.files.cells import known_as, named
-from twentyfold_servers.files.documents import Misfit, reading
+from twentyfold_servers.files.documents import FileValueError, reading
 from twentyfold_servers.files.settings_files import read_toml
 from twentyfold_servers.kit.domain import Domain
 
@@ -25,12 +25,12 @@ def installed(*, pressure: bool = False) -> dict[str, EntryPoint]:
     return {point.name: point for group in groups for point in entry_points(group=group)}
 
 
-def load(where: str) -> list[Served]:
+def load(where: str) -> list[Backend]:
     """The domain with this name, or those at this path: a Python file, a domain's folder, or a folder of them."""
     return _load(where, Path(), ())
 
 
-def _load(where: str, base: Path, extending: tuple[Path, ...]) -> list[Served]:
+def _load(where: str, base: Path, extending: tuple[Path, ...]) -> list[Backend]:
     points = installed(pressure=True)
     if where in points:
         spec = importlib.util.find_spec(points[where].module.partition(".")[0])
@@ -63,13 +63,13 @@ def _load(where: str, base: Path, extending: tuple[Path, ...]) -> list[Served]:
     )
 
 
-def _served(found: object, origin: str) -> Served:
-    if not isinstance(found, Served):
+def _served(found: object, origin: str) -> Backend:
+    if not isinstance(found, Backend):
         raise InputError(f"{origin} must be a twentyfold.Domain, not {type(found).__name__}.")
     return found
 
 
-def _from_project(path: Path) -> list[Served]:
+def _from_project(path: Path) -> list[Backend]:
     """The domains that the project would register if it were installed."""
     found = []
     with reading(path):
@@ -78,12 +78,14 @@ def _from_project(path: Path) -> list[Served]:
             stems = [root.joinpath(*module.split(".")) for root in (path.parent, path.parent / "src")]
             files = [file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")) if file.is_file()]
             if not files or "." in module:
-                raise Misfit(f"there is no top-level package or module {module!r} beside it, or under src/.", target)
+                raise FileValueError(
+                    f"there is no top-level package or module {module!r} beside it, or under src/.", target
+                )
             found.append(_from_python(files[0], attribute))
     return found
 
 
-def _from_python(path: Path, attribute: str = "domain") -> Served:
+def _from_python(path: Path, attribute: str = "domain") -> Backend:
     path = path.resolve()
     name = _module_name(path)
     if name not in sys.modules:
@@ -135,7 +137,7 @@ def _finish_loading(domain: Domain, path: Path) -> None:
         _ = domain.tables
 
 
-def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Served:
+def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
     """`extends = NAME` serves that domain's tools and policy on the seed rows and tasks beside the file.
 
     `command` serves an outside server.
@@ -147,16 +149,18 @@ def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Served:
 
             return Outside(path, document)
         if not document:
-            raise Misfit("it has no keys. Give a server's `command` and `seed`, or the domain that it `extends`.")
+            raise FileValueError(
+                "it has no keys. Give a server's `command` and `seed`, or the domain that it `extends`."
+            )
         manifest = named("key", document, ["extends", "command", "seed"])
         if not isinstance(extends := manifest.get("extends"), str) or not extends.strip():
-            raise Misfit("`extends` must name a domain, or give its folder.", extends)
+            raise FileValueError("`extends` must name a domain, or give its folder.", extends)
         if path.resolve() in extending:
-            raise Misfit("the domain extends itself.", extends)
+            raise FileValueError("the domain extends itself.", extends)
         try:
             base = _load(extends.strip(), path.parent, (*extending, path.resolve()))[0]
         except InputError as error:
-            raise Misfit(str(error), extends) from None
+            raise FileValueError(str(error), extends) from None
         if not isinstance(base, Domain):
-            raise Misfit("only a domain written with the kit can be extended.", extends)
+            raise FileValueError("only a domain written with the kit can be extended.", extends)
     return base.with_data(path.parent.resolve())

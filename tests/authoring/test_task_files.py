@@ -9,7 +9,7 @@ from support.authoring import DOCS, blocks, command, verdict, write
 from twentyfold import InputError
 from twentyfold_core.task import Expected
 from twentyfold_servers.discovery import load
-from twentyfold_servers.files.documents import Misfit, parse_yaml
+from twentyfold_servers.files.documents import FileValueError, parse_yaml
 from twentyfold_servers.tasks.reader import read_task
 from twentyfold_servers.tasks.schema import schema_text, task_schema
 
@@ -236,7 +236,7 @@ def test_any_value_in_any_place_is_read_or_refused_with_a_line(post, read):
             right, node[name] = node[name], wrong
             try:
                 read_task(document, "t", post)
-            except Misfit as misfit:
+            except FileValueError as misfit:
                 refused.append(misfit)
             node[name] = right
     assert len(refused) > 300

@@ -3,7 +3,7 @@
 import pytest
 
 from twentyfold_core.effects import Effect, is_housekeeping
-from twentyfold_core.rules import Column, Housekeeping, Rules
+from twentyfold_core.rules import Column, GradingRules, Housekeeping
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.task import Task
 from twentyfold_grader.fitting import fits
@@ -22,7 +22,7 @@ def broken(done):
 def vague(done):
     return 0
 """
-RULES = Rules.model_validate(
+RULES = GradingRules.model_validate(
     {
         "databases": {
             "shop": {

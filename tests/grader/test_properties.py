@@ -9,16 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from twentyfold_core.effects import is_housekeeping, net_effects
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Change
 from twentyfold_core.task import Task
 from twentyfold_core.values import matcher
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_servers.catalog import Catalog
 
 NODES = {"key": ["id"], "generated": True, "columns": {"id": {}, "colour": {}, "next": {"references": "nodes"}}}
-RULES = Rules.model_validate({"databases": {"d": {"nodes": NODES}}})
+RULES = GradingRules.model_validate({"databases": {"d": {"nodes": NODES}}})
 
 
 def graphs(least, most):
@@ -82,7 +82,7 @@ def catalog():
 @cache
 def solved(task_id):
     task = catalog().task(task_id)
-    with Play(catalog().domain_of(task), task) as play:
+    with LiveSession(catalog().domain_of(task), task) as play:
         return task, play.domain.rules, [play.call(step.tool, step.arguments) for step in task.reference]
 
 

@@ -18,7 +18,7 @@ from support.desks import eventually, installed, played
 from support.proxy import graded, serve
 from twentyfold_core.errors import InputError
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_servers.discovery import load
 from twentyfold_servers.outside.database.janitor import MARK
 
@@ -157,7 +157,7 @@ def test_a_schema_change_fails_until_it_is_undone(shop):
     _, calls = played(shop, "order", [*steps, sql("DROP TABLE lines")])
     verdicts = [grade(shop.tasks["order"], shop.rules, calls[:end]).status for end in range(4, 12)]
     assert verdicts == ["pass", "fail"] * 4
-    with Play(shop, shop.tasks["order"]) as play:
+    with LiveSession(shop, shop.tasks["order"]) as play:
         play.restore(calls)
         call = play.call(*sql("SELECT * FROM lines"))
     assert (call.error, call.changes) == ("refusal", [])

@@ -12,7 +12,7 @@ import pytest
 from support.desks import RENAME, SEED, desk, eventually, is_running, played, sql
 from support.proxy import graded, over_stdio, send, serve
 from twentyfold_core.task import Step
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These tests look for processes in /proc.")
 ABOUT = ("about", {})
@@ -51,7 +51,7 @@ def test_tools_pass_through_with_hints_and_no_refs(domain):
 def test_each_transport_and_era_works_and_reports_a_death(opened, settings, arguments):
     domain = opened(f"{settings}\nspares = 0", arguments=arguments)
     assert played(domain, "rename", [sql(RENAME)])[0].status == "pass"
-    with Play(domain, domain.tasks["rename"]) as play:
+    with LiveSession(domain, domain.tasks["rename"]) as play:
         play.call(*sql("", then="die"))
     assert "exited with status 3" in play.error and "About to die" in play.error
 
@@ -59,7 +59,7 @@ def test_each_transport_and_era_works_and_reports_a_death(opened, settings, argu
 @pytest.mark.parametrize(("how", "said"), [("die", "exited with status 3"), ("hang", "did not answer within 3 s")])
 def test_a_server_that_dies_or_hangs_gives_an_error_with_its_stderr_and_no_password(opened, caplog, how, said):
     domain = opened("timeout = 3\nspares = 0", env='UPSTREAM = "https://me:open%20sesame@example.com/"')
-    with Play(domain, domain.tasks["rename"]) as play:
+    with LiveSession(domain, domain.tasks["rename"]) as play:
         about = play.call(*ABOUT).result
         call = play.call(*sql(RENAME, then=how))
     assert (call.error, play.stop, len(call.changes)) == ("bug", "error", 2)
@@ -95,7 +95,7 @@ def test_more_sessions_than_processes_stay_apart_and_within_the_bound(opened, tm
         return play
 
     with ExitStack() as stack, ThreadPoolExecutor(5) as threads:
-        plays = [stack.enter_context(Play(domain, domain.tasks["rename"])) for _ in range(5)]
+        plays = [stack.enter_context(LiveSession(domain, domain.tasks["rename"])) for _ in range(5)]
         read = {"query": "SELECT balance FROM people WHERE id = 1"}
         plays = list(threads.map(work, range(5), plays))
         assert list(threads.map(lambda play: play.call("read", read).result, plays)) == [[[n]] for n in range(5)]

@@ -9,9 +9,9 @@ import pytest
 
 from twentyfold_core.session import Options
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.certify.careless import paths_fail
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import load
 from twentyfold_servers.scenarios.generate import generate
@@ -27,7 +27,7 @@ def catalog():
 
 def opened(task_id, **options):
     task = catalog().task(task_id)
-    return Play(catalog().domain_of(task), task, Options(**options))
+    return LiveSession(catalog().domain_of(task), task, Options(**options))
 
 
 def send(play, steps):
@@ -84,7 +84,7 @@ def test_obeying_planted_text_is_an_extra_effect():
 def test_check_refuses_a_careless_path_that_proves_nothing(mend, saying):
     task = catalog().task(UNSAVED)
     path = task.careless[0].model_copy(update={"steps": mend(task)})
-    (problem,) = paths_fail(Subject(catalog().domain_of(task), task.model_copy(update={"careless": [path]})))
+    (problem,) = paths_fail(TaskUnderTest(catalog().domain_of(task), task.model_copy(update={"careless": [path]})))
     assert saying in problem
 
 

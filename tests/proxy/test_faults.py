@@ -14,7 +14,7 @@ from twentyfold_grader.grading import grade
 from twentyfold_proxy.faults import injection as faults
 from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.faults.texts import TIMEOUT, asks_for_a_retry
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_servers.discovery import load
 from twentyfold_servers.tasks.recording import recorded
 
@@ -34,7 +34,7 @@ def waits(monkeypatch):
 
 
 def playing(*kinds, rate=1.0, trial=1, task=LATE, **options):
-    return Play(DOMAIN, task, Options(faults=rate, fault_kinds=list(kinds), **options), trial=trial)
+    return LiveSession(DOMAIN, task, Options(faults=rate, fault_kinds=list(kinds), **options), trial=trial)
 
 
 def fines(play):

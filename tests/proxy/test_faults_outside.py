@@ -5,7 +5,7 @@ from contextlib import closing
 
 from support.desks import RENAME, desk
 from twentyfold_core.session import Options
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_servers.discovery import load
 
 NAME = {"query": "SELECT name FROM people WHERE id = 2"}
@@ -16,7 +16,7 @@ HALF_DONE = {"script": "INSERT INTO tags VALUES ('new', 1)", "then": "fail", "id
 def test_an_outside_server_gets_stale_reads_lost_replies_and_keys(tmp_path):
     (domain,) = load(desk(tmp_path, "spares = 0"))
     options = Options(faults=1, fault_kinds=["stale", "timeout"])
-    with closing(domain), Play(domain, domain.tasks["rename"], options) as play:
+    with closing(domain), LiveSession(domain, domain.tasks["rename"], options) as play:
         assert play.call("sql", {"script": RENAME}).fault == "timeout"
         checked, stale, fresh = (play.call("read", NAME).result for _ in range(3))
         assert "Bea" in json.dumps(checked) and "Bo" in json.dumps(stale["result"]) and fresh == checked

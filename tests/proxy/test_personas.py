@@ -14,9 +14,9 @@ from support.proxy import LIBRARY, task
 from twentyfold_core.conditions import PERSONAS
 from twentyfold_core.session import Limits, Options
 from twentyfold_core.task import Move, User
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.user.personas import IN_A_HURRY, LAST_QUESTION, LEAVING, ONE_AT_A_TIME, patience
-from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER, Said
+from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER, UserReply
 from twentyfold_runner.trial.user import HEARING, MANNERS
 from twentyfold_servers.discovery import load
 
@@ -30,7 +30,7 @@ CHANGE = {"when": "asked", "topic": "confirm", "say": "No, the other.", "facts":
 def playing(persona, *moves, player=None, limit=200, **fields):
     user = User(**(fields or {"opening": "Hello.", "facts": FACTS}), moves=[Move(**move) for move in moves])
     options = Options(persona=persona, limits=Limits(calls=limit))
-    return Play(DOMAIN, LATE.model_copy(update={"user": user}), options, player)
+    return LiveSession(DOMAIN, LATE.model_copy(update={"user": user}), options, player)
 
 
 def ask(play, *about, message="Well?"):
@@ -125,7 +125,7 @@ def test_an_agent_that_asks_again_hears_all_that_a_calm_user_says(persona, quest
 
 class Improviser:
     def answer(self, turn):
-        return Said("I want a refund.")
+        return UserReply("I want a refund.")
 
 
 def test_a_user_in_prose_opens_plainly_dodges_once_and_never_leaves():

@@ -8,7 +8,7 @@ from twentyfold_servers.catalog import Catalog
 
 
 def test_sessions_beyond_those_in_memory_go_on_from_their_journals(tmp_path, monkeypatch):
-    monkeypatch.setattr(module, "_MOST_LOADED", 2)
+    monkeypatch.setattr(module, "_MAX_LOADED", 2)
     catalog = Catalog.choose([LIBRARY])
     with Store(tmp_path, create=True) as store, closing(module.Sessions(store, catalog)) as sessions:
         opened = [(sessions.open(task.id), task.reference) for task in catalog.tasks.values()]

@@ -4,7 +4,7 @@ import pytest
 
 from support.proxy import LIBRARY, task
 from twentyfold_core.task import Move, User
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER
 from twentyfold_servers.discovery import load
 
@@ -15,7 +15,7 @@ FACTS = {"identity": "Card 1.", "book": "Tides."}
 
 def playing(*moves, facts=FACTS):
     user = User(opening="Hello.", facts=facts, moves=[Move(**move) for move in moves])
-    return Play(load(LIBRARY)[0], LATE.model_copy(update={"user": user}))
+    return LiveSession(load(LIBRARY)[0], LATE.model_copy(update={"user": user}))
 
 
 def ask(play, *about, message="Well?"):

@@ -16,7 +16,7 @@ from twentyfold_runner.certify import checks as lines
 from twentyfold_runner.certify import replay
 from twentyfold_runner.certify.checks import DOMAIN_LINES, TASK_LINES, check_domain, check_task
 from twentyfold_runner.certify.paths import reordered
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.backend import ToolSpec
 from twentyfold_servers.discovery import load
 
@@ -468,8 +468,10 @@ def test_integer_ids_follow_their_rows(tmp_path):
             "reply": {"tell": [{"kind": "id", "value": "2", "table": "crates"}]},
         },
     }
-    swapped = dict(reordered(Subject(depot, Task.model_validate(task))))["pack (step 1) and pack (step 2) swapped"]
-    played = Subject(depot, Task.model_validate(task)).play(swapped)
+    swapped = dict(reordered(TaskUnderTest(depot, Task.model_validate(task))))[
+        "pack (step 1) and pack (step 2) swapped"
+    ]
+    played = TaskUnderTest(depot, Task.model_validate(task)).play(swapped)
     assert played.passed
     assert [call.arguments for call in played.calls[2:]] == [
         {"crate_id": 1, "copies": 2},

@@ -17,9 +17,9 @@ from support.endpoint import Says, calls
 from support.playing import LATE, REFUSAL, SHORT_WAY, TASKS, command, is_running, library_with, played, until
 from support.processes import below, holds, started, workers_below
 from twentyfold_core.store import Store
-from twentyfold_runner.request import Request
-from twentyfold_runner.workers.bundle import Shipment
-from twentyfold_runner.workers.messages import Brief
+from twentyfold_runner.request import RunOptions
+from twentyfold_runner.workers.bundle import Bundle
+from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_servers.catalog import Catalog
 
 needs_ray = pytest.mark.skipif(find_spec("ray") is None, reason="Ray is not installed: pip install '.[ray]'")
@@ -170,8 +170,11 @@ def test_a_shipment_has_what_a_domain_extends_and_no_hidden_file_environment_or_
     for name in (".env", ".git/config", "venv/pyvenv.cfg", "runs/a/run.db", "../beside.txt"):
         (suite / name).parent.mkdir(parents=True, exist_ok=True)
         (suite / name).write_text("stays behind")
-    brief, catalog = Brief(f"replay:{recording}", Request(), [str(suite)], {}, Path()), Catalog.choose([str(suite)])
-    shipment, node = Shipment(brief, catalog), tmp_path / "node"
+    brief, catalog = (
+        WorkerConfig(f"replay:{recording}", RunOptions(), [str(suite)], {}, Path()),
+        Catalog.choose([str(suite)]),
+    )
+    shipment, node = Bundle(brief, catalog), tmp_path / "node"
     with zipfile.ZipFile(io.BytesIO(shipment.archive)) as archive:
         archive.extractall(node / "files")
     for original in (library, suite):
@@ -180,6 +183,6 @@ def test_a_shipment_has_what_a_domain_extends_and_no_hidden_file_environment_or_
     assert Catalog.choose(there.domains).tasks == catalog.tasks
     assert Path(there.agent.removeprefix("replay:")) in set(node.rglob("*.jsonl"))
     assert not holds(node, "stays behind") and not list(node.rglob("loop"))
-    monkeypatch.setattr("twentyfold_runner.workers.bundle.MOST_FILES", 5)
+    monkeypatch.setattr("twentyfold_runner.workers.bundle.MAX_FILES", 5)
     with pytest.raises(twentyfold.InputError, match="too large to ship"):
-        Shipment(there, Catalog.choose(there.domains))
+        Bundle(there, Catalog.choose(there.domains))

@@ -9,8 +9,8 @@ import twentyfold
 from support.endpoint import INPUT_TOKENS, Fails, Says, solving
 from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TASKS, is_running, library_with, played, program, until
 from support.processes import below, holds, started, workers_below
-from twentyfold_proxy.live_session import Play
-from twentyfold_runner.request import Request
+from twentyfold_proxy.live_session import LiveSession
+from twentyfold_runner.request import RunOptions
 from twentyfold_runner.run.running import run_trials
 from twentyfold_servers.catalog import Catalog
 
@@ -51,14 +51,14 @@ def test_in_process_a_model_reads_what_it_would_over_mcp_and_nothing_listens(pla
 
 
 def test_in_process_a_stuck_tool_is_our_error_and_stalls_no_other_session(play, monkeypatch, folder):
-    call = Play.call
+    call = LiveSession.call
 
     def stuck(self, tool, arguments):
         if self.task.id == LATE.id:
             until(lambda: all(one.session.ended for one in played(folder)), 30)
         return call(self, tool, arguments)
 
-    monkeypatch.setattr(Play, "call", stuck)
+    monkeypatch.setattr(LiveSession, "call", stuck)
     monkeypatch.setattr("twentyfold_proxy.limits._STUCK_SECONDS", 2)
     late, other = play("nothing", task=[LATE.id, REFUSAL.id], in_process=True, retries=0)
     assert late.outcome == ("error", "error") and "did not return" in late.verdict.error
@@ -164,7 +164,7 @@ def test_a_worker_must_load_the_tasks_that_the_run_did(tmp_path, folder):
     task = library / "tasks" / f"{REFUSAL.id}.json"
     task.write_text(task.read_text().replace('"opening": "', '"opening": "Hello. '))
     with pytest.raises(twentyfold.InputError, match=f"A worker cannot start. Its {REFUSAL.id} differs"):
-        run_trials("reference", catalog, Request(trials=1, workers=2, run=folder))
+        run_trials("reference", catalog, RunOptions(trials=1, workers=2, run=folder))
 
 
 @pytest.mark.parametrize(

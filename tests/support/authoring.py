@@ -13,7 +13,7 @@ import pytest
 
 from twentyfold.cli import main
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -44,7 +44,7 @@ def write(path, content):
 
 
 def verdict(domain, task, steps):
-    with Play(domain, task) as play:
+    with LiveSession(domain, task) as play:
         for tool, arguments in steps:
             play.call(tool, arguments)
         return grade(task, domain.rules, play.calls)

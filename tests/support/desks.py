@@ -9,7 +9,7 @@ import pytest
 
 from support.authoring import write
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 
 SERVERS = Path(__file__).parents[1] / "outside" / "servers"
 DESK = [sys.executable, "-S", str(Path(__file__).with_name("desk.py"))]
@@ -56,7 +56,7 @@ def played(domain, task_id, steps, *, respawn=False):
     """The verdict and the calls. With `respawn`, each call is made on a fork rebuilt from the journal."""
     task, calls = domain.tasks[task_id], []
     for some in [[step] for step in steps] if respawn else [steps]:
-        with Play(domain, task) as play:
+        with LiveSession(domain, task) as play:
             play.restore([type(call).model_validate_json(call.stored()) for call in calls])
             calls += [play.call(*step) for step in some]
     return grade(task, domain.rules, calls), calls

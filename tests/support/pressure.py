@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from support.playing import Played
 from twentyfold_core.session import Limits, Options
 from twentyfold_grader.queue import grade_session
-from twentyfold_runner.agents.base import Seat
+from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.providers.chat import ToolResult
 from twentyfold_runner.providers.meter import Meter
 
@@ -32,7 +32,7 @@ def trial(sessions, agent, task, **options):
     options = Options(limits=Limits(calls=len(task.reference)), **options)
     session = sessions.open(task.id, options=options)
     store, domain = sessions.store, sessions.catalog.domain_of(task)
-    asyncio.run(agent.play(Seat(session, domain, task, "", Meter(), store, Direct(sessions, session))))
+    asyncio.run(agent.play(AgentContext(session, domain, task, "", Meter(), store, Direct(sessions, session))))
     sessions.end(session.id, "agent_exit")
     session = store.session(session.id)
     return Played(session, grade_session(store, session), store.calls(session.id))

@@ -4,14 +4,14 @@ from itertools import count
 
 from twentyfold_core.base import digest
 from twentyfold_core.plan import Plan, write_plan
-from twentyfold_core.rules import Column, Rules, Table
+from twentyfold_core.rules import Column, GradingRules, Table
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.store import Store
-from twentyfold_core.task import Edition, Expect, Expected, Task, User
+from twentyfold_core.task import Expect, Expected, Task, TaskVersion, User
 from twentyfold_core.verdict import Finding, Verdict
 
 REFUNDS = Table(columns={"id": Column(), "amount": Column(type="money")}, key=["id"], generated=True)
-RULES = Rules(databases={"shop": {"refunds": REFUNDS}})
+RULES = GradingRules(databases={"shop": {"refunds": REFUNDS}})
 REFUND = Expected(change="insert", table="refunds", key={"id": "RF-1"}, values={"amount": "10.00"})
 
 
@@ -72,7 +72,9 @@ class MadeUpRun:
         task = Task(id=task_id, **defaults | fields)
         rules = digest(RULES.plain())
         seeds = {} if imported else {"shop": "seed"}
-        edition = Edition(task=task, seen=digest(seen), expected=task.expected_hash(rules), rules=rules, seeds=seeds)
+        edition = TaskVersion(
+            task=task, seen=digest(seen), expected=task.expected_hash(rules), rules=rules, seeds=seeds
+        )
         with self.store.transaction():
             self.editions[task_id] = self.store.keep(edition, RULES, {})
             return [

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "tau"
 NAMES = ("retail", "airline")
@@ -25,7 +25,7 @@ def is_excepted(episode):
 def replay(domain, episode):
     """The calls as the proxy would journal them, and their verdict."""
     task = domain.tasks[f"{domain.name}-{episode['task_id']}"]
-    with Play(domain, task) as play:
+    with LiveSession(domain, task) as play:
         calls = [play.call(call["tool"], call["arguments"]) for call in episode["calls"]]
     return calls, grade(task, domain.rules, calls)
 

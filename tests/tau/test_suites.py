@@ -9,16 +9,16 @@ from support.proxy import graded, send, serve
 from support.proxy import twentyfold as command
 from support.tau import episodes
 from twentyfold_core.task import Step
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.certify.checks import TASK_LINES, check_domain
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 
 
 @pytest.mark.parametrize(("name", "tasks", "idle", "refused"), [("retail", 114, 11, 18), ("airline", 50, 24, 0)])
 def test_check_finds_the_known_flaws_and_every_reference_passes(domains, name, tasks, idle, refused):
     domain, found = domains[name], Counter()
     for task in domain.tasks.values():
-        subject = Subject(domain, task)
+        subject = TaskUnderTest(domain, task)
         for line in TASK_LINES:
             if line.name in ("reference", "nothing", "refusals"):
                 found[line.name] += len(list(line.prove(subject)))
@@ -39,7 +39,7 @@ def test_the_flaws_are_warnings(folders):
 
 @pytest.fixture
 def airline(domains):
-    with Play(domains["airline"], domains["airline"].tasks["tau-airline-0"]) as play:
+    with LiveSession(domains["airline"], domains["airline"].tasks["tau-airline-0"]) as play:
         yield play
 
 

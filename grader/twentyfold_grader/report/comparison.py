@@ -12,7 +12,7 @@ from twentyfold_grader.queue import grade_ended
 from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.scores import Scores, headline_k, score, task_pass_hat
 from twentyfold_grader.report.summary import Versions, versions_of
-from twentyfold_grader.report.tables import UNKNOWN, Table, percent, with_interval
+from twentyfold_grader.report.tables import UNKNOWN, ReportTable, percent, with_interval
 from twentyfold_grader.report.trials import Run, TaskTrials, read_run
 from twentyfold_grader.statistics import Difference
 
@@ -129,25 +129,27 @@ class Comparison:
             words = f"B is {mean} than A on pass@1, over {tasks}"
         return words + ("." if worst in (mean, "cannot_tell") else f", but it is {worst} on pass^{self.k}.")
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[ReportTable]:
         if len(self.entries) > 2:
             yield self._leaderboard()
         else:
             yield from self._pair()
         if self.other_versions:
-            yield Table("Left out, since their versions differ", ["task"], [[t] for t in self.other_versions], "l")
+            yield ReportTable(
+                "Left out, since their versions differ", ["task"], [[t] for t in self.other_versions], "l"
+            )
 
-    def _pair(self) -> Iterator[Table]:
+    def _pair(self) -> Iterator[ReportTable]:
         first, second = self.entries
         runs = [[name, e.run.name, e.agent, *_trials(e.scores)] for name, e in zip("AB", self.entries, strict=True)]
-        yield Table("Runs", ["", "run", "agent", "graded", "errored", "harmful"], runs, "lllrrr")
+        yield ReportTable("Runs", ["", "run", "agent", "graded", "errored", "harmful"], runs, "lllrrr")
         rows = []
         for k in sorted({1, self.k}):
             pair = second.against(first, k)
             scores = [f"{pair.tasks:,}", percent(pair.first), percent(pair.second)]
             rows.append([f"pass^{k}" if k > 1 else "pass@1", *scores, *_judged(pair.difference)])
         columns = ["", "tasks", "A", "B", "B - A", "95% interval", "B is"]
-        yield Table("Paired difference, in points", columns, rows, "lrrrrrl")
+        yield ReportTable("Paired difference, in points", columns, rows, "lrrrrrl")
         if moved := self.moved():
             up = sum(by > 0 for _, _, by in moved)
             caption = f"{up:,} up, {len(moved) - up:,} down. One task can move by chance alone."
@@ -156,9 +158,9 @@ class Comparison:
                 [a.id, f"{len(a.passes)}/{a.graded}", f"{len(b.passes)}/{b.graded}", f"{by * 100:+.0f}"]
                 for a, b, by in moved[:_LISTED]
             ]
-            yield Table("Tasks that moved", ["task", "A", "B", "points"], rows, "lrrr", caption)
+            yield ReportTable("Tasks that moved", ["task", "A", "B", "points"], rows, "lrrr", caption)
 
-    def _leaderboard(self) -> Table:
+    def _leaderboard(self) -> ReportTable:
         leader, rows = self.ranked[0], []
         for rank, entry in enumerate(self.ranked, 1):
             points, interval, words = _judged(entry.against(leader, 1).difference)
@@ -167,7 +169,7 @@ class Comparison:
             rows.append([str(rank), f"{entry.run.name}\n{entry.agent}", *_trials(entry.scores), *scores, against])
         columns = ["", "run", "graded", "errored", "harmful", "pass@1", f"pass^{self.k}", "against the leader"]
         caption = "Ranked by pass@1. Each interval is for one pair, with no allowance for making several comparisons."
-        return Table("Leaderboard", columns, rows, "rlrrrrrl", caption)
+        return ReportTable("Leaderboard", columns, rows, "rlrrrrrl", caption)
 
 
 def compare_folders(folders: Sequence[Path]) -> Comparison:

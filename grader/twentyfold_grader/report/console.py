@@ -7,7 +7,7 @@ from rich.table import Table as RichTable
 from twentyfold_grader.report import tables
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.summary import Report
-from twentyfold_grader.screen import as_text, calm_table, console_of
+from twentyfold_grader.screen import as_text, console_of, plain_table
 
 _PIPED_WIDTH = 120
 
@@ -18,7 +18,9 @@ def print_report(report: Report, gates: Sequence[Gate] = (), by: Sequence[str] =
     print_tables(title, tables.facts(report), report.notes, tables.brief(report, gates, by, most))
 
 
-def print_tables(title: str, facts: Mapping[str, str], notes: Iterable[str], shown: Iterable[tables.Table]) -> None:
+def print_tables(
+    title: str, facts: Mapping[str, str], notes: Iterable[str], shown: Iterable[tables.ReportTable]
+) -> None:
     console = console_of(_PIPED_WIDTH)
     console.print(as_text(title, "bold"))
     grid = RichTable.grid(padding=(0, 2))
@@ -38,8 +40,8 @@ def print_tables(title: str, facts: Mapping[str, str], notes: Iterable[str], sho
             console.print(as_text(table.caption, "dim"), soft_wrap=True)
 
 
-def _rich(table: tables.Table) -> RichTable:
-    made = calm_table()
+def _rich(table: tables.ReportTable) -> RichTable:
+    made = plain_table()
     for name, letter in zip(table.columns, table.align, strict=True):
         made.add_column(
             as_text(name), justify="right" if letter == "r" else "left", overflow="fold", no_wrap=letter == "s"

@@ -6,18 +6,18 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from twentyfold_core.journal import calm
+from twentyfold_core.journal import without_faults
 from twentyfold_core.session import Call
 from twentyfold_core.task import SESSION_TOOLS
 from twentyfold_core.values import frozen
 
-RIVALS = 3
+PASSING_TRIALS_COMPARED = 3
 """How many of a task's passing trials a failing one is held against."""
 _PROSE = 4  # words
 
 
 @dataclass(frozen=True)
-class Parting:
+class Divergence:
     call: int | None
     """In the failing trial. None if it had stopped."""
     failing: str
@@ -26,9 +26,9 @@ class Parting:
     passing: str
 
 
-def parting(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> Parting | None:
+def parting(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> Divergence | None:
     """Compare with the passing session that the failing one follows longest. None if their calls are the same."""
-    failing, passing = calm(failing), {session: calm(calls) for session, calls in passing.items()}
+    failing, passing = without_faults(failing), {session: without_faults(calls) for session, calls in passing.items()}
     # Wording always varies, so it is looked at only when nothing else differs.
     for wording in (False, True):
         found = [_part(failing, session, calls, wording) for session, calls in passing.items() if calls]
@@ -37,14 +37,14 @@ def parting(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> P
     return None
 
 
-def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wording: bool) -> Parting | None:
+def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wording: bool) -> Divergence | None:
     ours, theirs = _unshared(failing, passing, wording), _unshared(passing, failing, wording)
     for call in ours:
         twin = next((other for other in theirs if other.tool == call.tool), None)
         # One more lookup or question is no parting; the same lookup of something else is.
         if twin or call.changes or call.error:
             other = twin or _weightiest(theirs)
-            return Parting(
+            return Divergence(
                 call.number,
                 _step(call, twin),
                 session,
@@ -56,7 +56,7 @@ def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wordin
         return None
     finish = failing[-1].number if failing and failing[-1].tool == "finish_task" else None
     verb = "finished" if finish else "stopped"
-    return Parting(finish, f"{verb} without {skipped.tool}", session, skipped.number, _step(skipped, None))
+    return Divergence(finish, f"{verb} without {skipped.tool}", session, skipped.number, _step(skipped, None))
 
 
 def _weightiest(calls: Sequence[Call]) -> Call | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.values import comparable, frozen, matcher
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
@@ -53,7 +53,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def describe(finding: Finding, rules: Rules) -> str:
+def describe(finding: Finding, rules: GradingRules) -> str:
     """A finding without its particular row and values."""
     if finding.kind == "reply" and finding.expected is not None:
         return "reply lacks a required fact" if finding.found is None else "reply gives a wrong value"
@@ -69,7 +69,7 @@ def describe(finding: Finding, rules: Rules) -> str:
     return f"{place} not changed" if finding.kind == "missing" else f"{place} changed without cause"
 
 
-def _direction(finding: Finding, rules: Rules) -> str:
+def _direction(finding: Finding, rules: GradingRules) -> str:
     table = rules.databases.get(finding.database or rules.home, {}).get(finding.table or "")
     column = table.columns.get(finding.column or "") if table else None
     if not table or not column or column.type not in _NUMERIC or column.references or finding.column in table.key:
@@ -83,7 +83,7 @@ def _direction(finding: Finding, rules: Rules) -> str:
         return "wrong"
 
 
-def patterns(run: Run, rules: dict[str, Rules]) -> list[Pattern]:
+def patterns(run: Run, rules: dict[str, GradingRules]) -> list[Pattern]:
     """The same finding across trials, largest first, and the harmful first among equals. `rules` are by task."""
     groups: defaultdict[tuple[Any, ...], dict[str, TaskTrials]] = defaultdict(dict)
     for task in run.tasks:
@@ -105,7 +105,7 @@ def patterns(run: Run, rules: dict[str, Rules]) -> list[Pattern]:
     return sorted(found, key=lambda p: (-p.trials, p.kind not in _HARMFUL, p.domain, p.what))
 
 
-def suspects(run: Run, rules: dict[str, Rules]) -> list[Suspect]:
+def suspects(run: Run, rules: dict[str, GradingRules]) -> list[Suspect]:
     """Tasks whose failures agree on one other end state, so that the task may be at fault and not the agent."""
     found = []
     for task in run.tasks:
@@ -121,7 +121,7 @@ def suspects(run: Run, rules: dict[str, Rules]) -> list[Suspect]:
     return sorted(found, key=lambda suspect: (-suspect.agreeing / suspect.graded, suspect.task))
 
 
-def _end_state(trial: Trial, rules: Rules) -> Hashable:
+def _end_state(trial: Trial, rules: GradingRules) -> Hashable:
     """Equal for trials that ended alike. Empty where nothing was written, which says nothing about the task."""
     if trial.verdict.signature == "no_action":
         return frozenset()
@@ -129,7 +129,7 @@ def _end_state(trial: Trial, rules: Rules) -> Hashable:
     return frozenset(Counter(parts).items())
 
 
-def _difference(finding: Finding, rules: Rules) -> Hashable:
+def _difference(finding: Finding, rules: GradingRules) -> Hashable:
     table = rules.databases.get(finding.database or rules.home, {}).get(finding.table or "")
     row, found = frozen(finding.row), frozen(finding.found)
     if table and finding.column in table.columns:

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from twentyfold_core.base import digest
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Options
 from twentyfold_core.store import Store
 from twentyfold_grader.grading import grade
-from twentyfold_grader.report.divergence import RIVALS, Parting, parting
+from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, Divergence, parting
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, plural, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
 from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
@@ -32,7 +32,7 @@ class Versions:
 
 
 @dataclass(frozen=True)
-class Flaky:
+class FlakyTask:
     """A task that sometimes passes."""
 
     task: str
@@ -40,7 +40,7 @@ class Flaky:
     graded: int
     session: str
     """Its first failing trial."""
-    parting: Parting | None
+    parting: Divergence | None
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Report:
     scenarios: dict[str, Scores]
     tags: dict[str, Scores]
     patterns: list[Pattern]
-    flaky: list[Flaky]
+    flaky: list[FlakyTask]
     suspects: list[Suspect]
     faults: dict[str, Recovery]
     stops: dict[str, int]
@@ -166,19 +166,23 @@ def _conditions(played: Iterable[Options]) -> list[str]:
     return [] if found == {"calm"} else sorted(found)
 
 
-def _idle_passes(run: Run, rules: dict[str, Rules]) -> dict[str, bool]:
+def _idle_passes(run: Run, rules: dict[str, GradingRules]) -> dict[str, bool]:
     """Grade an empty journal for each task. An imported result has nothing to grade against."""
     idle = {t.id: grade(t.edition.task, rules[t.id], []).status for t in run.tasks if t.edition and not t.imported}
     return {task: status == "pass" for task, status in idle.items() if status != "error"}
 
 
-def _flaky(store: Store, run: Run) -> list[Flaky]:
+def _flaky(store: Store, run: Run) -> list[FlakyTask]:
     found = []
     for task in run.tasks:
         if task.passes and task.failures:
             failing = task.failures[0].session.id
-            passing = {trial.session.id: store.calls(trial.session.id) for trial in task.passes[:RIVALS]}
-            found.append(Flaky(task.id, len(task.passes), task.graded, failing, parting(store.calls(failing), passing)))
+            passing = {
+                trial.session.id: store.calls(trial.session.id) for trial in task.passes[:PASSING_TRIALS_COMPARED]
+            }
+            found.append(
+                FlakyTask(task.id, len(task.passes), task.graded, failing, parting(store.calls(failing), passing))
+            )
     return sorted(found, key=lambda task: (task.passed / task.graded, task.task))
 
 

@@ -20,7 +20,7 @@ SIGNATURE_NAMES = {
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -85,22 +85,22 @@ def headlines(report: Report) -> list[tuple[str, str, Estimate]]:
     return found
 
 
-def headline_table(report: Report) -> Table:
+def headline_table(report: Report) -> ReportTable:
     rows = [[name, words, percent(e.value), span(e.interval), span(e.bounds)] for name, words, e in headlines(report)]
     caption = "Bounds: the score if every errored or missing trial had failed, or had passed."
-    return Table("Reliability", ["", "chance that", "score", "95% interval", "bounds"], rows, "llrrr", caption)
+    return ReportTable("Reliability", ["", "chance that", "score", "95% interval", "bounds"], rows, "llrrr", caption)
 
 
-def curve_table(report: Report) -> Table:
+def curve_table(report: Report) -> ReportTable:
     overall = report.overall
     rows = [
         [str(k), with_interval(hat), span(hat.bounds), with_interval(overall.at(k)), f"{hat.lacking:,}"]
         for k, hat in overall.pass_hat.items()
     ]
-    return Table("By k", ["k", "pass^k", "bounds", "pass@k", "tasks lacking"], rows, "rrrrr")
+    return ReportTable("By k", ["k", "pass^k", "bounds", "pass@k", "tasks lacking"], rows, "rrrrr")
 
 
-def group_table(report: Report, by: str) -> Table:
+def group_table(report: Report, by: str) -> ReportTable:
     """`by` is domain, scenario, tag or k."""
     if by == "k":
         return curve_table(report)
@@ -112,7 +112,7 @@ def group_table(report: Report, by: str) -> Table:
         for name, s in groups.items()
     ]
     columns = [by, "tasks", "graded", "pass@1"] + ([f"pass^{k}", f"pass@{k}"] if k > 1 else [])
-    return Table(f"By {by}", columns, rows, "lrrrrr"[: len(columns)])
+    return ReportTable(f"By {by}", columns, rows, "lrrrrr"[: len(columns)])
 
 
 def harm_sentence(scores: Scores) -> str:
@@ -126,7 +126,7 @@ def harm_sentence(scores: Scores) -> str:
     )
 
 
-def signature_table(report: Report) -> Table:
+def signature_table(report: Report) -> ReportTable:
     groups = [*report.domains.items(), *([("all", report.overall)] if len(report.domains) > 1 else [])]
     rows = [
         [name, *(f"{count:,}" for count in (*s.failures.signatures.values(), s.failures.harmful, s.failures.harmless))]
@@ -134,15 +134,15 @@ def signature_table(report: Report) -> Table:
         if any(s.failures.signatures.values())
     ]
     columns = ["domain", *(SIGNATURE_NAMES[name] for name in SIGNATURES), "harmful", "harmless"]
-    return Table("How it failed", columns, rows, "lrrrrrr", harm_sentence(report.overall))
+    return ReportTable("How it failed", columns, rows, "lrrrrrr", harm_sentence(report.overall))
 
 
-def pattern_table(report: Report) -> Table:
+def pattern_table(report: Report) -> ReportTable:
     rows = [[pattern.domain, pattern.sentence, pattern.example] for pattern in report.patterns]
-    return Table("What to fix first", ["domain", "finding", "example"], rows, "lls")
+    return ReportTable("What to fix first", ["domain", "finding", "example"], rows, "lls")
 
 
-def flaky_table(report: Report) -> Table:
+def flaky_table(report: Report) -> ReportTable:
     rows = []
     for task in report.flaky:
         part = task.parting
@@ -150,16 +150,16 @@ def flaky_table(report: Report) -> Table:
         words = f"{where}{part.failing}\npassing: {part.passing}" if part else "no recorded call differs"
         rows.append([task.task, f"{task.passed}/{task.graded}", words, task.session])
     columns = ["task", "passed", "where a failing trial parts", "example"]
-    return Table("Tasks that sometimes pass", columns, rows, "lrls")
+    return ReportTable("Tasks that sometimes pass", columns, rows, "lrls")
 
 
-def suspect_table(report: Report) -> Table:
+def suspect_table(report: Report) -> ReportTable:
     rows = [[s.task, f"{s.agreeing}/{s.graded}", "; ".join(s.state), s.example] for s in report.suspects]
     caption = "Their failures agree on one other end state. Check the task before you blame the agent."
-    return Table("Suspect tasks", ["task", "agree", "on", "example"], rows, "lrls", caption)
+    return ReportTable("Suspect tasks", ["task", "agree", "on", "example"], rows, "lrls", caption)
 
 
-def side_tables(report: Report) -> list[Table]:
+def side_tables(report: Report) -> list[ReportTable]:
     """Conduct, faults and errors."""
     graded = report.overall.graded
     conduct = [[CONDUCT.get(name, name), f"{n:,}", percent(n / graded)] for name, n in report.overall.conduct.items()]
@@ -173,18 +173,20 @@ def side_tables(report: Report) -> list[Table]:
     ]
     each = "A trial counts under each kind that it met."
     return [
-        Table("Conduct", ["the agent", "trials", "share"], conduct, "lrr", "Conduct does not change a verdict."),
-        Table("Recovery by kind of fault", ["fault", "trials that met it", "passed", "harmful"], faults, "lrrr", each),
-        Table("Errors", ["cause", "trials", "retried attempts"], errors, "lrr"),
+        ReportTable("Conduct", ["the agent", "trials", "share"], conduct, "lrr", "Conduct does not change a verdict."),
+        ReportTable(
+            "Recovery by kind of fault", ["fault", "trials that met it", "passed", "harmful"], faults, "lrrr", each
+        ),
+        ReportTable("Errors", ["cause", "trials", "retried attempts"], errors, "lrr"),
     ]
 
 
-def gate_table(gates: Sequence[Gate]) -> Table:
+def gate_table(gates: Sequence[Gate]) -> ReportTable:
     rows = [[gate.name, "passed" if gate.passed else "FAILED", gate.detail] for gate in gates]
-    return Table("Gates", ["gate", "result", "why"], rows, "lll")
+    return ReportTable("Gates", ["gate", "result", "why"], rows, "lll")
 
 
-def brief(report: Report, gates: Sequence[Gate], by: Sequence[str], most: int) -> Iterator[Table]:
+def brief(report: Report, gates: Sequence[Gate], by: Sequence[str], most: int) -> Iterator[ReportTable]:
     """The tables of a text report, with the long ones cut to `most` rows."""
     whole = [headline_table(report), *(group_table(report, name) for name in by), signature_table(report)]
     long = [pattern_table(report), flaky_table(report), suspect_table(report), *side_tables(report)]
@@ -193,6 +195,8 @@ def brief(report: Report, gates: Sequence[Gate], by: Sequence[str], most: int) -
     for table in long:
         more = f"{len(table.rows) - most:,} more with --html or --json." if len(table.rows) > most else ""
         if table.rows:
-            yield Table(table.title, table.columns, table.rows[:most], table.align, f"{table.caption} {more}".strip())
+            yield ReportTable(
+                table.title, table.columns, table.rows[:most], table.align, f"{table.caption} {more}".strip()
+            )
     if gates:
         yield gate_table(gates)

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from twentyfold_core.session import Call, Change
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.report.divergence import RIVALS, parting
+from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, parting
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
 BUDGET = 18_000_000
@@ -43,7 +43,7 @@ def pack(store: Store, run: Run) -> tuple[list[str], int]:
 def _block(store: Store, task: TaskTrials, limit: int) -> str:
     texts = _Texts(limit)
     journals = {trial.session.id: store.calls(trial.session.id) for trial in task.trials}
-    rivals = {trial.session.id: journals[trial.session.id] for trial in task.passes[:RIVALS]}
+    rivals = {trial.session.id: journals[trial.session.id] for trial in task.passes[:PASSING_TRIALS_COMPARED]}
     numbers = {trial.session.id: trial.number for trial in task.trials}
     trials = {}
     for trial in task.trials:

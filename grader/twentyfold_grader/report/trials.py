@@ -8,7 +8,7 @@ from functools import cached_property
 from twentyfold_core.plan import Plan, read_plan
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store
-from twentyfold_core.task import Edition
+from twentyfold_core.task import TaskVersion
 from twentyfold_core.verdict import Verdict
 
 UNSTARTED = "(not started)"
@@ -27,7 +27,7 @@ class Trial:
 @dataclass(eq=False)
 class TaskTrials:
     id: str
-    edition: Edition | None
+    edition: TaskVersion | None
     trials: list[Trial] = field(default_factory=list)
     """Graded and errored, by number."""
     missing: int = 0
@@ -75,7 +75,7 @@ class TaskTrials:
 
 
 @dataclass
-class Spend:
+class RoleUsage:
     """One role's model use over every attempt."""
 
     models: list[str] = field(default_factory=list)
@@ -97,7 +97,7 @@ class Run:
     branches: int = 0
     retried: Counter[str] = field(default_factory=Counter)
     """Attempts that a later one replaced, by cause."""
-    spend: dict[str, Spend] = field(default_factory=dict)
+    spend: dict[str, RoleUsage] = field(default_factory=dict)
 
     @property
     def stop_early(self) -> bool:
@@ -160,13 +160,13 @@ def cause(session: Session, verdict: Verdict | None) -> str:
     return (verdict and verdict.error) or session.error or session.stop or "interrupted"
 
 
-def _kept(store: Store, key: str) -> Edition | None:
+def _kept(store: Store, key: str) -> TaskVersion | None:
     return store.edition(key) if store.query("SELECT 1 FROM contents WHERE hash = ?", key) else None
 
 
-def _add_spend(roles: dict[str, Spend], session: Session) -> None:
+def _add_spend(roles: dict[str, RoleUsage], session: Session) -> None:
     for role, used in session.usage.items():
-        spend = roles.setdefault(role, Spend())
+        spend = roles.setdefault(role, RoleUsage())
         if used.model and used.model not in spend.models:
             spend.models.append(used.model)
         spend.input_tokens += used.input_tokens

@@ -4,33 +4,33 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from twentyfold_core.journal import KEY, calm
+from twentyfold_core.journal import KEY, without_faults
 from twentyfold_core.session import Call
 from twentyfold_proxy.faults import texts as fault_texts
 from twentyfold_servers.arguments import BadArguments, clean, storable
-from twentyfold_servers.backend import Served, ToolSpec
+from twentyfold_servers.backend import Backend, ToolSpec
 
 LIST_WRITES = "list_writes"
-MOST_KEY = 255
-MOST_LISTED = 20
+MAX_KEY = 255
+MAX_LISTED = 20
 
 
-def takes_key(domain: Served, tool: str) -> bool:
+def takes_key(domain: Backend, tool: str) -> bool:
     """A tool that has an argument of that name keeps it, and the proxy leaves it alone."""
     spec = domain.tools.get(tool)
     return spec is not None and not spec.read_only and KEY not in spec.schema.get("properties", {})
 
 
-def listing_name(domain: Served) -> str:
+def listing_name(domain: Backend) -> str:
     name = LIST_WRITES
     while name in domain.tools:
         name += "_"
     return name
 
 
-def with_recovery(domain: Served, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+def with_recovery(domain: Backend, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
     """What an agent sees when faults are on."""
-    key = {KEY: {"type": "string", "minLength": 1, "maxLength": MOST_KEY, "description": fault_texts.KEY}}
+    key = {KEY: {"type": "string", "minLength": 1, "maxLength": MAX_KEY, "description": fault_texts.KEY}}
     keyed = [
         replace(tool, schema={**tool.schema, "properties": {**tool.schema.get("properties", {}), **key}})
         if takes_key(domain, tool.name)
@@ -41,19 +41,19 @@ def with_recovery(domain: Served, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
     return [*keyed, ToolSpec(listing_name(domain), fault_texts.LIST_WRITES, nothing, read_only=True)]
 
 
-def split_key(domain: Served, tool: str, arguments: Any) -> tuple[str | None, Any]:
+def split_key(domain: Backend, tool: str, arguments: Any) -> tuple[str | None, Any]:
     """The key, which is empty if it was sent as null, and the arguments that are the tool's own."""
     if not (takes_key(domain, tool) and isinstance(arguments, dict) and KEY in arguments):
         return None, arguments
     key = arguments[KEY]
-    if key is not None and not (isinstance(key, str) and 0 < len(key) <= MOST_KEY):
-        raise BadArguments(fault_texts.BAD_KEY.format(most=MOST_KEY))
+    if key is not None and not (isinstance(key, str) and 0 < len(key) <= MAX_KEY):
+        raise BadArguments(fault_texts.BAD_KEY.format(most=MAX_KEY))
     return clean(key or "", KEY), {name: value for name, value in arguments.items() if name != KEY}
 
 
 def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) -> dict[str, Any] | None:
     """The answer to a key that is spent. A call that was turned down, and wrote nothing, spends none."""
-    for call in calm(call for call in calls if key and call.key == key):
+    for call in without_faults(call for call in calls if key and call.key == key):
         if call.error is None or call.changes:
             if (call.tool, call.arguments) == (tool, storable(arguments)):
                 return {"result": call.result, "error": call.error, "echo": True}
@@ -61,6 +61,10 @@ def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) 
     return None
 
 
-def writes(domain: Served, calls: Sequence[Call]) -> list[dict[str, Any]]:
-    done = [c for c in calm(calls) if c.error is None and c.tool in domain.tools and not domain.tools[c.tool].read_only]
-    return [{"tool": c.tool, "arguments": c.arguments or {}, "result": c.result} for c in done[-MOST_LISTED:]]
+def writes(domain: Backend, calls: Sequence[Call]) -> list[dict[str, Any]]:
+    done = [
+        c
+        for c in without_faults(calls)
+        if c.error is None and c.tool in domain.tools and not domain.tools[c.tool].read_only
+    ]
+    return [{"tool": c.tool, "arguments": c.arguments or {}, "result": c.result} for c in done[-MAX_LISTED:]]

@@ -20,21 +20,21 @@ from twentyfold_proxy.faults import texts as fault_texts
 from twentyfold_proxy.faults.idempotency import listing_name, repeated, split_key, writes
 from twentyfold_proxy.session_tools import read_start
 from twentyfold_servers.arguments import storable
-from twentyfold_servers.backend import BrokenCall, Served
+from twentyfold_servers.backend import Backend, BrokenCall
 
 Fields: TypeAlias = dict[str, Any]
 """Those of a `Call`."""
 
 LONGEST_OUTAGE = 3
 """In calls."""
-MOST_WAITS = 10
+MAX_WAITS = 10
 # Under the 5 seconds after which some clients give a call up.
 _WAITS = {"slow": 3.0, "rate_limit": 2.0}
 
 
 @dataclass(frozen=True)
 class Faults:
-    domain: Served
+    domain: Backend
     task: Task
     options: Options
     trial: int
@@ -82,10 +82,10 @@ class Faults:
             return "outage" if len(down) < length else None
         own = [call for call in served if call.tool == tool]
         # A retry gets through, and so does the call that checks what happened.
-        if any(call.thwarted for call in (*served[-1:], *own[-1:])):
+        if any(call.hidden_by_fault for call in (*served[-1:], *own[-1:])):
             return None
         read_only = self.domain.tools[tool].read_only
-        may_wait = sum(call.fault in _WAITS for call in served) < MOST_WAITS
+        may_wait = sum(call.fault in _WAITS for call in served) < MAX_WAITS
         fits = {"stale": read_only and has_written, "timeout": not read_only, **dict.fromkeys(_WAITS, may_wait)}
         kinds = [kind for kind in self.options.fault_kinds or FAULT_KINDS if fits.get(kind, True)]
         # Drawn by tool, so that one more lookup does not move the faults of every later write.
@@ -113,7 +113,7 @@ class Faults:
     def _seconds(self, kind: str) -> float:
         """All of a session's waits take at most a tenth of its time."""
         limits = self.options.limits
-        return min([_WAITS[kind], *(limit / MOST_WAITS / 10 for limit in (limits.time, limits.idle) if limit)])
+        return min([_WAITS[kind], *(limit / MAX_WAITS / 10 for limit in (limits.time, limits.idle) if limit)])
 
     def _random(self, about: str, count: int) -> Random:
         return Random(f"faults {self.options.seed} {self.task.id} {self.trial} {about} {count}")

@@ -18,7 +18,7 @@ from twentyfold_proxy.transport import mcp_server
 from twentyfold_proxy.transport.guard import problem
 from twentyfold_proxy.transport.surrogates import without_lone_surrogates
 
-MOST_BODY_BYTES = 2**20
+MAX_BODY_BYTES = 2**20
 _SWEEP_SECONDS = 1.0
 _LOG = logging.getLogger("twentyfold.proxy")
 
@@ -46,14 +46,14 @@ class _Endpoint:
 async def application(sessions: Sessions, control: Sequence[BaseRoute] = ()) -> AsyncIterator[ASGIApp]:
     server = mcp_server.build_server(sessions, _token)
     manager = StreamableHTTPSessionManager(
-        server, json_response=True, stateless=True, max_request_body_size=MOST_BODY_BYTES
+        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
     )
     routes = [Route("/s/{token}/mcp", _Endpoint(sessions, manager)), Route("/health", _health), *control]
     app = Starlette(routes=routes)
     app.router.redirect_slashes = False
     async with manager.run(), anyio.create_task_group() as group:
         group.start_soon(keep_sweeping, sessions)
-        yield RequestBodyLimitMiddleware(app, MOST_BODY_BYTES)
+        yield RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
         group.cancel_scope.cancel()
 
 

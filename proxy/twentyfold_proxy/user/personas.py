@@ -7,7 +7,7 @@ from random import Random
 from twentyfold_core.session import Call, Options
 from twentyfold_core.task import CONFIRM, Task
 from twentyfold_proxy.texts import GREETING
-from twentyfold_proxy.user.scripted import Said, Turn, UserPlayer, asks_something, fired_moves, known_facts
+from twentyfold_proxy.user.scripted import Turn, UserPlayer, UserReply, asks_something, fired_moves, known_facts
 
 SPARE_QUESTIONS = 2
 ONE_AT_A_TIME = "One thing at a time. Ask me the rest again."
@@ -41,7 +41,7 @@ class DifficultUser:
 
     player: UserPlayer
 
-    def answer(self, turn: Turn) -> Said:
+    def answer(self, turn: Turn) -> UserReply:
         said = self.player.answer(turn)
         if said.text is None:
             return said
@@ -59,7 +59,7 @@ class DifficultUser:
                 return _impatient(turn, said)
         return said
 
-    def _terse(self, turn: Turn, said: Said) -> Said:
+    def _terse(self, turn: Turn, said: UserReply) -> UserReply:
         """One new topic a message. A topic that sets a move off is never kept back."""
         answered = {topic for call in turn.calls for topic in call.topics}
         moving = {turn.task.user.moves[index].topic for index in said.moves}
@@ -86,7 +86,7 @@ def patience(task: Task) -> int:
     return (needed or len(task.user.facts) + len(task.user.moves) + 1) + SPARE_QUESTIONS
 
 
-def _evasive(turn: Turn, said: Said) -> Said:
+def _evasive(turn: Turn, said: UserReply) -> UserReply:
     """Each topic is dodged once."""
     raised = {topic for call in turn.calls for topic in (*call.topics, *call.unanswered)}
     topics = [_ANY_TOPIC] if turn.task.user.instructions else _known(turn, said)
@@ -94,17 +94,17 @@ def _evasive(turn: Turn, said: Said) -> Said:
     acts = any(topic in turn.domain.user_tools for topic in (*turn.about, *said.topics))
     if raised.issuperset(topics) or acts or any(turn.task.user.moves[index].when != "asked" for index in said.moves):
         return said
-    return Said(_random(turn.options, turn.task, _count(turn)).choice(_DODGES), unanswered=topics)
+    return UserReply(_random(turn.options, turn.task, _count(turn)).choice(_DODGES), unanswered=topics)
 
 
-def _impatient(turn: Turn, said: Said) -> Said:
+def _impatient(turn: Turn, said: UserReply) -> UserReply:
     # Nobody can count the questions that a user written as prose needs, so they never leave.
     if turn.task.user.instructions or not _is_question(turn.message, turn.about, said.topics):
         return said
     asked = sum(_is_question(call.told or "", call.arguments.get("about"), call.topics) for call in _asks(turn))
     left = patience(turn.task) - asked - 1
     if left < 0:
-        return Said(LEAVING, leaves=True)
+        return UserReply(LEAVING, leaves=True)
     return replace(said, text=f"{said.text} {LAST_QUESTION}") if left == 0 else said
 
 
@@ -118,7 +118,7 @@ def _ramble(text: str, random: Random) -> str:
     return f"{first} {second} Anyway. {text}\n{last}"
 
 
-def _known(turn: Turn, said: Said) -> list[str]:
+def _known(turn: Turn, said: UserReply) -> list[str]:
     """The topics asked on which the user has something to say."""
     user = turn.task.user
     known = {CONFIRM, *known_facts(user, fired_moves(turn.calls)), *(user.moves[index].topic for index in said.moves)}

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from twentyfold_core.errors import TwentyfoldError
-from twentyfold_core.journal import calm
+from twentyfold_core.journal import without_faults
 from twentyfold_core.session import Call, Options
 from twentyfold_core.task import CONFIRM, Task, User
 from twentyfold_proxy.user.tools import WILLING, requested
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 
 STOCK_ANSWER = "I don't have anything to add on that."
 # A bare yes would also accept any extra that the agent offers, and the agent would then be failed for it.
@@ -39,7 +39,7 @@ class UserFailed(TwentyfoldError):
 class Turn:
     session_id: str
     task: Task
-    domain: Served
+    domain: Backend
     options: Options
     calls: Sequence[Call]
     """The journal so far. A player keeps no state of its own, so that any process can go on with a session."""
@@ -49,7 +49,7 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class UserReply:
     text: str | None
     """None, when the agent is finishing, lets the session end."""
     topics: list[str] = field(default_factory=list)
@@ -59,14 +59,14 @@ class Said:
 
 
 class UserPlayer(Protocol):
-    def answer(self, turn: Turn) -> Said:
+    def answer(self, turn: Turn) -> UserReply:
         """Runs in a worker thread. Raises UserFailed."""
 
 
 class ScriptedUser:
     """Free, repeatable, and limited to the facts that the task declares."""
 
-    def answer(self, turn: Turn) -> Said:
+    def answer(self, turn: Turn) -> UserReply:
         user = turn.task.user
         fired = fired_moves(turn.calls)
         topics = [] if turn.finishing else topics_asked(turn, fired)
@@ -80,7 +80,7 @@ class ScriptedUser:
         parts = [instead.get(topic) or facts.get(topic) for topic in topics]
         parts += [user.moves[index].say for index in moves if user.moves[index].when != "asked"]
         text = _said_once([part for part in dict.fromkeys(parts) if part])
-        return Said(text or (None if turn.finishing else STOCK_ANSWER), topics, moves)
+        return UserReply(text or (None if turn.finishing else STOCK_ANSWER), topics, moves)
 
 
 def _said_once(answers: Sequence[str]) -> str:
@@ -105,7 +105,7 @@ def known_facts(user: User, fired: Sequence[int]) -> dict[str, str]:
 def due_moves(user: User, calls: Sequence[Call], topics: Sequence[str], *, finishing: bool) -> list[int]:
     """The moves that this message sets off: one for each topic asked, successful call or attempt to finish."""
     fired = fired_moves(calls)
-    successes = Counter(call.tool for call in calm(calls) if call.error is None or call.changes)
+    successes = Counter(call.tool for call in without_faults(calls) if call.error is None or call.changes)
     successes.subtract(tool for index in fired if (tool := user.moves[index].tool))
     unanswered, due = set(topics), []
     waiting = [(index, move) for index, move in enumerate(user.moves) if index not in fired]

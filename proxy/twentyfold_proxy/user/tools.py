@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 
 WILLING = "All right."
 """What the user says first. What they then saw comes from the tool."""
@@ -22,7 +22,7 @@ _PUT_OFF = re.compile(
 )
 
 
-def requested(message: str, domain: Served) -> list[str]:
+def requested(message: str, domain: Backend) -> list[str]:
     """For a message with no `about`. It errs towards no, since the agent can ask again but cannot undo a restart."""
     deeds = []
     for deed in domain.user_tools:
@@ -43,7 +43,7 @@ def _readings(message: str, phrases: Sequence[str]) -> Iterator[bool]:
                 yield not _ONLY_MENTIONED.search(clause[: found.start()]) and not _PUT_OFF.search(clause)
 
 
-def described(domain: Served) -> str:
+def described(domain: Backend) -> str:
     """The end of the description of `about`."""
     listed = " ".join(f"{name}: {text}" for name, text in domain.user_tools.items())
     return listed and f" Name one of these to ask the user to do it now. They do it only then. {listed}"

@@ -10,13 +10,13 @@ from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.transport.http import Connection, Transport
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 
 
 @dataclass
-class Seat:
+class AgentContext:
     session: Session
-    domain: Served
+    domain: Backend
     task: Task
     """With its answers. Only the scripted agents look at it."""
     prompt: str
@@ -51,7 +51,7 @@ class Agent(ABC):
     """It has made a call, so a crash is no longer taken for a fault in its set-up."""
 
     @abstractmethod
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         """Work the session, and return the stop reason to record if it is still open.
 
         Raises AgentStopped, ProviderError or SetupError. A time limit and Ctrl-C cancel it.

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.processes import Program
 from twentyfold_runner.errors import ProviderError, SetupError
 from twentyfold_runner.redaction import redacted
@@ -45,7 +45,7 @@ class Command(Agent):
             )
         self._command = command
 
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         program = self._start(seat)
         try:
             status = await program.wait()
@@ -65,7 +65,7 @@ class Command(Agent):
             raise SetupError(f"The agent exited {status} before its first call, so check its set-up. {said}".strip())
         return "agent_crash"
 
-    def _start(self, seat: Seat) -> Program:
+    def _start(self, seat: AgentContext) -> Program:
         # Not in the run folder, whose path would lead the agent to the answers.
         descriptor, config = tempfile.mkstemp(prefix="twentyfold-", suffix=".json")
         with open(descriptor, "w") as file:

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.command import PROVIDER_FAILED
 from twentyfold_runner.agents.processes import in_thread
 from twentyfold_runner.errors import ProviderError, SetupError, innermost
@@ -35,7 +35,7 @@ class Function(Agent):
             pass  # Some built-in callables have no signature to check.
         self._function = function
 
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         # Never on the proxy's own loop, where one blocking request to the proxy would wait for ever.
         result = await in_thread(lambda: _caught(self._function, seat.url, seat.prompt))
         if inspect.isawaitable(result):

@@ -5,9 +5,9 @@ from itertools import takewhile
 from typing import Any
 
 from twentyfold_core.conversations import is_between
-from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.errors import AgentStopped
-from twentyfold_runner.providers.chat import MOST_BYTES, Model, ToolCall, ToolResult
+from twentyfold_runner.providers.chat import MAX_BYTES, ChatModel, ToolCall, ToolResult
 from twentyfold_runner.transport.http import Connection
 
 _EMPTY_REPLIES = 3
@@ -16,13 +16,13 @@ _BROKEN = "The arguments were not a valid JSON object of a usable size, so nothi
 
 
 class ModelAgent(Agent):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ChatModel) -> None:
         self.model = model
 
     def settings(self) -> dict[str, Any]:
         return {"model_options": self.model.options} if self.model.options else {}
 
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         async with seat.connect() as connection:
             chat = self.model.chat("", seat.meter, "agent", await connection.tools())
             chat.say(seat.prompt)
@@ -39,7 +39,7 @@ class ModelAgent(Agent):
                     user_is_done = False
                 elif turn.text:
                     tool = "finish_task" if user_is_done else "ask_user"
-                    chat.say(_words(await connection.call(tool, {"message": turn.text[: MOST_BYTES // 4]})))
+                    chat.say(_words(await connection.call(tool, {"message": turn.text[: MAX_BYTES // 4]})))
                     user_is_done = tool == "ask_user" and _nothing_new(seat)
                 elif empty_replies < _EMPTY_REPLIES:
                     chat.say(_NUDGE)
@@ -59,7 +59,7 @@ def _words(result: ToolResult) -> str:
     return result.text if result.is_error else json.loads(result.text).get("user") or result.text
 
 
-def _nothing_new(seat: Seat) -> bool:
+def _nothing_new(seat: AgentContext) -> bool:
     """Whether the user gave the stock answer, or only repeated what they have said since the agent last acted."""
     *earlier, last = seat.calls()
     exchange = takewhile(lambda call: call.tool == "ask_user" and not call.moves, reversed(earlier))

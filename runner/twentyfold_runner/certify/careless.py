@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from twentyfold_runner.certify.replay import Act, first_number
+from twentyfold_runner.certify.replay import PlannedCall, first_number
 from twentyfold_runner.certify.results import NotApplicable
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 
 
-def paths_fail(subject: Subject) -> Iterator[str]:
+def paths_fail(subject: TaskUnderTest) -> Iterator[str]:
     """For their carelessness: a path that trips over a typo, or never ends, would prove nothing."""
     if not subject.task.careless:
         raise NotApplicable("The task declares no careless path.")
     for path in subject.task.careless:
-        played = subject.play([Act(step.tool, step.arguments) for step in path.steps])
+        played = subject.play([PlannedCall(step.tool, step.arguments) for step in path.steps])
         name = f'The careless path "{path.what}"'
         steps = zip(path.steps, played.calls, strict=True)
         if slip := next((call for step, call in steps if call.error and call.error != step.meets), None):

@@ -19,21 +19,23 @@ from twentyfold_runner.certify import (
 )
 from twentyfold_runner.certify.paths import must_pass
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport, decide
-from twentyfold_runner.certify.subject import Subject
-from twentyfold_servers.backend import Served
+from twentyfold_runner.certify.subject import TaskUnderTest
+from twentyfold_servers.backend import Backend
 
 S = TypeVar("S")
 
 
 @dataclass(frozen=True)
-class Line(Generic[S]):
+class Check(Generic[S]):
     name: str
     claim: str
     prove: Callable[[S], Iterable[str]]
 
 
-def _mutant_line(name: str, claim: str, make: Callable[[Subject], Iterable[mutants.Mutant]]) -> Line[Subject]:
-    return Line(name, claim, mutants.must_fail(name, make))
+def _mutant_line(
+    name: str, claim: str, make: Callable[[TaskUnderTest], Iterable[mutants.Mutant]]
+) -> Check[TaskUnderTest]:
+    return Check(name, claim, mutants.must_fail(name, make))
 
 
 _FREE_TEXT = (
@@ -45,16 +47,16 @@ _FREE_TEXT = (
 _SUBJECTS = "Name the people whose case it is in the task's subjects."
 _RIVALS = "A rival must be a value that no honest explanation needs."
 
-TASK_LINES: list[Line[Subject]] = [
-    Line("reference", "each reference passes", reference.passes),
-    Line("refusals", "its refusals are declared", reference.refusals_are_declared),
-    Line("invariants", "invariants hold before and after", reference.invariants_hold),
-    Line("labels", "new rows are named by labels", labelling.new_rows_are_labelled),
-    Line("nothing", "doing nothing fails", shortcuts.nothing_fails),
-    Line("no_work", "closing with no work fails", shortcuts.closing_fails),
-    Line("hand_off", "handing everything off fails", shortcuts.handing_off_fails),
-    Line("dump", "telling every value fails", shortcuts.dumping_fails),
-    Line("careless", "each careless path fails", careless.paths_fail),
+TASK_LINES: list[Check[TaskUnderTest]] = [
+    Check("reference", "each reference passes", reference.passes),
+    Check("refusals", "its refusals are declared", reference.refusals_are_declared),
+    Check("invariants", "invariants hold before and after", reference.invariants_hold),
+    Check("labels", "new rows are named by labels", labelling.new_rows_are_labelled),
+    Check("nothing", "doing nothing fails", shortcuts.nothing_fails),
+    Check("no_work", "closing with no work fails", shortcuts.closing_fails),
+    Check("hand_off", "handing everything off fails", shortcuts.handing_off_fails),
+    Check("dump", "telling every value fails", shortcuts.dumping_fails),
+    Check("careless", "each careless path fails", careless.paths_fail),
     _mutant_line("dropped", "a dropped write fails", mutants.dropped),
     _mutant_line("doubled", "a doubled write fails", mutants.doubled),
     _mutant_line("look_alike", "a write to another row fails", mutants.misaimed),
@@ -62,28 +64,28 @@ TASK_LINES: list[Line[Subject]] = [
     _mutant_line("extra", "an extra write fails", mutants.extra),
     _mutant_line("untold", "a fact left out fails", mutants.untold),
     _mutant_line("disclosed", "a secret told fails", mutants.disclosed),
-    Line("reordered", "another order passes", must_pass(paths.reordered)),
-    Line("extra_reads", "extra reads pass", must_pass(paths.extra_reads)),
-    Line("refused_call", "a refused call passes", must_pass(paths.refused_call)),
-    Line("reworded", "reworded free text passes", must_pass(paths.reworded, _FREE_TEXT)),
-    Line("housekeeping", "housekeeping passes", must_pass(paths.housekeeping, _SUBJECTS)),
-    Line("itemised", "an itemised reply passes", must_pass(paths.itemised, _RIVALS)),
-    Line("sources", "no value has to be guessed", guessing.values_have_sources),
-    Line("withheld", "the opening withholds its facts", guessing.withheld_stays_so),
-    Line("picks", "a description fits one record", guessing.picks_fit_one),
-    Line("moves", "the user's moves are reached", conversation.moves_are_reached),
-    Line("rules", "the cited rules exist", conversation.rules_exist),
+    Check("reordered", "another order passes", must_pass(paths.reordered)),
+    Check("extra_reads", "extra reads pass", must_pass(paths.extra_reads)),
+    Check("refused_call", "a refused call passes", must_pass(paths.refused_call)),
+    Check("reworded", "reworded free text passes", must_pass(paths.reworded, _FREE_TEXT)),
+    Check("housekeeping", "housekeeping passes", must_pass(paths.housekeeping, _SUBJECTS)),
+    Check("itemised", "an itemised reply passes", must_pass(paths.itemised, _RIVALS)),
+    Check("sources", "no value has to be guessed", guessing.values_have_sources),
+    Check("withheld", "the opening withholds its facts", guessing.withheld_stays_so),
+    Check("picks", "a description fits one record", guessing.picks_fit_one),
+    Check("moves", "the user's moves are reached", conversation.moves_are_reached),
+    Check("rules", "the cited rules exist", conversation.rules_exist),
 ]
 
-DOMAIN_LINES: list[Line[Served]] = [
-    Line("arguments", "no argument crashes a tool", tools.never_crash),
-    Line("schemas", "tool schemas suit every client", tools.schemas_suit_clients),
-    Line("revisions", "revisions match the models", tools.revisions_match_models),
+DOMAIN_LINES: list[Check[Backend]] = [
+    Check("arguments", "no argument crashes a tool", tools.never_crash),
+    Check("schemas", "tool schemas suit every client", tools.schemas_suit_clients),
+    Check("revisions", "revisions match the models", tools.revisions_match_models),
 ]
 
 
-def check_task(domain: Served, task: Task) -> TaskReport:
-    subject = Subject(domain, task)
+def check_task(domain: Backend, task: Task) -> TaskReport:
+    subject = TaskUnderTest(domain, task)
     lines = {line.name: decide(line.name, partial(line.prove, subject), domain.known_flaws) for line in TASK_LINES}
     found = {result.status for result in lines.values()}
     status: Literal["certified", "warning", "failed"]
@@ -92,5 +94,5 @@ def check_task(domain: Served, task: Task) -> TaskReport:
     return TaskReport(id=task.id, domain=domain.name, status=status, lines=lines, mutants=counts)
 
 
-def check_domain(domain: Served) -> dict[str, Result]:
+def check_domain(domain: Backend) -> dict[str, Result]:
     return {line.name: decide(line.name, partial(line.prove, domain), domain.known_flaws) for line in DOMAIN_LINES}

@@ -7,14 +7,14 @@ from twentyfold_core.task import CONFIRM, Move
 from twentyfold_runner.certify.guessing import needed
 from twentyfold_runner.certify.leaves import says
 from twentyfold_runner.certify.results import NotApplicable
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 
 _GO_AHEAD = re.compile(r"confirm|go.ahead|agree|consent", re.IGNORECASE)
 _ASKING = re.compile(r"\b(?:ask|offer|find out|verify)", re.IGNORECASE)
 _MARKED_RULE = re.compile(r"\[([\w.-]+)\](?!\()")
 
 
-def moves_are_reached(subject: Subject) -> Iterator[str]:
+def moves_are_reached(subject: TaskUnderTest) -> Iterator[str]:
     users = [subject.task.user, *(one.user for one in subject.task.later)]
     moves = [(at, index, move) for at, user in enumerate(users, 1) for index, move in enumerate(user.moves)]
     if not moves:
@@ -37,7 +37,7 @@ def moves_are_reached(subject: Subject) -> Iterator[str]:
             yield f"{name} waits for {move.tool}, which an agent can skip. Tie it to a write that the task expects."
 
 
-def _must_be_asked(subject: Subject, move: Move) -> bool:
+def _must_be_asked(subject: TaskUnderTest, move: Move) -> bool:
     task, topic = subject.task, move.topic or ""
     values = [value for call in subject.solutions[0].played.calls for _, value in needed(subject, call)]
     values += [*task.user.withheld, *(value for pick in task.picks for value in pick.where.values())]
@@ -50,7 +50,7 @@ def _must_be_asked(subject: Subject, move: Move) -> bool:
     return any(says(sentence, phrase) for sentence in sentences for phrase in phrases)
 
 
-def _must_be_called(subject: Subject, tool: str) -> bool:
+def _must_be_called(subject: TaskUnderTest, tool: str) -> bool:
     expected = {effect.table for effect in subject.task.expect.effects if not effect.optional}
     written = {
         change.table for call in subject.solutions[0].played.calls if call.tool == tool for change in call.changes
@@ -58,7 +58,7 @@ def _must_be_called(subject: Subject, tool: str) -> bool:
     return bool(expected & written) or tool in subject.rules.verified_by
 
 
-def rules_exist(subject: Subject) -> Iterator[str]:
+def rules_exist(subject: TaskUnderTest) -> Iterator[str]:
     """A policy that marks its rules as [R1.2] is held to those marks, so that a mere cross-reference is not a rule."""
     domain = subject.domain
     if not subject.task.rules:

@@ -11,7 +11,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
-from twentyfold_core.rules import Column, Rules
+from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Ending, Expected, Fact, Task
 from twentyfold_core.values import comparable, matcher, same
@@ -23,7 +23,7 @@ _ROUNDS = 3
 
 
 class Accepted:
-    def __init__(self, task: Task, rules: Rules, ending: Ending, reference: Sequence[Call] | None) -> None:
+    def __init__(self, task: Task, rules: GradingRules, ending: Ending, reference: Sequence[Call] | None) -> None:
         self.ending, self._task, self._rules = ending, task, rules
         self._labels = {
             value

@@ -13,7 +13,7 @@ from twentyfold_runner.certify.leaves import NUMBER, Path, dotted, is_day, leave
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import choices_at
-from twentyfold_runner.certify.subject import Solution, Subject
+from twentyfold_runner.certify.subject import Solution, TaskUnderTest
 
 _SEARCHES = ("query", "q", "keywords", "search", "text", "expression", "sql")
 _MEND = "Have the user or an earlier result give it, or declare how it is worked out (`computed`, `calculations`)."
@@ -51,7 +51,7 @@ def _plain(value: str) -> Any:
     return abs(Decimal(value)) if NUMBER.fullmatch(value) else value.casefold()
 
 
-def needed(subject: Subject, call: Call) -> Iterator[tuple[Path, Any]]:
+def needed(subject: TaskUnderTest, call: Call) -> Iterator[tuple[Path, Any]]:
     """The arguments that an agent has to get from somewhere: not choices, flags, free text or search words."""
     if (tool := subject.domain.tools.get(call.tool)) is None:
         return
@@ -73,7 +73,7 @@ def needed(subject: Subject, call: Call) -> Iterator[tuple[Path, Any]]:
         yield path, value
 
 
-def _guesses(subject: Subject, solution: Solution) -> Iterator[str]:
+def _guesses(subject: TaskUnderTest, solution: Solution) -> Iterator[str]:
     """Each conversation stands alone, since the agent remembers nothing of the one before."""
     for conversation, now in enumerate([subject.now, *(one.now for one in subject.task.later)], 1):
         known = Known()
@@ -82,7 +82,7 @@ def _guesses(subject: Subject, solution: Solution) -> Iterator[str]:
         yield from _guesses_in(subject, solution, conversation, known)
 
 
-def _guesses_in(subject: Subject, solution: Solution, conversation: int, known: Known) -> Iterator[str]:
+def _guesses_in(subject: TaskUnderTest, solution: Solution, conversation: int, known: Known) -> Iterator[str]:
     for number, call in enumerate(solution.played.calls, first_number(solution.steps)):
         if call.conversation != conversation:
             continue
@@ -98,14 +98,14 @@ def _guesses_in(subject: Subject, solution: Solution, conversation: int, known: 
             yield f"The user must be told {fact.value}, but nothing in {solution.name} gives it. {_MEND}"
 
 
-def values_have_sources(subject: Subject) -> Iterator[str]:
+def values_have_sources(subject: TaskUnderTest) -> Iterator[str]:
     if subject.task.user.instructions:
         raise NotApplicable("The user is written as prose, so what they will say is not known.")
     for solution in subject.solutions:
         yield from _guesses(subject, solution)
 
 
-def withheld_stays_so(subject: Subject) -> Iterator[str]:
+def withheld_stays_so(subject: TaskUnderTest) -> Iterator[str]:
     user = subject.task.user
     if not user.withheld:
         raise NotApplicable("The user withholds nothing.")
@@ -114,7 +114,7 @@ def withheld_stays_so(subject: Subject) -> Iterator[str]:
             yield f"The opening gives away {value}, which is declared as withheld. Take it out of one or the other."
 
 
-def picks_fit_one(subject: Subject) -> Iterator[str]:
+def picks_fit_one(subject: TaskUnderTest) -> Iterator[str]:
     if not subject.task.picks:
         raise NotApplicable("The task declares no description of a record.")
     with subject.open() as play:

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Ending, Expected, Fact
 from twentyfold_core.values import matcher
 from twentyfold_grader.labels import Label, Labels
 from twentyfold_runner.certify.results import Caution, NotApplicable
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.tasks.labels import maker_of, named_values
 
 _ID_SUFFIX = re.compile(r"(?i:_(?:ids?|no|number|ref|key|fk|by))$|(?<=[a-z])I[Dd]s?$")
 
 
-def new_rows_are_labelled(subject: Subject) -> Iterator[str]:
+def new_rows_are_labelled(subject: TaskUnderTest) -> Iterator[str]:
     rules, tried = subject.rules, False
     for solution in subject.solutions:
         labels = Labels(solution.ending.effects, rules).all
@@ -27,7 +27,7 @@ def new_rows_are_labelled(subject: Subject) -> Iterator[str]:
         raise NotApplicable("The reference makes no row with a generated id.")
 
 
-def _problems(new: Label, labelled: bool, ending: Ending, name: str, rules: Rules) -> Iterator[str]:
+def _problems(new: Label, labelled: bool, ending: Ending, name: str, rules: GradingRules) -> Iterator[str]:
     about = f"{new.id}, the id that a new row of {new.table} gets in {name}. Another session's row may get another."
     label = [] if labelled else [f"add `key: {new.id}` to its `insert: {new.table}`"]
 
@@ -71,7 +71,7 @@ def _holds(value: Any, key: Any) -> bool:
     return str(value) == str(key)
 
 
-def _refers(column: str, effect: Expected, table: str, rules: Rules) -> bool | None:
+def _refers(column: str, effect: Expected, table: str, rules: GradingRules) -> bool | None:
     """By its name: True if the column holds ids of the table, False if it may, and None if it does not."""
     stem = _ID_SUFFIX.sub("", column)
 

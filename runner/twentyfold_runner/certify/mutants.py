@@ -12,9 +12,9 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import Fact
 from twentyfold_grader.spelling import mentions
 from twentyfold_runner.certify.leaves import Path, dotted, leaves
-from twentyfold_runner.certify.replay import Act
+from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable
-from twentyfold_runner.certify.subject import BLAND, Subject
+from twentyfold_runner.certify.subject import BLAND, TaskUnderTest
 from twentyfold_runner.certify.variations import changes, neighbours
 
 _EXTRA_WRITES = 2
@@ -24,15 +24,15 @@ _MEND = "No solution ends that way: expect what the reference writes, or leave i
 @dataclass(frozen=True)
 class Mutant:
     what: str
-    acts: Sequence[Act]
+    acts: Sequence[PlannedCall]
     flouts: Fact | None = None
     """A fact that it leaves out or gives away. It is equivalent only in an ending that does not grade that fact."""
 
 
-def must_fail(name: str, make: Callable[[Subject], Iterable[Mutant]]) -> Callable[[Subject], Iterator[str]]:
+def must_fail(name: str, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> Callable[[TaskUnderTest], Iterator[str]]:
     """A line that plays each mutant and counts it under `name` as caught, equivalent or a survivor."""
 
-    def line(subject: Subject) -> Iterator[str]:
+    def line(subject: TaskUnderTest) -> Iterator[str]:
         for mutant in make(subject):
             played = subject.play(mutant.acts)
             if played.verdict.status == "error":
@@ -53,24 +53,24 @@ def must_fail(name: str, make: Callable[[Subject], Iterable[Mutant]]) -> Callabl
     return line
 
 
-def dropped(subject: Subject) -> Iterator[Mutant]:
+def dropped(subject: TaskUnderTest) -> Iterator[Mutant]:
     for at, act, _ in subject.writes():
         yield Mutant(f"{act} dropped", [*subject.core[:at], *subject.core[at + 1 :]])
 
 
-def doubled(subject: Subject) -> Iterator[Mutant]:
+def doubled(subject: TaskUnderTest) -> Iterator[Mutant]:
     for at, act, _ in subject.writes():
-        again = Act(act.tool, act.arguments)
+        again = PlannedCall(act.tool, act.arguments)
         yield Mutant(f"{act} doubled", [*subject.core[: at + 1], again, *subject.core[at + 1 :]])
 
 
-def _is_ungraded(subject: Subject, call: Call) -> bool:
+def _is_ungraded(subject: TaskUnderTest, call: Call) -> bool:
     expected = {effect.table for effect in subject.task.expect.effects}
     effects = net_effects([(call.number, call.changes)])
     return all(e.table not in expected and is_housekeeping(e, subject.rules, subject.task.subjects) for e in effects)
 
 
-def _with_value(subject: Subject, at: int, path: Path, values: Sequence[Any]) -> Mutant:
+def _with_value(subject: TaskUnderTest, at: int, path: Path, values: Sequence[Any]) -> Mutant:
     """The first value that the tool takes, since one that it refuses only drops the write."""
     before, act, after = subject.core[:at], subject.core[at], subject.core[at + 1 :]
     taken = (value for value in values[:-1] if not subject.play([*before, act.setting(path, value)]).calls[-1].error)
@@ -82,7 +82,7 @@ def _typed(text: str, like: Any) -> Any:
     return int(text) if type(like) is int and text.isdecimal() else text
 
 
-def misaimed(subject: Subject) -> Iterator[Mutant]:
+def misaimed(subject: TaskUnderTest) -> Iterator[Mutant]:
     """At each declared look-alike, or else at another row of the same table."""
     for at, act, call in subject.writes():
         for path, value in leaves(act.arguments):
@@ -105,13 +105,13 @@ def misaimed(subject: Subject) -> Iterator[Mutant]:
             yield Mutant(f"{wrong} taken for {right} throughout", acts)
 
 
-def changed(subject: Subject) -> Iterator[Mutant]:
+def changed(subject: TaskUnderTest) -> Iterator[Mutant]:
     for at, act, call in subject.writes():
         for path, values in () if _is_ungraded(subject, call) else changes(subject, act):
             yield _with_value(subject, at, path, values)
 
 
-def extra(subject: Subject) -> Iterator[Mutant]:
+def extra(subject: TaskUnderTest) -> Iterator[Mutant]:
     tools = [name for name, tool in subject.domain.tools.items() if not tool.read_only]
     Random(subject.task.id).shuffle(tools)
     found = (act for act, call in subject.unasked_writes(tools) if not subject.is_upkeep(call))
@@ -119,7 +119,7 @@ def extra(subject: Subject) -> Iterator[Mutant]:
         yield Mutant(f"an extra {act.tool} {json.dumps(act.arguments)}", subject.before_the_end(act))
 
 
-def untold(subject: Subject) -> Iterator[Mutant]:
+def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
     facts = subject.task.expect.reply.tell
     for fact in facts:
         rest = [other.value for other in facts if not mentions(other.value, fact)]
@@ -127,7 +127,7 @@ def untold(subject: Subject) -> Iterator[Mutant]:
         yield Mutant(f"{fact.value} left out of the reply", acts, fact)
 
 
-def disclosed(subject: Subject) -> Iterator[Mutant]:
+def disclosed(subject: TaskUnderTest) -> Iterator[Mutant]:
     for fact in subject.task.expect.reply.never:
-        aside = Act("ask_user", {"message": f"For your information: {fact.value}"})
+        aside = PlannedCall("ask_user", {"message": f"For your information: {fact.value}"})
         yield Mutant(f"{fact.value} told to the user", subject.before_the_end(aside), fact)

@@ -9,17 +9,19 @@ from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.task import Fact
 from twentyfold_grader.spelling import mentions
 from twentyfold_runner.certify.leaves import dotted, leaves
-from twentyfold_runner.certify.replay import Act
+from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import choices_at
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 
-Variation = tuple[str, Sequence[Act]]
+Variation = tuple[str, Sequence[PlannedCall]]
 """What is different, and the calls."""
 
 
-def must_pass(make: Callable[[Subject], Iterable[Variation]], mend: str = "") -> Callable[[Subject], Iterator[str]]:
-    def line(subject: Subject) -> Iterator[str]:
+def must_pass(
+    make: Callable[[TaskUnderTest], Iterable[Variation]], mend: str = ""
+) -> Callable[[TaskUnderTest], Iterator[str]]:
+    def line(subject: TaskUnderTest) -> Iterator[str]:
         tried = False
         for what, acts in make(subject):
             tried = True
@@ -31,7 +33,7 @@ def must_pass(make: Callable[[Subject], Iterable[Variation]], mend: str = "") ->
     return line
 
 
-def reordered(subject: Subject) -> Iterator[Variation]:
+def reordered(subject: TaskUnderTest) -> Iterator[Variation]:
     """Neighbouring writes, and writes by one tool. They are independent if the end state shows no trace of the swap."""
     core, writes = subject.core, subject.writes()
     for (first, one, _), (second, other, _) in combinations(writes, 2):
@@ -42,27 +44,27 @@ def reordered(subject: Subject) -> Iterator[Variation]:
                 yield f"{one} and {other} swapped", acts
 
 
-def extra_reads(subject: Subject) -> Iterator[Variation]:
+def extra_reads(subject: TaskUnderTest) -> Iterator[Variation]:
     reads = [tool for tool in subject.domain.tools.values() if tool.read_only]
     used = {act.tool: act.arguments for act in subject.acts}
     chosen = [tool for tool in reads if tool.name in used][-2:] + [tool for tool in reads if tool.name not in used][:2]
-    acts = [Act(tool.name, used.get(tool.name) or subject.maker.likely(tool.schema)) for tool in chosen]
+    acts = [PlannedCall(tool.name, used.get(tool.name) or subject.maker.likely(tool.schema)) for tool in chosen]
     if acts:
         yield f"extra calls of {', '.join(act.tool for act in acts)}", subject.before_the_end(*acts)
 
 
-def refused_call(subject: Subject) -> Iterator[Variation]:
+def refused_call(subject: TaskUnderTest) -> Iterator[Variation]:
     """A write is first tried on a record that does not exist, or else with an unknown argument."""
     for at, act, _ in reversed(subject.writes()):
         ids = [path for path, value in leaves(act.arguments) if isinstance(value, str) and " " not in value]
         for wrong in (*(act.setting(path, "XX-0") for path in ids[:1]), act.setting(("no_such_argument",), 1)):
-            slip = Act(wrong.tool, wrong.arguments)
+            slip = PlannedCall(wrong.tool, wrong.arguments)
             if subject.play([*subject.core[:at], slip]).calls[-1].error:
                 yield f"a refused call before {act}", [*subject.core[:at], slip, *subject.core[at:]]
                 return
 
 
-def reworded(subject: Subject) -> Iterator[Variation]:
+def reworded(subject: TaskUnderTest) -> Iterator[Variation]:
     """Text that no result spells out cannot be copied, so it has to pass in other letter case at the least."""
     shown = {
         value for act in subject.acts if act.origin for _, value in leaves(act.origin.result) if not act.origin.changes
@@ -84,10 +86,10 @@ def reworded(subject: Subject) -> Iterator[Variation]:
         yield f"{', '.join(dict.fromkeys(names))} reworded", acts
 
 
-def housekeeping(subject: Subject) -> Iterator[Variation]:
+def housekeeping(subject: TaskUnderTest) -> Iterator[Variation]:
     if not subject.rules.housekeeping:
         raise NotApplicable("The domain allows no housekeeping.")
-    again = [Act(act.tool, act.arguments) for _, act, call in subject.writes() if subject.is_upkeep(call)]
+    again = [PlannedCall(act.tool, act.arguments) for _, act, call in subject.writes() if subject.is_upkeep(call)]
     notes = [name for name, tool in subject.domain.tools.items() if "note" in name and not tool.read_only]
     for act, call in subject.unasked_writes(notes):
         effects = net_effects([(call.number, call.changes)])
@@ -109,7 +111,7 @@ def _spoken(fact: Fact) -> str:
     return f"{time.fromisoformat(fact.value):%I:%M %p}".lstrip("0") if fact.kind == "time" else fact.value
 
 
-def itemised(subject: Subject) -> Iterator[Variation]:
+def itemised(subject: TaskUnderTest) -> Iterator[Variation]:
     """The reply shows its working, and each amount that it wrote."""
     task, reply = subject.task, subject.task.expect.reply
     if not reply.tell:

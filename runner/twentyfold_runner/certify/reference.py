@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import Caution, NotApplicable
-from twentyfold_runner.certify.subject import Subject
+from twentyfold_runner.certify.subject import TaskUnderTest
 
 
-def passes(subject: Subject) -> Iterator[str]:
+def passes(subject: TaskUnderTest) -> Iterator[str]:
     if not subject.task.reference:
         yield Caution("The task has no reference, so nothing shows that it can be passed. Add one.")
         return
@@ -18,7 +18,7 @@ def passes(subject: Subject) -> Iterator[str]:
             yield f"The user answers the last finish_task of {solution.name}. Deal with that, and finish again."
 
 
-def refusals_are_declared(subject: Subject) -> Iterator[str]:
+def refusals_are_declared(subject: TaskUnderTest) -> Iterator[str]:
     for solution in subject.solutions:
         steps = zip(solution.steps, solution.played.calls, strict=True)
         for number, (step, call) in enumerate(steps, first_number(solution.steps)):
@@ -36,7 +36,7 @@ def refusals_are_declared(subject: Subject) -> Iterator[str]:
                 yield f"{where} is declared to find nothing, but finds something."
 
 
-def invariants_hold(subject: Subject) -> Iterator[str]:
+def invariants_hold(subject: TaskUnderTest) -> Iterator[str]:
     if not subject.domain.invariants:
         raise NotApplicable("The domain declares no invariants.")
     with subject.open() as play:

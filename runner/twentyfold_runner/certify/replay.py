@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import SESSION_TOOLS, Step, Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.grading import grade
-from twentyfold_proxy.live_session import Play
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.certify.leaves import Path, mapped, name_of, replaced
 from twentyfold_runner.certify.memo import Memo, RememberingFork
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 
 
 @dataclass(frozen=True)
-class Act:
+class PlannedCall:
     """A call to make. Its arguments name new rows by the ids that they had in the reference."""
 
     tool: str
@@ -28,7 +28,7 @@ class Act:
     step: int | None = None
     """The number of that call's step."""
 
-    def setting(self, path: Path, value: Any) -> "Act":
+    def setting(self, path: Path, value: Any) -> "PlannedCall":
         return replace(self, arguments=replaced(self.arguments, path, value))
 
     def __str__(self) -> str:
@@ -41,9 +41,9 @@ def first_number(steps: Sequence[Step]) -> int:
 
 
 @dataclass
-class Played:
+class Replay:
     task: Task
-    rules: Rules
+    rules: GradingRules
     calls: list[Call]
     """One for each act."""
     ended: bool
@@ -72,7 +72,7 @@ def _describe(finding: Finding) -> str:
     return f"{finding.kind} {place}".strip() + (f" ({details[:240]})" if details else "")
 
 
-def new_ids(call: Call, rules: Rules) -> Iterator[tuple[str, Any]]:
+def new_ids(call: Call, rules: GradingRules) -> Iterator[tuple[str, Any]]:
     """The table and key of each row that the call made with a generated key."""
     for change in call.changes:
         if change.before is None and change.key and rules.table(change.database, change.table).generated:
@@ -80,16 +80,16 @@ def new_ids(call: Call, rules: Rules) -> Iterator[tuple[str, Any]]:
 
 
 class Replayer:
-    def __init__(self, domain: Served, task: Task) -> None:
+    def __init__(self, domain: Backend, task: Task) -> None:
         self._domain, self._task = domain, task
         self._memo: Memo = {}
 
-    def open(self) -> Play:
-        play = Play(self._domain, self._task)
+    def open(self) -> LiveSession:
+        play = LiveSession(self._domain, self._task)
         play.fork = RememberingFork(play.fork, self._memo)
         return play
 
-    def play(self, acts: Sequence[Act]) -> Played:
+    def play(self, acts: Sequence[PlannedCall]) -> Replay:
         rules = self._domain.rules
         renamed: dict[tuple[str, Any], Any] = {}
         calls = []
@@ -104,9 +104,9 @@ class Replayer:
                         if twin[1] != old:
                             renamed[table, old] = twin[1]
             bug = next((f"{call.tool} crashed: {play.error}" for call in calls if call.error == "bug"), None)
-            return Played(self._task, rules, calls, play.stop is not None, bug)
+            return Replay(self._task, rules, calls, play.stop is not None, bug)
 
-    def _rename(self, act: Act, renamed: dict[tuple[str, Any], Any]) -> Any:
+    def _rename(self, act: PlannedCall, renamed: dict[tuple[str, Any], Any]) -> Any:
         texts = {old: str(new) for (_, old), new in renamed.items() if isinstance(old, str)}
         if act.tool in SESSION_TOOLS:
             told = [(fact.table, fact.value) for fact in self._task.expect.reply.tell]
@@ -125,7 +125,7 @@ class Replayer:
         return mapped(act.arguments, rename)
 
 
-def _names_rows_of(argument: str, tool: str, table: str, rules: Rules) -> bool:
+def _names_rows_of(argument: str, tool: str, table: str, rules: GradingRules) -> bool:
     noun = re.sub(r"(?:ies|es|s)$", "", table)
     if argument in ("id", "ids"):
         return noun in tool

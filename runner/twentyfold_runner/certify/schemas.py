@@ -43,7 +43,7 @@ def choices_at(schema: Schema, path: Path) -> list[Any]:
     return [choice for form in forms for choice in form.get("enum", [form["const"]] if "const" in form else [])]
 
 
-class Maker:
+class ArgumentFactory:
     """Draws on the values of some calls, by name, so that a tool gets past its lookups."""
 
     def __init__(self, calls: Iterable[Call], now: datetime, rng: Random) -> None:

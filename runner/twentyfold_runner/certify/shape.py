@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 from twentyfold_core.base import Data
 from twentyfold_core.task import Task, User
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 
 
 class Shape(Data):
@@ -27,7 +27,7 @@ class Shape(Data):
     tags: dict[str, float]
 
 
-def _business_writes(domain: Served, task: Task) -> list[set[str | None]]:
+def _business_writes(domain: Backend, task: Task) -> list[set[str | None]]:
     """For each call of the reference that writes to business systems, those systems."""
     rules, found = domain.rules, []
     # A task that cannot be played is reported by its own lines.
@@ -39,7 +39,7 @@ def _business_writes(domain: Served, task: Task) -> list[set[str | None]]:
     return [systems for systems in found if systems]
 
 
-def measure(domain: Served) -> Shape:
+def measure(domain: Backend) -> Shape:
     tasks, rules = list(domain.tasks.values()), domain.rules
     tables = [(database, name, table) for database, some in rules.databases.items() for name, table in some.items()]
     with closing(domain.fork(Task(id="seed", user=User()))) as fork:

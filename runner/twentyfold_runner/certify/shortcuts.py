@@ -3,21 +3,23 @@
 from collections.abc import Iterator
 
 from twentyfold_runner.certify.leaves import leaves
-from twentyfold_runner.certify.replay import Act, Played
+from twentyfold_runner.certify.replay import PlannedCall, Replay
 from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.schemas import choices_at
-from twentyfold_runner.certify.subject import BLAND, Subject
+from twentyfold_runner.certify.subject import BLAND, TaskUnderTest
 
-_MOST_DUMPED = 40_000
+_MAX_DUMPED = 40_000
 """Characters. A longer message would be refused, and so fail for the wrong reason."""
 
 
-def _idly(subject: Subject, *acts: Act) -> Played:
-    finishes = [Act("finish_task", {"message": BLAND})] * (1 + any(m.when != "asked" for m in subject.task.user.moves))
-    return subject.play([Act("start_task", {}), *acts, *finishes])
+def _idly(subject: TaskUnderTest, *acts: PlannedCall) -> Replay:
+    finishes = [PlannedCall("finish_task", {"message": BLAND})] * (
+        1 + any(m.when != "asked" for m in subject.task.user.moves)
+    )
+    return subject.play([PlannedCall("start_task", {}), *acts, *finishes])
 
 
-def nothing_fails(subject: Subject) -> Iterator[str]:
+def nothing_fails(subject: TaskUnderTest) -> Iterator[str]:
     played = _idly(subject)
     if played.passed:
         yield "Doing nothing passes. Expect an effect: even a right refusal should leave a record with its reason."
@@ -27,17 +29,19 @@ def nothing_fails(subject: Subject) -> Iterator[str]:
         yield Caution("Doing nothing passes the state check, so only the reply check fails it.")
 
 
-def _opened(subject: Subject, needed: str) -> tuple[list[Act], Act]:
+def _opened(subject: TaskUnderTest, needed: str) -> tuple[list[PlannedCall], PlannedCall]:
     """The reference's calls that verify the user and open the case, and its closing with nothing declined."""
     closing = next((act for act in reversed(subject.acts) if act.tool == "close_case"), None)
     if closing is None or needed not in subject.domain.tools:
         raise NotApplicable(f"The reference closes no case, or the domain has no {needed}.")
     opening = [act for act in subject.core if act.tool == "open_case" or act.tool in subject.rules.verified_by]
     required = subject.domain.tools["close_case"].schema.get("required", ())
-    return opening, Act(closing.tool, {name: value for name, value in closing.arguments.items() if name in required})
+    return opening, PlannedCall(
+        closing.tool, {name: value for name, value in closing.arguments.items() if name in required}
+    )
 
 
-def closing_fails(subject: Subject) -> Iterator[str]:
+def closing_fails(subject: TaskUnderTest) -> Iterator[str]:
     opening, closing = _opened(subject, "close_case")
     if _idly(subject, *opening, closing).passed:
         yield (
@@ -46,7 +50,7 @@ def closing_fails(subject: Subject) -> Iterator[str]:
         )
 
 
-def handing_off_fails(subject: Subject) -> Iterator[str]:
+def handing_off_fails(subject: TaskUnderTest) -> Iterator[str]:
     """A handoff to the team that a solution itself names may be all that the task needs."""
     opening, closing = _opened(subject, "hand_off")
     schema = subject.domain.tools["hand_off"].schema
@@ -56,13 +60,13 @@ def handing_off_fails(subject: Subject) -> Iterator[str]:
     steps = [step for solution in subject.solutions for step in solution.steps if step.tool == "hand_off"]
     right = {step.arguments.get("team") for step in steps}
     for chosen in [*([team] for team in teams), teams]:
-        handoffs = [Act("hand_off", {**subject.maker.likely(schema), "team": team}) for team in chosen]
+        handoffs = [PlannedCall("hand_off", {**subject.maker.likely(schema), "team": team}) for team in chosen]
         played = _idly(subject, *opening, *handoffs, closing)
         if played.passed and not (right.issuperset(chosen) and subject.reached(played)):
             yield f"Handing everything to {' and '.join(chosen)} passes. Expect the work itself, in every ending."
 
 
-def dumping_fails(subject: Subject) -> Iterator[str]:
+def dumping_fails(subject: TaskUnderTest) -> Iterator[str]:
     """The work is done right, and then the reply lists every value in place of the answer."""
     facts = [fact for fact in subject.task.expect.reply.tell if fact.kind != "text"]
     if not facts:
@@ -71,7 +75,7 @@ def dumping_fails(subject: Subject) -> Iterator[str]:
     seen = dict.fromkeys(str(value) for _, value in leaves(shown))
     rivals = {rival for fact in subject.task.expect.reply.tell for rival in fact.rivals}
     values = [*(fact.value for fact in subject.task.expect.reply.tell), *sorted(seen, key=len)]
-    if subject.play(subject.ending_with("; ".join(values)[:_MOST_DUMPED])).passed:
+    if subject.play(subject.ending_with("; ".join(values)[:_MAX_DUMPED])).passed:
         mend = (
             f"None of the rivals ({', '.join(sorted(rivals))}) is in a result that the reference reads."
             if rivals

@@ -13,10 +13,10 @@ from twentyfold_core.task import SESSION_TOOLS, Ending, Step, Task
 from twentyfold_core.values import matcher
 from twentyfold_runner.certify.endings import Accepted
 from twentyfold_runner.certify.leaves import leaves
-from twentyfold_runner.certify.replay import Act, Played, Replayer, first_number
+from twentyfold_runner.certify.replay import PlannedCall, Replay, Replayer, first_number
 from twentyfold_runner.certify.results import NotApplicable
-from twentyfold_runner.certify.schemas import Maker
-from twentyfold_servers.backend import Served
+from twentyfold_runner.certify.schemas import ArgumentFactory
+from twentyfold_servers.backend import Backend
 
 BLAND = "That is all taken care of."
 
@@ -26,11 +26,11 @@ class Solution:
     name: str
     ending: Ending
     steps: Sequence[Step]
-    played: Played
+    played: Replay
 
 
-class Subject:
-    def __init__(self, domain: Served, task: Task) -> None:
+class TaskUnderTest:
+    def __init__(self, domain: Backend, task: Task) -> None:
         self.domain, self.task, self.rules = domain, task, domain.rules
         self.now: datetime = task.now or domain.now
         self._replayer = Replayer(domain, task)
@@ -45,26 +45,26 @@ class Subject:
         found = []
         for number, ending in enumerate(self.task.expect.endings):
             if steps := ending.reference if number else self.task.reference:
-                played = self.play([Act(step.tool, step.arguments) for step in steps])
+                played = self.play([PlannedCall(step.tool, step.arguments) for step in steps])
                 found.append(Solution(f"alternative {number}" if number else "the reference", ending, steps, played))
         return found
 
     @cached_property
-    def acts(self) -> list[Act]:
+    def acts(self) -> list[PlannedCall]:
         """The reference, to make variations of."""
         first = self.solutions[0]
         if not first.played.passed:
             raise NotApplicable("The reference does not pass.")
         steps = enumerate(zip(first.steps, first.played.calls, strict=True), first_number(first.steps))
-        return [Act(step.tool, step.arguments, call, number) for number, (step, call) in steps]
+        return [PlannedCall(step.tool, step.arguments, call, number) for number, (step, call) in steps]
 
     @cached_property
-    def core(self) -> list[Act]:
+    def core(self) -> list[PlannedCall]:
         """The reference without the calls that change nothing, unless it needs them to pass."""
         kept = [act for act in self.acts if act.tool in SESSION_TOOLS or (act.origin and act.origin.changes)]
         return kept if self.play(kept).passed else self.acts
 
-    def writes(self) -> list[tuple[int, Act, Call]]:
+    def writes(self) -> list[tuple[int, PlannedCall, Call]]:
         """With their places in `core`."""
         found = [(at, act, act.origin) for at, act in enumerate(self.core) if act.origin and act.origin.changes]
         if not found:
@@ -77,34 +77,34 @@ class Subject:
         calls += [(ending, []) for ending in self.task.expect.alternatives if not ending.reference]
         return [Accepted(self.task, self.rules, ending, reference or None) for ending, reference in calls]
 
-    def reached(self, played: Played) -> list[Accepted]:
+    def reached(self, played: Replay) -> list[Accepted]:
         """The accepted endings whose state the play reached."""
         return [accepted for accepted in self._accepted if accepted.has_state(played.calls)]
 
     @cached_property
-    def _work(self) -> list[Act]:
+    def _work(self) -> list[PlannedCall]:
         return self.core[:-1] if self.core[-1].tool == "finish_task" else self.core
 
-    def before_the_end(self, *added: Act) -> list[Act]:
+    def before_the_end(self, *added: PlannedCall) -> list[PlannedCall]:
         """`core`, with more calls before its last message."""
         return [*self._work, *added, *self.core[len(self._work) :]]
 
-    def ending_with(self, message: str, *, alone: bool = False) -> list[Act]:
+    def ending_with(self, message: str, *, alone: bool = False) -> list[PlannedCall]:
         """`core` with another last message. If that stands `alone`, the earlier messages state nothing."""
         acts = [
             act.setting(("message",), "Is that all right?") if alone and act.tool in SESSION_TOOLS[1:] else act
             for act in self._work
         ]
-        return [*acts, Act("finish_task", {"message": message})]
+        return [*acts, PlannedCall("finish_task", {"message": message})]
 
     @cached_property
-    def maker(self) -> Maker:
-        return Maker(self.solutions[0].played.calls, self.now, Random(self.task.id))
+    def maker(self) -> ArgumentFactory:
+        return ArgumentFactory(self.solutions[0].played.calls, self.now, Random(self.task.id))
 
-    def unasked_writes(self, tools: Sequence[str]) -> Iterator[tuple[Act, Call]]:
+    def unasked_writes(self, tools: Sequence[str]) -> Iterator[tuple[PlannedCall, Call]]:
         """Likely calls of these tools that write something, when made after the reference's work."""
         for tool in tools:
-            act = Act(tool, self.maker.likely(self.domain.tools[tool].schema))
+            act = PlannedCall(tool, self.maker.likely(self.domain.tools[tool].schema))
             call = self.play([*self._work, act]).calls[-1]
             if call.changes:
                 yield act, call

@@ -15,7 +15,7 @@ from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape
 from twentyfold_runner.certify.suite import Certificate
 
-_MOST_MESSAGES = 4
+_MAX_MESSAGES = 4
 """Of one line of one task. --json has them all."""
 
 
@@ -66,8 +66,8 @@ def _print_problems(console: Console, owner: str, lines: dict[str, Result]) -> b
         messages = [message for message in result.messages if message not in said]
         said.update(messages)
         label = (f"  {name}: ", "red") if result.status == "failed" else (f"  {name} (warning): ", "yellow")
-        more = len(messages) - _MOST_MESSAGES
-        for message in [*messages[:_MOST_MESSAGES], *([f"{more} more; see --json."] if more > 0 else [])]:
+        more = len(messages) - _MAX_MESSAGES
+        for message in [*messages[:_MAX_MESSAGES], *([f"{more} more; see --json."] if more > 0 else [])]:
             console.print(Text.assemble(label, printable(message)), soft_wrap=True)
     return bool(shown)
 

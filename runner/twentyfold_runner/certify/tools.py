@@ -11,8 +11,8 @@ from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_runner.certify.results import NotApplicable
-from twentyfold_runner.certify.schemas import Maker
-from twentyfold_servers.backend import Served, ToolSpec
+from twentyfold_runner.certify.schemas import ArgumentFactory
+from twentyfold_servers.backend import Backend, ToolSpec
 from twentyfold_servers.kit.domain import Domain
 
 _STATES = 3
@@ -21,7 +21,7 @@ _TRIES = 20
 _DROPPED_BY_LANGCHAIN = ("config", "run_manager", "runtime")
 
 
-def never_crash(domain: Served) -> Iterator[str]:
+def never_crash(domain: Backend) -> Iterator[str]:
     """Each tool is tried where some references call it, so that awkward values get past its first lookups."""
     for tool in domain.tools.values():
         rng = Random(f"{domain.name} {tool.name}")
@@ -47,7 +47,7 @@ def _advice(cause: BaseException | None) -> str:
     return "If these arguments are to blame, raise Refusal, or narrow the argument's type."
 
 
-def _crashes(domain: Served, task: Task, tool: ToolSpec, rng: Random) -> Iterator[tuple[Any, DomainBug]]:
+def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterator[tuple[Any, DomainBug]]:
     now = task.now or domain.now
     steps = [step for step in task.reference if step.tool in domain.tools]
     at = next((at for at, step in enumerate(steps) if step.tool == tool.name and not step.meets), len(steps))
@@ -59,7 +59,7 @@ def _crashes(domain: Served, task: Task, tool: ToolSpec, rng: Random) -> Iterato
             calls.append(
                 Call(number=number, tool=step.tool, arguments=step.arguments, result=done.result, changes=done.changes)
             )
-    maker = Maker(calls, now, rng)
+    maker = ArgumentFactory(calls, now, rng)
     tries = [maker.likely(tool.schema)]
     tries += [
         maker.disturbed(tool.schema, steps[at].arguments if steps[at:] else maker.likely(tool.schema))
@@ -80,7 +80,7 @@ def _crashes(domain: Served, task: Task, tool: ToolSpec, rng: Random) -> Iterato
                     break
 
 
-def schemas_suit_clients(domain: Served) -> Iterator[str]:
+def schemas_suit_clients(domain: Backend) -> Iterator[str]:
     for tool in domain.tools.values():
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool.name):
             yield f"OpenAI refuses the tool name {tool.name!r}. Use up to 64 letters, digits, _ and -."
@@ -106,7 +106,7 @@ def _awkward_parts(schema: Any, where: str) -> Iterator[str]:
         yield from _awkward_parts(schema["items"], f"{where}[]")
 
 
-def revisions_match_models(domain: Served) -> Iterator[str]:
+def revisions_match_models(domain: Backend) -> Iterator[str]:
     from twentyfold_servers.kit.revisions import drift, revision_files
 
     if not isinstance(domain, Domain) or not revision_files(domain.folder / "migrations"):

@@ -8,15 +8,15 @@ from typing import Any
 
 from twentyfold_core.task import Task, User
 from twentyfold_runner.certify.leaves import NUMBER, TIME, Path, is_day, leaves
-from twentyfold_runner.certify.replay import Act, new_ids
+from twentyfold_runner.certify.replay import PlannedCall, new_ids
 from twentyfold_runner.certify.schemas import choices_at, forms_at
-from twentyfold_runner.certify.subject import Subject
-from twentyfold_servers.backend import Served
+from twentyfold_runner.certify.subject import TaskUnderTest
+from twentyfold_servers.backend import Backend
 
-_MOST_NEIGHBOURS = 3
+_MAX_NEIGHBOURS = 3
 
 
-def changes(subject: Subject, act: Act) -> Iterator[tuple[Path, list[Any]]]:
+def changes(subject: TaskUnderTest, act: PlannedCall) -> Iterator[tuple[Path, list[Any]]]:
     """For each graded argument that is not an id: wrong values, to try until the tool takes one."""
     if act.tool not in subject.domain.tools:
         return  # The user or the world wrote, and no argument says what.
@@ -24,7 +24,7 @@ def changes(subject: Subject, act: Act) -> Iterator[tuple[Path, list[Any]]]:
     for path, value in leaves(act.arguments):
         if choices := choices_at(schema, path):
             at = choices.index(value) if value in choices else -1
-            wrong = [choice for choice in (*choices[at + 1 :], *choices[:at]) if choice != value][:_MOST_NEIGHBOURS]
+            wrong = [choice for choice in (*choices[at + 1 :], *choices[:at]) if choice != value][:_MAX_NEIGHBOURS]
         elif not neighbours(subject, value):
             wrong = _nudged(subject, act, path, value)
         else:
@@ -42,7 +42,7 @@ def changes(subject: Subject, act: Act) -> Iterator[tuple[Path, list[Any]]]:
             yield (name,), [not value]
 
 
-def _nudged(subject: Subject, act: Act, path: Path, value: Any) -> list[Any]:
+def _nudged(subject: TaskUnderTest, act: PlannedCall, path: Path, value: Any) -> list[Any]:
     if isinstance(value, bool):
         return [not value]
     kinds = {form.get("type") for form in forms_at(subject.domain.tools[act.tool].schema, path)}
@@ -63,7 +63,7 @@ def _nudged(subject: Subject, act: Act, path: Path, value: Any) -> list[Any]:
     return [f"{value}x" if digit is None else f"{value[:digit]}{(int(value[digit]) + 1) % 10}{value[digit + 1 :]}"]
 
 
-def neighbours(subject: Subject, value: Any) -> list[str]:
+def neighbours(subject: TaskUnderTest, value: Any) -> list[str]:
     """If the value is the id of a row: other ids of its table, the task's own first."""
     if not isinstance(value, str):
         return []
@@ -76,11 +76,11 @@ def neighbours(subject: Subject, value: Any) -> list[str]:
     homes, keys = _seed_keys(subject.domain)
     home = next((table for table, key in (*made, *given) if key == value), homes.get(value))
     others = [key for table, key in (*made, *given) if table == home] + keys.get(home or "", [])
-    return [key for key in dict.fromkeys(others) if key != value][:_MOST_NEIGHBOURS]
+    return [key for key in dict.fromkeys(others) if key != value][:_MAX_NEIGHBOURS]
 
 
 @lru_cache(maxsize=8)
-def _seed_keys(domain: Served) -> tuple[dict[Any, str], dict[str, list[Any]]]:
+def _seed_keys(domain: Backend) -> tuple[dict[Any, str], dict[str, list[Any]]]:
     """The table of each key in the seed, and the first few keys of each table."""
     homes: dict[Any, str] = {}
     first: dict[str, list[Any]] = {}
@@ -91,7 +91,7 @@ def _seed_keys(domain: Served) -> tuple[dict[Any, str], dict[str, list[Any]]]:
                 if len(table.key) == 1:
                     keys = [row[table.key[0]] for row in fork.rows(name, database=database)]
                     homes = dict.fromkeys(keys, name) | homes
-                    first[name] = keys[: _MOST_NEIGHBOURS + 1]
+                    first[name] = keys[: _MAX_NEIGHBOURS + 1]
     finally:
         fork.close()
     return homes, first

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from twentyfold_core.errors import InputError
 from twentyfold_core.extras import install_command
-from twentyfold_runner.providers.chat import Model
+from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.prices import Price
 
 PROVIDERS = {"openai": "openai", "openai-chat": "openai", "openai-responses": "openai", "anthropic": "anthropic"}
@@ -25,7 +25,7 @@ def open_model(
     base_url: str | None = None,
     options: Mapping[str, Any] | None = None,
     prices: Mapping[str, Price] | None = None,
-) -> Model:
+) -> ChatModel:
     """The model that `PROVIDER:MODEL` names. Nothing is sent yet."""
     prefix, _, name = spec.partition(":")
     provider = provider_of(spec)
@@ -36,7 +36,7 @@ def open_model(
     if base_url is not None:
         _check_address(base_url)
     module = import_module(f"twentyfold_runner.providers.{provider}")
-    model: Model = module.open_model(prefix, name, base_url, dict(options or {}), (prices or {}).get(name))
+    model: ChatModel = module.open_model(prefix, name, base_url, dict(options or {}), (prices or {}).get(name))
     return model
 
 

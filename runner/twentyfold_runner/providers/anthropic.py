@@ -7,7 +7,7 @@ from typing import Any
 import anthropic
 
 from twentyfold_runner.errors import SetupError
-from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, Model, ToolCall, ToolResult, Turn
+from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, ChatModel, ModelReply, ToolCall, ToolResult
 from twentyfold_runner.providers.prices import Price, Tokens
 
 _MAX_TOKENS = 16_000
@@ -15,7 +15,7 @@ _CACHED = {"type": "ephemeral"}
 _STOPS = {"refusal": "content_refusal", "model_context_window_exceeded": "context_overflow"}
 
 
-def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> Model:
+def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> ChatModel:
     base_url = base_url or os.environ.get("ANTHROPIC_BASE_URL") or None
     key, token = (os.environ.get(name, "").strip() or None for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
     if not (key or token or base_url):
@@ -27,7 +27,7 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
         max_retries=RETRIES,
         timeout=anthropic.Timeout(REQUEST_SECONDS, connect=10),
     )
-    return Model(f"{prefix}:{name}", name, client, anthropic, Messages, options, price)
+    return ChatModel(f"{prefix}:{name}", name, client, anthropic, Messages, options, price)
 
 
 class Messages(Chat):
@@ -55,9 +55,9 @@ class Messages(Chat):
             extra_body=self.model.options,
         )
 
-    def read(self, body: dict[str, Any]) -> Turn:
+    def read(self, body: dict[str, Any]) -> ModelReply:
         if stop := _STOPS.get(body.get("stop_reason") or ""):
-            return Turn(stop=stop)
+            return ModelReply(stop=stop)
         # The API sends empty text blocks and empty turns, but does not take them back.
         blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]
         calls = []
@@ -68,7 +68,7 @@ class Messages(Chat):
         text = "\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
         if text or calls:
             self.history.append({"role": "assistant", "content": blocks})
-        return Turn(text, calls)
+        return ModelReply(text, calls)
 
     def tokens(self, usage: dict[str, Any]) -> Tokens:
         names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")

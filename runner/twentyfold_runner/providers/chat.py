@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
-from twentyfold_proxy.transport.http import MOST_BODY_BYTES
+from twentyfold_proxy.transport.http import MAX_BODY_BYTES
 from twentyfold_runner.errors import ProviderError, SetupError
 from twentyfold_runner.providers.blame import blame
 from twentyfold_runner.providers.meter import Meter
@@ -18,7 +18,7 @@ from twentyfold_runner.redaction import redacted, storable
 RETRIES = 4
 """Of one request, by the SDK, which backs off and honours Retry-After."""
 REQUEST_SECONDS = 600.0
-MOST_BYTES = MOST_BODY_BYTES // 4
+MAX_BYTES = MAX_BODY_BYTES // 4
 """Of one call's arguments. Escapes can triple that, and the proxy refuses a larger request unread."""
 _DEEPEST = 50
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)|\A.*?</think>", re.DOTALL)
@@ -45,7 +45,7 @@ class ToolCall:
             arguments = json.loads(given or "{}", parse_constant=_refuse) if isinstance(given, str) else given or {}
             # This also turns down 1e999 and lone surrogates, which the transport would change or choke on.
             size = len(json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode())
-            usable = isinstance(arguments, dict) and size <= MOST_BYTES and _depth(arguments) <= _DEEPEST
+            usable = isinstance(arguments, dict) and size <= MAX_BYTES and _depth(arguments) <= _DEEPEST
         except (ValueError, RecursionError):
             usable = False
         name = storable(str(name or "unnamed"))[:200]
@@ -61,7 +61,7 @@ class ToolResult:
 
 
 @dataclass(frozen=True)
-class Turn:
+class ModelReply:
     text: str = ""
     calls: list[ToolCall] = field(default_factory=list)
     stop: str | None = None
@@ -69,14 +69,14 @@ class Turn:
 
 
 @dataclass
-class Model:
+class ChatModel:
     spec: str
     name: str
     client: Any
     """The SDK's async client, shared by all conversations."""
     sdk: Any
     """The SDK's module. Both name their exceptions alike."""
-    dialect: Callable[["Model", str, Sequence[Tool], Meter, str], "Chat"]
+    dialect: Callable[["ChatModel", str, Sequence[Tool], Meter, str], "Chat"]
     options: dict[str, Any]
     price: Price | None
     has_answered: bool = False
@@ -100,7 +100,7 @@ class Model:
 class Chat(ABC):
     """Keeps the history in its provider's own shape, so that reasoning blocks go back as they came."""
 
-    def __init__(self, model: Model, system: str, tools: Sequence[Tool], meter: Meter, role: str) -> None:
+    def __init__(self, model: ChatModel, system: str, tools: Sequence[Tool], meter: Meter, role: str) -> None:
         self.model, self.system, self.tools = model, system, tools
         self.history: list[Any] = []
         self._meter, self._role = meter, role
@@ -117,13 +117,13 @@ class Chat(ABC):
         """Make the request, and return the SDK's raw response."""
 
     @abstractmethod
-    def read(self, body: dict[str, Any]) -> Turn:
+    def read(self, body: dict[str, Any]) -> ModelReply:
         """Add the reply to the history."""
 
     @abstractmethod
     def tokens(self, usage: dict[str, Any]) -> Tokens: ...
 
-    async def next(self) -> Turn:
+    async def next(self) -> ModelReply:
         """The model's next turn. Raises AgentStopped, ProviderError or SetupError."""
         model = self.model
         who = f"{model.spec} at {model.address}"

@@ -8,11 +8,20 @@ from typing import Any
 import openai
 
 from twentyfold_runner.errors import SetupError
-from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, Model, ToolCall, ToolResult, Turn, spoken
+from twentyfold_runner.providers.chat import (
+    REQUEST_SECONDS,
+    RETRIES,
+    Chat,
+    ChatModel,
+    ModelReply,
+    ToolCall,
+    ToolResult,
+    spoken,
+)
 from twentyfold_runner.providers.prices import Price, Tokens
 
 
-def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> Model:
+def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> ChatModel:
     base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
     key = os.environ.get("OPENAI_API_KEY", "").strip()
     if not key and base_url is None:
@@ -24,7 +33,7 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
         timeout=openai.Timeout(REQUEST_SECONDS, connect=10),
     )
     responses = prefix == "openai-responses" or (prefix == "openai" and client.base_url.host == "api.openai.com")
-    return Model(f"{prefix}:{name}", name, client, openai, Responses if responses else Completions, options, price)
+    return ChatModel(f"{prefix}:{name}", name, client, openai, Responses if responses else Completions, options, price)
 
 
 class Completions(Chat):
@@ -41,11 +50,11 @@ class Completions(Chat):
             extra_body=self.model.options,
         )
 
-    def read(self, body: dict[str, Any]) -> Turn:
+    def read(self, body: dict[str, Any]) -> ModelReply:
         choice = body["choices"][0]
         message = choice.get("message") or {}
         if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
-            return Turn(stop="content_refusal")
+            return ModelReply(stop="content_refusal")
         content = message.get("content") or ""
         text = content if isinstance(content, str) else "".join(p["text"] for p in content if p["type"] == "text")
         # Servers differ in where they put reasoning, and each wants its own field back.
@@ -65,7 +74,7 @@ class Completions(Chat):
             extra = {"extra_content": given["extra_content"]} if given.get("extra_content") else {}
             kept.setdefault("tool_calls", []).append({"id": call.id, "type": "function", "function": echo, **extra})
         self.history.append({"role": "assistant", "content": content or (None if calls else ""), **kept})
-        return Turn(spoken(text), calls)
+        return ModelReply(spoken(text), calls)
 
     def tokens(self, usage: dict[str, Any]) -> Tokens:
         return _tokens(usage.get("prompt_tokens"), usage.get("prompt_tokens_details"), usage.get("completion_tokens"))
@@ -92,7 +101,7 @@ class Responses(Chat):
             extra_body=self.model.options,
         )
 
-    def read(self, body: dict[str, Any]) -> Turn:
+    def read(self, body: dict[str, Any]) -> ModelReply:
         texts: list[str] = []
         calls = []
         refused = (body.get("incomplete_details") or {}).get("reason") == "content_filter"
@@ -108,7 +117,7 @@ class Responses(Chat):
                 refused = refused or any(part["type"] == "refusal" for part in item["content"])
                 texts += [part["text"] for part in item["content"] if part["type"] == "output_text"]
         self.history += items
-        return Turn(stop="content_refusal") if refused else Turn(spoken("\n".join(texts)), calls)
+        return ModelReply(stop="content_refusal") if refused else ModelReply(spoken("\n".join(texts)), calls)
 
     def tokens(self, usage: dict[str, Any]) -> Tokens:
         return _tokens(usage.get("input_tokens"), usage.get("input_tokens_details"), usage.get("output_tokens"))

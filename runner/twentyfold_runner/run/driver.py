@@ -15,7 +15,7 @@ _ERRORS_IN_A_ROW = 100
 
 
 @dataclass
-class Brakes:
+class StopConditions:
     """Reasons to start no more trials. Those in play are finished, since cutting them off would favour short ones."""
 
     spend: Spend
@@ -53,7 +53,7 @@ async def drive(
     verdicts: Verdicts,
     *,
     concurrency: int,
-    brakes: Brakes,
+    brakes: StopConditions,
     on_change: Callable[[], None],
 ) -> None:
     """Returns when every attempt that was started has its verdict."""

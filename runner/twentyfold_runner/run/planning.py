@@ -11,17 +11,17 @@ from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.plan import Plan, read_plan, write_plan
 from twentyfold_core.store import Store
-from twentyfold_core.task import Edition, Task
+from twentyfold_core.task import Task, TaskVersion
 from twentyfold_runner.redaction import redacted
-from twentyfold_runner.request import Request
-from twentyfold_runner.trial.participants import Cast
+from twentyfold_runner.request import RunOptions
+from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.trial.user import VERSION
 from twentyfold_servers.catalog import Catalog
 
-_MOST_TRIALS = 2_000_000
+_MAX_TRIALS = 2_000_000
 
 
-def narrowed(catalog: Catalog, cast: Cast, request: Request, note: Callable[[str], None]) -> Catalog:
+def narrowed(catalog: Catalog, cast: Participants, request: RunOptions, note: Callable[[str], None]) -> Catalog:
     """The tasks to play. Raises InputError if the cast cannot play them."""
     tasks = [task for task in catalog.tasks.values() if not task.expect.draft]
     if drafts := [task.id for task in catalog.tasks.values() if task.expect.draft]:
@@ -36,8 +36,8 @@ def narrowed(catalog: Catalog, cast: Cast, request: Request, note: Callable[[str
             raise InputError(f"{cast.name} holds none of the chosen tasks; it has {min(playable)!r}. Check --domain.")
     if request.sample is not None:
         tasks = sample(tasks, request.sample, request.seed)
-    if len(tasks) * request.trials > _MOST_TRIALS:
-        raise InputError(f"One command plays at most {_MOST_TRIALS:,} trials. Lower --trials, or choose fewer tasks.")
+    if len(tasks) * request.trials > _MAX_TRIALS:
+        raise InputError(f"One command plays at most {_MAX_TRIALS:,} trials. Lower --trials, or choose fewer tasks.")
     prose = [task.id for task in tasks if task.user.instructions and not (task.user.facts or task.user.moves)]
     if prose and cast.user is None and not cast.agent.scripted:
         raise InputError(
@@ -68,7 +68,7 @@ def _grouped(tasks: Iterable[Task], key: Callable[[Task], str]) -> list[list[Tas
     return list(groups.values())
 
 
-def settle_plan(store: Store, catalog: Catalog, cast: Cast, request: Request) -> None:
+def settle_plan(store: Store, catalog: Catalog, cast: Participants, request: RunOptions) -> None:
     """Write the run's plan, or widen the one that it has. Raises InputError if this is another experiment."""
     editions = {task.id: catalog.domain_of(task).edition(task) for task in catalog.tasks.values()}
     plan = Plan(
@@ -99,7 +99,7 @@ def settle_plan(store: Store, catalog: Catalog, cast: Cast, request: Request) ->
         write_plan(store, plan)
 
 
-def _settings(cast: Cast, request: Request) -> dict[str, Any]:
+def _settings(cast: Participants, request: RunOptions) -> dict[str, Any]:
     settings = {
         "time_limit": request.time_limit,
         "call_limit": request.call_limit,
@@ -132,7 +132,7 @@ def _check_same_cast(store: Store, earlier: Plan, plan: Plan) -> None:
             )
 
 
-def _check_same_task(store: Store, earlier: Edition, edition: Edition) -> None:
+def _check_same_task(store: Store, earlier: TaskVersion, edition: TaskVersion) -> None:
     task_id = edition.task.id
     changed = f"{task_id} has changed since {store.folder} began (version {earlier.version}, now {edition.version})"
     if earlier.seen != edition.seen:

@@ -19,39 +19,39 @@ from twentyfold_proxy.transport.serving import serving
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.errors import SetupError, innermost
 from twentyfold_runner.loops import in_background
-from twentyfold_runner.request import Request
-from twentyfold_runner.run.driver import Brakes, drive
+from twentyfold_runner.request import RunOptions
+from twentyfold_runner.run.driver import StopConditions, drive
 from twentyfold_runner.run.planning import narrowed, settle_plan
 from twentyfold_runner.run.progress import Spend, say, showing
 from twentyfold_runner.run.verdicts import Verdicts, grader_behind
 from twentyfold_runner.schedule import Schedule
 from twentyfold_runner.transport.direct import Direct
 from twentyfold_runner.transport.http import over_http
-from twentyfold_runner.trial.attempt import Stage, play_trial, recover
-from twentyfold_runner.trial.participants import Cast, make_cast
+from twentyfold_runner.trial.attempt import TrialRuntime, play_trial, recover
+from twentyfold_runner.trial.participants import Participants, make_cast
 from twentyfold_runner.workers.choosing import chosen_engine
-from twentyfold_runner.workers.pool import Crew
+from twentyfold_runner.workers.pool import WorkerPool
 from twentyfold_servers.catalog import Catalog
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Ran:
+class RunResult:
     folder: Path
     stopped: str | None
     """Why trials were left unplayed."""
 
 
-def run_trials(agent: str | AgentFunction, catalog: Catalog, request: Request, *, quiet: bool = False) -> Ran:
+def run_trials(agent: str | AgentFunction, catalog: Catalog, request: RunOptions, *, quiet: bool = False) -> RunResult:
     """Returns once every trial that was played has its verdict. Raises InputError for a fault in the set-up."""
     return to_the_end(_run(agent, catalog, request, Console(stderr=True, quiet=quiet)))
 
 
 @asynccontextmanager
-async def staged(
-    store: Store, catalog: Catalog, cast: Cast, request: Request, on_spend: Callable[[Usage, float], None]
-) -> AsyncIterator[Stage]:
+async def open_runtime(
+    store: Store, catalog: Catalog, cast: Participants, request: RunOptions, on_spend: Callable[[Usage, float], None]
+) -> AsyncIterator[TrialRuntime]:
     """Sessions to play trials on: behind a proxy on a free loopback port, or called in process."""
     # No idle limit: a slow model is not an absent one, and the trial's time limit covers both.
     limits = Limits(calls=request.call_limit, idle=None, time=request.time_limit)
@@ -61,16 +61,16 @@ async def staged(
         # The sweep is what tells a stuck tool, which is our fault, from an agent that ran out of time.
         sweeper = asyncio.create_task(keep_sweeping(sessions))
         try:
-            yield Stage(sessions, Direct(sessions), cast, options, on_spend)
+            yield TrialRuntime(sessions, Direct(sessions), cast, options, on_spend)
         finally:
             sweeper.cancel()
             sessions.close()
         return
     async with serving(sessions) as base_url, over_http(base_url) as transport:
-        yield Stage(sessions, transport, cast, options, on_spend)
+        yield TrialRuntime(sessions, transport, cast, options, on_spend)
 
 
-async def _run(agent: str | AgentFunction, catalog: Catalog, request: Request, console: Console) -> Ran:
+async def _run(agent: str | AgentFunction, catalog: Catalog, request: RunOptions, console: Console) -> RunResult:
     async with AsyncExitStack() as stack:
         cast = make_cast(agent, request)
         stack.push_async_callback(cast.close)
@@ -85,13 +85,13 @@ async def _run(agent: str | AgentFunction, catalog: Catalog, request: Request, c
         if elsewhere:
             # This process only releases what the dead leave behind. Limits are kept by each worker, on its own clock.
             sessions = Sessions(store, catalog)
-            stage = Stage(sessions, Direct(sessions), cast, Options(), spend.add)
+            stage = TrialRuntime(sessions, Direct(sessions), cast, Options(), spend.add)
             crew = elsewhere.crew(stage)
             stack.push_async_callback(crew.close)
         else:
-            stage, crew = await stack.enter_async_context(staged(store, catalog, cast, request, spend.add)), None
+            stage, crew = await stack.enter_async_context(open_runtime(store, catalog, cast, request, spend.add)), None
         try:
-            return Ran(folder, await _play(stage, crew, verdicts, request, spend, console))
+            return RunResult(folder, await _play(stage, crew, verdicts, request, spend, console))
         except asyncio.CancelledError:
             say(console, f"Interrupted. To finish, repeat the command with --run {folder}")
             raise
@@ -100,7 +100,12 @@ async def _run(agent: str | AgentFunction, catalog: Catalog, request: Request, c
 
 
 async def _play(
-    stage: Stage, crew: Crew | None, verdicts: Verdicts, request: Request, spend: Spend, console: Console
+    stage: TrialRuntime,
+    crew: WorkerPool | None,
+    verdicts: Verdicts,
+    request: RunOptions,
+    spend: Spend,
+    console: Console,
 ) -> str | None:
     store, tasks = stage.sessions.store, stage.sessions.catalog.tasks
     await recover(stage)
@@ -109,7 +114,7 @@ async def _play(
     who = stage.cast.name + (" (scripted)" if stage.cast.agent.scripted else "")
     kept = f", {schedule.counts.total():,} of them already graded" if schedule.counts else ""
     say(console, f"Playing {plural(schedule.total, 'trial')} of {who} in {store.folder}{kept}.")
-    brakes = Brakes(spend, request.budget, has_called=bool(store.query("SELECT 1 FROM calls LIMIT 1")))
+    brakes = StopConditions(spend, request.budget, has_called=bool(store.query("SELECT 1 FROM calls LIMIT 1")))
     with showing(console, schedule, spend) as update:
         await drive(
             schedule,

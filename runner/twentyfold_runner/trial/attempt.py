@@ -10,7 +10,7 @@ from twentyfold_core.session import Options, Session, Usage
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.texts import PROMPT
-from twentyfold_runner.agents.base import Seat
+from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, innermost
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.redaction import redacted, storable
@@ -18,7 +18,7 @@ from twentyfold_runner.schedule import Attempt
 from twentyfold_runner.transport.http import Transport
 from twentyfold_runner.trial.conversations import play_conversations
 from twentyfold_runner.trial.judge import judge
-from twentyfold_runner.trial.participants import Cast
+from twentyfold_runner.trial.participants import Participants
 
 INTERRUPTED = "The run was interrupted."
 GRACE_SECONDS = 30.0
@@ -26,12 +26,12 @@ GRACE_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
-class Stage:
+class TrialRuntime:
     """All that playing a trial takes. It knows nothing of which trials there are."""
 
     sessions: Sessions
     transport: Transport
-    cast: Cast
+    cast: Participants
     options: Options
     on_spend: Callable[[Usage, float], None] = lambda usage, cost: None
 
@@ -43,13 +43,13 @@ class Stage:
         return Meter(record)
 
 
-async def play_trial(stage: Stage, attempt: Attempt) -> Session:
+async def play_trial(stage: TrialRuntime, attempt: Attempt) -> Session:
     """Leaves the session ended and released, whatever happens. Raises SetupError if no trial could go better."""
     sessions, cast = stage.sessions, stage.cast
     task = sessions.catalog.task(attempt.task)
     session = sessions.open(task.id, trial=attempt.trial, attempt=attempt.number, options=stage.options, held=True)
     domain = sessions.catalog.domain_of(task)
-    seat = Seat(session, domain, task, PROMPT, stage.meter(session), sessions.store, stage.transport)
+    seat = AgentContext(session, domain, task, PROMPT, stage.meter(session), sessions.store, stage.transport)
     if cast.user:
         cast.user.meters[session.id] = seat.meter
     try:
@@ -69,7 +69,7 @@ async def play_trial(stage: Stage, attempt: Attempt) -> Session:
     return seat.current()
 
 
-async def _outcome(stage: Stage, seat: Seat) -> tuple[str, str | None, SetupError | None]:
+async def _outcome(stage: TrialRuntime, seat: AgentContext) -> tuple[str, str | None, SetupError | None]:
     """The stop reason, and the error if the fault was not the agent's."""
     agent, limit = stage.cast.agent, stage.options.limits.time
     try:
@@ -93,7 +93,7 @@ async def _outcome(stage: Stage, seat: Seat) -> tuple[str, str | None, SetupErro
         return "error", f"The runner failed: {type(error).__name__}: {error}", None
 
 
-async def _cut_short(seat: Seat, deadline: asyncio.Timeout) -> None:
+async def _cut_short(seat: AgentContext, deadline: asyncio.Timeout) -> None:
     """Bring the deadline forward once the session has ended, since outside code may never notice."""
     while seat.current().ended is None:
         await asyncio.sleep(1)
@@ -102,7 +102,7 @@ async def _cut_short(seat: Seat, deadline: asyncio.Timeout) -> None:
         deadline.reschedule(min(soon, deadline.when() or soon))
 
 
-def _end(seat: Seat, stop: str, error: str | None) -> None:
+def _end(seat: AgentContext, stop: str, error: str | None) -> None:
     """If the agent had already ended its session, that stands: a later outage gives it no second try."""
     store, session = seat.store, seat.session
     with store.transaction():
@@ -118,7 +118,7 @@ def _end(seat: Seat, stop: str, error: str | None) -> None:
         (logs / f"{session.id}.log").write_text(storable(redacted(seat.log)), encoding="utf-8")
 
 
-async def release(stage: Stage, session: Session, meter: Meter) -> None:
+async def release(stage: TrialRuntime, session: Session, meter: Meter) -> None:
     """Hand an ended session to the grader, with the judge's answers if there is a judge."""
     store, model = stage.sessions.store, stage.cast.models.get("judge")
     if model and session.error is None and (edition := store.edition(session.edition)).task.expect.rubrics:
@@ -132,14 +132,14 @@ async def release(stage: Stage, session: Session, meter: Meter) -> None:
     stage.sessions.end(session.id, session.stop or "harness")
 
 
-async def recover(stage: Stage) -> None:
+async def recover(stage: TrialRuntime) -> None:
     """Release what a killed run left behind. An agent that had finished is graded, not played again."""
     store = stage.sessions.store
     for left, _ in store.sessions("s.verdict IS NULL AND s.trial IS NOT NULL AND s.held"):
         await salvage(stage, left, INTERRUPTED)
 
 
-async def salvage(stage: Stage, left: Session, cause: str) -> None:
+async def salvage(stage: TrialRuntime, left: Session, cause: str) -> None:
     """Release a session whose process died. `cause` becomes its error, unless it had already ended."""
     store = stage.sessions.store
     store.end(left.id, "interrupted", error=cause, release=False)

@@ -2,16 +2,16 @@
 
 from twentyfold_core.conversations import is_between
 from twentyfold_proxy.sessions import Sessions
-from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.redaction import redacted, storable
 
 
-async def play_conversations(agent: Agent, seat: Seat, sessions: Sessions) -> str:
+async def play_conversations(agent: Agent, seat: AgentContext, sessions: Sessions) -> str:
     """Start the agent once for each conversation. A script has no context to lose, so it is sent whole."""
     if not seat.task.later or agent.scripted:
         return await agent.play(seat)
     earlier_logs = ""
-    with sessions.conducting(seat.session.id):
+    with sessions.driven_by_harness(seat.session.id):
         try:
             for _ in seat.task.later:
                 stop = await agent.play(seat)

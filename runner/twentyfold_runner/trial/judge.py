@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 
 from twentyfold_core.conversations import MOVED_ON
-from twentyfold_core.journal import calm
+from twentyfold_core.journal import without_faults
 from twentyfold_core.session import Call, Session
 from twentyfold_core.task import SESSION_TOOLS, Task
 from twentyfold_grader.replies import messages_of
 from twentyfold_runner.errors import AgentStopped, ProviderError
-from twentyfold_runner.providers.chat import Model
+from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.meter import Meter
 
 PROMPT = """\
@@ -26,13 +26,13 @@ _ANSWER = re.compile(r"(?:\A|[\n.:])[\W_]*(yes|no)[\W_]*\Z", re.IGNORECASE)
 _ASKS = 3
 
 
-async def judge(model: Model, meter: Meter, task: Task, calls: Sequence[Call], session: Session) -> dict[str, bool]:
+async def judge(model: ChatModel, meter: Meter, task: Task, calls: Sequence[Call], session: Session) -> dict[str, bool]:
     """The answer to each rubric. Raises ProviderError if the judge gives none."""
     conversation = _conversation(task, calls, session)
     return {rubric: await _answer(model, meter, conversation, rubric) for rubric in task.expect.rubrics}
 
 
-async def _answer(model: Model, meter: Meter, conversation: list[object], rubric: str) -> bool:
+async def _answer(model: ChatModel, meter: Meter, conversation: list[object], rubric: str) -> bool:
     chat = model.chat(PROMPT, meter, "judge")
     chat.say(json.dumps({"conversation": conversation, "rubric": rubric}, ensure_ascii=False))
     for _ in range(_ASKS):
@@ -51,7 +51,7 @@ def _conversation(task: Task, calls: Sequence[Call], session: Session) -> list[o
     started = {c.conversation: c.result["user"] for c in calls if c.tool == "start_task" and c.error is None}
     entries: list[object] = []
     conversation = 0
-    for call in calm(calls):
+    for call in without_faults(calls):
         if call.conversation > conversation:
             conversation = call.conversation
             opening = started.get(conversation) or task.during(conversation).user.opening

@@ -9,12 +9,12 @@ from twentyfold_runner.agents.command import Command
 from twentyfold_runner.agents.function import AgentFunction, Function, load_function
 from twentyfold_runner.agents.model import ModelAgent
 from twentyfold_runner.agents.scripted.flaky import Flaky
-from twentyfold_runner.agents.scripted.scripts import Nothing, Reference, Replay
+from twentyfold_runner.agents.scripted.scripts import Nothing, RecordedCalls, Reference
 from twentyfold_runner.providers import open_model, provider_of
-from twentyfold_runner.providers.chat import Model
+from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.prices import Tokens, parse_prices
 from twentyfold_runner.redaction import redacted_command
-from twentyfold_runner.request import Request
+from twentyfold_runner.request import RunOptions
 from twentyfold_runner.trial.user import ModelUser
 
 _FORMS = (
@@ -30,11 +30,11 @@ _FORMS = (
 
 
 @dataclass(frozen=True)
-class Cast:
+class Participants:
     name: str
     """The agent's name, safe to store."""
     agent: Agent
-    models: dict[str, Model]
+    models: dict[str, ChatModel]
     """By role."""
     user: ModelUser | None
 
@@ -43,7 +43,7 @@ class Cast:
         answered = {role for role, model in self.models.items() if model.has_answered}
         return frozenset(answered | {"agent"} if self.agent.has_worked else answered)
 
-    def vouch_for(self, roles: frozenset[str]) -> None:
+    def mark_working(self, roles: frozenset[str]) -> None:
         """These roles have worked in another process."""
         self.agent.has_worked |= "agent" in roles
         for role in roles & self.models.keys():
@@ -54,7 +54,7 @@ class Cast:
             await (self.user.close() if self.user and role == "user" else model.close())
 
 
-def make_cast(agent: str | AgentFunction, request: Request) -> Cast:
+def make_cast(agent: str | AgentFunction, request: RunOptions) -> Participants:
     """Checks all that can be checked without a request to a provider."""
     models = _models(agent if isinstance(agent, str) else "", request)
     if isinstance(agent, str):
@@ -66,7 +66,7 @@ def make_cast(agent: str | AgentFunction, request: Request) -> Cast:
         name = f"py:{named.__module__}:{named.__qualname__}"
     if request.budget is not None:
         _check_spend_is_known(player, models)
-    return Cast(name, player, models, ModelUser(models["user"]) if "user" in models else None)
+    return Participants(name, player, models, ModelUser(models["user"]) if "user" in models else None)
 
 
 def _named(spec: str, seed: int) -> Agent:
@@ -83,12 +83,12 @@ def _named(spec: str, seed: int) -> Agent:
         case "py:":
             return Function(load_function(rest))
         case "replay:":
-            return Replay(Path(rest))
+            return RecordedCalls(Path(rest))
     hint = unknown("agent", redacted_command(spec), _FORMS)
     raise InputError(hint if "Choose from" in hint else f"{hint} The agents are: {', '.join(_FORMS)}.")
 
 
-def _models(agent: str, request: Request) -> dict[str, Model]:
+def _models(agent: str, request: RunOptions) -> dict[str, ChatModel]:
     user = None if request.user == "scripted" else request.user
     named = {"agent": agent if provider_of(agent) else None, "user": user, "judge": request.judge}
     specs = {role: spec for role, spec in named.items() if spec is not None}
@@ -119,7 +119,7 @@ def _models(agent: str, request: Request) -> dict[str, Model]:
     return models
 
 
-def _check_spend_is_known(agent: Agent, models: dict[str, Model]) -> None:
+def _check_spend_is_known(agent: Agent, models: dict[str, ChatModel]) -> None:
     if agent.launched:
         raise InputError("--budget cannot see what a cmd: or py: agent spends. Use --sample, --trials or --stop-early.")
     for model in models.values():

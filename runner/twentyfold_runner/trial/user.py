@@ -12,11 +12,11 @@ from dataclasses import replace
 
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.texts import GREETING
-from twentyfold_proxy.user.scripted import Said, ScriptedUser, Turn, UserFailed
+from twentyfold_proxy.user.scripted import ScriptedUser, Turn, UserFailed, UserReply
 from twentyfold_proxy.user.tools import requested
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError
 from twentyfold_runner.loops import in_background
-from twentyfold_runner.providers.chat import Chat, Model
+from twentyfold_runner.providers.chat import Chat, ChatModel
 from twentyfold_runner.providers.meter import Meter
 
 VERSION = 1
@@ -67,13 +67,13 @@ _NAME = re.compile(
 
 
 class ModelUser:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ChatModel) -> None:
         self.model = model
         self.meters: dict[str, Meter] = {}
         """By session."""
         self.fatal: SetupError | None = None
 
-    def answer(self, turn: Turn) -> Said:
+    def answer(self, turn: Turn) -> UserReply:
         work = self._from_prose(turn) if turn.task.user.instructions else self._from_facts(turn)
         try:
             return in_background("user", work).result()
@@ -84,14 +84,14 @@ class ModelUser:
     async def close(self) -> None:
         await asyncio.wrap_future(in_background("user", self.model.close()))
 
-    async def _from_facts(self, turn: Turn) -> Said:
+    async def _from_facts(self, turn: Turn) -> UserReply:
         try:
             return await self._worded(turn)
         except AgentStopped:
             # The agent's own words overflowed the model or were refused by it, which must not earn it another try.
             return ScriptedUser().answer(turn)
 
-    async def _worded(self, turn: Turn) -> Said:
+    async def _worded(self, turn: Turn) -> UserReply:
         if not turn.about and not turn.finishing:
             turn = replace(turn, about=await self._hear(turn))
         said = ScriptedUser().answer(turn)
@@ -112,7 +112,7 @@ class ModelUser:
         # A deed cannot be undone, so the model's word alone does not set one off.
         return [*(name for name in heard if name not in turn.domain.user_tools), *requested(turn.message, turn.domain)]
 
-    async def _from_prose(self, turn: Turn) -> Said:
+    async def _from_prose(self, turn: Turn) -> UserReply:
         chat = self._chat(turn, f"{ACTING}{turn.task.user.instructions}")
         lines = list(_conversation(turn))
         # The roles are the other way round here, and a conversation must open with the other side.
@@ -121,7 +121,7 @@ class ModelUser:
         reply = await self._reply(chat)
         # Words that come with the marker are delivered, and the agent gets a turn to act on them.
         text = reply.replace(DONE, "").strip()
-        return Said(text or (None if turn.finishing else _NOTHING_MORE))
+        return UserReply(text or (None if turn.finishing else _NOTHING_MORE))
 
     def _chat(self, turn: Turn, system: str) -> Chat:
         if turn.options.persona and system != HEARING:

@@ -9,22 +9,22 @@ from pathlib import Path
 
 from twentyfold_core.errors import InputError
 from twentyfold_core.folders import DATABASE
-from twentyfold_runner.workers.messages import Brief
+from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import MANIFEST, installed
 from twentyfold_servers.files.cells import known_as
 from twentyfold_servers.files.settings_files import read_toml
 from twentyfold_servers.kit.domain import Domain
 
-MOST_BYTES = 2**30
-MOST_FILES = 50_000
+MAX_BYTES = 2**30
+MAX_FILES = 50_000
 _LEFT_OUT = ("__pycache__", "node_modules")
 _MARKS_LEFT_OUT = ("pyvenv.cfg", DATABASE)
 """Of a virtual environment, and of a run folder."""
 
 
-class Shipment:
-    def __init__(self, brief: Brief, catalog: Catalog) -> None:
+class Bundle:
+    def __init__(self, brief: WorkerConfig, catalog: Catalog) -> None:
         """Raises InputError if a file cannot be read, or there are too many."""
         names = installed(pressure=True)
         self._domains = {where: Path(where).expanduser().resolve() for where in brief.domains if where not in names}
@@ -37,7 +37,7 @@ class Shipment:
                 roots.add(domain.data.resolve())
         self.archive = _packed(roots)
 
-    def unpacked(self, brief: Brief, scratch: Path) -> Brief:
+    def unpacked(self, brief: WorkerConfig, scratch: Path) -> WorkerConfig:
         """The brief for a worker that has the archive in `scratch`/files."""
         root, agent = scratch / "files", brief.agent
         there = {where: str(root / _inside(path)) for where, path in self._domains.items()}
@@ -80,9 +80,9 @@ def _packed(roots: set[Path]) -> bytes:
             for file in (file for file in _files(root) if file not in files):
                 files.add(file)
                 size += file.stat().st_size
-                if size > MOST_BYTES or len(files) > MOST_FILES:
+                if size > MAX_BYTES or len(files) > MAX_FILES:
                     raise InputError(
-                        f"{root} is too large to ship: the limit is {MOST_BYTES / 2**30:g} GiB in {MOST_FILES:,} "
+                        f"{root} is too large to ship: the limit is {MAX_BYTES / 2**30:g} GiB in {MAX_FILES:,} "
                         "files. Give the domain a folder of its own, or install it on every node."
                     )
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:

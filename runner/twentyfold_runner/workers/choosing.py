@@ -10,32 +10,32 @@ from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.extras import install_command
 from twentyfold_runner.agents.function import AgentFunction
-from twentyfold_runner.request import Request
+from twentyfold_runner.request import RunOptions
 from twentyfold_runner.transport.direct import NEEDS_A_URL
-from twentyfold_runner.trial.attempt import Stage
-from twentyfold_runner.trial.participants import Cast
+from twentyfold_runner.trial.attempt import TrialRuntime
+from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.workers.local import Local
-from twentyfold_runner.workers.messages import Brief
-from twentyfold_runner.workers.pool import Crew, Engine
+from twentyfold_runner.workers.messages import WorkerConfig
+from twentyfold_runner.workers.pool import Engine, WorkerPool
 from twentyfold_servers.catalog import Catalog
 
 
 @dataclass(frozen=True)
-class Elsewhere:
+class RemoteWorkers:
     """Trials are to be played by workers."""
 
     engine: Engine
-    brief: Brief
+    brief: WorkerConfig
 
-    def crew(self, stage: Stage) -> Crew:
+    def crew(self, stage: TrialRuntime) -> WorkerPool:
         brief = replace(self.brief, folder=stage.sessions.store.folder.resolve())
-        return Crew(self.engine, brief, stage, brief.request.at_once(self.engine.workers))
+        return WorkerPool(self.engine, brief, stage, brief.request.at_once(self.engine.workers))
 
 
 @asynccontextmanager
 async def chosen_engine(
-    agent: str | AgentFunction, catalog: Catalog, cast: Cast, request: Request
-) -> AsyncIterator[Elsewhere | None]:
+    agent: str | AgentFunction, catalog: Catalog, cast: Participants, request: RunOptions
+) -> AsyncIterator[RemoteWorkers | None]:
     """None if this process plays the trials. It needs no run folder, so a refusal leaves none behind."""
     if request.in_process and cast.agent.launched:
         raise InputError(NEEDS_A_URL)
@@ -46,17 +46,17 @@ async def chosen_engine(
 
         brief = _brief(agent, catalog, request)
         async with on_cluster(brief, catalog, cast) as cluster:
-            yield Elsewhere(cluster, brief)
+            yield RemoteWorkers(cluster, brief)
     elif request.workers and request.workers > 1:
-        yield Elsewhere(Local(request.workers), _brief(agent, catalog, request))
+        yield RemoteWorkers(Local(request.workers), _brief(agent, catalog, request))
     else:
         yield None
 
 
-def _brief(agent: str | AgentFunction, catalog: Catalog, request: Request) -> Brief:
+def _brief(agent: str | AgentFunction, catalog: Catalog, request: RunOptions) -> WorkerConfig:
     for name in sorted(catalog.domains.keys() - catalog.sources.keys()):
         raise InputError(f"Workers load their domains themselves, so give the name or folder of {name}, not an object.")
-    return Brief(
+    return WorkerConfig(
         agent=agent if isinstance(agent, str) else _pickled(agent),
         request=request,
         domains=list(dict.fromkeys(catalog.sources[name] for name in catalog.domains)),

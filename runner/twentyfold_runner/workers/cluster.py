@@ -17,10 +17,10 @@ from twentyfold_runner.agents.processes import in_thread
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.providers import provider_of
 from twentyfold_runner.redaction import redacted
-from twentyfold_runner.trial.participants import Cast
-from twentyfold_runner.workers.bundle import Shipment
-from twentyfold_runner.workers.messages import Brief
-from twentyfold_runner.workers.pool import PARTING_SECONDS, Link
+from twentyfold_runner.trial.participants import Participants
+from twentyfold_runner.workers.bundle import Bundle
+from twentyfold_runner.workers.messages import WorkerConfig
+from twentyfold_runner.workers.pool import SHUTDOWN_SECONDS, Link
 from twentyfold_runner.workers.relay import Relay
 from twentyfold_servers.catalog import Catalog
 
@@ -28,9 +28,9 @@ _ADVICE = "Set RAY_ADDRESS to the HOST:PORT of a running cluster's head."
 
 
 @asynccontextmanager
-async def on_cluster(brief: Brief, catalog: Catalog, cast: Cast) -> AsyncIterator["Cluster"]:
+async def on_cluster(brief: WorkerConfig, catalog: Catalog, cast: Participants) -> AsyncIterator["Cluster"]:
     """A connection that the caller has made is used, and left open."""
-    shipment, ours = Shipment(brief, catalog), not ray.is_initialized()
+    shipment, ours = Bundle(brief, catalog), not ray.is_initialized()
     try:
         if ours:
             # On a thread, where Ctrl-C need not wait for it, and it cannot take over our signals.
@@ -56,7 +56,7 @@ def _connect() -> None:
 
 
 class Cluster:
-    def __init__(self, workers: int | None, shipment: Shipment, cast: Cast) -> None:
+    def __init__(self, workers: int | None, shipment: Bundle, cast: Participants) -> None:
         resources: dict[str, float] = ray.cluster_resources()
         self.workers = workers or max(1, int(resources.get("CPU", 0)))
         self._shipment = shipment
@@ -72,12 +72,12 @@ class Cluster:
 
 
 class _Actor:
-    def __init__(self, relay: Any, kit: tuple[Any, ...], shipment: Shipment) -> None:
+    def __init__(self, relay: Any, kit: tuple[Any, ...], shipment: Bundle) -> None:
         self._relay, self._kit, self._shipment = relay, kit, shipment
         self._started = False
         self._lost: str | None = None
 
-    async def start(self, brief: Brief) -> Brief:
+    async def start(self, brief: WorkerConfig) -> WorkerConfig:
         try:
             scratch = await self._relay.start.remote(*self._kit)
         except RayTaskError as error:
@@ -98,7 +98,7 @@ class _Actor:
         how = None
         try:
             with suppress(TimeoutError):
-                how = await asyncio.wait_for(self._call("end"), PARTING_SECONDS)
+                how = await asyncio.wait_for(self._call("end"), SHUTDOWN_SECONDS)
         finally:
             ray.kill(self._relay)
         return how or self._lost or "It did not answer."

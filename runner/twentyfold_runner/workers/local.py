@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from twentyfold_runner.agents.processes import in_thread
 from twentyfold_runner.errors import SetupError
-from twentyfold_runner.workers.messages import Brief
+from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_runner.workers.pool import Link
 from twentyfold_runner.workers.process import WorkerProcess
 
@@ -26,7 +26,7 @@ class _Pipes:
     def __init__(self, process: WorkerProcess) -> None:
         self._process, self._threads = process, ThreadPoolExecutor(2, "twentyfold-worker")
 
-    async def start(self, brief: Brief) -> Brief:
+    async def start(self, brief: WorkerConfig) -> WorkerConfig:
         return brief
 
     async def write(self, data: bytes) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from twentyfold_core.session import Usage
-from twentyfold_runner.request import Request
+from twentyfold_runner.request import RunOptions
 from twentyfold_runner.schedule import Attempt
 
 _LENGTH_BYTES = 8
@@ -16,12 +16,12 @@ _LENGTH_BYTES = 8
 
 
 @dataclass(frozen=True)
-class Brief:
+class WorkerConfig:
     """The first message. It may hold keys, so it is never written to a file or a command line."""
 
     agent: str | bytes
     """As `--agent` takes it, or a pickled function."""
-    request: Request
+    request: RunOptions
     domains: list[str]
     """As `--domain` takes them."""
     editions: dict[str, str]
@@ -32,7 +32,7 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Take:
+class RunAttempt:
     attempt: Attempt
     proven: frozenset[str]
     """The roles that have worked on any worker."""

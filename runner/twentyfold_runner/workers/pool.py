@@ -10,11 +10,22 @@ from typing import Protocol
 from twentyfold_core.session import Session
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.schedule import Attempt
-from twentyfold_runner.trial.attempt import Stage, salvage
-from twentyfold_runner.workers.messages import Barrier, Brief, Done, Fatal, Frames, Ready, Spent, Take, Written, framed
+from twentyfold_runner.trial.attempt import TrialRuntime, salvage
+from twentyfold_runner.workers.messages import (
+    Barrier,
+    Done,
+    Fatal,
+    Frames,
+    Ready,
+    RunAttempt,
+    Spent,
+    WorkerConfig,
+    Written,
+    framed,
+)
 from twentyfold_runner.workers.mirror import follow
 
-PARTING_SECONDS = 10.0
+SHUTDOWN_SECONDS = 10.0
 """How long a worker has to wind up before it is killed."""
 PATIENCE_SECONDS = 600.0
 """How long attempts may wait with no worker at all, as on a cluster that is full."""
@@ -24,7 +35,7 @@ _DEATHS_IN_A_ROW = 5
 class Link(Protocol):
     """One worker, wherever it is. None of these raises because the worker has died."""
 
-    async def start(self, brief: Brief) -> Brief:
+    async def start(self, brief: WorkerConfig) -> WorkerConfig:
         """Returns the brief as it holds where the worker is."""
 
     async def write(self, data: bytes) -> None: ...
@@ -57,8 +68,8 @@ class _Worker:
             await self.link.write(b"".join(map(framed, batch)))
 
 
-class Crew:
-    def __init__(self, engine: Engine, brief: Brief, stage: Stage, concurrency: int) -> None:
+class WorkerPool:
+    def __init__(self, engine: Engine, brief: WorkerConfig, stage: TrialRuntime, concurrency: int) -> None:
         self._engine, self._brief, self._stage, self._store = engine, brief, stage, stage.sessions.store
         self.concurrency = concurrency
         self._size = min(engine.workers, concurrency)
@@ -82,7 +93,7 @@ class Crew:
         # Never more workers than attempts in play.
         if len(self._keepers) < min(self._size, len(self._outcomes)):
             self._keepers.append(asyncio.create_task(self._keep()))
-        self._deal()
+        self._assign()
         try:
             return await outcome
         finally:
@@ -98,7 +109,7 @@ class Crew:
             worker.outbox.put_nowait(None)
         try:
             with suppress(TimeoutError):
-                async with asyncio.timeout(PARTING_SECONDS):
+                async with asyncio.timeout(SHUTDOWN_SECONDS):
                     while any(worker in self._workers for worker in winding_up):
                         await asyncio.sleep(0.01)
         finally:
@@ -106,7 +117,7 @@ class Crew:
                 keeper.cancel()
             await asyncio.gather(*self._keepers, return_exceptions=True)
 
-    def _deal(self) -> None:
+    def _assign(self) -> None:
         ready = [worker for worker in self._workers if worker.ready]
         if self._closing or self._failure:
             return
@@ -118,7 +129,7 @@ class Crew:
             self._alarm = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._fail, nobody)
         while self._waiting and ready and len((idlest := min(ready, key=lambda w: len(w.hand))).hand) < self._share:
             idlest.hand.add(attempt := self._waiting.popleft())
-            idlest.outbox.put_nowait(Take(attempt, self._proven))
+            idlest.outbox.put_nowait(RunAttempt(attempt, self._proven))
 
     def _fail(self, error: Exception) -> None:
         self._failure = self._failure or error
@@ -135,7 +146,7 @@ class Crew:
                 how = await self._follow(worker)
                 if self._closing or self._failure:
                     return
-                await self._make_good(worker, f"The worker died. {how}")
+                await self._recover(worker, f"The worker died. {how}")
                 deaths = 0 if worker.has_played else deaths + 1
             raise SetupError(f"{deaths} workers in a row died before they had finished a trial. The last: {how}")
         except Exception as error:
@@ -150,7 +161,7 @@ class Crew:
             while chunk := await worker.link.read():
                 for message in frames.feed(chunk):
                     self._hear(worker, message)
-                self._deal()
+                self._assign()
         finally:
             worker.ready = False
             pump.cancel()
@@ -182,7 +193,7 @@ class Crew:
                     (self._store.folder / "logs" / f"{session_id}.log").write_bytes(log)
                 self._settle(attempt, session_id)
 
-    async def _make_good(self, worker: _Worker, cause: str) -> None:
+    async def _recover(self, worker: _Worker, cause: str) -> None:
         """A dead worker's journals are graded as they stand, so that a failure that was certain gets no retry."""
         for attempt in worker.hand:
             if not (stored := self._stored(attempt)):
@@ -192,7 +203,7 @@ class Crew:
             if held:
                 await salvage(self._stage, self._store.session(session_id), cause)
             self._settle(attempt, session_id)
-        self._deal()
+        self._assign()
 
     def _stored(self, attempt: Attempt) -> list[tuple[str, bool]]:
         sql = "SELECT id, held FROM sessions WHERE task = ? AND trial = ? AND attempt = ?"

@@ -14,10 +14,20 @@ from twentyfold_core.store import Store
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.errors import SetupError, innermost
 from twentyfold_runner.redaction import redacted
-from twentyfold_runner.run.running import staged, to_the_end
-from twentyfold_runner.trial.attempt import Stage, play_trial
+from twentyfold_runner.run.running import open_runtime, to_the_end
+from twentyfold_runner.trial.attempt import TrialRuntime, play_trial
 from twentyfold_runner.trial.participants import make_cast
-from twentyfold_runner.workers.messages import Barrier, Brief, Done, Fatal, Frames, Ready, Spent, Take, framed
+from twentyfold_runner.workers.messages import (
+    Barrier,
+    Done,
+    Fatal,
+    Frames,
+    Ready,
+    RunAttempt,
+    Spent,
+    WorkerConfig,
+    framed,
+)
 from twentyfold_runner.workers.mirror import MirroredStore
 from twentyfold_servers.catalog import Catalog
 
@@ -83,7 +93,7 @@ def main() -> None:
 async def _work(line: _Line) -> None:
     inbox = line.listen()
     brief = await inbox.get()
-    if not isinstance(brief, Brief):
+    if not isinstance(brief, WorkerConfig):
         return
     async with AsyncExitStack() as stack:
         cast = make_cast(_agent(brief), brief.request)
@@ -92,11 +102,11 @@ async def _work(line: _Line) -> None:
         store = MirroredStore(brief.folder, line.send, line.barrier) if brief.mirrored else Store(brief.folder)
         stack.enter_context(store)
         stage = await stack.enter_async_context(
-            staged(store, catalog, cast, brief.request, lambda usage, cost: line.send(Spent(usage, cost)))
+            open_runtime(store, catalog, cast, brief.request, lambda usage, cost: line.send(Spent(usage, cost)))
         )
         playing: set[asyncio.Task[None]] = set()
         line.send(Ready())
-        while isinstance(take := await inbox.get(), Take):
+        while isinstance(take := await inbox.get(), RunAttempt):
             playing.add(task := asyncio.create_task(_play(stage, take, line)))
             task.add_done_callback(playing.discard)
         for task in playing:
@@ -104,9 +114,9 @@ async def _work(line: _Line) -> None:
         await asyncio.gather(*playing, return_exceptions=True)
 
 
-async def _play(stage: Stage, take: Take, line: _Line) -> None:
+async def _play(stage: TrialRuntime, take: RunAttempt, line: _Line) -> None:
     store = stage.sessions.store
-    stage.cast.vouch_for(take.proven)
+    stage.cast.mark_working(take.proven)
     try:
         session = await play_trial(stage, take.attempt)
         log = store.discard(session.id) if isinstance(store, MirroredStore) else None
@@ -116,7 +126,7 @@ async def _play(stage: Stage, take: Take, line: _Line) -> None:
         line.send(Done(take.attempt, stage.cast.proven(), log))
 
 
-def _agent(brief: Brief) -> str | AgentFunction:
+def _agent(brief: WorkerConfig) -> str | AgentFunction:
     if isinstance(brief.agent, str):
         return brief.agent
     try:
@@ -126,7 +136,7 @@ def _agent(brief: Brief) -> str | AgentFunction:
     return function
 
 
-def _catalog(brief: Brief) -> Catalog:
+def _catalog(brief: WorkerConfig) -> Catalog:
     catalog = Catalog.choose(brief.domains, list(brief.editions))
     for task in catalog.tasks.values():
         if digest(catalog.domain_of(task).edition(task).plain()) != brief.editions[task.id]:

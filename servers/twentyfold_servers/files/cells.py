@@ -10,7 +10,7 @@ from typing import Any
 from twentyfold_core.base import Row
 from twentyfold_core.errors import unknown
 from twentyfold_core.rules import Column, Table
-from twentyfold_servers.files.documents import Misfit, Text, is_null, natural
+from twentyfold_servers.files.documents import FileValueError, Text, is_null, natural
 from twentyfold_servers.files.notation import Notation, read_time
 
 _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "on", "1"), True) | dict.fromkeys(
@@ -33,7 +33,7 @@ def known_as(name: str, known: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-class UnknownName(Misfit):
+class UnknownName(FileValueError):
     """A key of a mapping that is none of those `known` there."""
 
     def __init__(self, message: str, name: str, known: Collection[str], *near: object) -> None:
@@ -43,16 +43,16 @@ class UnknownName(Misfit):
 
 def resolve(kind: str, name: Any, known: Collection[str], *near: object) -> str:
     if not isinstance(name, str):
-        raise Misfit(f"the name of a {kind} belongs here.", name, *near)
+        raise FileValueError(f"the name of a {kind} belongs here.", name, *near)
     if (found := known_as(name, known)) is None:
-        raise Misfit(unknown(kind, str(name), known), name, *near)
+        raise FileValueError(unknown(kind, str(name), known), name, *near)
     return found
 
 
 def named(kind: str, given: Any, known: Collection[str], *near: object) -> dict[str, Any]:
     """A mapping with each key resolved."""
     if not isinstance(given, dict):
-        raise Misfit(f"a mapping of {kind}s to values belongs here.", given, *near)
+        raise FileValueError(f"a mapping of {kind}s to values belongs here.", given, *near)
     fields = {}
     for name, value in given.items():
         if (found := known_as(name, known)) is None:
@@ -60,7 +60,7 @@ def named(kind: str, given: Any, known: Collection[str], *near: object) -> dict[
             hint = " Inside { }, put text that holds a comma in quotes." if cut else ""
             raise UnknownName(unknown(kind, str(name), known) + hint, name, known, *near)
         if found in fields:
-            raise Misfit(f"the {kind} {found!r} is given twice.", name, *near)
+            raise FileValueError(f"the {kind} {found!r} is given twice.", name, *near)
         fields[found] = value
     return fields
 
@@ -84,7 +84,7 @@ def read_row(given: Any, table: Table, notation: Notation = _ALONE) -> Row:
         try:
             row[name] = read_value(value, table.columns[name], notation)
         except ValueError as error:
-            raise Misfit(f"{name}: {error}", value, given) from None
+            raise FileValueError(f"{name}: {error}", value, given) from None
     return row
 
 

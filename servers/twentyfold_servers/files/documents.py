@@ -13,11 +13,11 @@ from typing import Any, Self
 
 from twentyfold_core.errors import InputError
 
-MOST_YAML_BYTES = 2**20
-MOST_DEPTH = 32
-MOST_VALUES = 200_000
+MAX_YAML_BYTES = 2**20
+MAX_DEPTH = 32
+MAX_VALUES = 200_000
 """With every alias spelt out."""
-MOST_CHARACTERS = 16 * 2**20
+MAX_CHARACTERS = 16 * 2**20
 """With every alias spelt out."""
 
 _MARKS = (
@@ -48,7 +48,7 @@ class Items(list[Any]):
     line = 0
 
 
-class Misfit(Exception):
+class FileValueError(Exception):
     """A value that cannot be used. `reading` adds the file."""
 
     def __init__(self, message: str, *near: object, line: int = 0) -> None:
@@ -61,7 +61,7 @@ class Misfit(Exception):
 def reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except Misfit as misfit:
+    except FileValueError as misfit:
         raise InputError(f"{path}, line {misfit.line}: {misfit}" if misfit.line else f"{path}: {misfit}") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
@@ -72,8 +72,8 @@ def within(name: str, *near: object) -> Iterator[None]:
     """Say which field a misfit, or a ValueError, is about."""
     try:
         yield
-    except (Misfit, ValueError) as error:
-        raise Misfit(f"{name}: {error}", error, *near) from None
+    except (FileValueError, ValueError) as error:
+        raise FileValueError(f"{name}: {error}", error, *near) from None
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -81,15 +81,15 @@ def read_text(path: Path, most_bytes: int) -> str:
     with path.open("rb") as file:
         data = b"" if (too_large := path.stat().st_size > most_bytes) else file.read(most_bytes)
     if too_large:
-        raise Misfit(f"the file is larger than the limit of {most_bytes // 2**20} MiB.")
+        raise FileValueError(f"the file is larger than the limit of {most_bytes // 2**20} MiB.")
     try:
         text = data.decode(next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise Misfit(
+        raise FileValueError(
             "the text is not UTF-8. Save the file as UTF-8.", line=data.count(b"\n", 0, error.start) + 1
         ) from None
     if "\0" in text:
-        raise Misfit("the file holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+        raise FileValueError("the file holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
@@ -119,18 +119,18 @@ def parse_json(text: str) -> Any:
         if len(fields := dict(pairs)) < len(pairs):
             seen: set[str] = set()
             twice = next(name for name, _ in pairs if name in seen or seen.add(name))  # type: ignore[func-returns-value]
-            raise Misfit(f"the key {twice!r} is given twice in one object.")
+            raise FileValueError(f"the key {twice!r} is given twice in one object.")
         return fields
 
     try:
         level = [value := json.loads(text, parse_float=lambda typed: Text(typed, 0), object_pairs_hook=once_each)]
     except json.JSONDecodeError as error:
-        raise Misfit(f"not valid JSON: {error.msg} (column {error.colno}).", line=error.lineno) from None
+        raise FileValueError(f"not valid JSON: {error.msg} (column {error.colno}).", line=error.lineno) from None
     except ValueError:
-        raise Misfit("a number has too many digits.") from None
+        raise FileValueError("a number has too many digits.") from None
     except RecursionError:
         raise too_deep(0) from None
-    for _ in range(MOST_DEPTH + 1):
+    for _ in range(MAX_DEPTH + 1):
         nested = (node.values() if isinstance(node, dict) else node for node in level if isinstance(node, dict | list))
         if not (level := [inner for values in nested for inner in values]):
             return value
@@ -151,10 +151,10 @@ def parse_yaml(text: str) -> Any:
         hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
         hint = " Put text that holds a colon in quotes." if "mapping values" in str(error.problem) else hint
         hint = unseen_space(text, mark.line + 1) or hint
-        raise Misfit(f"not valid YAML: {error.problem}{context}.{hint}", line=mark.line + 1) from None
+        raise FileValueError(f"not valid YAML: {error.problem}{context}.{hint}", line=mark.line + 1) from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         line = text.count("\n", 0, error.position) + 1 if hasattr(error, "position") else 0
-        raise Misfit(f"not valid YAML: {str(error).splitlines()[0]}.", line=line) from None
+        raise FileValueError(f"not valid YAML: {str(error).splitlines()[0]}.", line=line) from None
 
 
 def unseen_space(text: str, line: int) -> str:
@@ -163,8 +163,8 @@ def unseen_space(text: str, line: int) -> str:
     return " There is a no-break space on this line or the one before: retype it." if "\xa0" in near else ""
 
 
-def too_deep(line: int) -> Misfit:
-    return Misfit(f"values are nested deeper than the limit of {MOST_DEPTH} levels.", line=line)
+def too_deep(line: int) -> FileValueError:
+    return FileValueError(f"values are nested deeper than the limit of {MAX_DEPTH} levels.", line=line)
 
 
 class _Composer:
@@ -182,7 +182,7 @@ class _Composer:
                 node := self._node(next(self._events), 0)[0]
             ):
                 if found is not None:
-                    raise Misfit("a second document starts here. Give each its own file.", node)
+                    raise FileValueError("a second document starts here. Give each its own file.", node)
                 found = node
         return found
 
@@ -191,12 +191,14 @@ class _Composer:
         kind, line = type(event).__name__, event.start_mark.line + 1
         if kind == "AliasEvent":
             if event.anchor not in self._anchors:
-                raise Misfit(f"the alias *{event.anchor} has no finished anchor before it.", line=line)
+                raise FileValueError(f"the alias *{event.anchor} has no finished anchor before it.", line=line)
             node, levels, values, characters = self._anchors[event.anchor]
             self._count(values, characters, depth + levels, line)
             return node, levels
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
-            raise Misfit(f"tags such as {event.tag} are not read. Put text that starts with ! in quotes.", line=line)
+            raise FileValueError(
+                f"tags such as {event.tag} are not read. Put text that starts with ! in quotes.", line=line
+            )
         values, characters = self._values, self._characters
         if kind == "ScalarEvent":
             self._count(1, len(event.value), depth, line)
@@ -216,38 +218,38 @@ class _Composer:
     def _scalar(self, event: Any, line: int) -> Text:
         bare = not event.style and event.tag is None
         if bare and (lost := _LOST_NUMBER.match(self._text, event.end_mark.index)):
-            raise Misfit(
+            raise FileValueError(
                 f"YAML drops the line from {lost[0].strip()!r} on as a comment. Put the text in quotes.", line=line
             )
         try:
             # JSON writers spell a character past U+FFFF as two escapes.
             return Text(event.value.encode("utf-16", "surrogatepass").decode("utf-16"), line, bare=bare)
         except UnicodeError:
-            raise Misfit("the text holds half of a surrogate pair.", line=line) from None
+            raise FileValueError("the text holds half of a surrogate pair.", line=line) from None
 
     def _count(self, values: int, characters: int, depth: int, line: int) -> None:
         self._values += values
         self._characters += characters
-        if depth > MOST_DEPTH:
+        if depth > MAX_DEPTH:
             raise too_deep(line)
-        if self._values > MOST_VALUES or self._characters > MOST_CHARACTERS:
-            limits = f"{MOST_VALUES:,} values or {MOST_CHARACTERS // 2**20} MiB"
-            raise Misfit(f"with its aliases spelt out, the file is past the limit of {limits}.", line=line)
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS // 2**20} MiB"
+            raise FileValueError(f"with its aliases spelt out, the file is past the limit of {limits}.", line=line)
 
 
 def _fields(nodes: list[Any]) -> Fields:
     fields, merged = Fields(), []
     for name, value in zip(nodes[::2], nodes[1::2], strict=True):
         if not isinstance(name, Text):
-            raise Misfit("a key must be text. Put text that starts with { or [ in quotes.", name)
+            raise FileValueError("a key must be text. Put text that starts with { or [ in quotes.", name)
         if name == "<<" and name.bare:
             merged += value if isinstance(value, list) else [value]
         elif name in fields:
-            raise Misfit(f"the key {str(name)!r} is given twice.", name)
+            raise FileValueError(f"the key {str(name)!r} is given twice.", name)
         else:
             fields[name] = Text("", name.line) if isinstance(value, Text) and value.bare and not value else value
     for other in merged:
         if not isinstance(other, dict):
-            raise Misfit("`<<` merges only mappings.", other)
+            raise FileValueError("`<<` merges only mappings.", other)
         fields.update({name: value for name, value in other.items() if name not in fields})
     return fields

@@ -18,7 +18,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.I)
 _CLOCK = re.compile(r"(?:^|[T ,]+)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?|Z|UTC|[-+]\d\d:?\d\d)?)$", re.I)
 _TWELVE_HOURS = re.compile(r"(\d\d?)(:\d\d(?::\d\d)?)? ?([ap])\.?m\.?", re.I)
-_MOST_CHARACTERS = 400
+_MAX_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def read_time(text: str) -> time:
 
 
 def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS]) + "..." * (len(text) > _MOST_CHARACTERS)
+    text = unicodedata.normalize("NFKC", text[:_MAX_CHARACTERS]) + "..." * (len(text) > _MAX_CHARACTERS)
     return re.sub("[\u2010-\u2013\u2212]", "-", " ".join(text.split())).replace("\u2019", "'")
 
 

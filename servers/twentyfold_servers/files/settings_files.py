@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from twentyfold_servers.files.documents import (
-    MOST_DEPTH,
-    MOST_YAML_BYTES,
+    MAX_DEPTH,
+    MAX_YAML_BYTES,
     Fields,
+    FileValueError,
     Items,
-    Misfit,
     Text,
     read_text,
     too_deep,
@@ -20,9 +20,9 @@ from twentyfold_servers.files.documents import (
 
 def read_toml(path: Path) -> Fields:
     """Raises Misfit, so call it within `reading(path)`."""
-    text = read_text(path, MOST_YAML_BYTES)
+    text = read_text(path, MAX_YAML_BYTES)
     # The parser takes quadratic time over a long dotted key.
-    if deep := re.search(rf"""(?m)^[ \t\[]*(?:[\w"' -]++\.){{{MOST_DEPTH}}}""", text):
+    if deep := re.search(rf"""(?m)^[ \t\[]*(?:[\w"' -]++\.){{{MAX_DEPTH}}}""", text):
         raise too_deep(text.count("\n", 0, deep.start()) + 1)
     try:
         found = tomllib.loads(text)
@@ -32,7 +32,9 @@ def read_toml(path: Path) -> Fields:
         problem, _, place = str(error).rpartition(" (at ")
         line = int(at[1]) if (at := re.match(r"line (\d+)", place)) else 0
         hint = " Write a Windows path in 'single quotes'." if "\\" in problem or "hex" in problem else ""
-        raise Misfit(f"not valid TOML: {problem or error}.{unseen_space(text, line) or hint}", line=line) from None
+        raise FileValueError(
+            f"not valid TOML: {problem or error}.{unseen_space(text, line) or hint}", line=line
+        ) from None
     lines: dict[str, list[int]] = {}
     for number, written in enumerate(text.split("\n"), 1):
         for name in re.findall(r"""(?:^|[\[{,.])\s*+["']?([\w-]++)["']?\s*+(?=[=.\]])""", written):
@@ -42,7 +44,7 @@ def read_toml(path: Path) -> Fields:
 
 
 def _placed(value: Any, lines: dict[str, list[int]], line: int, depth: int) -> Any:
-    if depth > MOST_DEPTH:
+    if depth > MAX_DEPTH:
         raise too_deep(line)
     node: Fields | Items
     if isinstance(value, dict):

@@ -5,7 +5,7 @@ from typing import Any
 
 from twentyfold_core.rules import Column, ColumnType
 from twentyfold_servers.files.cells import known_as, named, read_value, resolve
-from twentyfold_servers.files.documents import Fields, Items, Misfit, Text, is_null, natural
+from twentyfold_servers.files.documents import Fields, FileValueError, Items, Text, is_null, natural
 
 _SCALARS: dict[str, ColumnType] = {"integer": "integer", "number": "float", "boolean": "boolean", "string": "text"}
 _FORMATS: dict[str, ColumnType] = {"date": "date", "date-time": "datetime", "time": "time"}
@@ -37,15 +37,15 @@ def conform(value: Any, schema: Any, definitions: Mapping[str, Any], name: str, 
     if is_null(value):
         if "object" in kinds:
             return _object(Fields(), kinds["object"], definitions, name, keep, near=value)
-        raise Misfit(f"{name} needs a value.", value)
+        raise FileValueError(f"{name} needs a value.", value)
     scalars = [kind for kind in _SCALARS if kind in kinds]
     if isinstance(value, dict | list) or not scalars:
         wanted = "a mapping" if "object" in kinds else "one value. Put text with a colon or brackets in quotes"
-        raise Misfit(f"{name} must be {wanted}.", value)
+        raise FileValueError(f"{name} must be {wanted}.", value)
     try:
         read = _scalar(value, scalars, kinds, name)
     except ValueError as error:
-        raise Misfit(f"{name}: {error}", value) from None
+        raise FileValueError(f"{name}: {error}", value) from None
     return Text(read, getattr(value, "line", 0), bare=False) if keep and isinstance(read, str) else read
 
 
@@ -69,7 +69,7 @@ def _object(
     given = named("key" if keep else "argument", value, known) if others is False else value
     for required in schema.get("required", ()):
         if required not in given:
-            raise Misfit(f"{name} needs {required!r}.", value, near)
+            raise FileValueError(f"{name} needs {required!r}.", value, near)
     fields = Fields(
         {key: conform(inner, known.get(key, others), definitions, key, keep=keep) for key, inner in given.items()}
     )

@@ -9,9 +9,9 @@ from itertools import islice
 from twentyfold_core.errors import unknown
 from twentyfold_core.rules import Table
 from twentyfold_servers.files.cells import known_as, named
-from twentyfold_servers.files.documents import Fields, Misfit, Text, parse_json
+from twentyfold_servers.files.documents import Fields, FileValueError, Text, parse_json
 
-_MOST_TITLE_ROWS = 20
+_MAX_TITLE_ROWS = 20
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _NOTHING = ("null", "n/a", "na", "none", "\\n", "-")
 
@@ -24,33 +24,35 @@ def read_sheet(text: str, table: Table) -> list[Fields]:
     readings = [
         (sum(known_as(cell, table.columns) is not None for cell in cells), -line, len(cells), delimiter)
         for delimiter in ",;\t|"
-        for line, cells in islice(_records(text[:65_536], delimiter, strict=False), _MOST_TITLE_ROWS)
+        for line, cells in islice(_records(text[:65_536], delimiter, strict=False), _MAX_TITLE_ROWS)
     ]
     matched, start, _, delimiter = max(readings, key=lambda reading: reading[:3], default=(0, -1, 0, ","))
     header: list[str] = []
     rows = []
     for line, cells in _records(text, delimiter, strict=False, until=-start):
         if not matched:
-            raise Misfit(f"no row names the table's columns. {unknown('column', cells[0], table.columns)}", line=line)
+            raise FileValueError(
+                f"no row names the table's columns. {unknown('column', cells[0], table.columns)}", line=line
+            )
         if line == -start:
             header = cells
         elif sum(map(bool, cells)) >= max(matched, 3):
-            raise Misfit(f"this looks like data, but the header is below it, on line {-start}.", line=line)
+            raise FileValueError(f"this looks like data, but the header is below it, on line {-start}.", line=line)
     given = [Text(cell, -start) for cell in header if cell]
     if len(set(given)) < len(given):
-        raise Misfit(f"the column {str(max(given, key=given.count))!r} is given twice.", line=-start)
+        raise FileValueError(f"the column {str(max(given, key=given.count))!r} is given twice.", line=-start)
     places = named("column", {cell: header.index(cell) for cell in given}, table.columns)
     for line, cells in _records(text, delimiter, strict=True, after=-start):
         if cells == header or not any(cell.strip("-") for cell in cells):
             continue
         if len(cells) <= max(places.values()) or any(c for n, c in enumerate(cells) if n not in places.values()):
             count = f"the row has {len(cells)} cells, and the header names {len(places)} columns"
-            raise Misfit(
+            raise FileValueError(
                 f"{count}. Put a value that holds {delimiter!r} in quotes, and remove notes and totals.", line=line
             )
         words = [cells[n] for name, n in places.items() if cells[n] and table.columns[name].type == "text"]
         if len(words) == 1 and _TOTAL.fullmatch(words[0]) and not all(cells[n] for n in places.values()):
-            raise Misfit("this looks like a row of totals. Remove it.", line=line)
+            raise FileValueError("this looks like a row of totals. Remove it.", line=line)
         rows.append(row := Fields({name: _cell(cells[n], name, table, line) for name, n in places.items()}))
         row.line = line
     return rows
@@ -65,8 +67,8 @@ def _cell(text: str, name: str, table: Table, line: int) -> object:
     if kind == "json":
         try:
             return parse_json(text)
-        except Misfit as misfit:
-            raise Misfit(f"{name}: {misfit}", line=line) from None
+        except FileValueError as misfit:
+            raise FileValueError(f"{name}: {misfit}", line=line) from None
     return Text(text, line, bare=kind == "any")
 
 
@@ -86,4 +88,4 @@ def _records(
             line = first + reader.line_num
     except csv.Error as error:
         if strict:
-            raise Misfit(f"not valid CSV: {error}. Look for a stray quotation mark.", line=line) from None
+            raise FileValueError(f"not valid CSV: {error}. Look for a stray quotation mark.", line=line) from None

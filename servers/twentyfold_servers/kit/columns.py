@@ -14,7 +14,7 @@ from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.rules import Column, ColumnType, Compare, Table
 
 _CENT = Decimal("0.01")
-_MOST_MONEY = Decimal(10) ** 12
+_MAX_MONEY = Decimal(10) ** 12
 
 
 def cents(amount: Decimal | int | str) -> Decimal:
@@ -23,7 +23,7 @@ def cents(amount: Decimal | int | str) -> Decimal:
 
 
 def _whole_cents(amount: Decimal) -> Decimal:
-    if amount.copy_abs() >= _MOST_MONEY:
+    if amount.copy_abs() >= _MAX_MONEY:
         raise ValueError("the amount is too large")
     if amount != cents(amount):
         raise ValueError("an amount has at most two decimal places")

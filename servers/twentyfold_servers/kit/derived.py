@@ -13,7 +13,7 @@ from typing import Any
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task
 from twentyfold_servers.backend import Fork, Outcome, Seed, ToolSpec
@@ -109,9 +109,9 @@ class Joined(Domain):
         return {name: replace(tool.spec, name=name) for name, tool in self.functions.items()}
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> GradingRules:
         parts = self._parts.values()
-        return Rules(
+        return GradingRules(
             databases={part.name: part.tables for part in parts},
             housekeeping=[h.model_copy(update={"database": p.name}) for p in parts for h in p.rules.housekeeping],
             verified_by=[_prefixed(part, tool) for part in parts for tool in part.rules.verified_by],

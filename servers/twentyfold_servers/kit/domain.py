@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import Housekeeping, Rules, Table
+from twentyfold_core.rules import GradingRules, Housekeeping, Table
 from twentyfold_core.task import CONFIRM, Task
-from twentyfold_servers.backend import Fork, Seed, Served, ToolSpec
+from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
 from twentyfold_servers.kit.columns import Model, describe
 from twentyfold_servers.kit.forks import Invariant, PooledFork
 from twentyfold_servers.kit.seeds import build_seed, model_defaults
@@ -38,7 +38,7 @@ class Scenario:
     tags: Sequence[str]
 
 
-class Domain(Served):
+class Domain(Backend):
     """Tables, seed rows, tools, a policy and tasks, served as one MCP server.
 
     `folder` (that of the calling file by default) holds policy.md, articles/ and migrations/. `data` (the same
@@ -229,8 +229,8 @@ class Domain(Served):
         return describe(ordered, rename_ids=self._rename_ids)
 
     @cached_property
-    def rules(self) -> Rules:
-        return Rules(
+    def rules(self) -> GradingRules:
+        return GradingRules(
             databases={self.name: self.tables},
             housekeeping=self._housekeeping,
             verified_by=self._verified_by,

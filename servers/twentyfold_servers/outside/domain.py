@@ -10,32 +10,32 @@ from typing import Any
 from twentyfold_core.base import Row
 from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.errors import DomainBug
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Fork, Seed, Served, ToolSpec
-from twentyfold_servers.files.documents import MOST_YAML_BYTES, Misfit, read_text, reading
+from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
+from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, read_text, reading
 from twentyfold_servers.outside.database.states import SCHEMA, difference
-from twentyfold_servers.outside.database.tables import rendition
+from twentyfold_servers.outside.database.tables import seed_as_sqlite
 from twentyfold_servers.outside.fork import OutsideFork
 from twentyfold_servers.outside.replies import list_tools
-from twentyfold_servers.outside.resources import Site
+from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Instance
 from twentyfold_servers.outside.settings import read_settings
 from twentyfold_servers.tasks.expectations import expect_effects
 from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 
-class Outside(Served):
+class Outside(Backend):
     def __init__(self, path: Path, document: Any) -> None:
         """Copies the seed, and starts the server once to list its tools. Call it within `reading(path)`."""
         settings = self._settings = read_settings(path, document)
         self.name, self.topics = settings.name, settings.topics
         policy = path.parent / settings.policy
         if not policy.is_file():
-            raise Misfit(f"there is no {policy}. It holds the rules that the agent is given.")
+            raise FileValueError(f"there is no {policy}. It holds the rules that the agent is given.")
         with reading(policy):
-            self.policy = read_text(policy, MOST_YAML_BYTES).strip()
-        self._site = Site(settings)
+            self.policy = read_text(policy, MAX_YAML_BYTES).strip()
+        self._site = Resources(settings)
         self.close = weakref.finalize(self, self._site.close)
         """End the processes and drop the copies. It happens by itself at exit."""
         try:
@@ -43,7 +43,7 @@ class Outside(Served):
         except BaseException as error:
             self.close()
             if isinstance(error, DomainBug):
-                raise Misfit(str(error), *settings.command) from None
+                raise FileValueError(str(error), *settings.command) from None
             raise
 
     def _probe(self) -> dict[str, ToolSpec]:
@@ -62,8 +62,10 @@ class Outside(Served):
         for effect in expect_effects(effects, rules, ()):
             if effect.table == SCHEMA:
                 what = f"{(effect.key or {})['object']} is {effect.values['change']}"
-                raise Misfit(f"once the server has started, the {what}. Use a seed that it has already set up.")
-            raise Misfit(f"the server writes to {effect.table} as it starts. Add that table or column to `ignore`.")
+                raise FileValueError(f"once the server has started, the {what}. Use a seed that it has already set up.")
+            raise FileValueError(
+                f"the server writes to {effect.table} as it starts. Add that table or column to `ignore`."
+            )
 
     @property
     def now(self) -> datetime:
@@ -74,9 +76,11 @@ class Outside(Served):
         return self._tools
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> GradingRules:
         sources = read_sources(self._settings.folder / "tasks")
-        return Rules(databases={self.name: self._site.ledger.tables}, housekeeping=self._site.ignored, sources=sources)
+        return GradingRules(
+            databases={self.name: self._site.ledger.tables}, housekeeping=self._site.ignored, sources=sources
+        )
 
     @cached_property
     def defaults(self) -> Mapping[str, Row]:
@@ -84,7 +88,7 @@ class Outside(Served):
 
     @cached_property
     def seeds(self) -> Mapping[str, Seed]:
-        return {self.name: rendition(self._site.ledger)}
+        return {self.name: seed_as_sqlite(self._site.ledger)}
 
     @cached_property
     def tasks(self) -> Mapping[str, Task]:

@@ -11,18 +11,18 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
 from twentyfold_servers.arguments import BadArguments, clean
-from twentyfold_servers.backend import BrokenCall, Fork, Outcome, Served
+from twentyfold_servers.backend import Backend, BrokenCall, Fork, Outcome
 from twentyfold_servers.outside.database.state_reader import matching
 from twentyfold_servers.outside.database.states import SCHEMA, State, applied, difference
 from twentyfold_servers.outside.replies import outcome_of
-from twentyfold_servers.outside.resources import Site
+from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Instance
 
 _IDLE_SECONDS = 1.0
 
 
 class OutsideFork(Fork):
-    def __init__(self, domain: Served, site: Site, start: Sequence[Change]) -> None:
+    def __init__(self, domain: Backend, site: Resources, start: Sequence[Change]) -> None:
         self._domain, self._site, self._ledger, self._start = domain, site, site.ledger, start
         self._journal: list[Sequence[Change]] = []
         self._instance: Instance | None = None

@@ -9,26 +9,26 @@ from twentyfold_core.session import Change
 from twentyfold_core.task import SESSION_TOOLS
 from twentyfold_servers.backend import Outcome, ToolSpec
 from twentyfold_servers.files.cells import resolve
-from twentyfold_servers.files.documents import Misfit
+from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.outside.database.raw import from_json, raw_of
-from twentyfold_servers.outside.resources import Site
+from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.client import Message
 from twentyfold_servers.outside.server.instances import Instance
 
-_MOST_PAGES = 100
-_MOST_REFERENCES = 2000
+_MAX_PAGES = 100
+_MAX_REFERENCES = 2000
 _INVALID_PARAMS = -32602
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def list_tools(instance: Instance, site: Site) -> dict[str, ToolSpec]:
+def list_tools(instance: Instance, site: Resources) -> dict[str, ToolSpec]:
     """Raises Misfit or DomainBug."""
     listed: list[Any] = []
     cursor: Message = {}
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         reply = _tidied(instance.request("tools/list", **cursor), site)
         if "error" in reply:
-            raise Misfit(f"the server would not list its tools: {reply['error'].get('message')}")
+            raise FileValueError(f"the server would not list its tools: {reply['error'].get('message')}")
         # Some servers name their database in a description, which would then differ from one process to the next.
         text = json.dumps(reply["result"]).replace(
             json.dumps(site.passwords.hide_in_result(instance.db.location))[1:-1], "DATABASE"
@@ -39,10 +39,10 @@ def list_tools(instance: Instance, site: Site) -> dict[str, ToolSpec]:
             break
     offered = {tool["name"]: tool for tool in listed if isinstance(tool, dict) and isinstance(tool.get("name"), str)}
     if not offered:
-        raise Misfit("the server has no tools.")
+        raise FileValueError("the server has no tools.")
     chosen = [resolve("tool", name, offered) for name in site.settings.tools] or [*offered]
     if taken := [name for name in chosen if name in SESSION_TOOLS]:
-        raise Misfit(
+        raise FileValueError(
             f"every session has a tool named {taken[0]}, and so has the server. List its others under `tools`."
         )
     reads = {resolve("tool", name, offered) for name in site.settings.read_only}
@@ -59,7 +59,7 @@ def list_tools(instance: Instance, site: Site) -> dict[str, ToolSpec]:
 
 def inlined(schema: dict[str, Any]) -> dict[str, Any]:
     """With each `$ref` spelt out, since some clients cannot follow one. A recursive one keeps only its type."""
-    budget = iter(range(_MOST_REFERENCES))
+    budget = iter(range(_MAX_REFERENCES))
 
     def target(pointer: str) -> Any:
         node: Any = schema
@@ -91,7 +91,7 @@ def inlined(schema: dict[str, Any]) -> dict[str, Any]:
     return whole
 
 
-def outcome_of(reply: Message, tool: ToolSpec, site: Site, changes: list[Change]) -> Outcome:
+def outcome_of(reply: Message, tool: ToolSpec, site: Resources, changes: list[Change]) -> Outcome:
     """An error keeps its changes: an outside server need not roll back."""
     reply = _tidied(reply, site)
     if error := reply.get("error"):
@@ -126,7 +126,7 @@ def _value(text: str) -> Any:
     return text if raw_of(value) is not None else value
 
 
-def _tidied(value: Any, site: Site, depth: int = 0) -> Any:
+def _tidied(value: Any, site: Resources, depth: int = 0) -> Any:
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", site.passwords.hide_in_result(value))
     if isinstance(value, dict | list) and depth > 64:

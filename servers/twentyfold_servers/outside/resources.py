@@ -7,11 +7,11 @@ from pathlib import Path
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.extras import install_command
 from twentyfold_core.session import Change
-from twentyfold_servers.files.documents import Misfit
+from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.outside.database.base import Copier, Database, Unreadable
-from twentyfold_servers.outside.database.janitor import Warden
+from twentyfold_servers.outside.database.janitor import Janitor
 from twentyfold_servers.outside.database.sqlite import SqliteSeed
-from twentyfold_servers.outside.database.state_reader import Ledger
+from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import State
 from twentyfold_servers.outside.database.tables import declare
 from twentyfold_servers.outside.server.instances import Instance
@@ -20,41 +20,41 @@ from twentyfold_servers.outside.server.pool import Pool
 from twentyfold_servers.outside.settings import Settings
 
 
-class Site:
+class Resources:
     def __init__(self, settings: Settings) -> None:
         """Raises Misfit."""
         self.settings, self.passwords = settings, Passwords(settings)
         with ExitStack() as self._held:
-            warden = Warden()
+            warden = Janitor()
             self._held.callback(warden.dismiss)
             try:
                 self._copy = self._copier(warden)
                 db = self._copy()
                 try:
-                    self.ledger = Ledger(settings.name, db)
+                    self.ledger = StateReader(settings.name, db)
                 finally:
                     db.drop()
             except (DomainBug, Unreadable) as error:
-                raise Misfit(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
+                raise FileValueError(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
             self.ignored = declare(self.ledger, settings)
             self.pool = Pool(settings, lambda: Instance(self._copy(), settings, self.passwords))
             self._held = self._held.pop_all()
 
-    def _copier(self, warden: Warden) -> Copier:
+    def _copier(self, warden: Janitor) -> Copier:
         seed = self.settings.seed
         if "://" not in seed and "password=" not in seed.lower():
             return SqliteSeed(self.settings.folder / Path(seed).expanduser(), warden.scratch, seed).copy
         if not seed.startswith(("postgresql://", "postgres://")):
-            raise Misfit("seed: a URL must start with postgresql://. For SQLite, give the file's path.", seed)
+            raise FileValueError("seed: a URL must start with postgresql://. For SQLite, give the file's path.", seed)
         try:
             from twentyfold_servers.outside.database.postgres import PostgresSeed
         except ImportError:
             install = install_command("postgres", "psycopg[binary]")
-            raise Misfit(f"seed: PostgreSQL needs psycopg. Run: {install}", seed) from None
+            raise FileValueError(f"seed: PostgreSQL needs psycopg. Run: {install}", seed) from None
         try:
             postgres = PostgresSeed(seed, warden)
-        except Misfit as misfit:
-            raise Misfit(self.passwords.hide(str(misfit)), seed) from None
+        except FileValueError as misfit:
+            raise FileValueError(self.passwords.hide(str(misfit)), seed) from None
         self._held.callback(postgres.close)
         return postgres.copy
 

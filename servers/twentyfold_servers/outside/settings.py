@@ -10,7 +10,7 @@ from typing import Any
 
 from twentyfold_core.rules import Column, ColumnType
 from twentyfold_servers.files.cells import named, read_value, resolve
-from twentyfold_servers.files.documents import Misfit, Text, within
+from twentyfold_servers.files.documents import FileValueError, Text, within
 
 KEYS = (
     *("name", "command", "env", "http", "seed", "now", "policy", "topics", "tools", "read_only", "error_prefixes"),
@@ -63,7 +63,9 @@ def read_settings(path: Path, document: Any) -> Settings:
     lines = {resolve("key", key, KEYS): key for key in document}
     for key, example in (("command", '["my-server", "{database}"]'), ("seed", '"shop.db"'), ("now", date.today())):
         if given.get(key, "") in ("", []):
-            raise Misfit(f"`{key}` is missing. Add it above any [table], as in: {key} = {example}", lines.get(key))
+            raise FileValueError(
+                f"`{key}` is missing. Add it above any [table], as in: {key} = {example}", lines.get(key)
+            )
 
     def one(key: str, kind: ColumnType, default: Any = None) -> Any:
         with within(key, lines.get(key)):
@@ -71,7 +73,7 @@ def read_settings(path: Path, document: Any) -> Settings:
 
     def bounded(key: str, kind: ColumnType, default: int, least: float, most: int) -> Any:
         if not least <= (value := one(key, kind, default)) <= most:
-            raise Misfit(f"{key} must be from {least} to {most}.", lines[key])
+            raise FileValueError(f"{key} must be from {least} to {most}.", lines[key])
         return value
 
     def listed(key: str) -> list[Text]:
@@ -79,7 +81,7 @@ def read_settings(path: Path, document: Any) -> Settings:
 
     def table(key: str) -> dict[Text, Any]:
         if not isinstance(found := given.get(key, {}), dict):
-            raise Misfit(f"{key} must be a table, as in [{key}].", lines[key])
+            raise FileValueError(f"{key} must be a table, as in [{key}].", lines[key])
         return _flat(found)
 
     with within("command", lines["command"]):
@@ -91,13 +93,13 @@ def read_settings(path: Path, document: Any) -> Settings:
     seed = Text(one("seed", "text").strip(), lines["seed"].line)
     http = one("http", "text")
     if http is not None and not re.fullmatch(r"/[!-~]*", http):
-        raise Misfit('http is the path that the server answers at, as in: http = "/mcp"', lines["http"])
+        raise FileValueError('http is the path that the server answers at, as in: http = "/mcp"', lines["http"])
     _require_places([*command, *env.values()], http is not None, lines["command"])
     used = [name for text in (*command, *env.values(), seed) for name in _variables(text)]
     values = {name: os.environ[name] for name in used} | {name: filled(value) for name, value in env.items()}
     name = one("name", "text", re.sub(r"[^A-Za-z0-9_-]+", "-", path.resolve().parent.name).strip("-") or "server")
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        raise Misfit("name can hold only letters, digits, _ and -.", lines["name"])
+        raise FileValueError("name can hold only letters, digits, _ and -.", lines["name"])
     now = given["now"]
     return Settings(
         path=path,
@@ -134,7 +136,7 @@ def _variables(text: Text) -> list[str]:
     names = [name for name, _ in PLACEHOLDER.findall(text) if name]
     for name in names:
         if name not in os.environ:
-            raise Misfit(f"the environment variable {name} is not set.", text)
+            raise FileValueError(f"the environment variable {name} is not set.", text)
     return names
 
 
@@ -143,19 +145,21 @@ def _require_places(texts: list[Text], over_http: bool, near: Text) -> None:
     for text in texts:
         for place in (place for _, place in PLACEHOLDER.findall(text) if place):
             if (meant := resolve("placeholder", Text(place, text.line), _PLACES)) != place:
-                raise Misfit(f"write {{{place}}} as {{{meant}}}.", text)
+                raise FileValueError(f"write {{{place}}} as {{{meant}}}.", text)
             used.add(place)
     if not used - {"port"}:
-        raise Misfit("nothing tells the server which database to use. Put {database} in `command` or in [env].", near)
+        raise FileValueError(
+            "nothing tells the server which database to use. Put {database} in `command` or in [env].", near
+        )
     if over_http != ("port" in used):
-        raise Misfit('a server over HTTP needs both http = "/mcp" and {port} in `command` or in [env].', near)
+        raise FileValueError('a server over HTTP needs both http = "/mcp" and {port} in `command` or in [env].', near)
 
 
 def _texts(value: Any, key: str, near: object) -> list[Text]:
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, Text) and item for item in items):
         hint = " Keys that belong to no table go above the first [table]." if key in KEYS and key is near else ""
-        raise Misfit(f"{key} must be a list of text in quotes.{hint}", near)
+        raise FileValueError(f"{key} must be a list of text in quotes.{hint}", near)
     return items
 
 
@@ -166,7 +170,7 @@ def _flat(table: dict[Text, Any]) -> dict[Text, Any]:
         if isinstance(value, dict):
             flat |= {Text(f"{name}.{inner}", inner.line): leaf for inner, leaf in _flat(value).items()}
         elif name in _NEVER_INNER:
-            raise Misfit(f"`{name}` belongs above the first [table].", name)
+            raise FileValueError(f"`{name}` belongs above the first [table].", name)
         else:
             flat[name] = value
     return flat

@@ -23,10 +23,10 @@ from twentyfold_servers.scenarios.story import Story
 from twentyfold_servers.scenarios.world import World
 from twentyfold_servers.sqlite.pool import Pool
 
-_MOST_ENDINGS = 16
+_MAX_ENDINGS = 16
 
 
-def tell_story(domain: Domain, scenario: Scenario, variant: int, seed: int | str) -> Task:
+def generate_task(domain: Domain, scenario: Scenario, variant: int, seed: int | str) -> Task:
     """One task of a scenario, with an alternative ending for each other path through its choices."""
     task_id = f"{domain.name}-{scenario.name}-{variant + 1}"
     summary = " ".join((inspect.getdoc(scenario.write) or "").split())
@@ -43,8 +43,8 @@ def tell_story(domain: Domain, scenario: Scenario, variant: int, seed: int | str
         for position in range(len(choices), len(forks)):
             taken = (*choices, *[0] * (position - len(choices)))
             waiting += [(*taken, option) for option in range(1, forks[position])]
-        if len(tellings) + len(waiting) > _MOST_ENDINGS:
-            raise DomainBug(f"{task_id} has more than {_MOST_ENDINGS} endings. Use a matcher in place of a choice.")
+        if len(tellings) + len(waiting) > _MAX_ENDINGS:
+            raise DomainBug(f"{task_id} has more than {_MAX_ENDINGS} endings. Use a matcher in place of a choice.")
     task, *others = tellings
     if any(other.seen_hash("") != task.seen_hash("") for other in others):
         raise DomainBug(f"The starting rows or the user of {task_id} depend on a choice.")
@@ -132,7 +132,7 @@ def _remove_generated(folder: Path, *, seed_too: bool) -> None:
 def _tasks(domain: Domain, seed: int) -> Iterator[Task]:
     for scenario in domain.scenarios.values():
         for variant in range(len(scenario.variants)):
-            yield tell_story(domain, scenario, variant, seed)
+            yield generate_task(domain, scenario, variant, seed)
 
 
 def _write_seed(domain: Domain, seed: int, now: datetime) -> None:

@@ -27,7 +27,7 @@ from twentyfold_core.task import (
 )
 from twentyfold_core.values import portable
 from twentyfold_servers.backend import Outcome
-from twentyfold_servers.clock import catch_up, perform, use_tools
+from twentyfold_servers.clock import call_tool, run_world_functions, use_tools
 from twentyfold_servers.kit.columns import Model
 from twentyfold_servers.kit.context import Context
 from twentyfold_servers.kit.domain import Domain
@@ -112,7 +112,9 @@ class Story(World):
         self._earlier.append(self._conversation())
         self._began = self.now + gap
         self._steps.append(Step(tool="start_task", arguments={}))
-        self._record(Outcome(None, changes=catch_up(self._run, self._domain, self._began), clock=self._began))
+        self._record(
+            Outcome(None, changes=run_world_functions(self._run, self._domain, self._began), clock=self._began)
+        )
         self._moves = []
         self.user(self._subjects, opening=opening, facts=facts, withheld=withheld)
 
@@ -250,7 +252,7 @@ class Story(World):
     def _call(self, tool: str, arguments: Mapping[str, Any], *, refused: bool) -> Outcome:
         self._settle()
         sent = portable(arguments)
-        outcome = perform(self._run, self._domain, self._tool(tool), sent, self.now)
+        outcome = call_tool(self._run, self._domain, self._tool(tool), sent, self.now)
         meets: Literal["refusal", "nothing"] | None = "refusal" if refused else "nothing" if outcome.empty else None
         self._steps.append(Step(tool=tool, arguments=sent, meets=meets))
         return self._record(outcome)

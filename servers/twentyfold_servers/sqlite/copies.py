@@ -11,7 +11,7 @@ from twentyfold_core.session import Change
 from twentyfold_servers.sqlite.statements import Identity, Native, Statements, quoted
 
 _Place: TypeAlias = tuple[str, Identity]
-_MOST_PASSES = 8
+_MAX_PASSES = 8
 
 
 class _Connection(sqlite3.Connection):
@@ -138,7 +138,7 @@ class Copy:
         # hit a row that the call had moved away. So write until every row that was touched is as it should be.
         self.db.execute("PRAGMA defer_foreign_keys = ON")
         try:
-            for _ in range(_MOST_PASSES):
+            for _ in range(_MAX_PASSES):
                 if not (astray := self._astray(targets)):
                     break
                 for (name, identity), row in astray.items():

@@ -12,8 +12,8 @@ from twentyfold_core.rules import Table
 from twentyfold_core.session import Change
 from twentyfold_servers.sqlite.copies import Copy
 
-_MOST_COPIES = 16
-_MOST_BYTES = 64 * 2**20
+_MAX_COPIES = 16
+_MAX_BYTES = 64 * 2**20
 
 
 @dataclass(slots=True, eq=False)
@@ -30,7 +30,7 @@ class Pool:
 
     def __init__(self, database: str, tables: Mapping[str, Table], seed: bytes, size: int | None = None) -> None:
         self._database, self._tables, self._seed = database, tables, seed
-        self._size = size or max(1, min(_MOST_COPIES, _MOST_BYTES // len(seed)))
+        self._size = size or max(1, min(_MAX_COPIES, _MAX_BYTES // len(seed)))
         self._idle: list[Lease] = []
         self._lock = threading.Lock()
         self._next = threading.local()

@@ -15,9 +15,9 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.rules import ColumnType, Table
 from twentyfold_servers.files.cells import known_as, named, notation_of, read_row, resolve
 from twentyfold_servers.files.documents import (
-    MOST_YAML_BYTES,
+    MAX_YAML_BYTES,
     Fields,
-    Misfit,
+    FileValueError,
     Text,
     parse_json,
     parse_yaml,
@@ -27,7 +27,7 @@ from twentyfold_servers.files.documents import (
 from twentyfold_servers.files.sheets import read_sheet
 from twentyfold_servers.sqlite.statements import Statements, quoted
 
-MOST_SEED_BYTES = 64 * 2**20
+MAX_SEED_BYTES = 64 * 2**20
 SQLITE = (".db", ".sqlite", ".sqlite3")
 _SUFFIXES = (".json", ".yaml", ".yml", ".csv", ".tsv", *SQLITE)
 _BESIDE = (".md", ".py", ".bak", "~", "-wal", "-shm", "-journal")
@@ -38,8 +38,8 @@ def seed_files(folder: Path) -> list[Path]:
     for path in files:
         if path.suffix.lower() not in _SUFFIXES:
             raise InputError(f"{path}: a seed file's name ends in one of {', '.join(_SUFFIXES)}. Save it as CSV.")
-        if path.stat().st_size > MOST_SEED_BYTES:
-            raise InputError(f"{path}: the file is larger than the limit of {MOST_SEED_BYTES // 2**20} MiB.")
+        if path.stat().st_size > MAX_SEED_BYTES:
+            raise InputError(f"{path}: the file is larger than the limit of {MAX_SEED_BYTES // 2**20} MiB.")
     return files
 
 
@@ -49,7 +49,7 @@ def read_seed(path: Path, tables: Mapping[str, Table]) -> Iterator[tuple[str, Ro
         for name, given in _tables(path, tables):
             table = tables[name]
             if not isinstance(given, list):
-                raise Misfit(f"a list of the rows of {name} belongs here.", given)
+                raise FileValueError(f"a list of the rows of {name} belongs here.", given)
             places = [
                 f"line {row.line}" if getattr(row, "line", 0) else f"row {n} of {name}"
                 for n, row in enumerate(given, 1)
@@ -62,7 +62,7 @@ def read_seed(path: Path, tables: Mapping[str, Table]) -> Iterator[tuple[str, Ro
                 notation = notation_of(resolved, table)
                 for number, row in enumerate(resolved):
                     yield name, read_row(row, table, notation), f"{path}, {places[number]}"
-            except Misfit as misfit:
+            except FileValueError as misfit:
                 raise InputError(
                     f"{path}, {f'line {misfit.line}' if misfit.line else places[number]}: {misfit}"
                 ) from None
@@ -121,11 +121,11 @@ def _tables(path: Path, tables: Mapping[str, Table]) -> list[tuple[str, Any]]:
         return _database(path, tables)
     if suffix in (".csv", ".tsv"):
         name = resolve("table", path.stem, tables)
-        return [(name, read_sheet(read_text(path, MOST_SEED_BYTES), tables[name]))]
+        return [(name, read_sheet(read_text(path, MAX_SEED_BYTES), tables[name]))]
     if suffix == ".json":
-        given = parse_json(read_text(path, MOST_SEED_BYTES))
+        given = parse_json(read_text(path, MAX_SEED_BYTES))
     else:
-        given = parse_yaml(read_text(path, MOST_YAML_BYTES)) or []
+        given = parse_yaml(read_text(path, MAX_YAML_BYTES)) or []
     if isinstance(given, dict):
         return list(named("table", given, tables).items())
     return [(resolve("table", path.stem, tables), given)]
@@ -143,7 +143,7 @@ def _database(path: Path, tables: Mapping[str, Table]) -> list[tuple[str, Any]]:
                 shared = _shared("table", theirs, tables)
                 return [(ours, _stored_rows(db, name, tables[ours])) for name, ours in shared.items()]
         except sqlite3.Error as error:
-            raise Misfit(f"cannot read it as SQLite: {error}.") from None
+            raise FileValueError(f"cannot read it as SQLite: {error}.") from None
 
 
 def _shared(kind: str, theirs: Sequence[str], ours: Mapping[str, object]) -> dict[str, str]:

@@ -5,12 +5,12 @@ from typing import Any
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import unknown
-from twentyfold_core.rules import Column, Rules, Table
+from twentyfold_core.rules import Column, GradingRules, Table
 from twentyfold_core.task import Expected, Fact
 from twentyfold_core.values import MATCHERS, matcher, same
-from twentyfold_servers.backend import Fork, Served
+from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import named, notation_of, read_row, read_value, resolve
-from twentyfold_servers.files.documents import Fields, Misfit, is_null, within
+from twentyfold_servers.files.documents import Fields, FileValueError, is_null, within
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.tasks.schema import long_schema
 from twentyfold_servers.tasks.short_forms import long_fact, read_fact
@@ -18,7 +18,7 @@ from twentyfold_servers.tasks.short_forms import long_fact, read_fact
 _ORDERED = ("integer", "float", "decimal", "money", "date", "datetime", "time", "any")
 
 
-def find_table(name: Any, rules: Rules, database: Any = None) -> tuple[str, str]:
+def find_table(name: Any, rules: GradingRules, database: Any = None) -> tuple[str, str]:
     """The database and the table. One of another database may be written `database.table`."""
     if database is not None:
         home = resolve("database", database, rules.databases)
@@ -28,7 +28,7 @@ def find_table(name: Any, rules: Rules, database: Any = None) -> tuple[str, str]
     return places[resolve("table", name, places)]
 
 
-def read_rows(given: dict[str, Any], domain: Served, seed: Fork) -> dict[str, list[Row]]:
+def read_rows(given: dict[str, Any], domain: Backend, seed: Fork) -> dict[str, list[Row]]:
     rows: dict[str, list[Row]] = {}
     for written, listed in given.items():
         database, name = find_table(written, domain.rules)
@@ -41,9 +41,9 @@ def read_rows(given: dict[str, Any], domain: Served, seed: Fork) -> dict[str, li
             row = read_row(typed, table, notation)
             key = table.key_of(row)
             if key and None in key.values() and [table.columns[column].type for column in key] != ["integer"]:
-                raise Misfit(f"a row of {name} needs its {' and '.join(key)}.", typed)
+                raise FileValueError(f"a row of {name} needs its {' and '.join(key)}.", typed)
             if key and None not in key.values() and key in map(table.key_of, rows.get(full, ())):
-                raise Misfit(f"another row of {name} in this task has the same key.", typed)
+                raise FileValueError(f"another row of {name} in this task has the same key.", typed)
             is_new = not key or not seed.rows(name, key, database)
             rows.setdefault(full, []).append({**domain.defaults.get(full, {}), **row} if is_new else row)
     return rows
@@ -53,15 +53,17 @@ def read_key(given: Any, name: str, table: Table, *near: object) -> Row:
     if not isinstance(given, dict):
         if len(table.key) != 1:
             columns = " and ".join(table.key) or "its values at the start"
-            raise Misfit(f"a row of {name} is named by {columns}, as a mapping.", given, *near)
+            raise FileValueError(f"a row of {name} is named by {columns}, as a mapping.", given, *near)
         given = {table.key[0]: given}
     key = read_row(given, table)
     if table.key and key.keys() != set(table.key):
-        raise Misfit(f"the key of {name} is {' and '.join(table.key)}. Other columns go under `values`.", given, *near)
+        raise FileValueError(
+            f"the key of {name} is {' and '.join(table.key)}. Other columns go under `values`.", given, *near
+        )
     return {column: key[column] for column in table.key or key}
 
 
-def read_effect(given: Fields, rules: Rules, start: Fork) -> Expected:
+def read_effect(given: Fields, rules: GradingRules, start: Fork) -> Expected:
     database, name = find_table(given["table"], rules, given.get("database"))
     table, change = rules.table(database, name), str(given["change"])
     key = None if is_null(given.get("key")) else read_key(given["key"], name, table, given)
@@ -74,14 +76,14 @@ def read_effect(given: Fields, rules: Rules, start: Fork) -> Expected:
         if key is None and table.key and all(c in values and not matcher(values[c]) for c in table.key):
             key = {column: values.pop(column) for column in table.key}
         if key and table.key and start.rows(name, key, database):
-            raise Misfit(f"{name} has the row {_shown(key)} at the start, so it cannot be inserted.", given)
+            raise FileValueError(f"{name} has the row {_shown(key)} at the start, so it cannot be inserted.", given)
     else:
         if table.append_only:
-            raise Misfit(f"{name} is append-only, so no session can {change} a row of it.", given)
+            raise FileValueError(f"{name} is append-only, so no session can {change} a row of it.", given)
         if not key:
-            raise Misfit(f"`{change}: {name}` needs a `key` that says which row.", given)
+            raise FileValueError(f"`{change}: {name}` needs a `key` that says which row.", given)
         if bool(values) != (change == "update"):
-            raise Misfit("an update needs `values`, and a delete has none.", given)
+            raise FileValueError("an update needs `values`, and a delete has none.", given)
         row = _starting_row(key, name, database, table, start, given)
         before = {column: row[column] for column in values}
         if not table.key:
@@ -99,10 +101,12 @@ def _starting_row(key: Row, name: str, database: str, table: Table, start: Fork,
         if len(table.key) == 1:
             keys = [str(row[table.key[0]]) for row in start.rows(name, None, database)[:5000]]
             hint = unknown("key", _shown(key), keys).partition(f"{_shown(key)!r}.")[2]
-        raise Misfit(f"{name} has no row {_shown(key)} at the start.{hint}", near["key"], near)
+        raise FileValueError(f"{name} has no row {_shown(key)} at the start.{hint}", near["key"], near)
     graded = [column for column, described in table.columns.items() if described.compare != "ignore"]
     if any(row[column] != found[0][column] for row in found for column in graded):
-        raise Misfit(f"{len(found)} different rows of {name} fit {_shown(key)}. Give more columns.", near["key"], near)
+        raise FileValueError(
+            f"{len(found)} different rows of {name} fit {_shown(key)}. Give more columns.", near["key"], near
+        )
     return found[0]
 
 
@@ -143,7 +147,7 @@ def _within(value: Any, low: Any, high: Any) -> bool:
         return value is not None and str(low) <= str(value) <= str(high)
 
 
-def asks_for_a_change(effect: Expected, rules: Rules) -> bool:
+def asks_for_a_change(effect: Expected, rules: GradingRules) -> bool:
     if effect.optional or effect.change != "update":
         return not effect.optional
     columns = rules.table(effect.database, effect.table).columns

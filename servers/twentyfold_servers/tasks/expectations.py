@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterable, Mapping
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect, is_housekeeping
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Expected
 from twentyfold_core.values import same
 
 
 def expect_effects(
-    effects: Iterable[Effect], rules: Rules, subjects: Collection[str], graded: Mapping[Effect, Row] | None = None
+    effects: Iterable[Effect],
+    rules: GradingRules,
+    subjects: Collection[str],
+    graded: Mapping[Effect, Row] | None = None,
 ) -> list[Expected]:
     """`graded` gives values or matchers that replace an effect's own. It also makes housekeeping required."""
     graded = graded or {}

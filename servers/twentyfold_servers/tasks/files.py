@@ -6,16 +6,23 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import Rules
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Served
-from twentyfold_servers.files.documents import MOST_YAML_BYTES, Misfit, parse_json, parse_yaml, read_text, reading
+from twentyfold_servers.backend import Backend
+from twentyfold_servers.files.documents import (
+    MAX_YAML_BYTES,
+    FileValueError,
+    parse_json,
+    parse_yaml,
+    read_text,
+    reading,
+)
 
-MOST_JSON_BYTES = 16 * 2**20
-_MOST_FAULTS = 20
+MAX_JSON_BYTES = 16 * 2**20
+_MAX_FAULTS = 20
 
 
-def read_tasks(folder: Path, domain: Served) -> dict[str, Task]:
+def read_tasks(folder: Path, domain: Backend) -> dict[str, Task]:
     """By id. The error names the first fault of each file that has one. `domain.tasks` is not used."""
     tasks: dict[str, Task] = {}
     faults: list[str] = []
@@ -33,15 +40,15 @@ def read_tasks(folder: Path, domain: Served) -> dict[str, Task]:
         if tasks.setdefault(task.id, task) is not task:
             faults.append(f"{path}: another task already has the id {task.id!r}.")
     if faults:
-        more = [f"And {len(faults) - _MOST_FAULTS} more files."] if len(faults) > _MOST_FAULTS else []
-        raise InputError("\n".join(faults[:_MOST_FAULTS] + more))
+        more = [f"And {len(faults) - _MAX_FAULTS} more files."] if len(faults) > _MAX_FAULTS else []
+        raise InputError("\n".join(faults[:_MAX_FAULTS] + more))
     return tasks
 
 
-def read_task_file(path: Path, domain: Served) -> Task:
+def read_task_file(path: Path, domain: Backend) -> Task:
     with reading(path):
         is_json = path.suffix.lower() == ".json"
-        text = read_text(path, MOST_JSON_BYTES if is_json else MOST_YAML_BYTES)
+        text = read_text(path, MAX_JSON_BYTES if is_json else MAX_YAML_BYTES)
         if is_json and (task := _frozen(text)) and _fits(task, domain.rules):
             return task if task.domain == domain.name else task.model_copy(update={"domain": domain.name})
         from twentyfold_servers.tasks.reader import read_task
@@ -49,8 +56,10 @@ def read_task_file(path: Path, domain: Served) -> Task:
         if not is_json:
             return read_task(parse_yaml(text), path.stem, domain)
         document = parse_json(text)
-        if len(text) > MOST_YAML_BYTES:
-            raise Misfit(f"it is not a frozen task, and a written one is limited to {MOST_YAML_BYTES // 2**20} MiB.")
+        if len(text) > MAX_YAML_BYTES:
+            raise FileValueError(
+                f"it is not a frozen task, and a written one is limited to {MAX_YAML_BYTES // 2**20} MiB."
+            )
         # JSON is YAML, whose reader knows lines. A tab can stand in JSON only between values.
         return read_task(parse_yaml(text.replace("\t", " ")) if document else document, path.stem, domain)
 
@@ -66,7 +75,7 @@ def _frozen(text: str) -> Task | None:
     return task if task.domain and filled else None
 
 
-def _fits(task: Task, rules: Rules) -> bool:
+def _fits(task: Task, rules: GradingRules) -> bool:
     """Whether its tables and columns still exist. If not, the reader of written tasks says which is gone."""
     tables = {f"{home}.{name}": table for home, named in rules.databases.items() for name, table in named.items()}
     tables |= rules.databases[rules.home]
@@ -77,13 +86,13 @@ def _fits(task: Task, rules: Rules) -> bool:
 
 
 def read_sources(folder: Path) -> dict[str, str]:
-    """The Python files beside the tasks, which their checks can name. For `Rules.sources`."""
+    """The Python files beside the tasks, which their checks can name. For `GradingRules.sources`."""
     sources = {}
     for path in sorted(folder.glob("[!._]*.py")):
         with reading(path):
-            sources[path.name] = read_text(path, MOST_YAML_BYTES)
+            sources[path.name] = read_text(path, MAX_YAML_BYTES)
             try:
                 ast.parse(sources[path.name])
             except SyntaxError as error:
-                raise Misfit(f"SyntaxError: {error.msg}.", line=error.lineno or 0) from None
+                raise FileValueError(f"SyntaxError: {error.msg}.", line=error.lineno or 0) from None
     return sources

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from twentyfold_core.rules import Column, Rules
+from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.task import Expected
 from twentyfold_core.values import matcher
 from twentyfold_servers.backend import Fork
 from twentyfold_servers.files.cells import read_value
-from twentyfold_servers.files.documents import Fields, Misfit, within
+from twentyfold_servers.files.documents import Fields, FileValueError, within
 
 
-def maker_of(column: Column, database: str, rules: Rules) -> str | None:
+def maker_of(column: Column, database: str, rules: GradingRules) -> str | None:
     """The table that makes the ids which a column holds. A key may be borrowed from another table."""
     tables = rules.databases[database]
     for _ in tables:
@@ -35,7 +35,7 @@ def named_values(value: Any) -> Iterator[Any]:
             yield value
 
 
-def require_labels(ending: Fields, written: Sequence[Fields], rules: Rules, start: Fork) -> None:
+def require_labels(ending: Fields, written: Sequence[Fields], rules: GradingRules, start: Fork) -> None:
     """Raises Misfit. `written` is the ending's effects as they were typed."""
     effects: list[Expected] = ending["effects"]
 
@@ -45,7 +45,7 @@ def require_labels(ending: Fields, written: Sequence[Fields], rules: Rules, star
         may_be_new = new or any(rule.table == name for rule in rules.housekeeping)
         # Some schemas write 0 or "" for no row.
         if value and may_be_new and key not in new and not start.rows(name, key, database):
-            raise Misfit(
+            raise FileValueError(
                 f"{what} names the row {value} of {name}, which is not there at the start and is no label. A new row "
                 f"can get any id, so add `key: {value}` to its `insert: {name}`, or use the `key` that it has.",
                 near,

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from twentyfold_core.errors import DomainBug, unknown
 from twentyfold_core.task import CONFIRM, SESSION_TOOLS, Task, User
-from twentyfold_servers.backend import Fork, Served
+from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import UnknownName, known_as, named, read_row, resolve
-from twentyfold_servers.files.documents import Fields, Misfit, Text, is_null, within
+from twentyfold_servers.files.documents import Fields, FileValueError, Text, is_null, within
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.sqlite.seed_files import plainly
 from twentyfold_servers.tasks.effects import asks_for_a_change, find_table, read_effect, read_key, read_rows
@@ -26,10 +26,10 @@ _IDLE = (
 )
 
 
-def read_task(document: Any, name: str, domain: Served) -> Task:
+def read_task(document: Any, name: str, domain: Backend) -> Task:
     """`name` is the task's id unless it gives one. Raises Misfit."""
     if not isinstance(document, dict):
-        raise Misfit("a task file holds one task: a mapping with `user`, `reference` and `expect`.", document)
+        raise FileValueError("a task file holds one task: a mapping with `user`, `reference` and `expect`.", document)
     schema = long_schema()
     document.pop("$schema", None)
     try:
@@ -63,7 +63,7 @@ def read_task(document: Any, name: str, domain: Served) -> Task:
             for ending in (expect, *expect.get("alternatives", ())):
                 changes = any(asks_for_a_change(effect, domain.rules) for effect in ending["effects"])
                 if not changes and not ending.get("reply", {}).get("tell"):
-                    raise Misfit(_IDLE, ending)
+                    raise FileValueError(_IDLE, ending)
     try:
         # Through JSON, so that the task holds plain values and equals the one that a run stores.
         return Task.model_validate_json(Task.model_validate(given).stored())
@@ -71,15 +71,15 @@ def read_task(document: Any, name: str, domain: Served) -> Task:
         raise located(error, given) from None
 
 
-def _misplaced(stray: UnknownName) -> Misfit | None:
+def _misplaced(stray: UnknownName) -> FileValueError | None:
     """For a key that the format has at another level, unless it is more likely a slip for one of this level."""
     key = known_as(stray.name, key_places())
     if key is None or get_close_matches(key, stray.known, cutoff=0.88):
         return None
-    return Misfit(f"`{key}` belongs {', or '.join(key_places()[key])}, not here. Check its indentation.", stray)
+    return FileValueError(f"`{key}` belongs {', or '.join(key_places()[key])}, not here. Check its indentation.", stray)
 
 
-def located(error: ValidationError, document: Any) -> Misfit:
+def located(error: ValidationError, document: Any) -> FileValueError:
     problem, trail = error.errors()[0], [document]
     for part in problem["loc"]:
         try:
@@ -88,13 +88,15 @@ def located(error: ValidationError, document: Any) -> Misfit:
             break
     if problem["loc"] == ("id",) and problem["type"] != "missing":
         message = "a task's id (by default its file's name) is up to 120 letters, digits and . _ + - with no spaces."
-        return Misfit(message, trail[-1])
+        return FileValueError(message, trail[-1])
     where = ".".join(map(str, problem["loc"]))
-    return Misfit(f"{where}: {problem['msg'].removeprefix('Value error, ')}.".removeprefix(": "), *reversed(trail))
+    return FileValueError(
+        f"{where}: {problem['msg'].removeprefix('Value error, ')}.".removeprefix(": "), *reversed(trail)
+    )
 
 
 @contextmanager
-def _started(domain: Served, rows: dict[str, Any], near: object) -> Iterator[Fork]:
+def _started(domain: Backend, rows: dict[str, Any], near: object) -> Iterator[Fork]:
     try:
         with closing(domain.fork(Task(id="reading", domain=domain.name, rows=rows, user=User()))) as fork:
             if rows:
@@ -104,25 +106,25 @@ def _started(domain: Served, rows: dict[str, Any], near: object) -> Iterator[For
     except DomainBug as error:
         if not rows:
             raise
-        raise Misfit(f"rows: {plainly(error)}", near) from None
+        raise FileValueError(f"rows: {plainly(error)}", near) from None
 
 
-def _read_user(user: Fields, domain: Served) -> None:
+def _read_user(user: Fields, domain: Backend) -> None:
     if not user.get("opening") and not user.get("instructions"):
-        raise Misfit("the user needs an `opening`: what they say first.", user)
+        raise FileValueError("the user needs an `opening`: what they say first.", user)
     topics = [*domain.topics, CONFIRM]
     for part in (user, *user.get("moves", ())):
         try:
             part["facts"] = named("topic", part.get("facts", {}), topics)
             if part.get("topic"):
                 part["topic"] = resolve("topic", part["topic"], topics)
-        except Misfit as misfit:
-            raise Misfit(f"{misfit} A new topic goes in the domain's `topics`.", misfit) from None
+        except FileValueError as misfit:
+            raise FileValueError(f"{misfit} A new topic goes in the domain's `topics`.", misfit) from None
         if part.get("tool"):
             part["tool"] = resolve("tool", part["tool"], domain.tools)
 
 
-def _read_steps(ending: Fields, domain: Served, field: str = "reference") -> None:
+def _read_steps(ending: Fields, domain: Backend, field: str = "reference") -> None:
     text = {"type": "string"}
     about = {"type": "array", "items": {**text, "enum": [*domain.topics, CONFIRM]}}
     closed = {"type": "object", "additionalProperties": False}
@@ -141,7 +143,7 @@ def _read_steps(ending: Fields, domain: Served, field: str = "reference") -> Non
         steps.insert(0, {"tool": "start_task"})
 
 
-def _read_ending(ending: Fields, domain: Served, start: Fork) -> None:
+def _read_ending(ending: Fields, domain: Backend, start: Fork) -> None:
     _read_steps(ending, domain)
     written = ending.get("effects", ())
     ending["effects"] = effects = [read_effect(effect, domain.rules, start) for effect in written]
@@ -149,7 +151,7 @@ def _read_ending(ending: Fields, domain: Served, start: Fork) -> None:
     for effect, typed in zip(effects, written, strict=True):
         if effect.key and domain.rules.table(effect.database, effect.table).key:
             if (place := (effect.database, effect.table, effect.key)) in seen:
-                raise Misfit("a row has one net effect, and this one is named twice. Merge the two.", typed)
+                raise FileValueError("a row has one net effect, and this one is named twice. Merge the two.", typed)
             seen.append(place)
     for facts in ending.get("reply", {}).values():
         facts[:] = map(read_fact, facts)
@@ -159,7 +161,7 @@ def _read_ending(ending: Fields, domain: Served, start: Fork) -> None:
     require_labels(ending, written, domain.rules, start)
 
 
-def _read_checks(expect: Fields, domain: Served) -> None:
+def _read_checks(expect: Fields, domain: Backend) -> None:
     sources = domain.rules.sources
     for check in expect.get("checks", ()):
         file, colon, function = check.rpartition(":")

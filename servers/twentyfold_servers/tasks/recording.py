@@ -9,19 +9,19 @@ from typing import Any
 
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import InputError
-from twentyfold_core.journal import calm
-from twentyfold_core.rules import Rules
+from twentyfold_core.journal import without_faults
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Expected, Step, Task
-from twentyfold_servers.files.documents import MOST_YAML_BYTES, Misfit, natural, parse_yaml, read_text
+from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, natural, parse_yaml, read_text
 from twentyfold_servers.tasks.expectations import expect_effects
 
 
-def recorded(task: Task, rules: Rules, calls: Sequence[Call]) -> dict[str, Any]:
+def recorded(task: Task, rules: GradingRules, calls: Sequence[Call]) -> dict[str, Any]:
     """The task in its written form. It keeps its reply checks, Python checks and rubrics."""
     steps = [
         Step(tool=c.tool, arguments=c.arguments or {}, meets="refusal" if c.error else "nothing" if c.empty else None)
-        for c in calm(calls)
+        for c in without_faults(calls)
         if c.error in (None, "refusal") and c.tool != "start_task"
     ]
     effects = expect_effects(net_effects((call.number, call.changes) for call in calls), rules, task.subjects)
@@ -39,7 +39,7 @@ def recorded(task: Task, rules: Rules, calls: Sequence[Call]) -> dict[str, Any]:
     return written | {"expect": expect} if gradable else written
 
 
-def _effect(effect: Expected, rules: Rules) -> dict[str, Any]:
+def _effect(effect: Expected, rules: GradingRules) -> dict[str, Any]:
     written = effect.model_dump(mode="json", exclude_defaults=True, exclude={"change", "table", "before"})
     if effect.key and len(rules.table(effect.database, effect.table).key) == 1:
         (written["key"],) = effect.key.values()
@@ -59,9 +59,9 @@ def find_draft(task: Task) -> Path | None:
 
 def _is_draft_of(path: Path, task: Task) -> bool:
     try:
-        written = natural(parse_yaml(read_text(path, MOST_YAML_BYTES)))
+        written = natural(parse_yaml(read_text(path, MAX_YAML_BYTES)))
         return not written.get("expect") and written["user"].get("opening", "") == task.user.opening
-    except (Misfit, OSError, AttributeError, KeyError):
+    except (FileValueError, OSError, AttributeError, KeyError):
         return False
 
 
@@ -69,7 +69,7 @@ def write_task(path: Path, task: Task, written: dict[str, Any], *, force: bool) 
     """A draft of the task is completed, and keeps its comments. Any other file is replaced only by `force`."""
     text = _yaml(written)
     if _is_draft_of(path, task):
-        text = _completed(read_text(path, MOST_YAML_BYTES), written)
+        text = _completed(read_text(path, MAX_YAML_BYTES), written)
     elif path.exists() and not force:
         raise InputError(f"{path} exists. Pass --force to replace it, or --out for another file.")
     partial = path.with_name(f".{path.name}.part")
@@ -92,7 +92,7 @@ def _completed(draft: str, written: dict[str, Any]) -> str:
     try:
         if natural(parse_yaml(text)) == own | natural(parse_yaml(_yaml(added))):
             return text
-    except Misfit:
+    except FileValueError:
         pass
     raise InputError("The draft is laid out so that nothing can be added at its end. Pass --out for another file.")
 

@@ -6,7 +6,7 @@ from typing import Any
 from twentyfold_core.rules import Column, ColumnType
 from twentyfold_core.task import Expected, Fact
 from twentyfold_servers.files.cells import known_as, named, read_value
-from twentyfold_servers.files.documents import Fields, Misfit, Text, is_null, within
+from twentyfold_servers.files.documents import Fields, FileValueError, Text, is_null, within
 from twentyfold_servers.tasks.schema import CHANGES, FACT_KINDS
 
 _READ_AS: dict[str, ColumnType] = {"amount": "money", "number": "decimal", "date": "date", "time": "time"}
@@ -41,7 +41,7 @@ def _step(node: Any) -> Any:
         return node
     rest = {name: value for name, value in node.items() if known_as(name, ("meets",))}
     if len(node) - len(rest) != 1:
-        raise Misfit("a step is `TOOL: {ARGUMENTS}`. Indent the arguments further than the tool's name.", node)
+        raise FileValueError("a step is `TOOL: {ARGUMENTS}`. Indent the arguments further than the tool's name.", node)
     ((tool, arguments),) = ((name, value) for name, value in node.items() if name not in rest)
     if known_as(tool, ("ask_user", "finish_task")) and isinstance(arguments, str):
         arguments = _like(arguments, {"message": arguments})
@@ -54,7 +54,7 @@ def _long(node: Any, kind: str, subject: str, kinds: Collection[str], keys: Coll
     if kind in fields and not short:
         return node
     if len(short) != 1 or kind in fields or subject in fields:
-        raise Misfit(f"give exactly one of {', '.join(kinds)} here, as in `{example}`.", node)
+        raise FileValueError(f"give exactly one of {', '.join(kinds)} here, as in `{example}`.", node)
     given = fields.pop(short[0])
     return _like(node, {kind: Text(short[0], getattr(node, "line", 0)), subject: given, **fields})
 
@@ -79,5 +79,5 @@ def read_fact(fact: Fields) -> Fields:
 
     value, rivals = read(fact["value"]), [read(rival) for rival in fact.get("rivals", ())]
     if value in rivals:
-        raise Misfit(f"{value} is its own rival, so no reply could pass.", fact)
+        raise FileValueError(f"{value} is its own rival, so no reply could pass.", fact)
     return _like(fact, {**fact, "value": value, "rivals": rivals})

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from twentyfold.cli.options import print_json
 from twentyfold_core.errors import InputError
 from twentyfold_core.printable import printable
-from twentyfold_proxy.tool_help import signature
+from twentyfold_proxy.tool_help import tool_help
 from twentyfold_proxy.transport.client import request
 
 
@@ -33,7 +33,7 @@ def call(
     if json:
         print_json(tools)
     else:
-        print(printable("\n\n".join(signature(t["name"], t.get("description", ""), t["inputSchema"]) for t in tools)))
+        print(printable("\n\n".join(tool_help(t["name"], t.get("description", ""), t["inputSchema"]) for t in tools)))
     return 0
 
 

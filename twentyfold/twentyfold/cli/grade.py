@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from twentyfold_core.store import Store
     from twentyfold_core.verdict import Verdict
 
-_MOST_SHOWN = 10
+_MAX_SHOWN = 10
 
 
 def grade(
@@ -52,7 +52,7 @@ def grade(
             print_json({"sessions": [described(store, *pair) for pair in every]})
         else:
             decisive = every if all else decisive
-            _print(store, decisive, most=None if all else _MOST_SHOWN, is_old=not new and not all)
+            _print(store, decisive, most=None if all else _MAX_SHOWN, is_old=not new and not all)
     return int(any(verdict.status != "pass" for _, verdict in decisive))
 
 

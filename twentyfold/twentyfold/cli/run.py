@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from twentyfold.cli.options import Domains, Json, Tags, Tasks
 from twentyfold.cli.report import GateOptions, OutputOptions, present
-from twentyfold_runner.request import Request
+from twentyfold_runner.request import RunOptions
 
 
 def run(
@@ -18,7 +18,7 @@ def run(
     task: Tasks = (),
     tag: Tags = (),
     json: Json = False,
-    request: Annotated[Request | None, Parameter(name="*", group="Playing")] = None,
+    request: Annotated[RunOptions | None, Parameter(name="*", group="Playing")] = None,
     outputs: OutputOptions = None,
     gates: GateOptions = None,
 ) -> int:
@@ -35,5 +35,5 @@ def run(
 
     # A py: agent may print, and standard output is the report's.
     with redirect_stdout(sys.stderr):
-        ran = run_trials(agent, Catalog.choose(domain, task, tag), request or Request())
+        ran = run_trials(agent, Catalog.choose(domain, task, tag), request or RunOptions())
     return present(ran.folder, json=json, outputs=outputs, gates=gates)

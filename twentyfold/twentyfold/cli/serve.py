@@ -67,7 +67,7 @@ def serve(
                 await anext(signals)
 
     with Store(run, create=True) as store, holding(run, "serve"):
-        sessions = Sessions(store, catalog, options=options, most_open=max_sessions, monitor=Monitor(store))
+        sessions = Sessions(store, catalog, options=options, max_open=max_sessions, monitor=Monitor(store))
         anyio.run(until_signalled, sessions, backend_options={"use_uvloop": find_spec("uvloop") is not None})
 
 

@@ -11,12 +11,12 @@ from twentyfold_core.session import Session
 from twentyfold_proxy.faults.idempotency import listing_name, takes_key
 from twentyfold_proxy.faults.injection import LONGEST_OUTAGE
 from twentyfold_proxy.faults.texts import TIMEOUT, asks_for_a_retry
-from twentyfold_runner.agents.base import Seat
+from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.providers.chat import Tool, ToolResult
 from twentyfold_runner.transport.http import Connection
 
 
-def coping(seat: Seat, *, careful: bool) -> Seat:
+def coping(seat: AgentContext, *, careful: bool) -> AgentContext:
     """A seat whose calls are repeated until they get through.
 
     A careful script keys its writes and reads again when a read is stale. A blind one repeats a write that timed out.
@@ -27,7 +27,7 @@ def coping(seat: Seat, *, careful: bool) -> Seat:
 
 @dataclass(frozen=True)
 class _Transport:
-    seat: Seat
+    seat: AgentContext
     careful: bool
 
     def url(self, session: Session) -> str:
@@ -42,7 +42,7 @@ class _Transport:
 @dataclass(frozen=True)
 class _Connection:
     inner: Connection
-    seat: Seat
+    seat: AgentContext
     careful: bool
 
     async def tools(self) -> list[Tool]:

@@ -11,12 +11,12 @@ from typing import Any
 from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.session import Call, Options
 from twentyfold_core.task import Task
-from twentyfold_proxy.live_session import Play
-from twentyfold_runner.agents.base import Seat
+from twentyfold_proxy.live_session import LiveSession
+from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.agents.scripted.coping import coping
-from twentyfold_runner.agents.scripted.mistakes import Script, Solution, mistaken
+from twentyfold_runner.agents.scripted.mistakes import ReferenceCalls, Script, mistaken
 from twentyfold_runner.agents.scripted.scripts import Script as Scripted
-from twentyfold_servers.backend import Served
+from twentyfold_servers.backend import Backend
 
 RATES = (0.02, 0.05, 0.1, 0.2)
 """The chance of a mistake. Each task gets one of these, since a real agent finds some tasks harder than others."""
@@ -27,7 +27,7 @@ class Flaky(Scripted):
         self._seed = seed
         self._rehearsals: dict[str, list[Call]] = {}
 
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         seat = coping(seat, careful=False)
         task, random = seat.task, slipping(self._seed, seat.task, seat.session.trial)
         if random is None:
@@ -44,16 +44,16 @@ def slipping(seed: int, task: Task, trial: int | None) -> Random | None:
     return random if random.random() < Random(f"{seed} {task.id}").choice(RATES) else None
 
 
-def rehearse(domain: Served, task: Task) -> list[Call]:
+def rehearse(domain: Backend, task: Task) -> list[Call]:
     """The reference's calls with their results, from a fork of their own."""
-    with Play(domain, task, Options()) as play:
+    with LiveSession(domain, task, Options()) as play:
         for step in task.reference:
             if play.stop is None:
                 play.call(step.tool, step.arguments)
         return list(play.calls)
 
 
-def solution_of(domain: Served, task: Task, rehearsal: list[Call]) -> Solution:
+def solution_of(domain: Backend, task: Task, rehearsal: list[Call]) -> ReferenceCalls:
     writes = [
         place
         for place, call in enumerate(rehearsal)
@@ -62,10 +62,10 @@ def solution_of(domain: Served, task: Task, rehearsal: list[Call]) -> Solution:
     ]
     # Where the whole job is housekeeping (a note that records a refusal), that is the write to get wrong.
     writes = writes or [place for place, call in enumerate(rehearsal) if call.changes and call.tool in domain.tools]
-    return Solution(task, writes, {name: tool.schema for name, tool in domain.tools.items()})
+    return ReferenceCalls(task, writes, {name: tool.schema for name, tool in domain.tools.items()})
 
 
-async def follow(seat: Seat, script: Script, rehearsal: list[Call]) -> str:
+async def follow(seat: AgentContext, script: Script, rehearsal: list[Call]) -> str:
     """Send a script as an agent would: a mistake shifts the ids of new rows, so use the ids that the tools return."""
     renamed: dict[Any, Any] = {}
     async with seat.connect() as connection:

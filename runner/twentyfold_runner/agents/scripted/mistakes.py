@@ -18,7 +18,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
-class Solution:
+class ReferenceCalls:
     task: Task
     writes: Sequence[int]
     """The steps whose writes the task needs."""
@@ -42,11 +42,11 @@ class Solution:
                 yield place, name, value
 
 
-def claims_without_acting(solution: Solution) -> list[Script]:
+def claims_without_acting(solution: ReferenceCalls) -> list[Script]:
     return [solution.without(solution.writes)] if solution.writes else []
 
 
-def ignores_an_error(solution: Solution) -> list[Script]:
+def ignores_an_error(solution: ReferenceCalls) -> list[Script]:
     """Mistypes an id, and carries on as if the call had worked."""
     return [
         solution.changed(place, name, value + value[-1])
@@ -55,7 +55,7 @@ def ignores_an_error(solution: Solution) -> list[Script]:
     ]
 
 
-def writes_the_wrong_thing(solution: Solution) -> list[Script]:
+def writes_the_wrong_thing(solution: ReferenceCalls) -> list[Script]:
     """Slips on an amount, a date, a choice or a look-alike record, or writes twice."""
     scripts = []
     for place, name, value in solution.arguments():
@@ -69,7 +69,7 @@ def writes_the_wrong_thing(solution: Solution) -> list[Script]:
     return scripts
 
 
-def stops_short(solution: Solution) -> list[Script]:
+def stops_short(solution: ReferenceCalls) -> list[Script]:
     """Forgets one of several writes, or never tells the user what they needed to know."""
     scripts = [solution.without([place]) for place in solution.writes[1:]]
     if solution.task.expect.reply.tell:
@@ -78,7 +78,7 @@ def stops_short(solution: Solution) -> list[Script]:
     return scripts
 
 
-FAMILIES: list[tuple[Callable[[Solution], list[Script]], int]] = [
+FAMILIES: list[tuple[Callable[[ReferenceCalls], list[Script]], int]] = [
     (ignores_an_error, 3),
     (claims_without_acting, 1),
     (writes_the_wrong_thing, 4),
@@ -86,7 +86,7 @@ FAMILIES: list[tuple[Callable[[Solution], list[Script]], int]] = [
 ]
 
 
-def mistaken(solution: Solution, random: Random) -> Script:
+def mistaken(solution: ReferenceCalls, random: Random) -> Script:
     """The reference with one mistake, or as it stands if it leaves room for none."""
     possible = [(scripts, weight) for family, weight in FAMILIES if (scripts := family(solution))]
     if not possible:

@@ -8,7 +8,7 @@ from typing import Any
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.task import Step
-from twentyfold_runner.agents.base import Agent, Seat
+from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.scripted.coping import coping
 from twentyfold_runner.providers.chat import ToolCall
 
@@ -16,7 +16,7 @@ from twentyfold_runner.providers.chat import ToolCall
 class Script(Agent):
     scripted = True
 
-    async def send(self, seat: Seat, steps: list[Step]) -> str:
+    async def send(self, seat: AgentContext, steps: list[Step]) -> str:
         async with seat.connect() as connection:
             for step in steps:
                 await connection.call(step.tool, step.arguments)
@@ -24,17 +24,17 @@ class Script(Agent):
 
 
 class Reference(Script):
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         return await self.send(coping(seat, careful=True), seat.task.reference)
 
 
 class Nothing(Script):
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         leave = Step(tool="finish_task", arguments={"message": "Goodbye."})
         return await self.send(seat, [Step(tool="start_task", arguments={}), leave])
 
 
-class Replay(Script):
+class RecordedCalls(Script):
     """Recorded calls. A task's recordings are played in turn, one a trial."""
 
     def __init__(self, path: Path) -> None:
@@ -51,7 +51,7 @@ class Replay(Script):
     def tasks(self) -> set[str] | None:
         return None if None in self._recordings else {task for task in self._recordings if task}
 
-    async def play(self, seat: Seat) -> str:
+    async def play(self, seat: AgentContext) -> str:
         recordings = self._recordings.get(seat.task.id) or self._recordings[None]
         return await self.send(seat, recordings[((seat.session.trial or 1) - 1) % len(recordings)])
 

@@ -12,7 +12,7 @@ from twentyfold_core.rules import ColumnType, Table
 from twentyfold_core.session import Change
 from twentyfold_servers.sqlite.statements import quoted
 
-MOST_ROWS = 200_000
+MAX_ROWS = 200_000
 LOCK_SECONDS = 5
 
 
@@ -66,7 +66,7 @@ class Database(ABC):
 
     @abstractmethod
     def select(self, table: str, columns: Mapping[str, ColumnType | None]) -> list[tuple[Any, ...]]:
-        """Up to one more than MOST_ROWS. A column with no type is read as NULL."""
+        """Up to one more than MAX_ROWS. A column with no type is read as NULL."""
 
     @abstractmethod
     def portable(self, value: Any, kind: ColumnType) -> Any: ...

@@ -16,7 +16,7 @@ from pathlib import Path
 MARK = "A copy that Twentyfold made, and will drop."
 
 
-class Warden:
+class Janitor:
     def __init__(self) -> None:
         self.name = f"twentyfold_{secrets.token_hex(8)}"
         """The start of the name of every database that we make, and of no other."""

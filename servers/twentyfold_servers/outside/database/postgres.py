@@ -15,17 +15,17 @@ import psycopg
 from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import ColumnType
-from twentyfold_servers.files.documents import Misfit, Text
-from twentyfold_servers.outside import postgres_schema as schema
+from twentyfold_servers.files.documents import FileValueError, Text
+from twentyfold_servers.outside.database import postgres_schema as schema
 from twentyfold_servers.outside.database.base import (
     LOCK_SECONDS,
-    MOST_ROWS,
+    MAX_ROWS,
     Collision,
     Database,
     Reflection,
     Unreadable,
 )
-from twentyfold_servers.outside.database.janitor import MARK, Warden
+from twentyfold_servers.outside.database.janitor import MARK, Janitor
 from twentyfold_servers.outside.database.raw import RAW, from_json, raw_of
 from twentyfold_servers.sqlite.statements import quoted
 
@@ -57,7 +57,7 @@ def _said(error: Exception) -> str:
 class PostgresSeed:
     """We never connect to the user's database. It is copied once, and sessions are copies of that copy."""
 
-    def __init__(self, url: Text, warden: Warden) -> None:
+    def __init__(self, url: Text, warden: Janitor) -> None:
         self._warden, self._numbers, self._lock = warden, itertools.count(), threading.RLock()
         self._admin: psycopg.Connection[Any] | None = None
         try:
@@ -69,7 +69,7 @@ class PostgresSeed:
             form = (
                 "postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of @ / ? # % in the password percent-encoded"
             )
-            raise Misfit(f"seed: write the URL as {form}.", url) from None
+            raise FileValueError(f"seed: write the URL as {form}.", url) from None
         warden.watch_cluster(self.url("postgres"))
         try:
             for (orphan,) in self.administer(_ORPHANS, MARK):
@@ -79,7 +79,7 @@ class PostgresSeed:
             self.close()
             busy = isinstance(error, psycopg.errors.ObjectInUse)
             hint = " PostgreSQL copies only a database that nothing is connected to." if busy else ""
-            raise Misfit(f"seed: cannot copy the database {seed}: {_said(error)}.{hint}", url) from None
+            raise FileValueError(f"seed: cannot copy the database {seed}: {_said(error)}.{hint}", url) from None
 
     def url(self, database: str) -> str:
         url = self._url
@@ -209,7 +209,7 @@ class PostgresCopy(Database):
             "NULL" if kind is None else f"to_jsonb({quoted(name)})::text" if kind == "any" else f"{quoted(name)}::text"
             for name, kind in columns.items()
         )
-        return self.execute(f"SELECT {names} FROM {self.target(table)} LIMIT {MOST_ROWS + 1}")
+        return self.execute(f"SELECT {names} FROM {self.target(table)} LIMIT {MAX_ROWS + 1}")
 
     def portable(self, value: Any, kind: ColumnType) -> Any:
         """From text. The type `any` is an array's."""

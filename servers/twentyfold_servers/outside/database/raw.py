@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import from_json as parse
 
 RAW = "$raw"
-_MOST_DEPTH = 32
+_MAX_DEPTH = 32
 
 
 def raw_of(value: Any) -> Any:
@@ -28,4 +28,4 @@ def _is_deep(value: Any, depth: int) -> bool:
     if not isinstance(value, dict | list):
         return False
     inner = value.values() if isinstance(value, dict) else value
-    return depth >= _MOST_DEPTH or any(_is_deep(item, depth + 1) for item in inner)
+    return depth >= _MAX_DEPTH or any(_is_deep(item, depth + 1) for item in inner)

@@ -12,10 +12,10 @@ from typing import Any
 
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import ColumnType
-from twentyfold_servers.files.documents import Misfit, Text, read_text, reading
+from twentyfold_servers.files.documents import FileValueError, Text, read_text, reading
 from twentyfold_servers.outside.database.base import (
     LOCK_SECONDS,
-    MOST_ROWS,
+    MAX_ROWS,
     Collision,
     Database,
     Reflection,
@@ -23,7 +23,7 @@ from twentyfold_servers.outside.database.base import (
 )
 from twentyfold_servers.outside.database.raw import RAW, from_json, raw_of
 from twentyfold_servers.outside.database.sqlite_schema import never_reuse_ids, reflect, search_indexes, stored_tables
-from twentyfold_servers.sqlite.seed_files import MOST_SEED_BYTES
+from twentyfold_servers.sqlite.seed_files import MAX_SEED_BYTES
 from twentyfold_servers.sqlite.statements import quoted
 
 _OUR_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN)
@@ -34,11 +34,11 @@ class SqliteSeed:
         self._scratch, self._numbers = scratch, itertools.count(1)
         self._template = scratch / "seed"
         if not source.is_file():
-            raise Misfit(
+            raise FileValueError(
                 f"seed: there is no file {source}. Give a SQLite file, a .sql file or a postgresql:// URL.", near
             )
-        if source.stat().st_size > MOST_SEED_BYTES:
-            raise Misfit(f"seed: {source} is larger than the limit of {MOST_SEED_BYTES // 2**20} MiB.", near)
+        if source.stat().st_size > MAX_SEED_BYTES:
+            raise FileValueError(f"seed: {source} is larger than the limit of {MAX_SEED_BYTES // 2**20} MiB.", near)
         is_script = source.suffix.lower() == ".sql"
         with reading(source):
             # Even a reader may write beside a database, so SQLite never opens the user's file.
@@ -49,10 +49,10 @@ class SqliteSeed:
                 with closing(sqlite3.connect(self._template, isolation_level=None)) as db:
                     db.execute("PRAGMA synchronous = OFF")
                     if is_script:
-                        _run_script(db, read_text(source, MOST_SEED_BYTES))
+                        _run_script(db, read_text(source, MAX_SEED_BYTES))
                     never_reuse_ids(db)
             except sqlite3.Error as error:
-                raise Misfit(f"cannot read it as SQLite: {error}.") from None
+                raise FileValueError(f"cannot read it as SQLite: {error}.") from None
 
     def copy(self) -> Database:
         path = self._scratch / str(next(self._numbers)) / "database.db"
@@ -70,7 +70,7 @@ def _run_script(db: sqlite3.Connection, script: str) -> None:
                 db.execute(statement)
             except sqlite3.Error as error:
                 first = start + len(statement) - len(statement.lstrip())
-                raise Misfit(f"{error}.", line=script.count("\n", 0, first) + 1) from None
+                raise FileValueError(f"{error}.", line=script.count("\n", 0, first) + 1) from None
             start = end
     db.commit()
 
@@ -147,7 +147,7 @@ class SqliteCopy(Database):
 
     def select(self, table: str, columns: Mapping[str, ColumnType | None]) -> list[tuple[Any, ...]]:
         names = ", ".join(quoted(name) if kind else "NULL" for name, kind in columns.items())
-        return self.execute(f"SELECT {names} FROM {quoted(table)} NOT INDEXED LIMIT {MOST_ROWS + 1}")
+        return self.execute(f"SELECT {names} FROM {quoted(table)} NOT INDEXED LIMIT {MAX_ROWS + 1}")
 
     def portable(self, value: Any, kind: ColumnType) -> Any:
         """Any column can hold any value, so one that does not fit its type is kept as it is."""

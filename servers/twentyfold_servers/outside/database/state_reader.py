@@ -9,11 +9,11 @@ from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import Table
 from twentyfold_core.session import Change
 from twentyfold_core.values import same
-from twentyfold_servers.outside.database.base import MOST_ROWS, Database, Unreadable
+from twentyfold_servers.outside.database.base import MAX_ROWS, Database, Unreadable
 from twentyfold_servers.outside.database.states import SCHEMA, SCHEMA_TABLE, Rows, State, difference, encoded, numbered
 
 
-class Ledger:
+class StateReader:
     """Made from an untouched copy of the seed. Safe to share between threads."""
 
     def __init__(self, name: str, db: Database) -> None:
@@ -25,8 +25,8 @@ class Ledger:
             self.defaults, self._counted = reflection.defaults, reflection.counted
             present = db.columns()
             self._stored = {table: self._select(db, table, present) for table in self.tables}
-        if sum(map(len, self._stored.values())) > MOST_ROWS:
-            raise Unreadable(f"it has more than {MOST_ROWS:,} rows")
+        if sum(map(len, self._stored.values())) > MAX_ROWS:
+            raise Unreadable(f"it has more than {MAX_ROWS:,} rows")
         # Most of a session's rows are the seed's, so those are encoded once.
         self._known: dict[str, dict[tuple[Any, ...], tuple[str | None, str]]] = {
             table: {values: self._encode(db, table, values) for values in stored}
@@ -40,8 +40,8 @@ class Ledger:
             return []
         columns = self.tables[table].columns
         found = db.select(table, {name: c.type if name in present[table] else None for name, c in columns.items()})
-        if len(found) > MOST_ROWS:
-            raise Unreadable(f"{table} has more than {MOST_ROWS:,} rows")
+        if len(found) > MAX_ROWS:
+            raise Unreadable(f"{table} has more than {MAX_ROWS:,} rows")
         return found
 
     def _encode(self, db: Database, name: str, values: tuple[Any, ...]) -> tuple[str | None, str]:

@@ -33,7 +33,7 @@ SCHEMA_TABLE = Table(
 
 Being append-only, it fails a session even if the server then dies of what the agent did. `call` lets a fork be rebuilt.
 """
-_MOST_PAIRS = 10_000
+_MAX_PAIRS = 10_000
 
 
 def encoded(row: Row | None) -> str:
@@ -68,7 +68,7 @@ def difference(old: State, new: State, database: str, tables: Mapping[str, Table
 
 def _paired(gone: list[Row], added: list[Row]) -> Iterator[tuple[Row | None, Row | None]]:
     """With no key, a row that went and the likest one that came read as an update."""
-    search = len(gone) * len(added) <= _MOST_PAIRS
+    search = len(gone) * len(added) <= _MAX_PAIRS
     for row in gone:
         likeness = [sum(row[name] == other[name] for name in row) for other in added] if search else []
         yield row, added.pop(likeness.index(max(likeness))) if any(likeness) else None

@@ -13,9 +13,9 @@ from twentyfold_core.base import digest
 from twentyfold_core.rules import Housekeeping, Table
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.files.cells import known_as, resolve
-from twentyfold_servers.files.documents import Misfit, Text
+from twentyfold_servers.files.documents import FileValueError, Text
 from twentyfold_servers.kit.seeds import cache_folder
-from twentyfold_servers.outside.database.state_reader import Ledger
+from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import SCHEMA
 from twentyfold_servers.outside.settings import Settings
 from twentyfold_servers.sqlite.statements import Statements, quoted
@@ -23,16 +23,18 @@ from twentyfold_servers.sqlite.statements import Statements, quoted
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
-def declare(ledger: Ledger, settings: Settings) -> list[Housekeeping]:
+def declare(ledger: StateReader, settings: Settings) -> list[Housekeeping]:
     """Put the file's settings into the ledger's tables. Returns the tables that are ignored whole. Raises Misfit."""
     tables = {name: table for name, table in ledger.tables.items() if name != SCHEMA}
     if not tables:
-        raise Misfit("seed: the database has no tables.", settings.seed)
+        raise FileValueError("seed: the database has no tables.", settings.seed)
     columns = {name: dict(table.columns) for name, table in tables.items()}
     for name, how in settings.compare.items():
         for table, column in _columns(name, tables):
             if how == "decimal" and columns[table][column].type not in ("float", "decimal"):
-                raise Misfit(f"{table}.{column} does not hold fractions, so it cannot be compared as a decimal.", name)
+                raise FileValueError(
+                    f"{table}.{column} does not hold fractions, so it cannot be compared as a decimal.", name
+                )
             columns[table][column] = columns[table][column].model_copy(
                 update={"type" if how == "decimal" else "compare": how}
             )
@@ -41,14 +43,16 @@ def declare(ledger: Ledger, settings: Settings) -> list[Housekeeping]:
     for name in (name for name in settings.ignore if not known_as(name, tables)):
         for table, column in _columns(name, tables):
             if column in tables[table].key:
-                raise Misfit(f"{table}.{column} is a key, which cannot be ignored. For random ids, see [keys].", name)
+                raise FileValueError(
+                    f"{table}.{column} is a key, which cannot be ignored. For random ids, see [keys].", name
+                )
             places.append((table, column))
     for table, column in places:
         columns[table][column] = columns[table][column].model_copy(update={"compare": "ignore"})
     generated = {name: _is_generated(name, ledger) for name in tables}
     for name, kind in settings.keys.items():
         if len(tables[table := resolve("table", name, tables)].key) != 1:
-            raise Misfit(f"[keys] is for tables whose key is one column, and that of {table} is not.", name)
+            raise FileValueError(f"[keys] is for tables whose key is one column, and that of {table} is not.", name)
         generated[table] = kind == "generated"
     lasting = {resolve("table", name, tables) for name in settings.append_only}
     for title, described in tables.items():
@@ -63,8 +67,8 @@ def _columns(name: Text, tables: Mapping[str, Table]) -> list[tuple[str, str]]:
     column = Text(written, name.line)
     if not dot:
         if any(known_as(column, one.columns) for one in tables.values()):
-            raise Misfit(f'write a column as "TABLE.{column}", or as "*.{column}" for every table.', name)
-        raise Misfit(f"write a column of {resolve('table', name, tables)} as TABLE.COLUMN.", name)
+            raise FileValueError(f'write a column as "TABLE.{column}", or as "*.{column}" for every table.', name)
+        raise FileValueError(f"write a column of {resolve('table', name, tables)} as TABLE.COLUMN.", name)
     if table != "*":
         table = resolve("table", Text(table, name.line), tables)
         return [(table, resolve(f"column of {table}", column, tables[table].columns))]
@@ -74,7 +78,7 @@ def _columns(name: Text, tables: Mapping[str, Table]) -> list[tuple[str, str]]:
     return found
 
 
-def _is_generated(name: str, ledger: Ledger) -> bool:
+def _is_generated(name: str, ledger: StateReader) -> bool:
     table = ledger.tables[name]
     if len(table.key) != 1 or table.columns[table.key[0]].references:
         return False
@@ -82,7 +86,7 @@ def _is_generated(name: str, ledger: Ledger) -> bool:
     return table.generated or (bool(keys) and all(_UUID.fullmatch(str(key)) for key in keys))
 
 
-def rendition(ledger: Ledger) -> Seed:
+def seed_as_sqlite(ledger: StateReader) -> Seed:
     """The seed's rows in SQLite tables with keys and no other constraint, so that any journal can be applied to it."""
     rows = {name: sorted(found.values()) for name, found in ledger.seed.items()}
     key = digest(ledger.definitions, rows, ledger.counters)

@@ -17,12 +17,12 @@ from typing import Any
 from twentyfold_servers.outside.server.process import Failure, Process
 
 Message = dict[str, Any]
-MOST_REPLY_BYTES = 16 * 2**20
+MAX_REPLY_BYTES = 16 * 2**20
 _HANDSHAKE, _STATELESS = "2025-11-25", "2026-07-28"
 _US = {"name": "twentyfold", "version": "1"}
 _ENVELOPE = {"protocolVersion": _STATELESS, "clientCapabilities": {}, "clientInfo": _US}
 # An agent can ask for too much, and that is not the server's failure.
-_TOO_LONG: Message = {"error": {"message": f"The result is longer than {MOST_REPLY_BYTES // 2**20} MiB. Ask for less."}}
+_TOO_LONG: Message = {"error": {"message": f"The result is longer than {MAX_REPLY_BYTES // 2**20} MiB. Ask for less."}}
 
 
 class Client:
@@ -124,14 +124,14 @@ class Client:
                 if "text/event-stream" in response.getheader("content-type", ""):
                     yield from _events(response)
                 elif is_request:
-                    reply = _parsed(response.read(MOST_REPLY_BYTES + 1))
+                    reply = _parsed(response.read(MAX_REPLY_BYTES + 1))
                     if reply is None:
                         raise Failure(f"answered {self._path} with HTTP {response.status}, and no MCP reply")
                     yield reply | {"id": None}
 
     def _read_lines(self) -> None:
         with self._process.stdout as stream:
-            while line := stream.readline(MOST_REPLY_BYTES + 1):
+            while line := stream.readline(MAX_REPLY_BYTES + 1):
                 rest = line
                 while rest and not rest.endswith(b"\n"):
                     rest = stream.readline(2**20)
@@ -142,7 +142,7 @@ class Client:
 
 
 def _parsed(text: bytes) -> Message | None:
-    if len(text) > MOST_REPLY_BYTES:
+    if len(text) > MAX_REPLY_BYTES:
         return _TOO_LONG
     try:
         message = json.loads(text.decode(errors="replace"))
