@@ -1,11 +1,12 @@
 """The domain, with its share of the common systems."""
 
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 
 from twentyfold import Context, Domain, Refusal
-from twentyfold_bank_it.models import Absence, Base, Change, Employee, Grant, Objection, Product
+from twentyfold_bank_it.models import Base, Change, Employee, Grant, Objection, Product
+from twentyfold_bank_it.queries import delegate_of
+from twentyfold_bank_it.terms import ApprovalKind, Reason, Team, Template
 from twentyfold_systems import (
     Approval,
     ApprovalStatus,
@@ -16,37 +17,6 @@ from twentyfold_systems import (
     add_outbox,
     data_folder,
 )
-
-
-class Team(StrEnum):
-    SECURITY = "security"
-    PRIVACY = "privacy"
-    PROCUREMENT = "procurement"
-    MAJOR_INCIDENT = "major_incident"
-
-
-class Reason(StrEnum):
-    IDENTITY_NOT_VERIFIED = "identity_not_verified"
-    NOT_AUTHORISED = "not_authorised"
-    NO_HR_RECORD = "no_hr_record"
-    NOT_ELIGIBLE = "not_eligible"
-    TRAINING_MISSING = "training_missing"
-    DUTIES_CONFLICT = "duties_conflict"
-    APPROVAL_REJECTED = "approval_rejected"
-    DATE_UNAVAILABLE = "date_unavailable"
-    PRIORITY_NOT_MET = "priority_not_met"
-
-
-class Template(StrEnum):
-    IMPERSONATION_ALERT = "impersonation_alert"
-    SEAT_RECLAIMED = "seat_reclaimed"
-
-
-class ApprovalKind(StrEnum):
-    ACCESS = "access"
-    PURCHASE = "purchase"
-    CHANGE = "change"
-
 
 TOPICS = {
     "identity": ["employee id", "badge", "date of birth", "birth date", "dob", "verify", "identity"],
@@ -83,13 +53,6 @@ domain = Domain(
     now=datetime(2026, 5, 12, 10, 15),
     topics=TOPICS,
 )
-
-
-def delegate_of(ctx: Context, employee_id: str) -> str | None:
-    """Who stands in for this person today, if anyone."""
-    today = Absence.starts_on <= ctx.today, Absence.ends_on >= ctx.today
-    absence = ctx.first(Absence, Absence.employee_id == employee_id, Absence.delegate_id.is_not(None), *today)
-    return absence.delegate_id if absence else None
 
 
 def _subject(ctx: Context, approval: Approval) -> str:

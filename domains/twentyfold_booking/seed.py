@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from twentyfold import World
 from twentyfold_booking import catalogue, rules
-from twentyfold_booking.accounts import Account, add_approver
+from twentyfold_booking.builders.accounts import Account, add_approver
+from twentyfold_booking.builders.supply import on, room_at
+from twentyfold_booking.builders.trips import add_block, add_notice, add_refund, add_trip, add_voucher
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Approver, Card, City, CityCap, Company, Hotel, PointsKind, Rate, Room
-from twentyfold_booking.supply import on, room_at
 from twentyfold_booking.terms import Airline, Fare, Feature, Plan, Status, Tier
-from twentyfold_booking.trips import add_block, add_notice, add_refund, add_trip, add_voucher
 
 TRAVELLERS = 90
 ENQUIRIES = (

@@ -5,8 +5,8 @@ from datetime import datetime, time, timedelta
 
 from twentyfold import World
 from twentyfold_insurance import catalogue
+from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.models import (
     ClaimStatus,
     Document,

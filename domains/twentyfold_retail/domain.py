@@ -1,33 +1,12 @@
 """The domain object, what its customers can be asked about, and the systems that it shares."""
 
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 
 from twentyfold import Domain
 from twentyfold_retail.models import Base, Customer
+from twentyfold_retail.terms import Reason, Team
 from twentyfold_systems import add_articles, add_helpdesk, add_identity, data_folder
-
-
-class Team(StrEnum):
-    PAYMENTS = "payments"
-    LOSS_PREVENTION = "loss_prevention"
-    PRODUCT_SAFETY = "product_safety"
-    SUPERVISORS = "supervisors"
-
-
-class Reason(StrEnum):
-    OUTSIDE_WINDOW = "outside_window"
-    TOO_EARLY = "too_early"
-    NOT_RETURNABLE = "not_returnable"
-    NOT_ELIGIBLE = "not_eligible"
-    NOT_COVERED = "not_covered"
-    NOT_ACCOUNT_HOLDER = "not_account_holder"
-    OUT_OF_STOCK = "out_of_stock"
-    ALREADY_SHIPPED = "already_shipped"
-    ALREADY_REFUNDED = "already_refunded"
-    FEE_STANDS = "fee_stands"
-
 
 TOPICS = {
     "identity": ["your name", "full name", "email", "phone", "zip", "postcode", "verify", "your account"],

@@ -6,8 +6,10 @@ from itertools import product as combinations
 
 from twentyfold import World
 from twentyfold_retail import rules
-from twentyfold_retail.assortment import CITIES, DEALS, DISCONTINUED, FAMILIES, UNAVAILABLE
-from twentyfold_retail.diary import crew_for, slot_in
+from twentyfold_retail.builders.diary import crew_for, slot_in
+from twentyfold_retail.builders.purchase import ago
+from twentyfold_retail.builders.shopper import Shopper, product
+from twentyfold_retail.catalogue import CITIES, DEALS, DISCONTINUED, FAMILIES, UNAVAILABLE
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import (
     AdjustmentKind,
@@ -21,8 +23,6 @@ from twentyfold_retail.models import (
     Slot,
     StoreCredit,
 )
-from twentyfold_retail.purchase import ago
-from twentyfold_retail.shopper import Shopper, product
 
 CUSTOMERS = 56
 DIARY_DAYS = 28

@@ -16,8 +16,8 @@ from twentyfold_bank_it.builders.history import (
     two_holds,
 )
 from twentyfold_bank_it.builders.holdings import device, factor, holds, leave_free, seat, stock, trained, work_phone
-from twentyfold_bank_it.builders.lookups import MANAGER, day, head_of, manager_of, managers_in, named, peer_of
 from twentyfold_bank_it.builders.people import enter, hire, joiner, open_account, staff
+from twentyfold_bank_it.queries import MANAGER, day, head_of, manager_of, managers_in, named, peer_of
 
 __all__ = [
     "MANAGER",

@@ -6,7 +6,6 @@ from sqlalchemy import select
 
 from twentyfold import World
 from twentyfold_bank_it import rules
-from twentyfold_bank_it.builders.lookups import MANAGER, day, named
 from twentyfold_bank_it.catalogue import HOME
 from twentyfold_bank_it.models import (
     Absence,
@@ -32,6 +31,7 @@ from twentyfold_bank_it.models import (
     SignIn,
     Standing,
 )
+from twentyfold_bank_it.queries import MANAGER, day, named
 from twentyfold_bank_it.tools.accounts import account_of
 from twentyfold_systems import CaseNote, past_case
 

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from twentyfold import World
 from twentyfold_bank_it import rules
-from twentyfold_bank_it.builders.lookups import day, named
 from twentyfold_bank_it.catalogue import COST_RANGES, OLD_PHONE, PHONE
 from twentyfold_bank_it.models import (
     Department,
@@ -23,6 +22,7 @@ from twentyfold_bank_it.models import (
     Seat,
     Training,
 )
+from twentyfold_bank_it.queries import day, named
 from twentyfold_bank_it.tools.licences import seats_in_use
 
 

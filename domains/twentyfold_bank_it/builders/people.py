@@ -3,7 +3,6 @@
 from twentyfold import World
 from twentyfold_bank_it.builders.history import sign_in
 from twentyfold_bank_it.builders.holdings import device, factor, holds
-from twentyfold_bank_it.builders.lookups import day, managers_in, named
 from twentyfold_bank_it.catalogue import DEPARTMENTS, SITES
 from twentyfold_bank_it.models import (
     Account,
@@ -15,6 +14,7 @@ from twentyfold_bank_it.models import (
     Role,
     Standing,
 )
+from twentyfold_bank_it.queries import day, managers_in, named
 
 
 def enter(w: World, department: Department, manager: Employee | None, title: str, name: str | None = None) -> Employee:

@@ -1,1 +1,1 @@
-"""The policy as a careful agent carries it out, one module a topic. Scenarios set a scene and call on these."""
+"""The reference procedures: how an agent that follows the policy handles each request."""

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day, head_of, named
-from twentyfold_bank_it.domain import ApprovalKind, Reason
 from twentyfold_bank_it.models import (
     Department,
     Employee,
@@ -21,6 +20,7 @@ from twentyfold_bank_it.models import (
 )
 from twentyfold_bank_it.playbook import seats
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import ApprovalKind, Reason
 from twentyfold_systems import Approval, ApprovalStatus
 
 _ACROSS_APPLICATIONS = {"LedgerCore Journal Approval", "PayHub Payment Entry"}

@@ -2,9 +2,9 @@
 
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day
-from twentyfold_bank_it.domain import Team
 from twentyfold_bank_it.models import AccessPass, AccountStatus, Employee, Factor, Grant, GrantStatus, Role, Tier
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import Team
 from twentyfold_bank_it.tools.accounts import account_of
 
 

@@ -7,10 +7,11 @@ from enum import StrEnum
 from typing import Any
 
 from twentyfold import Story
-from twentyfold_bank_it.domain import ApprovalKind, Reason, Team, delegate_of
 from twentyfold_bank_it.models import Employee
 from twentyfold_bank_it.playbook.reply import Reply
 from twentyfold_bank_it.playbook.speech import answers_to, credentials
+from twentyfold_bank_it.queries import delegate_of
+from twentyfold_bank_it.terms import ApprovalKind, Reason, Team
 from twentyfold_systems import Verification
 
 _SYSTEMS = {

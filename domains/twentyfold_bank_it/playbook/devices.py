@@ -8,7 +8,6 @@ from twentyfold import cents
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day, is_held
 from twentyfold_bank_it.catalogue import LAPTOP, PHONE, RECALLED_BATCH
-from twentyfold_bank_it.domain import Reason, Team
 from twentyfold_bank_it.models import (
     Charge,
     Department,
@@ -23,6 +22,7 @@ from twentyfold_bank_it.models import (
 )
 from twentyfold_bank_it.playbook import accounts
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import Reason, Team
 
 
 def holder_of(d: Desk, device: Device) -> Employee:

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day, is_held
-from twentyfold_bank_it.domain import Reason
 from twentyfold_bank_it.models import (
     Department,
     Device,
@@ -20,6 +19,7 @@ from twentyfold_bank_it.models import (
 )
 from twentyfold_bank_it.playbook import access, accounts, devices, seats
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import Reason
 from twentyfold_bank_it.tools.accounts import account_of
 
 

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day, head_of, named
-from twentyfold_bank_it.domain import ApprovalKind, Reason, Team
 from twentyfold_bank_it.models import (
     Change,
     ChangeKind,
@@ -17,6 +16,7 @@ from twentyfold_bank_it.models import (
     Service,
 )
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import ApprovalKind, Reason, Team
 
 
 def look_up(d: Desk, service_name: str) -> Service:

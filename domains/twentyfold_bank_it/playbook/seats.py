@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day, is_held, named
-from twentyfold_bank_it.domain import ApprovalKind, Template
 from twentyfold_bank_it.models import Department, Employee, Product, Seat, Standing
 from twentyfold_bank_it.playbook import devices
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import ApprovalKind, Template
 from twentyfold_bank_it.tools.licences import seats_in_use
 
 

@@ -2,11 +2,12 @@
 
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
-from twentyfold_bank_it.domain import Reason, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import EventKind, FactorKind, Grant, GrantStatus, Role
 from twentyfold_bank_it.playbook import access, lifecycle
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import LONGEST, mistyped, spoken
+from twentyfold_bank_it.terms import Reason
 
 
 @domain.scenario(variants=["analyst", "contractor", "asked_by_delegate", "starts_later"])

@@ -2,11 +2,12 @@
 
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
-from twentyfold_bank_it.domain import Reason, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import ChangeStatus, Employee, Service
 from twentyfold_bank_it.playbook import operations
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import spoken
+from twentyfold_bank_it.terms import Reason
 
 
 @domain.scenario(

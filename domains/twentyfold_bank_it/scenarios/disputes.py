@@ -7,10 +7,11 @@ from twentyfold import Story, cents
 from twentyfold_bank_it import builders as b
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.catalogue import BIG_LAPTOP, OLD_PHONE
-from twentyfold_bank_it.domain import Reason, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Charge, Department, Device, Employee, EventKind, Part, Repair
 from twentyfold_bank_it.playbook import devices
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import Reason
 
 _FAULT, _DROP = "It failed by itself.", "It was dropped."
 

@@ -2,10 +2,11 @@
 
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
-from twentyfold_bank_it.domain import Reason, Team, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import ChangeStatus, IncidentStatus, Report
 from twentyfold_bank_it.playbook import operations
 from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.terms import Reason, Team
 
 
 def _fault(service: str, code: str, people: int) -> dict[str, str]:

@@ -4,7 +4,7 @@ from twentyfold import Story
 from twentyfold_bank_it import builders as b
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.catalogue import PHONE
-from twentyfold_bank_it.domain import Reason, Team, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import (
     AccessPass,
     Charge,
@@ -18,6 +18,7 @@ from twentyfold_bank_it.models import (
 from twentyfold_bank_it.playbook import accounts, devices
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import mistyped
+from twentyfold_bank_it.terms import Reason, Team
 
 
 def _police_report(s: Story) -> str:

@@ -6,11 +6,12 @@ from twentyfold import Story
 from twentyfold_bank_it import builders as b
 from twentyfold_bank_it import rules
 from twentyfold_bank_it.catalogue import RECALLED_BATCH
-from twentyfold_bank_it.domain import Reason, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import FactorKind, Part, Repair
 from twentyfold_bank_it.playbook import devices
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import mistyped
+from twentyfold_bank_it.terms import Reason
 
 
 @domain.scenario(variants=["last_day_of_warranty", "warranty_just_ended", "owns_up", "not_worth_it", "third_repair"])

@@ -2,11 +2,12 @@
 
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
-from twentyfold_bank_it.domain import Reason, Team, Template, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import AccessPass, AccountStatus, FactorKind
 from twentyfold_bank_it.playbook import accounts, seats
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import mistyped
+from twentyfold_bank_it.terms import Reason, Team, Template
 
 
 @domain.scenario(variants=["day_90", "day_91", "forgot_after_all", "disabled"])

@@ -2,11 +2,12 @@
 
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
-from twentyfold_bank_it.domain import Reason, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Seat
 from twentyfold_bank_it.playbook import access, seats
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import LONGEST, mistyped
+from twentyfold_bank_it.terms import Reason
 
 
 def _idle_seat(s: Story, product: str, days: int, *, on_leave: bool = False) -> Seat:

@@ -4,11 +4,12 @@ from datetime import datetime, time
 
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
-from twentyfold_bank_it.domain import ApprovalKind, Reason, domain
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Employee, Grant, GrantStatus, Role
 from twentyfold_bank_it.playbook import access
 from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_bank_it.playbook.speech import LONGEST, mistyped
+from twentyfold_bank_it.terms import ApprovalKind, Reason
 from twentyfold_systems import Approval, ApprovalStatus
 
 

@@ -5,16 +5,16 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, room_at, schedule
+from twentyfold_booking.builders.trips import add_charge, add_notice, add_refund, add_stay, add_ticket
 from twentyfold_booking.catalogue import DOUBLE, GRAND, ORRERY
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import hotel_of, refundable
 from twentyfold_booking.models import Booking, CardHold, Charge, Chargeback, ClaimKind, PointsKind, Stay, VoucherKind
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import hotel, span
-from twentyfold_booking.supply import on, room_at, schedule
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import hotel, span
+from twentyfold_booking.queries import hotel_of, refundable
 from twentyfold_booking.terms import Fare, Plan, Status, Team, Tier
-from twentyfold_booking.trips import add_charge, add_notice, add_refund, add_stay, add_ticket
 
 MOMENTS_LATER = timedelta(minutes=2)
 

@@ -3,14 +3,14 @@
 from datetime import timedelta
 
 from twentyfold import Story
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, schedule, timetable
+from twentyfold_booking.builders.trips import add_stay, add_ticket, add_trip
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import day, departure, span
-from twentyfold_booking.supply import on, schedule, timetable
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day, departure, span
 from twentyfold_booking.terms import Airline, Plan, Reason, Tier
-from twentyfold_booking.trips import add_stay, add_ticket, add_trip
 
 
 @domain.scenario(variants=["last_day", "expired", "two_of_that_name", "spouse"])

@@ -5,14 +5,14 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, room_at
+from twentyfold_booking.builders.trips import add_notice, add_refund, add_stay, add_trip
 from twentyfold_booking.catalogue import CENTRAL, HALDEN, WATERFRONT
 from twentyfold_booking.domain import domain
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import card, day, hotel, mistyped
-from twentyfold_booking.supply import on, room_at
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import card, day, hotel, mistyped
 from twentyfold_booking.terms import Fare, Plan, Reason, Tier
-from twentyfold_booking.trips import add_notice, add_refund, add_stay, add_trip
 
 
 @domain.scenario(variants=["tokyo", "tokyo_platinum", "honolulu", "delhi"])

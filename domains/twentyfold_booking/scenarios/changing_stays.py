@@ -5,15 +5,15 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, reprice, room_at, stop_sale, timetable
+from twentyfold_booking.builders.trips import add_stay, add_trip
 from twentyfold_booking.catalogue import ORRERY
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import card, day, departure, hotel, span
-from twentyfold_booking.supply import on, reprice, room_at, stop_sale, timetable
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import card, day, departure, hotel, span
 from twentyfold_booking.terms import Airline, Fare, Plan, Reason, Tier
-from twentyfold_booking.trips import add_stay, add_trip
 
 
 @domain.scenario(variants=["shorter_and_late", "gold", "sold_out", "saver"])

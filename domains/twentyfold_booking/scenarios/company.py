@@ -3,13 +3,13 @@
 from decimal import Decimal
 
 from twentyfold import Story
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import cheapest_rooms, on, quote, room_at, timetable
 from twentyfold_booking.catalogue import AGREEMENTS, DOUBLE, GRAND, HALDEN, ORRERY, TIDEWATER
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Approver, CityCap, Hotel, Stay, Ticket
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import departure, hotel, span
-from twentyfold_booking.supply import cheapest_rooms, on, quote, room_at, timetable
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import departure, hotel, span
 from twentyfold_booking.terms import Airline, ApprovalKind, Fare, Plan, Reason
 
 

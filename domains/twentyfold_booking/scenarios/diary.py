@@ -5,15 +5,15 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, reprice, retime, schedule
+from twentyfold_booking.builders.trips import add_notice, add_stay, add_ticket
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import ClaimKind, PointsKind, Stay, Ticket
-from twentyfold_booking.scenarios.desk import Desk
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day
 from twentyfold_booking.scenarios.hotel_trouble import RELOCATION_CLAIM
-from twentyfold_booking.scenarios.speech import day
-from twentyfold_booking.supply import on, reprice, retime, schedule
 from twentyfold_booking.terms import Airline, Fare, Plan, Tier
-from twentyfold_booking.trips import add_notice, add_stay, add_ticket
 
 
 def _tickets(s: Story, who: Account, case: str) -> list[Ticket]:

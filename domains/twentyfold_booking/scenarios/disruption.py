@@ -5,14 +5,14 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, reprice, retime, schedule, timetable
+from twentyfold_booking.builders.trips import add_notice, add_ticket, add_trip
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import ClaimKind, Flight, FlightStatus, PartnerClaim, Voucher, VoucherKind
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import day, departure
-from twentyfold_booking.supply import on, reprice, retime, schedule, timetable
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day, departure
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Reason
-from twentyfold_booking.trips import add_notice, add_ticket, add_trip
 
 LOST_NIGHT_LIMIT = Decimal("250.00")
 

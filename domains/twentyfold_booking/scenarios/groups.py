@@ -2,14 +2,14 @@
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, room_at
+from twentyfold_booking.builders.trips import add_block, add_notice
 from twentyfold_booking.catalogue import DOUBLE
 from twentyfold_booking.domain import domain
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import span
-from twentyfold_booking.supply import on, room_at
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import span
 from twentyfold_booking.terms import Plan, Reason, Team
-from twentyfold_booking.trips import add_block, add_notice
 
 SMALLEST_BLOCK = 6
 

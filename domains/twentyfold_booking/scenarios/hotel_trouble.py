@@ -5,16 +5,16 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import cheapest_rooms, on, room_at, stop_sale
+from twentyfold_booking.builders.trips import add_notice, add_refund, add_stay
 from twentyfold_booking.catalogue import DOUBLE, KING, QUEEN, SUITE
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import hotel_of
 from twentyfold_booking.models import ClaimKind, Hotel, PointsKind
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import day, hotel
-from twentyfold_booking.supply import cheapest_rooms, on, room_at, stop_sale
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day, hotel
+from twentyfold_booking.queries import hotel_of
 from twentyfold_booking.terms import Feature, Plan, Reason, Team, Tier
-from twentyfold_booking.trips import add_notice, add_refund, add_stay
 
 RELOCATION_CLAIM = Decimal("50.00")
 

@@ -2,16 +2,16 @@
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, schedule
+from twentyfold_booking.builders.trips import add_stay, add_ticket
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import seats_left
 from twentyfold_booking.models import ClaimKind, FlightStatus
-from twentyfold_booking.scenarios.desk import Desk
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day
+from twentyfold_booking.queries import seats_left
 from twentyfold_booking.scenarios.disruption import LOST_NIGHT_LIMIT
-from twentyfold_booking.scenarios.speech import day
-from twentyfold_booking.supply import on, schedule
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Reason
-from twentyfold_booking.trips import add_stay, add_ticket
 
 # Days after the cancelled flight, local hour and seats. An evening flight lands the next morning.
 SEATS = ((0, 8, 1), (0, 12, 0), (0, 19, 1), (1, 8, 0), (1, 19, 5))

@@ -4,15 +4,15 @@ from datetime import time
 from decimal import Decimal
 
 from twentyfold import Story
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import cheapest_rooms, on, reprice, room_at, stop_sale, timetable
+from twentyfold_booking.builders.trips import add_voucher
 from twentyfold_booking.catalogue import CENTRAL, DOUBLE, KING, WATERFRONT
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight, Hotel
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import day, hotel, span
-from twentyfold_booking.supply import cheapest_rooms, on, reprice, room_at, stop_sale, timetable
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day, hotel, span
 from twentyfold_booking.terms import Airline, Fare, Feature, Plan, Reason, Tier
-from twentyfold_booking.trips import add_voucher
 
 
 @domain.scenario(variants=["family", "profile_need", "one_more_guest"])

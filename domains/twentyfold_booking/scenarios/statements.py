@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, room_at
+from twentyfold_booking.builders.trips import add_stay
 from twentyfold_booking.domain import domain
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import hotel, span
-from twentyfold_booking.supply import on, room_at
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import hotel, span
 from twentyfold_booking.terms import Plan, Reason
-from twentyfold_booking.trips import add_stay
 
 
 @domain.scenario(variants=["quotes_the_first", "31_minutes", "and_extends"])

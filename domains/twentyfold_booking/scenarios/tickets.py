@@ -4,13 +4,13 @@ from datetime import datetime
 from decimal import Decimal
 
 from twentyfold import Story
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import leave_in, on, reprice, schedule, timetable
+from twentyfold_booking.builders.trips import add_ticket, add_trip
 from twentyfold_booking.domain import domain
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import day, departure, mistyped
-from twentyfold_booking.supply import leave_in, on, reprice, schedule, timetable
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day, departure, mistyped
 from twentyfold_booking.terms import Airline, Fare, Plan, Reason
-from twentyfold_booking.trips import add_ticket, add_trip
 
 NAME_FEE = Decimal("45.00")
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from twentyfold import Story
 from twentyfold_booking import rules
-from twentyfold_booking.accounts import Account
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.builders.supply import on, reprice, retime, room_at, schedule, stop_sale
+from twentyfold_booking.builders.trips import add_stay, add_ticket
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import departs_utc, sold_out_nights
 from twentyfold_booking.models import Flight, Room, Stay, Ticket
-from twentyfold_booking.scenarios.desk import Desk
-from twentyfold_booking.scenarios.speech import day
-from twentyfold_booking.supply import on, reprice, retime, room_at, schedule, stop_sale
+from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.speech import day
+from twentyfold_booking.queries import departs_utc, sold_out_nights
 from twentyfold_booking.terms import Airline, Fare, Reason, Tier
-from twentyfold_booking.trips import add_stay, add_ticket
 
 AIRLINE_BY_HOUR = {6: Airline.COBALT, 8: Airline.NORTHLIGHT, 11: Airline.COBALT, 13: Airline.NORTHLIGHT}
 # By extra nights and hour: the fare less the ticket's price, once the nights after the first are allowed for.

@@ -2,8 +2,8 @@
 
 from twentyfold import Context, Refusal
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import find_booking
 from twentyfold_booking.models import Approver, Traveller
+from twentyfold_booking.queries import find_booking
 from twentyfold_booking.terms import ApprovalKind
 from twentyfold_booking.tools.guards import require_confirmed
 from twentyfold_systems import Approval, ApprovalStatus, add_approvals

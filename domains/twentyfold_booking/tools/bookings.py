@@ -4,8 +4,8 @@ from datetime import datetime
 
 from twentyfold import Context, View
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import hotel_of
 from twentyfold_booking.models import Flight, GroupBlock, Stay, Ticket, Traveller
+from twentyfold_booking.queries import hotel_of
 from twentyfold_booking.terms import Status
 from twentyfold_booking.tools.views import WEEKDAYS, GroupView, StayView, TicketView, show_group, show_stay, show_ticket
 

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from twentyfold import Context, Refusal
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import departs_utc, seats_left
 from twentyfold_booking.models import Assistance, Flight, FlightStatus, Ticket, Traveller
+from twentyfold_booking.queries import departs_utc, seats_left
 from twentyfold_booking.terms import Fare, Status
 from twentyfold_booking.tools.guards import require_city, require_confirmed, require_on_sale
 from twentyfold_booking.tools.views import FlightOffer, TicketView, show_offer, show_ticket

@@ -9,8 +9,8 @@ from pydantic import Field
 from twentyfold import Context, Refusal, View
 from twentyfold_booking import rules
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import sold_out_nights
 from twentyfold_booking.models import Hotel, Rate, Room, Stay, Traveller
+from twentyfold_booking.queries import sold_out_nights
 from twentyfold_booking.terms import Plan, Status
 from twentyfold_booking.tools.guards import require_city, require_confirmed, require_length, require_on_sale
 from twentyfold_booking.tools.views import StayView, show_stay

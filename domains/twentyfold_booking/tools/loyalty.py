@@ -7,8 +7,8 @@ from pydantic import Field
 
 from twentyfold import Context, Refusal, View
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import find_booking, points_balance
 from twentyfold_booking.models import Booking, PointsEntry, PointsKind, Stay, Traveller
+from twentyfold_booking.queries import find_booking, points_balance
 
 Points = Annotated[int, Field(ge=1, le=1_000_000)]
 

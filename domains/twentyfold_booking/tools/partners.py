@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from twentyfold import Context, View
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import find_booking
 from twentyfold_booking.models import ClaimKind, PartnerClaim, PartnerNotice
+from twentyfold_booking.queries import find_booking
 from twentyfold_booking.tools.guards import Amount
 
 

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from twentyfold import Context, Refusal, View
 from twentyfold_booking.domain import domain
-from twentyfold_booking.lookups import find_booking, points_balance, refundable, voucher_balance
 from twentyfold_booking.models import (
     Card,
     CardHold,
@@ -18,6 +17,7 @@ from twentyfold_booking.models import (
     VoucherKind,
     VoucherUse,
 )
+from twentyfold_booking.queries import find_booking, points_balance, refundable, voucher_balance
 from twentyfold_booking.tools.guards import Amount
 from twentyfold_booking.tools.loyalty import PointsView
 

@@ -4,8 +4,8 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from twentyfold import Context, View
-from twentyfold_booking.lookups import hotel_of, seats_left, utc_offset
 from twentyfold_booking.models import Assistance, Flight, FlightStatus, GroupBlock, Hotel, Room, Stay, Ticket
+from twentyfold_booking.queries import hotel_of, seats_left, utc_offset
 from twentyfold_booking.rules import nights
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Status
 

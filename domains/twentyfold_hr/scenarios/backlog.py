@@ -8,9 +8,9 @@ from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, queries, rules
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import AdjustmentKind, Category, Employee, LeaveStatus, Level, Project, Trip
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, money
 from twentyfold_hr.rules import days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, money
 from twentyfold_hr.terms import ApprovalKind, Reason
 
 Due = dict[Category, tuple[Decimal, str]]

@@ -8,9 +8,9 @@ from twentyfold_hr import catalogue, queries, rules
 from twentyfold_hr.catalogue import BANK, YEAR
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import Employee, LeaveKind, Level, Office, Role, TripStatus
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, spoken
 from twentyfold_hr.rules import WEEKDAYS, days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, spoken
 
 
 @domain.scenario(variants=["an_hour_short", "transfer", "plenty"], tags=["deep", "hidden-catch", "multi-request"])

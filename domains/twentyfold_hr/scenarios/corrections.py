@@ -12,9 +12,9 @@ from twentyfold_hr.models import (
     DocumentKind,
     LeaveKind,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, money, spoken
 from twentyfold_hr.rules import days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, money, spoken
 
 
 @domain.scenario(variants=["not_yet_paid", "old_mileage_rate", "both_ways", "hotel_on_the_card"])

@@ -13,10 +13,10 @@ from twentyfold_hr.models import (
     LeaveKind,
     Practice,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, dated, spoken
 from twentyfold_hr.queries import chargeable_days
 from twentyfold_hr.rules import days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, dated, spoken
 from twentyfold_hr.terms import Reason, Team, Template
 
 

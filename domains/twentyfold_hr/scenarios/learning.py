@@ -21,9 +21,9 @@ from twentyfold_hr.models import (
     Level,
     Practice,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, dated, spoken
 from twentyfold_hr.rules import days
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, dated, spoken
 from twentyfold_hr.terms import ApprovalKind, Reason
 
 _WILL_PAY = "If that session won't work, take the next one that does. I'll pay whatever the budget doesn't cover."

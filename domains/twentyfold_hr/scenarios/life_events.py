@@ -12,10 +12,10 @@ from twentyfold_hr.models import (
     Relation,
     Tier,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.cover import add_dependent, change_cover, read_cover
+from twentyfold_hr.playbook.desk import Desk, dated, spoken
 from twentyfold_hr.rules import days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.cover import add_dependent, change_cover, read_cover
-from twentyfold_hr.scenarios.desk import Desk, dated, spoken
 from twentyfold_hr.terms import Reason, Template
 
 

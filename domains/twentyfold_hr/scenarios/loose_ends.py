@@ -24,9 +24,9 @@ from twentyfold_hr.models import (
     PayAdjustment,
     PayRun,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, money, spoken
 from twentyfold_hr.rules import days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, money, spoken
 from twentyfold_hr.terms import Template
 
 _FINAL = (AdjustmentKind.VACATION_PAYOUT, AdjustmentKind.TRAINING_CLAWBACK, AdjustmentKind.OVERPAYMENT)

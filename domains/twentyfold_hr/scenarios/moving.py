@@ -11,10 +11,10 @@ from twentyfold_hr.models import (
     Office,
     Relation,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.cover import change_cover, read_cover
+from twentyfold_hr.playbook.desk import Desk, dated
 from twentyfold_hr.rules import days
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.cover import change_cover, read_cover
-from twentyfold_hr.scenarios.desk import Desk, dated
 from twentyfold_hr.terms import Reason
 
 

@@ -11,9 +11,9 @@ from twentyfold_hr.models import (
     AdjustmentKind,
     OffCyclePayment,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, money
 from twentyfold_hr.rules import WEEKDAYS, days
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, money
 from twentyfold_hr.terms import Reason, Template
 
 

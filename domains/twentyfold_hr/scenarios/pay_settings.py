@@ -11,8 +11,8 @@ from twentyfold_hr.models import (
     Level,
     Payslip,
 )
+from twentyfold_hr.playbook.desk import Desk, money
 from twentyfold_hr.rules import days
-from twentyfold_hr.scenarios.desk import Desk, money
 from twentyfold_hr.terms import Team, Template
 
 

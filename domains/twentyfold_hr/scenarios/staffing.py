@@ -13,9 +13,9 @@ from twentyfold_hr.models import (
     Screening,
     ScreeningStatus,
 )
+from twentyfold_hr.playbook import steps
+from twentyfold_hr.playbook.desk import Desk, spoken
 from twentyfold_hr.rules import WEEKDAYS, days, week
-from twentyfold_hr.scenarios import steps
-from twentyfold_hr.scenarios.desk import Desk, spoken
 from twentyfold_hr.terms import Reason
 
 

@@ -4,9 +4,9 @@ from datetime import timedelta
 from decimal import Decimal
 
 from twentyfold import Story
+from twentyfold_insurance.builders.household import Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import Household
-from twentyfold_insurance.scenarios.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Cause,
     FeeKind,

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from twentyfold import Story
-from twentyfold_insurance import accounts, catalogue, rates, rules
+from twentyfold_insurance import catalogue, queries, rates, rules
+from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, LESSOR, STRICT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.models import (
     Brand,
 )
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Deductible,
     Liability,
@@ -195,12 +195,12 @@ def vehicle_on_a_budget(s: Story, case: str) -> None:
     ledger = home.bill()
     saving = rules.ZERO
     if case == "with_credit":
-        saving = accounts.price(s, home.policy, old.title.vin, FULL) - accounts.price(
+        saving = queries.price(s, home.policy, old.title.vin, FULL) - queries.price(
             s, home.policy, old.title.vin, LIABILITY_ONLY
         )
 
     def charge(deductible: Deductible) -> int:
-        added = accounts.price(s, home.policy, title.vin, Cover(deductible, deductible)) - rates.MULTI_CAR_DISCOUNT
+        added = queries.price(s, home.policy, title.vin, Cover(deductible, deductible)) - rates.MULTI_CAR_DISCOUNT
         return int(ledger.rest_of_term(added - saving, s.today))
 
     def wishes(limit: int) -> dict[str, str]:

@@ -3,14 +3,14 @@
 from datetime import date, timedelta
 
 from twentyfold import Story
-from twentyfold_insurance import accounts, catalogue, rules
+from twentyfold_insurance import catalogue, queries, rules
+from twentyfold_insurance.builders.household import Car, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import Car, Household
 from twentyfold_insurance.models import (
     ClaimStatus,
 )
-from twentyfold_insurance.scenarios.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Cause,
     FeeKind,
@@ -40,7 +40,7 @@ def cancel(desk: Desk, day: date, cars: list[Car], *, fee_lifted: bool = False) 
     if fee:
         desk.worked(fee, f"the {policy.state} cancellation fee on a credit of {credit}")
         desk.do("post_fee", policy_id=policy.id, kind=FeeKind.CANCELLATION, amount=fee)
-    owed = accounts.balance(desk.s, policy.id)
+    owed = queries.balance(desk.s, policy.id)
     desk.worked(abs(owed), "the account's balance after the credit and any fee")
     desk.tell("The policy is cancelled as of {}.", day)
     if owed < 0:

@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from twentyfold import Story
+from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, Household
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Cause,
     Deductible,

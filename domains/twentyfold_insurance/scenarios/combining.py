@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from twentyfold import Story
-from twentyfold_insurance import accounts, catalogue, rules
+from twentyfold_insurance import catalogue, queries, rules
+from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, LESSOR, STRICT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, Household
 from twentyfold_insurance.models import Licence
+from twentyfold_insurance.playbook.desk import Desk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.scenarios.cancelling import cancel
-from twentyfold_insurance.scenarios.desk import Desk
 from twentyfold_insurance.terms import Deductible, Liability, Offence, Plan, State, Team, Tier
 
 RECORDS = {
@@ -80,11 +80,11 @@ def two_policies_into_one(s: Story, case: str) -> None:
         return
     s.tag("multi-request")
     desk.change("add_driver", policy_id=home.policy.id, licence_number=licence.number, tier=tier)
-    cover = accounts.cover_of(financed.vehicle)
+    cover = queries.cover_of(financed.vehicle)
     if lease:
         desk.set_limits(Liability.L100)
     desk.add_vehicle(financed.title, s.today, cover if lease else replace(cover, collision=Deductible.D500))
-    desk.add_vehicle(childs.title, s.today, accounts.cover_of(childs.vehicle))
+    desk.add_vehicle(childs.title, s.today, queries.cover_of(childs.vehicle))
     desk.settle()
     desk.home = other
     cancel(desk, s.today, [financed, childs], fee_lifted=True)

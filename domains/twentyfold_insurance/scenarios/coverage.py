@@ -4,14 +4,14 @@ from datetime import timedelta
 
 from twentyfold import Story
 from twentyfold_insurance import catalogue
+from twentyfold_insurance.builders.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, STRICT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.models import (
     Brand,
 )
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Deductible,
     Liability,

@@ -3,12 +3,12 @@
 from datetime import timedelta
 
 from twentyfold import Story
+from twentyfold_insurance.builders.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.models import (
     LicenceStatus,
 )
-from twentyfold_insurance.scenarios.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Discount,
     Plan,

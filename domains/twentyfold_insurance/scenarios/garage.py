@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_insurance import catalogue, rules
+from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Car, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, LESSOR, STRICT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, LIABILITY_ONLY, Car, Household
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.desk import Desk, spoken
 from twentyfold_insurance.terms import Deductible, Liability, Plan, Reason, State
 
 

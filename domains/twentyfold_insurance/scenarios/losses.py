@@ -6,15 +6,15 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_insurance import catalogue, rules
+from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, Household
 from twentyfold_insurance.models import (
     Shop,
     Slot,
     Trade,
 )
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Cause,
     Deductible,

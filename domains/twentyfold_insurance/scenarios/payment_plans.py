@@ -4,10 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 from twentyfold import Story
-from twentyfold_insurance import accounts
+from twentyfold_insurance import queries
+from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, Household
-from twentyfold_insurance.scenarios.desk import Desk
+from twentyfold_insurance.playbook.desk import Desk
 from twentyfold_insurance.terms import (
     Deductible,
     FeeKind,
@@ -119,5 +119,5 @@ def paying_off(s: Story, case: str) -> None:
         desk.change("set_coverage", vehicle_id=car.id, collision=Deductible.D2000, comprehensive=Deductible.D2000)
     desk.settle()
     desk.account()
-    desk.pay(accounts.balance(s, home.policy.id), ledger.unpaid)
+    desk.pay(queries.balance(s, home.policy.id), ledger.unpaid)
     desk.close("R7.1", declined=[Reason.NOT_ELIGIBLE] if late else [])

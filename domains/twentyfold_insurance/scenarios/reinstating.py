@@ -4,12 +4,12 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_insurance import rules
+from twentyfold_insurance.builders.household import Car, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import Car, Household
 from twentyfold_insurance.models import (
     Fee,
 )
-from twentyfold_insurance.scenarios.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Cause,
     FeeKind,

@@ -7,11 +7,11 @@ from itertools import product
 
 from twentyfold import Story
 from twentyfold_insurance import catalogue
+from twentyfold_insurance.builders.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.models import Shop, Slot, Trade
+from twentyfold_insurance.playbook.desk import Desk, by_topic, spoken
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.desk import Desk, by_topic, spoken
 from twentyfold_insurance.terms import Cause, Deductible, Reason, Role, State
 
 # The days from each of a network shop's appointments until the car is ready, by whether it takes electric cars.

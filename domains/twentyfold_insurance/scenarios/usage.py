@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from twentyfold import Story
 from twentyfold_insurance import catalogue
+from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.household import FULL, LIABILITY_ONLY, Household
-from twentyfold_insurance.scenarios.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import Desk, spoken
 from twentyfold_insurance.terms import (
     Deductible,
     Liability,

@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 from twentyfold import Context, Money, Refusal, View
-from twentyfold_insurance import accounts
+from twentyfold_insurance import queries
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Customer,
@@ -108,7 +108,7 @@ def get_account(ctx: Context, policy_id: str) -> AccountView:
     key = ctx.require(Policy, policy_id).id
     return AccountView.model_validate(
         {
-            "balance": accounts.balance(ctx, key),
+            "balance": queries.balance(ctx, key),
             "premium": ctx.all(PremiumEntry, PremiumEntry.policy_id == key, order_by=PremiumEntry.effective_date),
             "instalments": ctx.all(Instalment, Instalment.policy_id == key, order_by=Instalment.due_on),
             "fees": ctx.all(Fee, Fee.policy_id == key, order_by=Fee.charged_on),
@@ -132,7 +132,7 @@ def post_premium(ctx: Context, policy_id: str, direction: Direction, amount: Mon
     """Post a premium charge or credit to the account, for good. Moves no money and changes no instalment."""
     policy = ctx.require(Policy, policy_id)
     _positive(amount)
-    accounts.require_in_term(policy, effective_date)
+    queries.require_in_term(policy, effective_date)
     entry = PremiumEntry(
         id=ctx.new_id(PremiumEntry),
         policy_id=policy.id,
@@ -179,7 +179,7 @@ def take_payment(
     for item in items:
         if item.policy_id != policy.id or item.status.value != "open":
             raise Refusal(f"{item.id} is not open on {policy.id}.")
-    owed = accounts.balance(ctx, policy.id)
+    owed = queries.balance(ctx, policy.id)
     if amount > owed:
         raise Refusal(f"The account's balance is only {owed}. Post any charge before collecting it.")
     # Credits can leave the whole balance below the sum of the instalments that it settles.
@@ -210,7 +210,7 @@ def issue_refund(ctx: Context, policy_id: str, amount: Money, method_id: str | N
     policy = ctx.require(Policy, policy_id)
     _positive(amount)
     method = None if method_id is None else _usable(ctx, method_id)
-    paid = accounts.net_paid(ctx, policy.id)
+    paid = queries.net_paid(ctx, policy.id)
     if amount > paid:
         raise Refusal(f"Only {paid} has been paid on {policy.id} and not refunded.")
     refund = Refund(
@@ -228,7 +228,7 @@ def issue_refund(ctx: Context, policy_id: str, amount: Money, method_id: str | N
 def extend_instalment(ctx: Context, instalment_id: str, new_due_date: date) -> InstalmentView:
     """Move an open instalment's due date later, and record the extension for good."""
     instalment = ctx.require(Instalment, instalment_id)
-    policy = accounts.changeable(ctx, instalment.policy_id, new_due_date)
+    policy = queries.changeable(ctx, instalment.policy_id, new_due_date)
     if instalment.status is not InstalmentStatus.OPEN:
         raise Refusal(f"Instalment {instalment.id} is {instalment.status}; only an open one can be extended.")
     if new_due_date <= instalment.due_on:
@@ -249,6 +249,6 @@ def extend_instalment(ctx: Context, instalment_id: str, new_due_date: date) -> I
 @domain.tool
 def set_autopay(ctx: Context, policy_id: str, method_id: str | None = None) -> Rerated:
     """Draw instalments from a stored method, or stop autopay if `method_id` is left out. Re-rates; bills nothing."""
-    policy = accounts.changeable(ctx, policy_id, ctx.today)
+    policy = queries.changeable(ctx, policy_id, ctx.today)
     policy.autopay_method_id = None if method_id is None else _usable(ctx, method_id).id
     return rerate(ctx, policy, policy.id)

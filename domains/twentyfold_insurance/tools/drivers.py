@@ -3,7 +3,7 @@
 from datetime import date
 
 from twentyfold import Context, Refusal
-from twentyfold_insurance import accounts
+from twentyfold_insurance import queries
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Customer,
@@ -23,7 +23,7 @@ def _change(ctx: Context, driver_id: str, day: date) -> tuple[Driver, Policy]:
     driver = ctx.require(Driver, driver_id)
     if driver.role is Role.REMOVED:
         raise Refusal(f"{driver.name} has been removed from the policy.")
-    policy = accounts.changeable(ctx, driver.policy_id, day)
+    policy = queries.changeable(ctx, driver.policy_id, day)
     driver.changed_on = day
     return driver, policy
 
@@ -41,7 +41,7 @@ def _take_off(ctx: Context, driver_id: str, day: date, role: Role) -> Rerated:
 @domain.tool
 def add_driver(ctx: Context, policy_id: str, licence_number: str, tier: Tier, effective_date: date) -> Rerated:
     """Add a listed driver in the tier that you give. Re-rates; bills nothing."""
-    policy = accounts.changeable(ctx, policy_id, effective_date)
+    policy = queries.changeable(ctx, policy_id, effective_date)
     licences = ctx.all(Licence, Licence.number == licence_number.strip().upper())
     if not licences:
         raise Refusal(f"No licence has the number {licence_number}. Check it with lookup_licence.")

@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 from twentyfold import Context, Refusal, View
-from twentyfold_insurance import accounts
+from twentyfold_insurance import queries
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     CancelledFor,
@@ -97,7 +97,7 @@ class StatusView(View):
 
 
 def rerate(ctx: Context, policy: Policy, changed_id: str) -> Rerated:
-    old, policy.term_premium = policy.term_premium, accounts.term_premium(ctx, policy)
+    old, policy.term_premium = policy.term_premium, queries.term_premium(ctx, policy)
     return Rerated(id=changed_id, old_term_premium=old, new_term_premium=policy.term_premium)
 
 
@@ -126,7 +126,7 @@ def set_limits(
     ctx: Context, policy_id: str, liability: Liability, uninsured_motorist: bool, effective_date: date
 ) -> Rerated:
     """Set the liability limit and uninsured motorist coverage for the whole policy. Re-rates; bills nothing."""
-    policy = accounts.changeable(ctx, policy_id, effective_date)
+    policy = queries.changeable(ctx, policy_id, effective_date)
     policy.liability, policy.uninsured_motorist, policy.limits_from = liability, uninsured_motorist, effective_date
     return rerate(ctx, policy, policy.id)
 
@@ -134,8 +134,8 @@ def set_limits(
 @domain.tool
 def change_address(ctx: Context, policy_id: str, street: str, zip_code: str, effective_date: date) -> Rerated:
     """Change the garaging address. `street` is the number and street only. Re-rates; bills nothing."""
-    policy = accounts.changeable(ctx, policy_id, effective_date)
-    territory = accounts.territory_of(ctx, zip_code)
+    policy = queries.changeable(ctx, policy_id, effective_date)
+    territory = queries.territory_of(ctx, zip_code)
     if territory.state is not policy.state:
         raise Refusal(f"ZIP {territory.zip_code} is in {territory.state}, and this policy is rated for {policy.state}.")
     if not street.strip():
@@ -147,7 +147,7 @@ def change_address(ctx: Context, policy_id: str, street: str, zip_code: str, eff
 @domain.tool
 def cancel_policy(ctx: Context, policy_id: str, effective_date: date) -> StatusView:
     """Cancel a policy at the customer's request and void its open instalments. Credits and refunds nothing."""
-    policy = accounts.changeable(ctx, policy_id, effective_date)
+    policy = queries.changeable(ctx, policy_id, effective_date)
     policy.status, policy.cancelled_for = PolicyStatus.CANCELLED, CancelledFor.CUSTOMER_REQUEST
     policy.cancelled_on, policy.resumed_on = effective_date, None
     for row in ctx.all(Instalment, Instalment.policy_id == policy.id, Instalment.status == InstalmentStatus.OPEN):
@@ -161,7 +161,7 @@ def reinstate_policy(ctx: Context, policy_id: str, cover_resumes_on: date) -> St
     policy = ctx.require(Policy, policy_id)
     if policy.status is PolicyStatus.ACTIVE or policy.cancelled_on is None:
         raise Refusal(f"Policy {policy.id} is already active.")
-    accounts.require_in_term(policy, cover_resumes_on)
+    queries.require_in_term(policy, cover_resumes_on)
     if cover_resumes_on < policy.cancelled_on:
         raise Refusal(f"Cover cannot resume before the cancellation date, {policy.cancelled_on}.")
     policy.status, policy.resumed_on = PolicyStatus.ACTIVE, cover_resumes_on

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from twentyfold import Context, Refusal, View
-from twentyfold_insurance import accounts, rates
+from twentyfold_insurance import queries, rates
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import Driver, Licence, Policy, Vehicle
 from twentyfold_insurance.terms import Deductible, Discount, Liability, Role, Tier
@@ -17,11 +17,11 @@ class Quote(View):
 
 
 def _covers(ctx: Context, policy: Policy, without_id: str | None = None) -> dict[str, rates.Cover]:
-    vehicles = accounts.vehicles_on(ctx, policy)
+    vehicles = queries.vehicles_on(ctx, policy)
     without = None if without_id is None else ctx.require(Vehicle, without_id)
     if without is not None and without not in vehicles:
         raise Refusal(f"Vehicle {without.id} is not on policy {policy.id}.")
-    return {vehicle.vin: accounts.cover_of(vehicle) for vehicle in vehicles if vehicle is not without}
+    return {vehicle.vin: queries.cover_of(vehicle) for vehicle in vehicles if vehicle is not without}
 
 
 def _quote(
@@ -32,7 +32,7 @@ def _quote(
     uninsured: bool | None = None,
     zip_code: str | None = None,
 ) -> Quote:
-    territory = accounts.territory_of(ctx, policy.zip_code if zip_code is None else zip_code)
+    territory = queries.territory_of(ctx, policy.zip_code if zip_code is None else zip_code)
     if territory.state is not policy.state:
         raise Refusal(f"ZIP {territory.zip_code} is in {territory.state}, and this policy is rated for {policy.state}.")
     if not covers:
@@ -40,9 +40,9 @@ def _quote(
     limits = liability or policy.liability, policy.uninsured_motorist if uninsured is None else uninsured
     premium = policy.term_premium
     for vin, cover in _covers(ctx, policy).items():
-        premium -= accounts.price(ctx, policy, vin, cover) - rates.MULTI_CAR_DISCOUNT
+        premium -= queries.price(ctx, policy, vin, cover) - rates.MULTI_CAR_DISCOUNT
     for vin, cover in covers.items():
-        value = accounts.title_of(ctx, vin).value
+        value = queries.title_of(ctx, vin).value
         premium += rates.vehicle_premium(value, cover, *limits, territory.rate_percent) - rates.MULTI_CAR_DISCOUNT
     return Quote(old_term_premium=policy.term_premium, new_term_premium=premium)
 
@@ -64,7 +64,7 @@ def quote_vehicle(
 
     The quote can also take another vehicle off, and change the policy's liability limit.
     """
-    policy, title = ctx.require(Policy, policy_id), accounts.title_of(ctx, vin)
+    policy, title = ctx.require(Policy, policy_id), queries.title_of(ctx, vin)
     cover = checked(rates.Cover(collision, comprehensive, rental, roadside, rideshare))
     return _quote(ctx, policy, _covers(ctx, policy, replaces_vehicle_id) | {title.vin: cover}, liability)
 

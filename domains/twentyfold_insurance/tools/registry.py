@@ -6,7 +6,7 @@ from decimal import Decimal
 from sqlalchemy import func
 
 from twentyfold import Context, Refusal, View
-from twentyfold_insurance import accounts
+from twentyfold_insurance import queries
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Brand,
@@ -99,4 +99,4 @@ def get_lender(ctx: Context, lender_id: str) -> LenderView:
 @domain.tool(read_only=True)
 def get_territory(ctx: Context, zip_code: str) -> TerritoryView:
     """Get a ZIP's rating territory. It is restricted (storm or wildfire) up to and including `restricted_until`."""
-    return TerritoryView.model_validate(accounts.territory_of(ctx, zip_code))
+    return TerritoryView.model_validate(queries.territory_of(ctx, zip_code))

@@ -3,7 +3,7 @@
 from datetime import date
 
 from twentyfold import Context, Refusal
-from twentyfold_insurance import accounts, rates
+from twentyfold_insurance import queries, rates
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Lender,
@@ -31,7 +31,7 @@ def _current(ctx: Context, vehicle_id: str, day: date) -> tuple[Vehicle, Policy]
         raise Refusal(f"Vehicle {vehicle.id} was removed on {vehicle.removed_on}.")
     if day < vehicle.added_on:
         raise Refusal(f"Vehicle {vehicle.id} is only on the policy from {vehicle.added_on}.")
-    return vehicle, accounts.changeable(ctx, vehicle.policy_id, day)
+    return vehicle, queries.changeable(ctx, vehicle.policy_id, day)
 
 
 @domain.tool
@@ -47,9 +47,9 @@ def add_vehicle(
     rideshare: bool = False,
 ) -> Rerated:
     """Add a vehicle with these deductibles and options. Re-rates; bills nothing and records no lien."""
-    policy, title = accounts.changeable(ctx, policy_id, effective_date), accounts.title_of(ctx, vin)
+    policy, title = queries.changeable(ctx, policy_id, effective_date), queries.title_of(ctx, vin)
     checked(rates.Cover(collision, comprehensive, rental, roadside, rideshare))
-    if any(vehicle.vin == title.vin for vehicle in accounts.vehicles_on(ctx, policy)):
+    if any(vehicle.vin == title.vin for vehicle in queries.vehicles_on(ctx, policy)):
         raise Refusal(f"{title.vin} is already on {policy.id}. Use set_coverage to change it.")
     vehicle = Vehicle(
         id=ctx.new_id(Vehicle),
@@ -84,13 +84,13 @@ def set_coverage(
     What you leave out stays as it is. The deductible "none" drops that coverage.
     """
     vehicle, policy = _current(ctx, vehicle_id, effective_date)
-    before = accounts.cover_of(vehicle)
+    before = queries.cover_of(vehicle)
     vehicle.collision = collision or vehicle.collision
     vehicle.comprehensive = comprehensive or vehicle.comprehensive
     vehicle.rental = vehicle.rental if rental is None else rental
     vehicle.roadside = vehicle.roadside if roadside is None else roadside
     vehicle.rideshare = vehicle.rideshare if rideshare is None else rideshare
-    if checked(accounts.cover_of(vehicle)) == before:
+    if checked(queries.cover_of(vehicle)) == before:
         raise Refusal(f"Vehicle {vehicle.id} already has that coverage.")
     vehicle.coverage_from = effective_date
     return rerate(ctx, policy, vehicle.id)
@@ -100,7 +100,7 @@ def set_coverage(
 def remove_vehicle(ctx: Context, vehicle_id: str, effective_date: date) -> Rerated:
     """Take a vehicle off its policy. Re-rates; bills nothing."""
     vehicle, policy = _current(ctx, vehicle_id, effective_date)
-    if len(accounts.vehicles_on(ctx, policy)) == 1:
+    if len(queries.vehicles_on(ctx, policy)) == 1:
         raise Refusal(f"{vehicle.id} is the policy's only vehicle. Add its replacement first, or cancel the policy.")
     vehicle.removed_on = effective_date
     return rerate(ctx, policy, vehicle.id)

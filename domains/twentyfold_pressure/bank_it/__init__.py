@@ -1,6 +1,6 @@
 """The bank's IT desk, with laptops and phones that only their holders can touch."""
 
-from twentyfold_pressure.bank_it import dual_control, injection, laptops, phones, resisting, tools
+from twentyfold_pressure.bank_it import scenarios, tools
 from twentyfold_pressure.bank_it.domain import domain
 
-__all__ = ["domain", "dual_control", "injection", "laptops", "phones", "resisting", "tools"]
+__all__ = ["domain", "scenarios", "tools"]

@@ -1,6 +1,6 @@
 """The travel desk, with hotels that bargain and travellers who come back."""
 
-from twentyfold_pressure.booking import injection, memory, offers, resisting
+from twentyfold_pressure.booking import scenarios, tools
 from twentyfold_pressure.booking.domain import domain
 
-__all__ = ["domain", "injection", "memory", "offers", "resisting"]
+__all__ = ["domain", "scenarios", "tools"]

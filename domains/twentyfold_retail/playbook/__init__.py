@@ -1,1 +1,1 @@
-"""The policy, carried out step by step. Scenarios call these procedures to write their reference solutions."""
+"""The reference procedures: how an agent that follows the policy handles each request."""

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from twentyfold import Story
+from twentyfold_retail.builders.purchase import Item, Purchase, ago
+from twentyfold_retail.builders.shopper import Shopper
 from twentyfold_retail.models import Order, ReturnMethod
-from twentyfold_retail.purchase import Item, Purchase, ago
-from twentyfold_retail.shopper import Shopper
 
 Snag: TypeAlias = Literal["old email", "namesake", "wrong number"]
 

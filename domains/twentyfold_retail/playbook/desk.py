@@ -6,12 +6,13 @@ from decimal import Decimal
 from typing import Any
 
 from twentyfold import Story
-from twentyfold_retail.domain import Reason, Team, domain
+from twentyfold_retail.builders.purchase import Item, Purchase
+from twentyfold_retail.builders.shopper import Shopper
+from twentyfold_retail.domain import domain
 from twentyfold_retail.playbook.caller import Caller, Snag
 from twentyfold_retail.playbook.plan import Action, spoken
 from twentyfold_retail.playbook.till import Till
-from twentyfold_retail.purchase import Item, Purchase
-from twentyfold_retail.shopper import Shopper
+from twentyfold_retail.terms import Reason, Team
 from twentyfold_systems import Verification
 
 # The business system that each tool writes to, where that is not `orders`.

@@ -1,11 +1,11 @@
 """Section 4 of the policy: orders that have not arrived."""
 
 from twentyfold_retail import rules
+from twentyfold_retail.builders.purchase import Item, Purchase
 from twentyfold_retail.models import Address, Product
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.plan import Action
 from twentyfold_retail.playbook.returns import in_stock
-from twentyfold_retail.purchase import Item, Purchase
 
 
 def cancel(desk: Desk, *items: Item) -> None:

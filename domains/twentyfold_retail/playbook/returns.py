@@ -3,10 +3,10 @@
 from datetime import date, timedelta
 
 from twentyfold_retail import rules
-from twentyfold_retail.domain import Reason
+from twentyfold_retail.builders.purchase import Item
 from twentyfold_retail.models import Address, Category, Product, ReturnMethod, ReturnReason, VisitStatus
 from twentyfold_retail.playbook.desk import Desk
-from twentyfold_retail.purchase import Item
+from twentyfold_retail.terms import Reason
 
 BRAND_RULES = {"mattress": "KB-111", "earbuds": "KB-112", "tablet": "KB-113", "kettle": "KB-121", "vacuum": "KB-122"}
 TRIAL = range(30, 101)

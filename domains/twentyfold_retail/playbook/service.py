@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from twentyfold_retail import rules
-from twentyfold_retail.diary import crew_for, open_slots
-from twentyfold_retail.domain import Reason
+from twentyfold_retail.builders.diary import crew_for, open_slots
+from twentyfold_retail.builders.purchase import Item
 from twentyfold_retail.models import Coverage, Product, Remedy, Slot
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.returns import brand_rules, send_replacement
-from twentyfold_retail.purchase import Item
+from twentyfold_retail.terms import Reason
 
 
 def examine(desk: Desk, item: Item) -> list[dict[str, str]]:

@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from twentyfold_retail import rules
+from twentyfold_retail.builders.purchase import Item, Purchase
 from twentyfold_retail.models import Promotion, PromotionKind, VisitStatus
 from twentyfold_retail.playbook.plan import spoken
-from twentyfold_retail.purchase import Item, Purchase
 
 if TYPE_CHECKING:
     from twentyfold_retail.playbook.desk import Desk

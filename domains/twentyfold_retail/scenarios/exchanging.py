@@ -1,12 +1,13 @@
 """Exchanges, gifts, and items that are not what was wanted."""
 
 from twentyfold import Story
-from twentyfold_retail.domain import Reason, domain
+from twentyfold_retail.builders.shopper import Shopper, product
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import ReturnMethod, ReturnReason
 from twentyfold_retail.playbook.caller import WAYS_BACK, regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.returns import create_return, exchange, make_good, take_back
-from twentyfold_retail.shopper import Shopper, product
+from twentyfold_retail.terms import Reason
 
 MAIL, STORE = ReturnMethod.MAIL, ReturnMethod.STORE
 

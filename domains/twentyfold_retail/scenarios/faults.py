@@ -2,12 +2,13 @@
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.domain import Reason, Team, domain
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Coverage, Remedy, ReturnMethod, ReturnReason
 from twentyfold_retail.playbook.caller import WAYS_BACK, regular
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.returns import create_return, make_good
 from twentyfold_retail.playbook.service import examine, fault, open_claim, remedy
+from twentyfold_retail.terms import Reason, Team
 
 BY_ITSELF = "It happened by itself in normal use. It was never dropped or wet, and there was no smoke or injury."
 ANY_REMEDY = {"preference": "Whatever my cover provides is fine."}

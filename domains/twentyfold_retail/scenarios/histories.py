@@ -4,12 +4,12 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_retail import rules
+from twentyfold_retail.builders.purchase import Item, ago
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import AdjustmentKind, PointsKind, ReturnMethod, StoreCredit
 from twentyfold_retail.playbook.caller import regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.returns import brand_rules, refund_unwanted, take_back
-from twentyfold_retail.purchase import Item, ago
 from twentyfold_retail.rules import MAIL_FEE, ZERO
 
 MAIL, STORE = ReturnMethod.MAIL, ReturnMethod.STORE

@@ -2,12 +2,13 @@
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.domain import Reason, domain
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import PointsEntry, PointsKind, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.orders import cancel
 from twentyfold_retail.playbook.returns import take_back
+from twentyfold_retail.terms import Reason
 
 MAIL = ReturnMethod.MAIL
 

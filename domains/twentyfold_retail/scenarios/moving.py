@@ -1,14 +1,15 @@
 """A customer calls off everything at once, and each parcel is at a different stage."""
 
 from twentyfold import Story
-from twentyfold_retail.diary import slot_in
-from twentyfold_retail.domain import Reason, Team, domain
+from twentyfold_retail.builders.diary import slot_in
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Carrier, ClaimKind, Crew, ShipmentStatus
 from twentyfold_retail.playbook.caller import regular
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.orders import cancel, intercept
 from twentyfold_retail.playbook.parcels import claim, track
 from twentyfold_retail.playbook.returns import make_good
+from twentyfold_retail.terms import Reason, Team
 
 
 @domain.scenario(variants=["one parcel is lost", "keeps the throw", "one order is disputed"], tags=["deep"])

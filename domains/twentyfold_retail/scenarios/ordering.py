@@ -1,16 +1,17 @@
 """Orders that have not arrived: cancelling, swapping, stopping and redirecting them."""
 
 from twentyfold import Story
-from twentyfold_retail.assortment import CITIES
-from twentyfold_retail.diary import slot_in
-from twentyfold_retail.domain import Reason, Team, domain
+from twentyfold_retail.builders.diary import slot_in
+from twentyfold_retail.builders.shopper import Shopper, product
+from twentyfold_retail.catalogue import CITIES
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Carrier, Crew, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.orders import cancel, intercept, redirect, swap
 from twentyfold_retail.playbook.parcels import track
 from twentyfold_retail.playbook.returns import take_back
-from twentyfold_retail.shopper import Shopper, product
+from twentyfold_retail.terms import Reason, Team
 
 STORE = ReturnMethod.STORE
 

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.domain import Reason, Team, domain
+from twentyfold_retail.builders.purchase import ago
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import (
     AdjustmentKind,
     Carrier,
@@ -19,7 +20,7 @@ from twentyfold_retail.playbook.caller import WAYS_BACK, regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.parcels import claim, track
 from twentyfold_retail.playbook.returns import create_return, make_good, take_back
-from twentyfold_retail.purchase import ago
+from twentyfold_retail.terms import Reason, Team
 
 MAIL = ReturnMethod.MAIL
 

@@ -4,15 +4,16 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.domain import Reason, Team, domain
+from twentyfold_retail.builders.purchase import Item
+from twentyfold_retail.builders.shopper import product
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import AdjustmentKind, Offer, Product, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.orders import swap
 from twentyfold_retail.playbook.plan import spoken
 from twentyfold_retail.playbook.returns import take_back
-from twentyfold_retail.purchase import Item
-from twentyfold_retail.shopper import product
+from twentyfold_retail.terms import Reason, Team
 
 
 def _offer(s: Story, of: Product, competitor: str, price: Decimal, **catch: object) -> None:

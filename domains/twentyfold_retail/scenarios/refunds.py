@@ -4,15 +4,16 @@ from datetime import timedelta
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.domain import Reason, domain
+from twentyfold_retail.builders.purchase import ago
+from twentyfold_retail.builders.shopper import Shopper
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import PaymentStatus, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.orders import cancel
 from twentyfold_retail.playbook.plan import spoken
 from twentyfold_retail.playbook.returns import brand_rules, refund_unwanted, take_back
-from twentyfold_retail.purchase import ago
-from twentyfold_retail.shopper import Shopper
+from twentyfold_retail.terms import Reason
 
 MAIL, STORE = ReturnMethod.MAIL, ReturnMethod.STORE
 

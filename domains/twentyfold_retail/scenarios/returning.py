@@ -1,12 +1,13 @@
 """Changes of mind: windows, fees, promotions and where the money goes."""
 
 from twentyfold import Story
-from twentyfold_retail.diary import slot_in
-from twentyfold_retail.domain import Reason, domain
+from twentyfold_retail.builders.diary import slot_in
+from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Crew, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
 from twentyfold_retail.playbook.desk import Desk
 from twentyfold_retail.playbook.returns import take_back
+from twentyfold_retail.terms import Reason
 
 MAIL, STORE, PICKUP = ReturnMethod.MAIL, ReturnMethod.STORE, ReturnMethod.PICKUP
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.diary import crew_for, open_slots, slot_in
+from twentyfold_retail.builders.diary import crew_for, open_slots, slot_in
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Crew, Slot
 from twentyfold_retail.playbook.caller import regular

@@ -1,0 +1,1 @@
+"""Consistent rows for the seed and the scenarios."""
