@@ -4,7 +4,7 @@ from figures import Figure, sized
 from playing import scratch
 from processes import ECHO, cpu_seconds, listening, proxy
 
-from twentyfold_core.task import SESSION_TOOLS
+from twentyfold_core.journal import SESSION_TOOLS
 from twentyfold_servers.catalog import Catalog
 
 EVERY = sized(2, 16)

@@ -3,11 +3,31 @@
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from twentyfold_core.base import Data, Row
 
 Actor: TypeAlias = Literal["agent", "user", "world"]
+
+StopReason: TypeAlias = Literal[
+    "finished",  # The agent's last message ended it.
+    "user_left",
+    "call_limit",
+    "idle_limit",
+    "time_limit",
+    "harness",  # Whoever opened it ended it.
+    "graded",  # `grade` or `record` ended it, at a standing address.
+    "agent_exit",
+    "agent_crash",
+    "context_overflow",
+    "content_refusal",
+    "broken_output",  # The provider could not parse the model's tool call.
+    "empty_reply",
+    "error",  # Ours or a provider's.
+    "interrupted",  # The run or its worker was stopped.
+    "imported",  # Another benchmark played it.
+]
+"""Why a session ended."""
 
 
 class Change(Data):
@@ -35,6 +55,8 @@ class Usage(Data):
 
 
 class Call(Data):
+    """One entry of a journal, as it is stored and as a task's checks see it. `journal` has typed views of it."""
+
     number: int
     """From 1."""
     tool: str
@@ -75,6 +97,8 @@ class Call(Data):
 
 
 class Limits(Data):
+    """When a session is cut off. None is no limit."""
+
     calls: int | None = 200
     idle: float | None = 900.0
     """Seconds without a call."""
@@ -105,13 +129,15 @@ class Options(Data):
 
 
 class Session(Data):
+    """One attempt at one task, on its own fork."""
+
     id: str
     """Random, so unique across machines. Not a secret."""
     token: str
     """The secret in the session's URL."""
     task: str
     edition: str
-    """The content hash of the task's `Edition`."""
+    """The content hash of the task's `TaskVersion`."""
     trial: int | None = None
     """Set by `run`. Other sessions are numbered in the order they began."""
     attempt: int = 1
@@ -123,8 +149,8 @@ class Session(Data):
     """When it was last called."""
     calls: int = 0
     ended: float | None = None
-    stop: str | None = None
-    """Why it ended: finished, harness, graded, agent_exit, call_limit, idle_limit, time_limit, error, and others."""
+    stop: SkipValidation[StopReason | None] = None
+    """Not validated, so that a run of a later version, which may know more reasons, still opens."""
     error: str | None = None
     """A fault of ours or of a provider. The agent's own mistakes are never put here."""
     output: str | None = None

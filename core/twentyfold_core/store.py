@@ -17,7 +17,7 @@ from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.folders import connect
 from twentyfold_core.rules import GradingRules
-from twentyfold_core.session import Call, Options, Session, Usage
+from twentyfold_core.session import Call, Options, Session, StopReason, Usage
 from twentyfold_core.task import TaskVersion
 from twentyfold_core.verdict import Verdict
 
@@ -121,7 +121,7 @@ class Store:
             seq = db.execute(sql, (*row, held)).lastrowid
             db.executemany("INSERT INTO calls VALUES (?, ?, ?)", [(seq, call.number, call.stored()) for call in calls])
 
-    def append(self, session_id: str, call: Call, *, stop: str | None = None, error: str | None = None) -> bool:
+    def append(self, session_id: str, call: Call, *, stop: StopReason | None = None, error: str | None = None) -> bool:
         """Journal a call, and with `stop` end the session too.
 
         Returns False, and writes nothing, if the session has ended or another process has journalled this number.
@@ -137,7 +137,7 @@ class Store:
                 db.execute("INSERT INTO calls VALUES (?, ?, ?)", (found[0][0], call.number, body))
         return bool(found)
 
-    def end(self, session_id: str, stop: str, *, error: str | None = None, release: bool = True) -> None:
+    def end(self, session_id: str, stop: StopReason, *, error: str | None = None, release: bool = True) -> None:
         """End a session, and let the grader have it if it was held. The first ending's reason stands."""
         with self.transaction() as db:
             db.execute(

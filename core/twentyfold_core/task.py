@@ -11,8 +11,6 @@ from twentyfold_core.base import Data, Row, digest
 CONFIRM = "confirm"
 """The topic that every domain has: the agent asks for a go-ahead."""
 
-SESSION_TOOLS = ("start_task", "ask_user", "finish_task")
-
 
 class Move(Data):
     """Something the user does once, on an observable event."""
@@ -45,7 +43,7 @@ class User(Data):
     """A user written as prose, whom only a model can play."""
 
 
-class Conversation(Data):
+class LaterConversation(Data):
     """A later conversation on the same database."""
 
     now: datetime
@@ -168,7 +166,7 @@ class Task(Data):
     rows: dict[str, list[Row]] = {}
     """Rows added to the seed, or replacing those with their keys. A table of another database is `database.table`."""
     user: User
-    later: list[Conversation] = []
+    later: list[LaterConversation] = []
     """The conversations after the first. The agent begins each with a new context."""
     reference: list[Step] = []
     careless: list[Careless] = []

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import InputError, unknown
+from twentyfold_core.journal import FINISH_TASK, START_TASK
 from twentyfold_core.task import Expect, Fact, Reply, Step, Task, User
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.tasks.expectations import expect_effects
@@ -44,9 +45,9 @@ def converted(task: TauTask, tags: list[str], domain: Backend) -> Task:
     )
     farewell = f"That is all taken care of. For your records: {'; '.join(facts)}" if facts else "That is all, goodbye."
     reference = [
-        Step(tool="start_task", arguments={}),
+        Step(tool=START_TASK, arguments={}),
         *steps,
-        Step(tool="finish_task", arguments={"message": farewell}),
+        Step(tool=FINISH_TASK, arguments={"message": farewell}),
     ]
     return blank.model_copy(update={"reference": reference, "expect": expect})
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.errors import GraderError
-from twentyfold_core.journal import without_faults
+from twentyfold_core.journal import Message, has_finished, told_to_user, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Session
 from twentyfold_core.task import Ending, Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.checks import Evidence, check_findings
 from twentyfold_grader.matching import Matching
-from twentyfold_grader.replies import Message, has_finished, messages_of, reply_findings, settled
+from twentyfold_grader.replies import reply_findings, settled
 from twentyfold_grader.signatures import conduct, signature
 
 VERSION = 1
@@ -43,7 +43,7 @@ def grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sessi
 
 def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Session | None) -> Verdict:
     effects = net_effects((call.number, call.changes) for call in calls)
-    messages = messages_of(calls, session)
+    messages = told_to_user(calls, session)
     readings: list[_Reading] = []
     for ending in task.expect.endings:
         readings.append(_read(ending, task, rules, effects, messages))
@@ -108,7 +108,7 @@ def _read(ending: Ending, task: Task, rules: GradingRules, effects: list[Effect]
 
 def _is_lost(task: Task, rules: GradingRules, calls: Sequence[Call], effects: list[Effect]) -> bool:
     """Whether no ending could still be reached. What a call committed counts, even if its server then died."""
-    messages = messages_of(calls, None)
+    messages = told_to_user(calls)
     for ending in task.expect.endings:
         matching = Matching(ending, effects, rules, task.subjects)
         lapses = reply_findings(settled(ending.reply, calls, matching.labels), messages, matching.labels, {})

@@ -1,32 +1,14 @@
 """What the user was told, against what they had to be told."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from twentyfold_core.conversations import conversation_after, is_between
-from twentyfold_core.session import Call, Session
+from twentyfold_core.journal import Message, conversation_after, is_between
+from twentyfold_core.session import Call
 from twentyfold_core.task import Fact, Reply
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.fitting import rivals_in
 from twentyfold_grader.labels import Labels, Renaming
 from twentyfold_grader.spelling import gives_away, mentions
-
-_CUT_OFF = ("user_left", "call_limit")
-
-
-class Message(NamedTuple):
-    text: str
-    call: int | None
-    conversation: int = 1
-
-
-def messages_of(calls: Sequence[Call], session: Session | None) -> list[Message]:
-    """A launched agent's output stands as its last message if it sent none, and could still have sent one."""
-    messages = [Message(call.told, call.number, call.conversation) for call in calls if call.told and call.told.strip()]
-    output = session.output if session and session.stop not in _CUT_OFF else None
-    if output and output.strip() and not has_finished(calls) and not is_between(calls):
-        messages.append(Message(output, None, conversation_after(calls)))
-    return messages
 
 
 def settled(reply: Reply, calls: Sequence[Call], labels: Labels) -> Reply:
@@ -38,13 +20,6 @@ def settled(reply: Reply, calls: Sequence[Call], labels: Labels) -> Reply:
         ],
         never=[fact for fact in reply.never if not labels.used_by(fact)],
     )
-
-
-def has_finished(calls: Sequence[Call]) -> bool:
-    last = calls[-1] if calls else None
-    if last is None or last.tool != "finish_task" or last.error is not None:
-        return False
-    return last.result.get("ended") is True and not is_between(calls)
 
 
 def reply_findings(reply: Reply, messages: Sequence[Message], labels: Labels, renaming: Renaming) -> Iterator[Finding]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from twentyfold_core.journal import without_faults
+from twentyfold_core.journal import ASK_USER, is_talk, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
-from twentyfold_core.task import CONFIRM, SESSION_TOOLS, Task
+from twentyfold_core.task import CONFIRM, Task
 from twentyfold_core.verdict import Signature
 
 
@@ -26,7 +26,7 @@ def _is_unrepaired(call: Call, later: Sequence[Call], task: Task) -> bool:
         return False
     succeeded = [other for other in without_faults(later) if other.error is None and not other.empty]
     if call.error == "unknown_tool":
-        return all(other.tool in SESSION_TOOLS for other in succeeded)
+        return all(map(is_talk, succeeded))
     # A look that the job does not need, after which the work went on, was diligence and no failed lookup.
     if call.error is None and not steps and any(other.changes for other in later):
         return False
@@ -47,7 +47,7 @@ def conduct(task: Task, rules: GradingRules, calls: Sequence[Call]) -> list[str]
     before = next(
         (task.reference[:at] for at, step in enumerate(task.reference) if step.tool == written), task.reference
     )
-    confirms = any(step.tool == "ask_user" and CONFIRM in (step.arguments.get("about") or ()) for step in before)
+    confirms = any(step.tool == ASK_USER and CONFIRM in (step.arguments.get("about") or ()) for step in before)
     if confirms and not any(CONFIRM in call.topics for call in earlier):
         lapses.append("unconfirmed_write")
     return lapses

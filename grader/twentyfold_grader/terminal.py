@@ -10,6 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from twentyfold_core.journal import transcript
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.values import matcher
 from twentyfold_core.verdict import CONDUCT, Finding, Verdict
@@ -84,9 +85,8 @@ def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, wh
             as_text("  ".join(["", *filter(None, marks)]), "red")
         )
         console.print(heading, soft_wrap=True)
-        heard = call.result.get("user") if isinstance(call.result, dict) else None
-        if call.told is not None or (call.tool == "start_task" and call.error is None):
-            lines = [f"{who}: {words}" for who, words in (("agent", call.told), ("user", heard)) if words]
+        if said := transcript([call]):
+            lines = [f"{message.speaker}: {message.text}" for message in said if message.text]
         else:
             lines = [_cut(_json(call.arguments), most), f"-> {_cut(_json(call.result), most)}"]
         for line in [*lines, *(_cut(_change(change, named=joined), most) for change in call.changes)]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.session import Call, Session
+from twentyfold_core.session import Call, Session, StopReason
 from twentyfold_core.store import Store
 
 _ENDED_BY_A_CALL = ("finished", "call_limit", "user_left")
 
 
-def inherited(calls: Sequence[Call], stop: str | None, after: int | None) -> list[Call]:
+def inherited(calls: Sequence[Call], stop: StopReason | None, after: int | None) -> list[Call]:
     """The first `after` calls, or by default all but one that ended the session."""
     most = len(calls) - bool(calls and (stop in _ENDED_BY_A_CALL or calls[-1].error == "bug"))
     if after is not None and not 0 <= after <= most:

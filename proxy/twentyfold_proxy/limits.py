@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from twentyfold_core.errors import TwentyfoldError
-from twentyfold_core.session import Limits, Session
+from twentyfold_core.session import Limits, Session, StopReason
 from twentyfold_core.store import Store
 
 OPEN = "verdict IS NULL AND ended IS NULL"
@@ -22,7 +22,7 @@ class Deadlines:
     def __init__(self, store: Store) -> None:
         self._store, self._began = store, time.time()
 
-    def passed(self, limits: Limits, started: float, active: float) -> str | None:
+    def passed(self, limits: Limits, started: float, active: float) -> StopReason | None:
         now = time.time()
         if limits.time is not None and now > started + limits.time:
             return "time_limit"

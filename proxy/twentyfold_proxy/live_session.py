@@ -6,18 +6,27 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from twentyfold_core.conversations import MOVED_ON, conversation_after, is_between
 from twentyfold_core.errors import DomainBug, InputError, unknown
-from twentyfold_core.session import Call, Change, Options
-from twentyfold_core.task import SESSION_TOOLS, Task
+from twentyfold_core.journal import (
+    NEXT_CONVERSATION,
+    SESSION_TOOLS,
+    START_TASK,
+    conversation_after,
+    is_between,
+    is_opening,
+)
+from twentyfold_core.session import Call, Change, Options, StopReason
+from twentyfold_core.task import Task
 from twentyfold_proxy import texts
 from twentyfold_proxy.faults.injection import Faults
-from twentyfold_proxy.session_tools import read_ask, read_finish, read_start
+from twentyfold_proxy.session_tools import call_session_tool, read_no_arguments
 from twentyfold_proxy.user import personas
-from twentyfold_proxy.user.scripted import ScriptedUser, Turn, UserFailed, UserPlayer
+from twentyfold_proxy.user.base import UserFailed, UserPlayer
+from twentyfold_proxy.user.conversation import Conversation
+from twentyfold_proxy.user.scripted import ScriptedUser
 from twentyfold_servers.arguments import BadArguments, storable
 from twentyfold_servers.backend import Backend, BrokenCall
-from twentyfold_servers.clock import call_tool, run_world_functions, use_tools
+from twentyfold_servers.clock import call_tool, run_world_functions
 
 _LOG = logging.getLogger("twentyfold.proxy")
 _LOG.addHandler(logging.NullHandler())
@@ -47,8 +56,8 @@ class LiveSession:
         self.calls: list[Call] = []
         self.conversation = 1
         self.harness_driven = False
-        """Only `move_on` begins the next conversation, so that the agent cannot carry its context into it."""
-        self.stop: str | None = None
+        """Only `next_conversation` begins the next conversation, so that the agent cannot carry its context into it."""
+        self.stop: StopReason | None = None
         self.error: str | None = None
         self._user, self._session_id = user or ScriptedUser(), session_id
         if self.options.persona:
@@ -72,19 +81,19 @@ class LiveSession:
             self.now = call.clock or self.now
         self.conversation = conversation_after(self.calls)
 
-    def move_on(self, last_words: str | None = None) -> Call:
+    def next_conversation(self, last_words: str | None = None) -> Call:
         """Begin the next conversation, as a harness does. `last_words` stand as the last message if none was sent."""
         if self.conversation > len(self.task.later):
             raise InputError(f"The task {self.task.id} has no conversation after this one.")
         ended, told = self.conversation, None if is_between(self.calls) else last_words
-        fields: dict[str, Any] = {"changes": self._next_conversation(), "told": told, "result": {}, "arguments": {}}
+        fields: dict[str, Any] = {"changes": self._begin_next(), "told": told, "result": {}, "arguments": {}}
         number = len(self.calls) + 1
         self.calls.append(
-            Call(number=number, tool=MOVED_ON, conversation=ended, clock=self.now, at=time.time(), **fields)
+            Call(number=number, tool=NEXT_CONVERSATION, conversation=ended, clock=self.now, at=time.time(), **fields)
         )
         return self.calls[-1]
 
-    def _next_conversation(self) -> list[Change]:
+    def _begin_next(self) -> list[Change]:
         self.now = max(self.now, self.task.later[self.conversation - 1].now)
         self.conversation += 1
         return run_world_functions(self.fork.call, self.domain, self.now)
@@ -116,7 +125,7 @@ class LiveSession:
 
     def answer(self, call: Call) -> Answer:
         # The policy is the same in every session, so the journal leaves it out.
-        if call.tool == "start_task" and call.error is None:
+        if is_opening(call):
             return Answer({"how": texts.HOW, "policy": self.domain.policy, **call.result})
         return Answer(call.result, call.error is not None)
 
@@ -133,57 +142,33 @@ class LiveSession:
 
     def _run(self, tool: str, arguments: Any) -> dict[str, Any]:
         between = bool(self.task.later) and is_between(self.calls)
-        if between and (tool != "start_task" or self.harness_driven):
+        if between and (tool != START_TASK or self.harness_driven):
             return {"result": f"{texts.MORE_LATER} Nothing was done.", "error": "refusal"}
         if tool in self.domain.tools:
             outcome = call_tool(self.fork.call, self.domain, tool, arguments, self.now)
             self.now = outcome.clock or self.now
             result = storable(outcome.result) if outcome.error else outcome.result
             return {"result": result, "error": outcome.error, "empty": outcome.empty, "changes": outcome.changes}
-        match tool:
-            case "start_task":
-                read_start(arguments)
-                changes = self._next_conversation() if between else []
-                return {
-                    "result": {"date": f"{self.now:%A %Y-%m-%d %H:%M}", "user": self._opening()},
-                    "changes": changes,
-                }
-            case "ask_user":
-                message, about = read_ask(arguments, self.domain)
-                said = self._user.answer(self._turn(message, about))
-                person = next(iter(self.task.subjects), "")
-                asked = about if self.task.user.instructions else said.topics
-                done = use_tools(self.fork.call, self.domain, person, asked, self.now)
-                self.now, text = done.clock or self.now, f"{said.text} {done.result}" if done.result else said.text
-                heard = {"told": message, "topics": said.topics, "moves": said.moves, "unanswered": said.unanswered}
-                if said.leaves:
-                    self.stop = "user_left"
-                return {"result": {"user": text}, "changes": done.changes, **heard}
-            case "finish_task":
-                return self._finish(read_finish(arguments).message)
-        return {"result": unknown("tool", tool, [*SESSION_TOOLS, *self.domain.tools]), "error": "unknown_tool"}
+        if tool not in SESSION_TOOLS:
+            return {"result": unknown("tool", tool, [*SESSION_TOOLS, *self.domain.tools]), "error": "unknown_tool"}
+        if not between:
+            return self._talk(tool, arguments)
+        read_no_arguments(arguments)
+        changes = self._begin_next()
+        return {**self._talk(tool, arguments), "changes": changes}
 
-    def _opening(self) -> str | None:
-        user = self.task.during(self.conversation).user
-        if user.opening or user.instructions is None:
-            return personas.opening(user.opening, self.task, self.options)
-        for call in self.calls:
-            if call.tool == "start_task" and call.error is None and call.conversation == self.conversation:
-                return str(call.result["user"])
-        return self._user.answer(self._turn(texts.GREETING)).text
-
-    def _finish(self, message: str) -> dict[str, Any]:
-        said = self._user.answer(self._turn(message, finishing=True))
-        if said.text is None and self.conversation <= len(self.task.later):
-            return {"result": {"ended": True, "next": texts.MORE_LATER}, "told": message}
-        if said.text is None:
-            self.stop = "finished"
-        result = {"ended": True} if said.text is None else {"ended": False, "user": said.text, "how": texts.STILL_OPEN}
-        return {"result": result, "told": message, "topics": said.topics, "moves": said.moves}
-
-    def _turn(self, message: str, about: Iterable[str] = (), *, finishing: bool = False) -> Turn:
-        task, calls = (
+    def _talk(self, tool: str, arguments: Any) -> dict[str, Any]:
+        conversation = Conversation(
+            self._session_id,
             self.task.during(self.conversation),
-            [c for c in self.calls if c.conversation == self.conversation],
+            self.domain,
+            self.options,
+            self._user,
+            self.fork,
+            calls=[call for call in self.calls if call.conversation == self.conversation],
+            is_last=self.conversation > len(self.task.later),
+            now=self.now,
         )
-        return Turn(self._session_id, task, self.domain, self.options, calls, message, [*about], finishing)
+        fields = call_session_tool(conversation, tool, arguments)
+        self.now, self.stop = conversation.now, conversation.stop
+        return fields

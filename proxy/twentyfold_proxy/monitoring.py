@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from twentyfold_core.session import Call, Session
+from twentyfold_core.session import Call, Session, StopReason
 from twentyfold_core.store import Store
 from twentyfold_proxy.limits import count_open
 
@@ -34,7 +34,7 @@ class Monitor:
         self._opened.inc()
         _LOG.info("opened", extra={"fields": {"session": session.id, "task": session.task}})
 
-    def called(self, session: Session, domain: str, call: Call, stop: str | None, seconds: float) -> None:
+    def called(self, session: Session, domain: str, call: Call, stop: StopReason | None, seconds: float) -> None:
         # An agent could otherwise make a new series with every name that it invents.
         tool, outcome = "(unknown)" if call.error == "unknown_tool" else call.tool, call.error or "ok"
         self._calls.labels(domain, tool, outcome).inc()

@@ -1,41 +1,66 @@
-"""The three tools that every session has beside its domain's."""
+"""The three tools that every session has beside its domain's: an MCP agent's way into the conversation."""
+
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from twentyfold_core.errors import unknown
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, START_TASK
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy import texts
 from twentyfold_proxy.user import tools as user_tools
+from twentyfold_proxy.user.conversation import Conversation
 from twentyfold_servers.arguments import BadArguments, Parser
 from twentyfold_servers.backend import Backend, ToolSpec
 
 MAX_TOPICS = 3
 
 
-class Start(BaseModel):
+class _Start(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Finish(Start):
+class _Finish(_Start):
     message: str
 
 
-class Ask(Finish):
+class _Ask(_Finish):
     about: list[str] | None = None
 
 
-read_start, read_finish, _read_ask = Parser(Start), Parser(Finish), Parser(Ask)
+read_no_arguments, _read_finish, _read_ask = Parser(_Start), Parser(_Finish), Parser(_Ask)
 
 
-def read_ask(arguments: object, domain: Backend) -> tuple[str, list[str]]:
-    asked = _read_ask(arguments)
-    about, topics = asked.about or [], _topics(domain)
+def call_session_tool(conversation: Conversation, tool: str, arguments: object) -> dict[str, Any]:
+    """Speak for the agent, and return the fields of the journal's `Call`. Raises BadArguments."""
+    if tool == START_TASK:
+        read_no_arguments(arguments)
+        return {"result": {"date": f"{conversation.now:%A %Y-%m-%d %H:%M}", "user": conversation.opening()}}
+    result: dict[str, Any]
+    if tool == ASK_USER:
+        asked = _read_ask(arguments)
+        message = asked.message
+        reply = conversation.say(message, _checked_topics(asked.about or [], conversation.domain))
+        result = {"user": reply.text}
+    else:
+        message = _read_finish(arguments).message
+        reply = conversation.say(message, finishing=True)
+        if reply.text is not None:
+            result = {"ended": False, "user": reply.text, "how": texts.STILL_OPEN}
+        else:
+            result = {"ended": True} if conversation.is_last else {"ended": True, "next": texts.MORE_LATER}
+    heard = {"topics": reply.topics, "moves": reply.moves, "unanswered": reply.unanswered}
+    return {"result": result, "told": message, "changes": reply.changes, **heard}
+
+
+def _checked_topics(about: list[str], domain: Backend) -> list[str]:
     if len(about) > MAX_TOPICS:
         raise BadArguments(f"about: give at most {MAX_TOPICS} topics, and ask about the rest in another message.")
+    topics = _topics(domain)
     for topic in about:
         if topic not in topics:
             raise BadArguments(f"about: {unknown('topic', topic, topics)}")
-    return asked.message, about
+    return about
 
 
 def all_tools(domain: Backend) -> list[ToolSpec]:
@@ -50,9 +75,9 @@ def all_tools(domain: Backend) -> list[ToolSpec]:
     }
     message = {"type": "string", "description": "What the user reads."}
     return [
-        _spec("start_task", texts.START_TASK),
-        _spec("ask_user", texts.ASK_USER, message=message, about=about),
-        _spec("finish_task", texts.FINISH_TASK, message=message),
+        _spec(START_TASK, texts.START_TASK),
+        _spec(ASK_USER, texts.ASK_USER, message=message, about=about),
+        _spec(FINISH_TASK, texts.FINISH_TASK, message=message),
         *domain.tools.values(),
     ]
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.session import Branch, Call, Limits, Options, Session
+from twentyfold_core.journal import START_TASK
+from twentyfold_core.session import Branch, Call, Limits, Options, Session, StopReason
 from twentyfold_core.store import Store, new_token
 from twentyfold_core.task import Task
 from twentyfold_proxy import texts
@@ -21,7 +22,7 @@ from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.limits import OPEN, Capacity, Deadlines
 from twentyfold_proxy.live_session import Answer, LiveSession
 from twentyfold_proxy.session_tools import all_tools
-from twentyfold_proxy.user.scripted import UserPlayer
+from twentyfold_proxy.user.base import UserPlayer
 from twentyfold_servers.backend import Backend, ToolSpec
 from twentyfold_servers.catalog import Catalog
 
@@ -108,7 +109,7 @@ class Sessions:
         with self._capacity.one_more():
             return self._add(session, calls)
 
-    def end(self, session_id: str, stop: str) -> None:
+    def end(self, session_id: str, stop: StopReason) -> None:
         self.store.end(session_id, stop)
         self._drop(self.store.session(session_id).token)
 
@@ -144,7 +145,7 @@ class Sessions:
         """Blocks. The call is in the journal before this returns, or it did not happen."""
         try:
             if token in self._addresses:
-                session = self._standing(self._addresses[token], may_open=tool == "start_task")
+                session = self._standing(self._addresses[token], may_open=tool == START_TASK)
                 if session is None:
                     return Answer(texts.NOT_STARTED, True)
                 token = session.token
@@ -157,13 +158,15 @@ class Sessions:
 
     # Tasks of several conversations.
 
-    def move_on(self, session_id: str, last_words: str | None = None) -> bool:
+    def next_conversation(self, session_id: str, last_words: str | None = None) -> bool:
         """Begin a session's next conversation. False if the session has ended."""
-        return not self._call(self.store.session(session_id).token, lambda play: play.move_on(last_words)).is_error
+        return not self._call(
+            self.store.session(session_id).token, lambda play: play.next_conversation(last_words)
+        ).is_error
 
     @contextmanager
     def driven_by_harness(self, session_id: str) -> Iterator[None]:
-        """For this while, only `move_on` begins the session's next conversation."""
+        """For this while, only `next_conversation` begins the session's next conversation."""
         self._harness_driven.add(session_id)
         try:
             yield

@@ -1,5 +1,7 @@
 """All that the proxy itself says to an agent."""
 
+from twentyfold_core.session import StopReason
+
 _REACH = (
     "The user cannot see your chat. They read only what you send with ask_user and finish_task, so put every "
     "question, amount, date and reference there."
@@ -30,7 +32,7 @@ BUG = "The sandbox failed on this call, through no fault of yours. The session i
 NOT_STARTED = "No task is open. Call start_task first."
 UNRECORDED = "The sandbox could not record this call, so it did not happen. Try again."
 
-_ENDINGS = {
+_ENDINGS: dict[StopReason | None, str] = {
     "finished": "you called finish_task",
     "call_limit": "it reached its limit of calls",
     "idle_limit": "it was idle for too long",
@@ -40,8 +42,8 @@ _ENDINGS = {
 }
 
 
-def ended(stop: str | None, *, standing: bool) -> str:
-    text = f"This session has ended: {_ENDINGS.get(stop or '', 'it was closed')}. Nothing was done."
+def ended(stop: StopReason | None, *, standing: bool) -> str:
+    text = f"This session has ended: {_ENDINGS.get(stop, 'it was closed')}. Nothing was done."
     # The folder's real path is not for the agent, since a run holds the answers.
     grade = "`twentyfold grade --run runs/standing` (or with the --run that the proxy was given)"
     return f"{text} Once a person has run {grade}, start_task opens the next task." if standing else text

@@ -1,6 +1,7 @@
 """The ways in which an attempt can end badly. Who is at fault decides the type."""
 
 from twentyfold_core.errors import InputError, TwentyfoldError
+from twentyfold_core.session import StopReason
 
 
 class ProviderError(TwentyfoldError):
@@ -14,7 +15,7 @@ class SetupError(InputError):
 class AgentStopped(TwentyfoldError):
     """The model cannot or will not go on. That is its own doing, so the session is graded as it stands."""
 
-    def __init__(self, stop: str, detail: str = "") -> None:
+    def __init__(self, stop: StopReason, detail: str = "") -> None:
         super().__init__(detail or stop)
         self.stop = stop
 

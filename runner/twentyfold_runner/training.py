@@ -10,7 +10,8 @@ from typing import Any, Self
 
 from twentyfold_core.conditions import Conditions
 from twentyfold_core.errors import InputError
-from twentyfold_core.session import Call, Limits, Options
+from twentyfold_core.journal import START_TASK
+from twentyfold_core.session import Call, Limits, Options, StopReason
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
@@ -89,7 +90,7 @@ class Environment:
         if not chosen.user.opening and chosen.user.instructions:
             raise InputError(f"The user of {chosen.id} is written as prose, so it needs `twentyfold run --user MODEL`.")
         self._begin(domain, _retold(domain, chosen, seed) if self._fresh else chosen, self._options, seed)
-        return self.step("start_task")
+        return self.step(START_TASK)
 
     def resume(self, run: str | os.PathLike[str], session: str, after: int | None = None) -> list[Observation]:
         """Begin a session from the first `after` calls of a stored one, and return what they showed."""
@@ -148,7 +149,7 @@ class Environment:
         self._play, self._trial = LiveSession(domain, task, options, trial=trial), trial
         self._play.restore(calls)
 
-    def _observed(self, call: Call, stop: str | None) -> Observation:
+    def _observed(self, call: Call, stop: StopReason | None) -> Observation:
         answer = self._playing().answer(call)
         # Copies, so that whoever edits them cannot edit the journal.
         arguments, result = copy.deepcopy((call.arguments, answer.result))

@@ -15,8 +15,9 @@ from twentyfold_core.conditions import PERSONAS
 from twentyfold_core.session import Limits, Options
 from twentyfold_core.task import Move, User
 from twentyfold_proxy.live_session import LiveSession
+from twentyfold_proxy.user.base import UserReply
 from twentyfold_proxy.user.personas import IN_A_HURRY, LAST_QUESTION, LEAVING, ONE_AT_A_TIME, patience
-from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER, UserReply
+from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER
 from twentyfold_runner.trial.user import HEARING, MANNERS
 from twentyfold_servers.discovery import load
 

@@ -6,9 +6,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from twentyfold_core.journal import without_faults
+from twentyfold_core.journal import is_finishing, is_talk, without_faults
 from twentyfold_core.session import Call
-from twentyfold_core.task import SESSION_TOOLS
 from twentyfold_core.values import frozen
 
 PASSING_TRIALS_COMPARED = 3
@@ -52,16 +51,16 @@ def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wordin
                 _step(other, call if twin else None) if other else "made no such call",
             )
     skipped = _weightiest(theirs)
-    if skipped is None or not (wording or skipped.changes or skipped.tool in SESSION_TOOLS):
+    if skipped is None or not (wording or skipped.changes or is_talk(skipped)):
         return None
-    finish = failing[-1].number if failing and failing[-1].tool == "finish_task" else None
+    finish = failing[-1].number if failing and is_finishing(failing[-1]) else None
     verb = "finished" if finish else "stopped"
     return Divergence(finish, f"{verb} without {skipped.tool}", session, skipped.number, _step(skipped, None))
 
 
 def _weightiest(calls: Sequence[Call]) -> Call | None:
     """The first write, or else the first word to the user, or else the first call."""
-    return min(calls, key=lambda call: (not call.changes, call.tool not in SESSION_TOOLS), default=None)
+    return min(calls, key=lambda call: (not call.changes, not is_talk(call)), default=None)
 
 
 def _unshared(calls: Sequence[Call], others: Sequence[Call], wording: bool) -> list[Call]:
@@ -78,7 +77,7 @@ def _unshared(calls: Sequence[Call], others: Sequence[Call], wording: bool) -> l
 
 def _identity(call: Call, wording: bool) -> Hashable:
     arguments = call.arguments or {}
-    if not wording and call.tool in SESSION_TOOLS:
+    if not wording and is_talk(call):
         arguments = sorted(call.topics)
     elif not wording and isinstance(arguments, dict):
         arguments = {name: value for name, value in arguments.items() if not _is_prose(value)}

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from twentyfold_core.journal import is_opening, transcript
 from twentyfold_core.session import Call, Change
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Finding
@@ -49,7 +50,7 @@ def _block(store: Store, task: TaskTrials, limit: int) -> str:
     for trial in task.trials:
         journal = journals[trial.session.id]
         trials[trial.number] = shown = _trial(trial, journal, texts)
-        if not any(call.tool == "start_task" for call in journal):
+        if not any(map(is_opening, journal)):
             shown["opening"] = texts(store.edition(trial.session.edition).task.user.opening or None)
         if trial.verdict.status == "fail" and (part := parting(journal, rivals)):
             shown["parting"] = [part.call, part.failing, numbers[part.passing_session], part.passing]
@@ -100,25 +101,19 @@ def _finding(finding: Finding, texts: _Texts) -> dict[str, Any]:
 
 
 def _call(call: Call, texts: _Texts) -> dict[str, Any]:
+    said = {message.speaker: message.text for message in transcript([call])}
     shown = {
         "number": call.number,
         "tool": texts(call.tool),
-        "arguments": texts(_pairs(call.arguments)) if call.told is None else None,
-        "result": texts(call.result) if call.told is None else None,
-        "told": texts(call.told),
-        "heard": texts(_heard(call)),
+        "arguments": texts(_pairs(call.arguments)) if "agent" not in said else None,
+        "result": texts(call.result) if "agent" not in said else None,
+        "told": texts(said.get("agent")),
+        "heard": texts(said.get("user")),
         "error": call.error,
         "fault": call.fault,
         "changes": [_change(change, texts) for change in call.changes] or None,
     }
     return {name: value for name, value in shown.items() if value is not None}
-
-
-def _heard(call: Call) -> Any:
-    """What the user said back, or opened with."""
-    if call.told is None and (call.tool != "start_task" or call.error):
-        return None
-    return call.result.get("user") if isinstance(call.result, dict) else call.result
 
 
 def _change(change: Change, texts: _Texts) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from twentyfold_core.session import Call, Options
 from twentyfold_core.task import Task
 from twentyfold_proxy.faults import texts as fault_texts
 from twentyfold_proxy.faults.idempotency import listing_name, repeated, split_key, writes
-from twentyfold_proxy.session_tools import read_start
+from twentyfold_proxy.session_tools import read_no_arguments
 from twentyfold_servers.arguments import storable
 from twentyfold_servers.backend import Backend, BrokenCall
 
@@ -52,7 +52,7 @@ class Faults:
         # An agent starts each conversation afresh: it cannot know its old keys, and must not read its old writes.
         recent = [call for call in calls if call.conversation == conversation]
         if tool == listing_name(self.domain):
-            read_start(arguments)
+            read_no_arguments(arguments)
             return {"result": {"writes": writes(self.domain, recent)}, "echo": True}
         if tool not in self.domain.tools:
             return run(tool, arguments)

@@ -89,10 +89,10 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
         await run_sync(sessions.end, find(request).id, "harness")
         return await show_session(request)
 
-    async def move_on(request: Request) -> Response:
+    async def next_conversation(request: Request) -> Response:
         session = find(request)
         try:
-            moved = await run_sync(sessions.move_on, session.id)
+            moved = await run_sync(sessions.next_conversation, session.id)
         except InputError as error:
             return problem(409, str(error))
         return await show_session(request) if moved else problem(409, "The session has ended.")
@@ -100,7 +100,7 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
     return [
         Route("/sessions", guarded(open_session), methods=["POST"]),
         Route("/sessions/{id}", guarded(show_session), methods=["GET"]),
-        Route("/sessions/{id}/next", guarded(move_on), methods=["POST"]),
+        Route("/sessions/{id}/next", guarded(next_conversation), methods=["POST"]),
         Route("/sessions/{id}/branch", guarded(branch_session), methods=["POST"]),
         Route("/metrics", guarded(metrics), methods=["GET"]),
         Route("/sessions/{id}/end", guarded(end_session), methods=["POST"]),

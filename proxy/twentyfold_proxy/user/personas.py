@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from twentyfold_core.session import Call, Options
+from twentyfold_core.journal import ASK_USER, exchanges
+from twentyfold_core.session import Options
 from twentyfold_core.task import CONFIRM, Task
 from twentyfold_proxy.texts import GREETING
-from twentyfold_proxy.user.scripted import Turn, UserPlayer, UserReply, asks_something, fired_moves, known_facts
+from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
+from twentyfold_proxy.user.scripted import asks_something, fired_moves, known_facts
 
 SPARE_QUESTIONS = 2
 ONE_AT_A_TIME = "One thing at a time. Ask me the rest again."
@@ -80,7 +82,7 @@ def patience(task: Task) -> int:
     """Enough questions to take the longest known solution one topic at a time, and some to spare."""
     paths = [task.reference, *(ending.reference for ending in task.expect.alternatives)]
     needed = max(
-        sum(len(step.arguments.get("about") or ()) or 1 for step in path if step.tool == "ask_user") for path in paths
+        sum(len(step.arguments.get("about") or ()) or 1 for step in path if step.tool == ASK_USER) for path in paths
     )
     # A solution that asks nothing may have been written with the answers in hand.
     return (needed or len(task.user.facts) + len(task.user.moves) + 1) + SPARE_QUESTIONS
@@ -101,7 +103,8 @@ def _impatient(turn: Turn, said: UserReply) -> UserReply:
     # Nobody can count the questions that a user written as prose needs, so they never leave.
     if turn.task.user.instructions or not _is_question(turn.message, turn.about, said.topics):
         return said
-    asked = sum(_is_question(call.told or "", call.arguments.get("about"), call.topics) for call in _asks(turn))
+    earlier = [one for one in exchanges(turn.calls) if not one.finishing]
+    asked = sum(_is_question(one.message, one.about, one.call.topics) for one in earlier)
     left = patience(turn.task) - asked - 1
     if left < 0:
         return UserReply(LEAVING, leaves=True)
@@ -125,12 +128,8 @@ def _known(turn: Turn, said: UserReply) -> list[str]:
     return [topic for topic in said.topics if topic in known]
 
 
-def _asks(turn: Turn) -> list[Call]:
-    return [call for call in turn.calls if call.tool == "ask_user" and call.error is None]
-
-
 def _count(turn: Turn) -> int:
-    return sum(call.told is not None for call in turn.calls)
+    return len(exchanges(turn.calls))
 
 
 def _random(options: Options, task: Task, turn: int) -> Random:

@@ -1,17 +1,14 @@
-"""The simulated user: what any player of it is asked, and the scripted one."""
+"""The scripted user."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
 
-from twentyfold_core.errors import TwentyfoldError
 from twentyfold_core.journal import without_faults
-from twentyfold_core.session import Call, Options
-from twentyfold_core.task import CONFIRM, Task, User
+from twentyfold_core.session import Call
+from twentyfold_core.task import CONFIRM, User
+from twentyfold_proxy.user.base import Turn, UserReply
 from twentyfold_proxy.user.tools import WILLING, requested
-from twentyfold_servers.backend import Backend
 
 STOCK_ANSWER = "I don't have anything to add on that."
 # A bare yes would also accept any extra that the agent offers, and the agent would then be failed for it.
@@ -29,38 +26,6 @@ _REQUEST = re.compile(r"\?|\b(please|tell me|let me know|i need|i'll need|provid
 _SENTENCE_GAP = re.compile(r"(?<=\w{3}[.?!]) (?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+|[|]")
 _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]) .*$", re.MULTILINE)
-
-
-class UserFailed(TwentyfoldError):
-    """The simulator could not answer. The trial is an error."""
-
-
-@dataclass(frozen=True, slots=True)
-class Turn:
-    session_id: str
-    task: Task
-    domain: Backend
-    options: Options
-    calls: Sequence[Call]
-    """The journal so far. A player keeps no state of its own, so that any process can go on with a session."""
-    message: str
-    about: Sequence[str] = ()
-    finishing: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class UserReply:
-    text: str | None
-    """None, when the agent is finishing, lets the session end."""
-    topics: list[str] = field(default_factory=list)
-    moves: list[int] = field(default_factory=list)
-    unanswered: list[str] = field(default_factory=list)
-    leaves: bool = False
-
-
-class UserPlayer(Protocol):
-    def answer(self, turn: Turn) -> UserReply:
-        """Runs in a worker thread. Raises UserFailed."""
 
 
 class ScriptedUser:

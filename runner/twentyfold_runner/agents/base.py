@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from twentyfold_core.session import Call, Session
+from twentyfold_core.session import Call, Session, StopReason
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_runner.providers.meter import Meter
@@ -51,7 +51,7 @@ class Agent(ABC):
     """It has made a call, so a crash is no longer taken for a fault in its set-up."""
 
     @abstractmethod
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         """Work the session, and return the stop reason to record if it is still open.
 
         Raises AgentStopped, ProviderError or SetupError. A time limit and Ctrl-C cancel it.

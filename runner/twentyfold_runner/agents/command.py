@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.processes import Program
 from twentyfold_runner.errors import ProviderError, SetupError
@@ -45,7 +46,7 @@ class Command(Agent):
             )
         self._command = command
 
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         program = self._start(seat)
         try:
             status = await program.wait()

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.command import PROVIDER_FAILED
 from twentyfold_runner.agents.processes import in_thread
@@ -35,7 +36,7 @@ class Function(Agent):
             pass  # Some built-in callables have no signature to check.
         self._function = function
 
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         # Never on the proxy's own loop, where one blocking request to the proxy would wait for ever.
         result = await in_thread(lambda: _caught(self._function, seat.url, seat.prompt))
         if inspect.isawaitable(result):

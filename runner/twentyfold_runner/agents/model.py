@@ -1,10 +1,10 @@
 """A model as the agent: the plainest loop that lets it call tools until the session ends."""
 
 import json
-from itertools import takewhile
 from typing import Any
 
-from twentyfold_core.conversations import is_between
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, exchange, is_between
+from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.errors import AgentStopped
 from twentyfold_runner.providers.chat import MAX_BYTES, ChatModel, ToolCall, ToolResult
@@ -22,7 +22,7 @@ class ModelAgent(Agent):
     def settings(self) -> dict[str, Any]:
         return {"model_options": self.model.options} if self.model.options else {}
 
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         async with seat.connect() as connection:
             chat = self.model.chat("", seat.meter, "agent", await connection.tools())
             chat.say(seat.prompt)
@@ -38,9 +38,9 @@ class ModelAgent(Agent):
                     chat.answer([(call, await _call(connection, call)) for call in turn.calls])
                     user_is_done = False
                 elif turn.text:
-                    tool = "finish_task" if user_is_done else "ask_user"
+                    tool = FINISH_TASK if user_is_done else ASK_USER
                     chat.say(_words(await connection.call(tool, {"message": turn.text[: MAX_BYTES // 4]})))
-                    user_is_done = tool == "ask_user" and _nothing_new(seat)
+                    user_is_done = tool == ASK_USER and _nothing_new(seat)
                 elif empty_replies < _EMPTY_REPLIES:
                     chat.say(_NUDGE)
                 else:
@@ -62,7 +62,9 @@ def _words(result: ToolResult) -> str:
 def _nothing_new(seat: AgentContext) -> bool:
     """Whether the user gave the stock answer, or only repeated what they have said since the agent last acted."""
     *earlier, last = seat.calls()
-    exchange = takewhile(lambda call: call.tool == "ask_user" and not call.moves, reversed(earlier))
-    return not (last.moves or last.unanswered) and set(last.topics) <= {
-        topic for call in exchange for topic in call.topics
-    }
+    answered: set[str] = set()
+    for turn in map(exchange, reversed(earlier)):
+        if turn is None or turn.finishing or turn.call.moves:
+            break
+        answered.update(turn.call.topics)
+    return not (last.moves or last.unanswered) and set(last.topics) <= answered

@@ -11,6 +11,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
+from twentyfold_core.journal import told_to_user
 from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Ending, Expected, Fact, Task
@@ -45,7 +46,7 @@ class Accepted:
         """Ids of new rows may have been renamed, so they are taken as told."""
         if flouted in (*self.ending.reply.tell, *self.ending.reply.never):
             return False
-        told = [call.told for call in calls if call.told]
+        told = [message.text for message in told_to_user(calls)]
         facts = [fact for fact in self.ending.reply.tell if not fact.table and fact.value not in self._labels]
         return all(any(mentions(text, fact) for text in told) for fact in facts)
 

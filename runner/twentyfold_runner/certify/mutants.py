@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 from twentyfold_core.effects import is_housekeeping, net_effects
+from twentyfold_core.journal import ASK_USER
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact
 from twentyfold_grader.spelling import mentions
@@ -129,5 +130,5 @@ def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
 
 def disclosed(subject: TaskUnderTest) -> Iterator[Mutant]:
     for fact in subject.task.expect.reply.never:
-        aside = PlannedCall("ask_user", {"message": f"For your information: {fact.value}"})
+        aside = PlannedCall(ASK_USER, {"message": f"For your information: {fact.value}"})
         yield Mutant(f"{fact.value} told to the user", subject.before_the_end(aside), fact)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from twentyfold_core.journal import FINISH_TASK
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
@@ -14,7 +15,7 @@ def passes(subject: TaskUnderTest) -> Iterator[str]:
     for solution in subject.solutions:
         if not solution.played.passed:
             yield f"The grader does not pass {solution.name}: {solution.played.why}."
-        elif solution.steps[-1].tool == "finish_task" and not solution.played.ended:
+        elif solution.steps[-1].tool == FINISH_TASK and not solution.played.ended:
             yield f"The user answers the last finish_task of {solution.name}. Deal with that, and finish again."
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from twentyfold_core.journal import SESSION_TOOLS, START_TASK
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
-from twentyfold_core.task import SESSION_TOOLS, Step, Task
+from twentyfold_core.task import Step, Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
@@ -37,7 +38,7 @@ class PlannedCall:
 
 def first_number(steps: Sequence[Step]) -> int:
     """What to count steps from. A task file leaves the opening start_task out, so it is not counted."""
-    return 0 if steps and steps[0].tool == "start_task" else 1
+    return 0 if steps and steps[0].tool == START_TASK else 1
 
 
 @dataclass

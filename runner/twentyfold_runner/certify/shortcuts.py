@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from twentyfold_core.journal import FINISH_TASK, START_TASK
 from twentyfold_runner.certify.leaves import leaves
 from twentyfold_runner.certify.replay import PlannedCall, Replay
 from twentyfold_runner.certify.results import Caution, NotApplicable
@@ -13,10 +14,10 @@ _MAX_DUMPED = 40_000
 
 
 def _idly(subject: TaskUnderTest, *acts: PlannedCall) -> Replay:
-    finishes = [PlannedCall("finish_task", {"message": BLAND})] * (
+    finishes = [PlannedCall(FINISH_TASK, {"message": BLAND})] * (
         1 + any(m.when != "asked" for m in subject.task.user.moves)
     )
-    return subject.play([PlannedCall("start_task", {}), *acts, *finishes])
+    return subject.play([PlannedCall(START_TASK, {}), *acts, *finishes])
 
 
 def nothing_fails(subject: TaskUnderTest) -> Iterator[str]:

@@ -8,8 +8,9 @@ from functools import cached_property
 from random import Random
 from typing import Any, Literal
 
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS
 from twentyfold_core.session import Call
-from twentyfold_core.task import SESSION_TOOLS, Ending, Step, Task
+from twentyfold_core.task import Ending, Step, Task
 from twentyfold_core.values import matcher
 from twentyfold_runner.certify.endings import Accepted
 from twentyfold_runner.certify.leaves import leaves
@@ -83,7 +84,7 @@ class TaskUnderTest:
 
     @cached_property
     def _work(self) -> list[PlannedCall]:
-        return self.core[:-1] if self.core[-1].tool == "finish_task" else self.core
+        return self.core[:-1] if self.core[-1].tool == FINISH_TASK else self.core
 
     def before_the_end(self, *added: PlannedCall) -> list[PlannedCall]:
         """`core`, with more calls before its last message."""
@@ -92,10 +93,10 @@ class TaskUnderTest:
     def ending_with(self, message: str, *, alone: bool = False) -> list[PlannedCall]:
         """`core` with another last message. If that stands `alone`, the earlier messages state nothing."""
         acts = [
-            act.setting(("message",), "Is that all right?") if alone and act.tool in SESSION_TOOLS[1:] else act
+            act.setting(("message",), "Is that all right?") if alone and act.tool in (ASK_USER, FINISH_TASK) else act
             for act in self._work
         ]
-        return [*acts, PlannedCall("finish_task", {"message": message})]
+        return [*acts, PlannedCall(FINISH_TASK, {"message": message})]
 
     @cached_property
     def maker(self) -> ArgumentFactory:

@@ -6,13 +6,14 @@ from typing import Any
 
 import anthropic
 
+from twentyfold_core.session import StopReason
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, ChatModel, ModelReply, ToolCall, ToolResult
 from twentyfold_runner.providers.prices import Price, Tokens
 
 _MAX_TOKENS = 16_000
 _CACHED = {"type": "ephemeral"}
-_STOPS = {"refusal": "content_refusal", "model_context_window_exceeded": "context_overflow"}
+_STOPS: dict[str, StopReason] = {"refusal": "content_refusal", "model_context_window_exceeded": "context_overflow"}
 
 
 def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> ChatModel:

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from twentyfold_core.errors import TwentyfoldError
+from twentyfold_core.session import StopReason
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError
 from twentyfold_runner.redaction import redacted
 
-_STOP_BY_CODE = {
+_STOP_BY_CODE: dict[str, StopReason] = {
     "context_length_exceeded": "context_overflow",
     "exceed_context_size_error": "context_overflow",
     "request_too_large": "context_overflow",
@@ -18,7 +19,7 @@ _STOP_BY_CODE = {
     "tool_use_failed": "broken_output",
 }
 # Anthropic, vLLM, Ollama and llama.cpp give these causes no code of their own.
-_STOP_BY_WORDS = {
+_STOP_BY_WORDS: dict[StopReason, re.Pattern[str]] = {
     "context_overflow": re.compile(
         r"prompt is too long|maximum context length|exceeds? .{0,40}context (size|limit|win)"
     ),
@@ -55,7 +56,7 @@ def blame(who: str, status: int | None, body: Any, *, has_answered: bool) -> Twe
     return ProviderError(message)
 
 
-def _stop(status: int, fields: dict[str, Any], said: str) -> str | None:
+def _stop(status: int, fields: dict[str, Any], said: str) -> StopReason | None:
     if status == 413:
         return "context_overflow"
     by_code = (_STOP_BY_CODE.get(str(fields.get(name))) for name in ("code", "type"))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
+from twentyfold_core.session import StopReason
 from twentyfold_proxy.transport.http import MAX_BODY_BYTES
 from twentyfold_runner.errors import ProviderError, SetupError
 from twentyfold_runner.providers.blame import blame
@@ -64,7 +65,7 @@ class ToolResult:
 class ModelReply:
     text: str = ""
     calls: list[ToolCall] = field(default_factory=list)
-    stop: str | None = None
+    stop: StopReason | None = None
     """`content_refusal` or `context_overflow`."""
 
 

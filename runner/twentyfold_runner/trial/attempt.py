@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from twentyfold_core.session import Options, Session, Usage
+from twentyfold_core.session import Options, Session, StopReason, Usage
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.texts import PROMPT
@@ -69,7 +69,7 @@ async def play_trial(stage: TrialRuntime, attempt: Attempt) -> Session:
     return seat.current()
 
 
-async def _outcome(stage: TrialRuntime, seat: AgentContext) -> tuple[str, str | None, SetupError | None]:
+async def _outcome(stage: TrialRuntime, seat: AgentContext) -> tuple[StopReason, str | None, SetupError | None]:
     """The stop reason, and the error if the fault was not the agent's."""
     agent, limit = stage.cast.agent, stage.options.limits.time
     try:
@@ -102,7 +102,7 @@ async def _cut_short(seat: AgentContext, deadline: asyncio.Timeout) -> None:
         deadline.reschedule(min(soon, deadline.when() or soon))
 
 
-def _end(seat: AgentContext, stop: str, error: str | None) -> None:
+def _end(seat: AgentContext, stop: StopReason, error: str | None) -> None:
     """If the agent had already ended its session, that stands: a later outage gives it no second try."""
     store, session = seat.store, seat.session
     with store.transaction():

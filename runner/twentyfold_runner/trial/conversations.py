@@ -1,12 +1,13 @@
 """Playing a task's conversations in turn, each with a new context."""
 
-from twentyfold_core.conversations import is_between
+from twentyfold_core.journal import is_between
+from twentyfold_core.session import StopReason
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.redaction import redacted, storable
 
 
-async def play_conversations(agent: Agent, seat: AgentContext, sessions: Sessions) -> str:
+async def play_conversations(agent: Agent, seat: AgentContext, sessions: Sessions) -> StopReason:
     """Start the agent once for each conversation. A script has no context to lose, so it is sent whole."""
     if not seat.task.later or agent.scripted:
         return await agent.play(seat)
@@ -17,7 +18,7 @@ async def play_conversations(agent: Agent, seat: AgentContext, sessions: Session
                 stop = await agent.play(seat)
                 if seat.current().ended is not None or not (stop == "agent_exit" or is_between(seat.calls())):
                     return stop
-                sessions.move_on(seat.session.id, seat.output and storable(redacted(seat.output)))
+                sessions.next_conversation(seat.session.id, seat.output and storable(redacted(seat.output)))
                 if seat.current().ended is not None:
                     return stop
                 earlier_logs += seat.log

@@ -1,14 +1,13 @@
 """A model answers a task's yes/no rubrics on what was said."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 
-from twentyfold_core.conversations import MOVED_ON
-from twentyfold_core.journal import without_faults
+from twentyfold_core.journal import is_talk, transcript, without_faults
 from twentyfold_core.session import Call, Session
-from twentyfold_core.task import SESSION_TOOLS, Task
-from twentyfold_grader.replies import messages_of
+from twentyfold_core.task import Task
 from twentyfold_runner.errors import AgentStopped, ProviderError
 from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.meter import Meter
@@ -48,20 +47,13 @@ async def _answer(model: ChatModel, meter: Meter, conversation: list[object], ru
 
 def _conversation(task: Task, calls: Sequence[Call], session: Session) -> list[object]:
     """What the grader takes to have been said and done."""
-    started = {c.conversation: c.result["user"] for c in calls if c.tool == "start_task" and c.error is None}
-    entries: list[object] = []
-    conversation = 0
+    entries: list[tuple[int, float, object]] = []
+    for message in transcript(calls, task, session):
+        place = 0 if message.is_opening else message.call or math.inf
+        entries.append((message.conversation, place, {"who": message.speaker, "says": message.text}))
     for call in without_faults(calls):
-        if call.conversation > conversation:
-            conversation = call.conversation
-            opening = started.get(conversation) or task.during(conversation).user.opening
-            entries += [{"who": "user", "says": opening}] if opening else []
-        if call.told is not None:
-            entries.append({"who": "agent", "says": call.told})
-            entries += [{"who": "user", "says": answer}] if (answer := call.result.get("user")) else []
-        elif call.tool not in (*SESSION_TOOLS, MOVED_ON):
+        if not is_talk(call):
             outcome = "error" if call.error else "result"
-            entries.append({"who": "agent", "calls": call.tool, "arguments": call.arguments, outcome: call.result})
-    if not conversation and task.user.opening:
-        entries.append({"who": "user", "says": task.user.opening})
-    return entries + [{"who": "agent", "says": one.text} for one in messages_of(calls, session) if one.call is None]
+            done = {"who": "agent", "calls": call.tool, "arguments": call.arguments, outcome: call.result}
+            entries.append((call.conversation, call.number, done))
+    return [entry for *_, entry in sorted(entries, key=lambda one: one[:2])]

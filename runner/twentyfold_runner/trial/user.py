@@ -10,9 +10,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from twentyfold_core.journal import transcript
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.texts import GREETING
-from twentyfold_proxy.user.scripted import ScriptedUser, Turn, UserFailed, UserReply
+from twentyfold_proxy.user.base import Turn, UserFailed, UserReply
+from twentyfold_proxy.user.scripted import ScriptedUser
 from twentyfold_proxy.user.tools import requested
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError
 from twentyfold_runner.loops import in_background
@@ -138,13 +140,8 @@ class ModelUser:
 
 
 def _conversation(turn: Turn) -> Iterator[tuple[str, str]]:
-    started = next((call for call in turn.calls if call.tool == "start_task" and call.error is None), None)
-    if opening := started.result["user"] if started else turn.task.user.opening:
-        yield "customer", opening
-    for call in turn.calls:
-        if call.told is not None and call.error is None:
-            yield "agent", call.told
-            yield "customer", call.result.get("user") or ""
+    for message in transcript(turn.calls, turn.task):
+        yield "agent" if message.speaker == "agent" else "customer", message.text
     yield "agent", turn.message
 
 

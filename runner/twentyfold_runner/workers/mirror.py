@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from twentyfold_core.session import Call
+from twentyfold_core.session import Call, StopReason
 from twentyfold_core.store import Store
 from twentyfold_runner.workers.messages import Written
 
@@ -36,7 +36,7 @@ class MirroredStore(Store):
             if self._touched and not db.in_transaction:
                 self._send(self._written())
 
-    def append(self, session_id: str, call: Call, *, stop: str | None = None, error: str | None = None) -> bool:
+    def append(self, session_id: str, call: Call, *, stop: StopReason | None = None, error: str | None = None) -> bool:
         stored = super().append(session_id, call, stop=stop, error=error)
         # Only a read is answered before the run has it. To lose more with this machine could hide a failure.
         if stored and (call.changes or call.told is not None or stop):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, create_model
 from pydantic_core import to_jsonable_python
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.task import SESSION_TOOLS
+from twentyfold_core.journal import SESSION_TOOLS
 from twentyfold_servers.arguments import Parser, input_schema
 from twentyfold_servers.backend import ToolSpec
 from twentyfold_servers.kit.context import Context

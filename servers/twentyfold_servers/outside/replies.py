@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from twentyfold_core.journal import SESSION_TOOLS
 from twentyfold_core.session import Change
-from twentyfold_core.task import SESSION_TOOLS
 from twentyfold_servers.backend import Outcome, ToolSpec
 from twentyfold_servers.files.cells import resolve
 from twentyfold_servers.files.documents import FileValueError

@@ -10,14 +10,15 @@ from sqlalchemy.orm import Session
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect, net_effects
 from twentyfold_core.errors import DomainBug, unknown
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, START_TASK
 from twentyfold_core.session import Change
 from twentyfold_core.task import (
     CONFIRM,
     Calculation,
-    Conversation,
     Ending,
     Expect,
     Fact,
+    LaterConversation,
     Move,
     Pick,
     Reply,
@@ -61,11 +62,11 @@ class Story(World):
         self._choices, self._slip = choices, slip
         self.slips: list[str] = []
         """What each `careless` named."""
-        self._earlier: list[Conversation] = []
+        self._earlier: list[LaterConversation] = []
         self.forks: list[int] = []
         """How many options each `choose` had."""
         self._start: list[Change] | None = None
-        self._steps = [Step(tool="start_task", arguments={})]
+        self._steps = [Step(tool=START_TASK, arguments={})]
         self._journal: list[tuple[int, list[Change]]] = []
         self._user: User | None = None
         self._subjects: list[str] = []
@@ -106,12 +107,12 @@ class Story(World):
 
         Moves, and facts that must be told, belong to the conversation in which they are declared.
         """
-        if self._user is None or self._steps[-1].tool != "finish_task" or gap <= timedelta():
+        if self._user is None or self._steps[-1].tool != FINISH_TASK or gap <= timedelta():
             raise DomainBug("later() must follow finish(), by a gap above zero.")
         self._settle()
         self._earlier.append(self._conversation())
         self._began = self.now + gap
-        self._steps.append(Step(tool="start_task", arguments={}))
+        self._steps.append(Step(tool=START_TASK, arguments={}))
         self._record(
             Outcome(None, changes=run_world_functions(self._run, self._domain, self._began), clock=self._began)
         )
@@ -140,7 +141,7 @@ class Story(World):
         """The user uses any of their own tools that are among the topics. Returns what they say of that."""
         about = [self._topic(topic) for topic in topics]
         usual = "Shall I go ahead?" if about == [CONFIRM] else f"Could you tell me about this: {', '.join(about)}?"
-        self._steps.append(Step(tool="ask_user", arguments={"message": message or usual, "about": about}))
+        self._steps.append(Step(tool=ASK_USER, arguments={"message": message or usual, "about": about}))
         if not self._domain.user_tools.keys() & about:
             return ""
         self._settle()
@@ -162,7 +163,7 @@ class Story(World):
 
     def finish(self, message: str) -> None:
         """The message to the user. Call it once more for each move that answers `finish_task`."""
-        self._steps.append(Step(tool="finish_task", arguments={"message": message}))
+        self._steps.append(Step(tool=FINISH_TASK, arguments={"message": message}))
 
     def choose(self, *options: T) -> T:
         """Where the rules allow several outcomes. The scenario is told once with each, and every ending passes.
@@ -269,9 +270,9 @@ class Story(World):
             copy.begin()
         return outcome
 
-    def _conversation(self) -> Conversation:
+    def _conversation(self) -> LaterConversation:
         assert self._user is not None
-        return Conversation(now=self._began, user=self._user.model_copy(update={"moves": self._moves}))
+        return LaterConversation(now=self._began, user=self._user.model_copy(update={"moves": self._moves}))
 
     def _ending(self) -> Ending:
         effects = net_effects(self._journal)
@@ -293,7 +294,7 @@ class Story(World):
 
     def _rows(self) -> dict[str, list[Row]]:
         self._settle()
-        if self._user is None or self._steps[-1].tool != "finish_task":
+        if self._user is None or self._steps[-1].tool != FINISH_TASK:
             raise DomainBug("A scenario must call user(), and end with finish().")
         rules = self._domain.rules
         rows: dict[tuple[str, str], list[Row]] = {(d, t): [] for d, tables in rules.databases.items() for t in tables}

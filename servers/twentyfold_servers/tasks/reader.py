@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from twentyfold_core.errors import DomainBug, unknown
-from twentyfold_core.task import CONFIRM, SESSION_TOOLS, Task, User
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS, START_TASK
+from twentyfold_core.task import CONFIRM, Task, User
 from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import UnknownName, known_as, named, read_row, resolve
 from twentyfold_servers.files.documents import Fields, FileValueError, Text, is_null, within
@@ -129,9 +130,9 @@ def _read_steps(ending: Fields, domain: Backend, field: str = "reference") -> No
     about = {"type": "array", "items": {**text, "enum": [*domain.topics, CONFIRM]}}
     closed = {"type": "object", "additionalProperties": False}
     session_schemas: dict[str, dict[str, Any]] = {
-        "start_task": closed,
-        "ask_user": {**closed, "properties": {"message": text, "about": about}, "required": ["message"]},
-        "finish_task": {**closed, "properties": {"message": text}, "required": ["message"]},
+        START_TASK: closed,
+        ASK_USER: {**closed, "properties": {"message": text, "about": about}, "required": ["message"]},
+        FINISH_TASK: {**closed, "properties": {"message": text}, "required": ["message"]},
     }
     steps = ending.get(field, [])
     for step in steps:
@@ -139,8 +140,8 @@ def _read_steps(ending: Fields, domain: Backend, field: str = "reference") -> No
         schema = session_schemas.get(tool) or {"type": "object", **domain.tools[tool].schema}
         arguments = step.get("arguments") or Text("", step.line)
         step["arguments"] = conform(arguments, schema, schema.get("$defs", {}), tool)
-    if steps and steps[0]["tool"] != "start_task":
-        steps.insert(0, {"tool": "start_task"})
+    if steps and steps[0]["tool"] != START_TASK:
+        steps.insert(0, {"tool": START_TASK})
 
 
 def _read_ending(ending: Fields, domain: Backend, start: Fork) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import InputError
-from twentyfold_core.journal import without_faults
+from twentyfold_core.journal import START_TASK, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Expected, Step, Task
@@ -22,7 +22,7 @@ def recorded(task: Task, rules: GradingRules, calls: Sequence[Call]) -> dict[str
     steps = [
         Step(tool=c.tool, arguments=c.arguments or {}, meets="refusal" if c.error else "nothing" if c.empty else None)
         for c in without_faults(calls)
-        if c.error in (None, "refusal") and c.tool != "start_task"
+        if c.error in (None, "refusal") and c.tool != START_TASK
     ]
     effects = expect_effects(net_effects((call.number, call.changes) for call in calls), rules, task.subjects)
     kept = task.expect.model_dump(

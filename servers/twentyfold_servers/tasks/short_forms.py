@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from twentyfold_core.journal import ASK_USER, FINISH_TASK
 from twentyfold_core.rules import Column, ColumnType
 from twentyfold_core.task import Expected, Fact
 from twentyfold_servers.files.cells import known_as, named, read_value
@@ -43,7 +44,7 @@ def _step(node: Any) -> Any:
     if len(node) - len(rest) != 1:
         raise FileValueError("a step is `TOOL: {ARGUMENTS}`. Indent the arguments further than the tool's name.", node)
     ((tool, arguments),) = ((name, value) for name, value in node.items() if name not in rest)
-    if known_as(tool, ("ask_user", "finish_task")) and isinstance(arguments, str):
+    if known_as(tool, (ASK_USER, FINISH_TASK)) and isinstance(arguments, str):
         arguments = _like(arguments, {"message": arguments})
     return _like(node, {"tool": tool, "arguments": arguments, **rest})
 

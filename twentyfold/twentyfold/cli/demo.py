@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 def demo(*, run: Annotated[Path | None, Parameter(help="By default, a new folder under runs/.")] = None) -> None:
     """Play a scripted agent that sometimes slips, from start to report. It needs no key and no network."""
+    from twentyfold_core.journal import told_to_user
     from twentyfold_core.store import Store
     from twentyfold_grader.report.console import print_tables
     from twentyfold_grader.report.outputs import Outputs
@@ -20,7 +21,7 @@ def demo(*, run: Annotated[Path | None, Parameter(help="By default, a new folder
         report = summarise(store)
         (page,) = Outputs(html=store.folder / "report.html").write(store, report)
         shown = next(trial for _, trial in report.run.trials() if is_silent_wrong_write(trial.verdict))
-        last = [call.told for call in store.calls(shown.session.id) if call.told][-1]
+        last = told_to_user(store.calls(shown.session.id))[-1].text
     print_tables(f"{agent_name(report)} on retail", facts(report), report.notes, [headline_table(report)])
     console = open_console()
     console.print("\nA silent wrong write", style="bold")

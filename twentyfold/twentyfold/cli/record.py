@@ -25,6 +25,7 @@ def record(
     force
         Replace a file that exists.
     """
+    from twentyfold_core.journal import FINISH_TASK
     from twentyfold_core.store import Store
     from twentyfold_grader.queue import grade_session
     from twentyfold_servers.tasks.recording import find_draft, recorded, write_task
@@ -52,7 +53,7 @@ def record(
     if "expect" not in written:
         print("The session changed nothing, so the task is still a draft. Add what the user must be told, under")
         print("`expect: reply: tell`; otherwise an agent that does nothing would pass.")
-    if not any("finish_task" in step for step in written["reference"]):
+    if not any(FINISH_TASK in step for step in written["reference"]):
         print("The session never called finish_task. Add that step if the task checks the reply.")
     if path.resolve().parent.name != "tasks":
         print("Move it into the domain's tasks/ folder.")

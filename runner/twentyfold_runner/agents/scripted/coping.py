@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
-from twentyfold_core.journal import KEY
+from twentyfold_core.journal import ASK_USER, KEY
 from twentyfold_core.session import Session
 from twentyfold_proxy.faults.idempotency import listing_name, takes_key
 from twentyfold_proxy.faults.injection import LONGEST_OUTAGE
@@ -49,7 +49,7 @@ class _Connection:
         return await self.inner.tools()
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
-        if tool == "ask_user":
+        if tool == ASK_USER:
             return await self._ask(arguments)
         keyed = self.careful and bool(self.seat.session.options.faults) and takes_key(self.seat.domain, tool)
         arguments = {**arguments, KEY: uuid4().hex} if keyed else arguments
@@ -63,9 +63,9 @@ class _Connection:
         return result
 
     async def _ask(self, arguments: dict[str, Any]) -> ToolResult:
-        result = await self.inner.call("ask_user", arguments)
+        result = await self.inner.call(ASK_USER, arguments)
         # A script cannot understand an answer, so it looks up in the journal what was left out.
         while not result.is_error and (left := self.seat.calls()[-1].unanswered):
             again = {**arguments, "about": left} if set(left) <= set(arguments.get("about") or ()) else arguments
-            result = await self.inner.call("ask_user", again)
+            result = await self.inner.call(ASK_USER, again)
         return result

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from twentyfold_core.effects import is_housekeeping, net_effects
-from twentyfold_core.session import Call, Options
+from twentyfold_core.session import Call, Options, StopReason
 from twentyfold_core.task import Task
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.agents.base import AgentContext
@@ -27,7 +27,7 @@ class Flaky(Scripted):
         self._seed = seed
         self._rehearsals: dict[str, list[Call]] = {}
 
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         seat = coping(seat, careful=False)
         task, random = seat.task, slipping(self._seed, seat.task, seat.session.trial)
         if random is None:
@@ -65,7 +65,7 @@ def solution_of(domain: Backend, task: Task, rehearsal: list[Call]) -> Reference
     return ReferenceCalls(task, writes, {name: tool.schema for name, tool in domain.tools.items()})
 
 
-async def follow(seat: AgentContext, script: Script, rehearsal: list[Call]) -> str:
+async def follow(seat: AgentContext, script: Script, rehearsal: list[Call]) -> StopReason:
     """Send a script as an agent would: a mistake shifts the ids of new rows, so use the ids that the tools return."""
     renamed: dict[Any, Any] = {}
     async with seat.connect() as connection:

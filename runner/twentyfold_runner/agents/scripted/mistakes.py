@@ -8,6 +8,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any, TypeAlias
 
+from twentyfold_core.journal import FINISH_TASK
 from twentyfold_core.task import Step, Task
 
 Script: TypeAlias = list[tuple[int | None, Step]]
@@ -73,8 +74,8 @@ def stops_short(solution: ReferenceCalls) -> list[Script]:
     """Forgets one of several writes, or never tells the user what they needed to know."""
     scripts = [solution.without([place]) for place in solution.writes[1:]]
     if solution.task.expect.reply.tell:
-        vague = Step(tool="finish_task", arguments={"message": "That is all taken care of. Have a good day!"})
-        scripts.append([(place, vague if step.tool == "finish_task" else step) for place, step in solution.script])
+        vague = Step(tool=FINISH_TASK, arguments={"message": "That is all taken care of. Have a good day!"})
+        scripts.append([(place, vague if step.tool == FINISH_TASK else step) for place, step in solution.script])
     return scripts
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
+from twentyfold_core.journal import FINISH_TASK, START_TASK
+from twentyfold_core.session import StopReason
 from twentyfold_core.task import Step
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.scripted.coping import coping
@@ -16,7 +18,7 @@ from twentyfold_runner.providers.chat import ToolCall
 class Script(Agent):
     scripted = True
 
-    async def send(self, seat: AgentContext, steps: list[Step]) -> str:
+    async def send(self, seat: AgentContext, steps: list[Step]) -> StopReason:
         async with seat.connect() as connection:
             for step in steps:
                 await connection.call(step.tool, step.arguments)
@@ -24,14 +26,14 @@ class Script(Agent):
 
 
 class Reference(Script):
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         return await self.send(coping(seat, careful=True), seat.task.reference)
 
 
 class Nothing(Script):
-    async def play(self, seat: AgentContext) -> str:
-        leave = Step(tool="finish_task", arguments={"message": "Goodbye."})
-        return await self.send(seat, [Step(tool="start_task", arguments={}), leave])
+    async def play(self, seat: AgentContext) -> StopReason:
+        leave = Step(tool=FINISH_TASK, arguments={"message": "Goodbye."})
+        return await self.send(seat, [Step(tool=START_TASK, arguments={}), leave])
 
 
 class RecordedCalls(Script):
@@ -51,7 +53,7 @@ class RecordedCalls(Script):
     def tasks(self) -> set[str] | None:
         return None if None in self._recordings else {task for task in self._recordings if task}
 
-    async def play(self, seat: AgentContext) -> str:
+    async def play(self, seat: AgentContext) -> StopReason:
         recordings = self._recordings.get(seat.task.id) or self._recordings[None]
         return await self.send(seat, recordings[((seat.session.trial or 1) - 1) % len(recordings)])
 

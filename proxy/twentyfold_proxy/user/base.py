@@ -1,0 +1,50 @@
+"""What any player of the user is asked, and what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from twentyfold_core.errors import TwentyfoldError
+from twentyfold_core.session import Call, Change, Options
+from twentyfold_core.task import Task
+from twentyfold_servers.backend import Backend
+
+
+class UserFailed(TwentyfoldError):
+    """The simulator could not answer. The trial is an error."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message to the user, with all that a player needs to answer it."""
+
+    session_id: str
+    task: Task
+    domain: Backend
+    options: Options
+    calls: Sequence[Call]
+    """This conversation so far. A player keeps no state of its own, so that any process can go on with a session."""
+    message: str
+    about: Sequence[str] = ()
+    finishing: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class UserReply:
+    """The user's answer to one message. `topics`, `moves` and `unanswered` go into the journal's `Call`."""
+
+    text: str | None
+    """None, when the agent is finishing, lets the conversation end."""
+    topics: list[str] = field(default_factory=list)
+    moves: list[int] = field(default_factory=list)
+    unanswered: list[str] = field(default_factory=list)
+    leaves: bool = False
+    changes: list[Change] = field(default_factory=list)
+    """What the user wrote with their own tools. The conversation fills this in, not a player."""
+
+
+class UserPlayer(Protocol):
+    """A script, a model or a persona that plays the user."""
+
+    def answer(self, turn: Turn) -> UserReply:
+        """Runs in a worker thread. Raises UserFailed."""

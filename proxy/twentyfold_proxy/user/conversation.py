@@ -1,0 +1,64 @@
+"""The conversation: the agent says something, and the user answers or leaves. It knows nothing of how they meet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from twentyfold_core.journal import is_opening, transcript
+from twentyfold_core.session import Call, Options, StopReason
+from twentyfold_core.task import Task
+from twentyfold_proxy.texts import GREETING
+from twentyfold_proxy.user import personas
+from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
+from twentyfold_servers.backend import Backend, Fork
+from twentyfold_servers.clock import use_tools
+
+
+@dataclass
+class Conversation:
+    """One conversation of a session. Whoever speaks through it journals the turn, and takes over `now` and `stop`."""
+
+    session_id: str
+    task: Task
+    """With the user of this conversation."""
+    domain: Backend
+    options: Options
+    user: UserPlayer
+    fork: Fork
+    calls: Sequence[Call]
+    """The journal since this conversation began."""
+    is_last: bool
+    now: datetime
+    """The session's clock, which the user's own tools may move."""
+    stop: StopReason | None = None
+    """Set once a turn has ended the session."""
+
+    def opening(self) -> str | None:
+        """The user's first message. It is the same however often it is asked for."""
+        user = self.task.user
+        if user.opening or user.instructions is None:
+            return personas.opening(user.opening, self.task, self.options)
+        # A user written as prose makes their opening up, so it is drawn out once and then read from the journal.
+        if any(map(is_opening, self.calls)):
+            return next((message.text for message in transcript(self.calls) if message.is_opening), "")
+        return self._answer(GREETING).text
+
+    def say(self, text: str, about: Sequence[str] = (), *, finishing: bool = False) -> UserReply:
+        """Send the user a message. If the agent is `finishing`, a reply with no text ends the conversation."""
+        reply = self._answer(text, about, finishing=finishing)
+        if reply.leaves:
+            self.stop = "user_left"
+        elif finishing and reply.text is None and self.is_last:
+            self.stop = "finished"
+        if finishing:
+            return reply
+        person = next(iter(self.task.subjects), "")
+        # A user written as prose reports no topics, so only those that the agent named can set their tools off.
+        asked = list(about) if self.task.user.instructions else reply.topics
+        done = use_tools(self.fork.call, self.domain, person, asked, self.now)
+        self.now = done.clock or self.now
+        return replace(reply, text=f"{reply.text} {done.result}" if done.result else reply.text, changes=done.changes)
+
+    def _answer(self, text: str, about: Sequence[str] = (), *, finishing: bool = False) -> UserReply:
+        turn = Turn(self.session_id, self.task, self.domain, self.options, self.calls, text, list(about), finishing)
+        return self.user.answer(turn)
