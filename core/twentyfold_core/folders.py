@@ -1,12 +1,15 @@
-"""Run folders: finding, opening, upgrading and locking them."""
+"""Run folders (finding, opening, upgrading and locking them), and the cache folder."""
 
 import os
 import sqlite3
-import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
 
 from twentyfold_core.errors import InputError
 
@@ -61,7 +64,7 @@ def connect(folder: Path, *, create: bool) -> sqlite3.Connection:
         raise InputError(f"Cannot use {folder} as a run folder: {error}.") from error
     try:
         if _format(connection, folder) < FORMAT:
-            with locked(folder / "upgrade.lock", wait=True):
+            with FileLock(folder / "upgrade.lock"):
                 if _format(connection, folder) < FORMAT:
                     connection.execute("PRAGMA journal_mode = WAL")
                     _upgrade(path)
@@ -106,35 +109,20 @@ def _upgrade(path: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path, *, wait: bool = False) -> Iterator[None]:
-    """Hold a lock that the system drops when the process dies. Raises BlockingIOError if it is taken."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o644)
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            try:
-                msvcrt.locking(descriptor, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-            except OSError as error:
-                raise BlockingIOError(str(path)) from error
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        yield
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
 def holding(folder: Path, role: str) -> Iterator[None]:
-    """Be the only process that does `role` (serve or run) on this run."""
-    lock = locked(folder / f"{role}.lock")
+    """Be the only process that does `role` (serve or run) on this run. The lock dies with the process."""
     try:
-        lock.__enter__()
-    except BlockingIOError:
+        held = FileLock(folder / f"{role}.lock", thread_local=False).acquire(blocking=False)
+    except Timeout:
         raise InputError(f"Another `twentyfold {role}` holds {folder}. Stop it, or choose another --run.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.__exit__(None, None, None)
+
+
+def cache_folder() -> Path:
+    """Where built seeds are kept: the user's cache folder, or a temporary one if that cannot be written."""
+    with suppress(OSError, RuntimeError):
+        folder = user_cache_path("twentyfold", appauthor=False, ensure_exists=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return Path(tempfile.mkdtemp(prefix="twentyfold-"))

@@ -9,11 +9,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from twentyfold_core.redaction import redacted
 from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.processes import Program
 from twentyfold_runner.errors import ProviderError, SetupError
-from twentyfold_runner.redaction import redacted
 
 PROVIDER_FAILED = 75
 """EX_TEMPFAIL."""

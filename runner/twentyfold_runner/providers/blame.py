@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from twentyfold_core.errors import TwentyfoldError
+from twentyfold_core.redaction import redacted
 from twentyfold_core.session import StopReason
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError
-from twentyfold_runner.redaction import redacted
 
 _STOP_BY_CODE: dict[str, StopReason] = {
     "context_length_exceeded": "context_overflow",

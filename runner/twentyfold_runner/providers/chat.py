@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
+from twentyfold_core.printable import storable
+from twentyfold_core.redaction import redacted
 from twentyfold_core.session import StopReason
 from twentyfold_proxy.transport.http import MAX_BODY_BYTES
 from twentyfold_runner.errors import ProviderError, SetupError
 from twentyfold_runner.providers.blame import blame
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.providers.prices import Price, Tokens, list_price
-from twentyfold_runner.redaction import redacted, storable
 
 RETRIES = 4
 """Of one request, by the SDK, which backs off and honours Retry-After."""

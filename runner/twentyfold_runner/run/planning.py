@@ -10,9 +10,9 @@ from typing import Any
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.plan import Plan, read_plan, write_plan
+from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
-from twentyfold_runner.redaction import redacted
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.trial.user import VERSION

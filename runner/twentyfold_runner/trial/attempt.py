@@ -6,6 +6,8 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from twentyfold_core.printable import storable
+from twentyfold_core.redaction import redacted
 from twentyfold_core.session import Options, Session, StopReason, Usage
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.sessions import Sessions
@@ -13,7 +15,6 @@ from twentyfold_proxy.texts import PROMPT
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, innermost
 from twentyfold_runner.providers.meter import Meter
-from twentyfold_runner.redaction import redacted, storable
 from twentyfold_runner.schedule import Attempt
 from twentyfold_runner.transport.http import Transport
 from twentyfold_runner.trial.conversations import play_conversations

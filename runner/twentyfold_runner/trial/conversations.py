@@ -1,10 +1,11 @@
 """Playing a task's conversations in turn, each with a new context."""
 
 from twentyfold_core.journal import is_between
+from twentyfold_core.printable import storable
+from twentyfold_core.redaction import redacted
 from twentyfold_core.session import StopReason
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_runner.agents.base import Agent, AgentContext
-from twentyfold_runner.redaction import redacted, storable
 
 
 async def play_conversations(agent: Agent, seat: AgentContext, sessions: Sessions) -> StopReason:

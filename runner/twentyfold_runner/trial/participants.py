@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twentyfold_core.errors import InputError, unknown
+from twentyfold_core.redaction import redacted_command
 from twentyfold_runner.agents.base import Agent
 from twentyfold_runner.agents.command import Command
 from twentyfold_runner.agents.function import AgentFunction, Function, load_function
@@ -13,7 +14,6 @@ from twentyfold_runner.agents.scripted.scripts import Nothing, RecordedCalls, Re
 from twentyfold_runner.providers import open_model, provider_of
 from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.prices import Tokens, parse_prices
-from twentyfold_runner.redaction import redacted_command
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.trial.user import ModelUser
 

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from twentyfold_core.redaction import redacted
 from twentyfold_runner.agents.processes import in_thread
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.providers import provider_of
-from twentyfold_runner.redaction import redacted
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.workers.bundle import Bundle
 from twentyfold_runner.workers.messages import WorkerConfig

@@ -10,10 +10,10 @@ from contextlib import AsyncExitStack, suppress
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.garbage import collect_seldom
+from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.errors import SetupError, innermost
-from twentyfold_runner.redaction import redacted
 from twentyfold_runner.run.running import open_runtime, to_the_end
 from twentyfold_runner.trial.attempt import TrialRuntime, play_trial
 from twentyfold_runner.trial.participants import make_cast

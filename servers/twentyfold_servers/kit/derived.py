@@ -13,6 +13,7 @@ from typing import Any
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import InputError
+from twentyfold_core.folders import cache_folder
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task
@@ -20,7 +21,7 @@ from twentyfold_servers.backend import Fork, Outcome, Seed, ToolSpec
 from twentyfold_servers.kit.columns import Model
 from twentyfold_servers.kit.domain import Domain
 from twentyfold_servers.kit.forks import PooledFork
-from twentyfold_servers.kit.seeds import build_seed, cache_folder
+from twentyfold_servers.kit.seeds import build_seed
 from twentyfold_servers.sqlite.pool import Pool
 from twentyfold_servers.tasks.files import read_sources
 

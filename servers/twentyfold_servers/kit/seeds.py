@@ -4,7 +4,6 @@ import hashlib
 import os
 import secrets
 import sqlite3
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -13,23 +12,13 @@ import sqlalchemy as sa
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import InputError
+from twentyfold_core.folders import cache_folder
 from twentyfold_core.rules import Table
 from twentyfold_core.values import portable
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.files.documents import reading
 from twentyfold_servers.kit.columns import Cents, cents
 from twentyfold_servers.sqlite.seed_files import SQLITE, load_seed, seed_files
-
-
-def cache_folder() -> Path:
-    try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "twentyfold"
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            return folder
-    except (OSError, RuntimeError):
-        pass
-    return Path(tempfile.mkdtemp(prefix="twentyfold-"))
 
 
 def build_seed(

@@ -15,7 +15,6 @@ from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import State
 from twentyfold_servers.outside.database.tables import declare
 from twentyfold_servers.outside.server.instances import Instance
-from twentyfold_servers.outside.server.passwords import Passwords
 from twentyfold_servers.outside.server.pool import Pool
 from twentyfold_servers.outside.settings import Settings
 
@@ -23,7 +22,7 @@ from twentyfold_servers.outside.settings import Settings
 class Resources:
     def __init__(self, settings: Settings) -> None:
         """Raises Misfit."""
-        self.settings, self.passwords = settings, Passwords(settings)
+        self.settings, self.passwords = settings, settings.passwords()
         with ExitStack() as self._held:
             warden = Janitor()
             self._held.callback(warden.dismiss)

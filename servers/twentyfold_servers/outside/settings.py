@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
+from twentyfold_core.redaction import Passwords
 from twentyfold_core.rules import Column, ColumnType
 from twentyfold_servers.files.cells import named, read_value, resolve
 from twentyfold_servers.files.documents import FileValueError, Text, within
@@ -54,7 +55,13 @@ class Settings:
 
     @property
     def folder(self) -> Path:
+        """The folder of the TOML file, in which the server runs."""
         return self.path.absolute().parent
+
+    def passwords(self) -> Passwords:
+        """The passwords that the server is given."""
+        texts = [self.seed, *map(filled, (" ".join(self.command), *self.env.values()))]
+        return Passwords(texts, [*self.secrets, os.environ.get("PGPASSWORD", "")])
 
 
 def read_settings(path: Path, document: Any) -> Settings:

@@ -10,11 +10,11 @@ from contextlib import closing
 from itertools import islice
 
 from twentyfold_core.base import digest
+from twentyfold_core.folders import cache_folder
 from twentyfold_core.rules import Housekeeping, Table
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.files.cells import known_as, resolve
 from twentyfold_servers.files.documents import FileValueError, Text
-from twentyfold_servers.kit.seeds import cache_folder
 from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import SCHEMA
 from twentyfold_servers.outside.settings import Settings

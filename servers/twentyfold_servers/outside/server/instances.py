@@ -4,9 +4,9 @@ import threading
 from typing import Any
 
 from twentyfold_core.errors import DomainBug
+from twentyfold_core.redaction import Passwords
 from twentyfold_servers.outside.database.base import Database
 from twentyfold_servers.outside.server.client import Client, Message
-from twentyfold_servers.outside.server.passwords import Passwords
 from twentyfold_servers.outside.server.process import Failure, Process
 from twentyfold_servers.outside.settings import Settings
 
