@@ -28,7 +28,7 @@ def below(*roots):
 
 def workers_below(*roots):
     """Each worker's parent, by its id."""
-    return {pid: parent for pid, (parent, line) in below(*roots).items() if "engines.worker" in line}
+    return {pid: parent for pid, (parent, line) in below(*roots).items() if "workers.worker" in line}
 
 
 def holds(folder, text):
