@@ -40,6 +40,6 @@ def _costs(catalog: Catalog, tasks: list[Task]) -> tuple[float, float]:
             collected = time.process_time()
             grade_ended(sessions.store)
             graded = time.process_time()
-        if sessions.store.query("SELECT count(*) FROM verdicts WHERE status = 'pass'") != [(2 * len(tasks),)]:
+        if sessions.store.status_counts()["pass"] != 2 * len(tasks):
             raise RuntimeError("A reference did not pass.")
     return (played - began) / len(tasks) * 1000, (graded - collected) / len(tasks) * 1000

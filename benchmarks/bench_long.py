@@ -45,6 +45,6 @@ def measure() -> list[Figure]:
 def _opened(folder: Path) -> int:
     try:
         with Store(folder) as store:
-            return int(store.query("SELECT coalesce(max(seq), 0) FROM sessions")[0][0])
+            return store.status_counts().total()
     except InputError:
         return 0

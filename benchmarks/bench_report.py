@@ -66,31 +66,20 @@ def _grow(store: Store, trials: int) -> None:
     plan = read_plan(store)
     assert plan is not None
     tasks = dict(plan.tasks)
-    ((last, last_verdict),) = store.query("SELECT max(seq), max(verdict) FROM sessions")
-    with store.transaction() as db:
+    played = [(session, verdict, store.calls(session.id)) for session, verdict in store.sessions() if verdict]
+    with store.transaction():
         for copy in range(1, trials // (len(plan.tasks) * plan.trials)):
             for task_id, key in plan.tasks.items():
-                edition = store.edition(key)
+                edition = store.task_version(key)
                 names = {"id": f"{task_id}.{copy}", "scenario": f"{edition.task.scenario}.{copy}"}
                 edition = edition.model_copy(update={"task": edition.task.model_copy(update=names)})
-                tasks[edition.task.id] = kept = store.keep(edition, store.rules(edition.rules), {})
-                values = {"task": task_id, "edition": kept, "name": f".{copy}"}
-                for statement in _COPY:
-                    db.execute(statement, {**values, "s": copy * last, "v": copy * last_verdict})
+                tasks[edition.task.id] = store.keep(edition, store.rules(edition.rules), {})
+            for session, verdict, calls in played:
+                renamed = {name: f"{getattr(session, name)}.{copy}" for name in ("id", "token", "task")}
+                twin = session.model_copy(update={**renamed, "edition": tasks[renamed["task"]]})
+                store.add(twin, calls)
+                store.add_verdict(twin.id, twin.edition, verdict)
         write_plan(store, plan.model_copy(update={"tasks": tasks}))
-
-
-_OF_TASK = "IN (SELECT seq FROM sessions WHERE task = :task AND trial IS NOT NULL)"
-_COPY = (
-    f"INSERT INTO calls SELECT session + :s, number, body FROM calls WHERE session {_OF_TASK}",
-    f"INSERT INTO verdicts SELECT seq + :v, session + :s, :edition, graded, status, body FROM verdicts "
-    f"WHERE session {_OF_TASK}",
-    "INSERT INTO sessions (seq, id, token, task, edition, verdict, "
-    "trial, attempt, options, started, active, calls, ended, stop, usage, rubrics, held) "
-    "SELECT seq + :s, id || :name, token || :name, task || :name, :edition, verdict + :v, "
-    "trial, attempt, options, started, active, calls, ended, stop, usage, rubrics, held "
-    f"FROM sessions WHERE seq {_OF_TASK}",
-)
 
 
 def _opening(file: Path) -> list[Figure]:

@@ -31,8 +31,9 @@ def command(folder: Path, *options: str) -> list[str]:
 def counted(folder: Path) -> tuple[int, int, int]:
     """The trials, all of which must have passed; their calls; and the folder's bytes."""
     with Store(folder) as store:
-        ((trials, calls),) = store.query("SELECT count(*), sum(calls) FROM sessions")
-        if store.query("SELECT count(*) FROM verdicts WHERE status = 'pass'") != [(trials,)]:
+        statuses = store.status_counts()
+        trials, calls = statuses.total(), store.call_count()
+        if statuses["pass"] != trials:
             raise RuntimeError("A reference did not pass.")
     return trials, calls, sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 

@@ -13,7 +13,7 @@ from twentyfold_servers.sqlite.copies import Copy
 def export_state(store: Store, session_id: str, file: Path | None = None, *, force: bool = False) -> list[Path]:
     """Write the session's first database to `file`, and any other beside it as FILE-DATABASE. Returns the paths."""
     session = store.session(session_id)
-    edition = store.edition(session.edition)
+    edition = store.task_version(session.edition)
     if not edition.seeds:
         raise InputError(f"Session {session.id} is an imported result, so the run holds no database for it.")
     rules = store.rules(edition.rules)

@@ -12,15 +12,15 @@ _BATCH = 50
 
 
 def grade_session(store: Store, session: Session) -> Verdict:
-    edition = store.edition(session.edition)
+    edition = store.task_version(session.edition)
     return grade(edition.task, store.rules(edition.rules), store.calls(session.id), session)
 
 
 def grade_ended(store: Store) -> list[str]:
     """Store a verdict for each ended session that has none, and return their ids."""
     graded: list[str] = []
-    waiting = store.sessions("s.verdict IS NULL AND s.ended IS NOT NULL AND NOT s.held")
-    while batch := [(session, grade_session(store, session)) for session, _ in islice(waiting, _BATCH)]:
+    waiting = store.ready_to_grade()
+    while batch := [(session, grade_session(store, session)) for session in islice(waiting, _BATCH)]:
         with store.transaction():
             graded += [s.id for s, verdict in batch if store.add_verdict(s.id, s.edition, verdict)]
     return graded
@@ -29,5 +29,5 @@ def grade_ended(store: Store) -> list[str]:
 def described(store: Store, session: Session, verdict: Verdict) -> dict[str, Any]:
     """A session and its verdict as JSON. The token stays out, as it is the key to the session."""
     about = session.model_dump(mode="json", include={"id", "task", "trial", "attempt", "calls", "stop"})
-    version = store.edition(session.edition).version
+    version = store.task_version(session.edition).version
     return {**about, "version": version, "open": session.ended is None, **verdict.model_dump(mode="json")}

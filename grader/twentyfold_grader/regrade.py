@@ -78,12 +78,12 @@ def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
     """Grade each graded session again. `domains` are names or folders, beside the installed ones that the run used."""
     grade_ended(store)
     by_task = defaultdict(list)
-    for session, verdict in store.sessions("s.ended IS NOT NULL"):
-        if verdict is not None:
+    for session, verdict in store.sessions():
+        if session.ended is not None and verdict is not None:
             by_task[session.task].append((session, verdict))
     if not by_task:
         raise InputError(f"{store.folder} has no graded session to regrade.")
-    homes = {task: store.edition(sessions[0][0].edition).task.domain for task, sessions in by_task.items()}
+    homes = {task: store.task_version(sessions[0][0].edition).task.domain for task, sessions in by_task.items()}
     served = _todays(domains, set(homes.values()))
     if not served.keys() & homes.values():
         names = ", ".join(sorted(set(homes.values())))
@@ -113,9 +113,9 @@ def _regrade_task(
 ) -> str | None:
     """Returns the hash of today's edition if every session now stands on it."""
     today = domain.edition(domain.tasks[task_id])
-    stale = [session for session, _ in sessions if store.edition(session.edition).seen != today.seen]
+    stale = [session for session, _ in sessions if store.task_version(session.edition).seen != today.seen]
     if stale:
-        old = store.edition(stale[0].edition)
+        old = store.task_version(stale[0].edition)
         if old.task.rows != today.task.rows or old.seeds != today.seeds:
             reason = "its starting rows"
         else:
@@ -124,14 +124,14 @@ def _regrade_task(
     if len(stale) == len(sessions):
         return None
     key = store.keep(today, domain.rules, domain.seed_files())
-    stood_on = "SELECT v.edition FROM sessions s JOIN verdicts v ON v.seq = s.verdict WHERE s.id = ?"
+    graded_against = store.graded_against([session.id for session, _ in sessions])
     for session, before in sessions:
-        if store.edition(session.edition).seen != today.seen:
+        if store.task_version(session.edition).seen != today.seen:
             continue
         after = grade(today.task, domain.rules, store.calls(session.id), session)
         result.sessions += 1
         result.passed += after.status == "pass"
-        if after.plain() != before.plain() or store.query(stood_on, session.id) != [(key,)]:
+        if after.plain() != before.plain() or graded_against[session.id] != key:
             store.add_verdict(session.id, key, after, replace=True)
         if _outcome(after) != _outcome(before):
             result.changed.append(Changed(session.id, task_id, before, after))

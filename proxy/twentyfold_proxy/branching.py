@@ -23,5 +23,4 @@ def fault_number(store: Store, session: Session) -> int:
         return session.options.branch.trial
     if session.trial is not None or not session.options.faults:
         return session.trial or 1
-    sql = "SELECT count(*) FROM sessions WHERE task = ? AND seq <= (SELECT seq FROM sessions WHERE id = ?)"
-    return int(store.query(sql, session.task, session.id)[0][0])
+    return store.place_in_task(session)

@@ -9,8 +9,6 @@ from twentyfold_core.errors import TwentyfoldError
 from twentyfold_core.session import Limits, Session, StopReason
 from twentyfold_core.store import Store
 
-OPEN = "verdict IS NULL AND ended IS NULL"
-"""SQL. The first half lets it use the index of ungraded sessions."""
 _STUCK_SECONDS = 600.0
 
 
@@ -59,14 +57,10 @@ class Capacity:
     def one_more(self) -> Iterator[None]:
         with self._lock:
             if self._most is not None and self._room <= 0:
-                self._room = self._most - count_open(self._store)
+                self._room = self._most - self._store.open_count()
                 if self._room <= 0:
                     raise Full(
                         f"{self._most:,} sessions are open, which is the limit. End some, or raise --max-sessions."
                     )
             self._room -= 1
             yield
-
-
-def count_open(store: Store) -> int:
-    return int(store.query(f"SELECT count(*) FROM sessions WHERE {OPEN}")[0][0])

@@ -8,7 +8,6 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from twentyfold_core.session import Call, Session, StopReason
 from twentyfold_core.store import Store
-from twentyfold_proxy.limits import count_open
 
 _LOG = logging.getLogger("twentyfold.calls")
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
@@ -18,7 +17,7 @@ class Monitor:
     def __init__(self, store: Store) -> None:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
-        Gauge("twentyfold_open_sessions", "Open sessions.", registry=registry).set_function(lambda: count_open(store))
+        Gauge("twentyfold_open_sessions", "Open sessions.", registry=registry).set_function(store.open_count)
         self._opened = Counter("twentyfold_sessions_opened", "Sessions opened.", registry=registry)
         self._unrecorded = Counter("twentyfold_unrecorded_calls", "Calls that could not be stored.", registry=registry)
         self._calls = Counter("twentyfold_calls", "Journalled calls.", ["domain", "tool", "outcome"], registry=registry)

@@ -19,7 +19,7 @@ from twentyfold_core.task import Task
 from twentyfold_proxy import texts
 from twentyfold_proxy.branching import fault_number, inherited
 from twentyfold_proxy.faults.idempotency import with_recovery
-from twentyfold_proxy.limits import OPEN, Capacity, Deadlines
+from twentyfold_proxy.limits import Capacity, Deadlines
 from twentyfold_proxy.live_session import Answer, LiveSession
 from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.user.base import UserPlayer
@@ -183,9 +183,9 @@ class Sessions:
 
     def next_task(self, domain: str) -> Task:
         """The first of the chosen tasks that has been played least at a standing address."""
-        played = dict(self.store.query("SELECT task, count(*) FROM sessions WHERE address = ? GROUP BY task", domain))
+        played = self.store.played_at(domain)
         tasks = [task for task in self.catalog.tasks.values() if task.domain == domain]
-        return min(tasks, key=lambda task: played.get(task.id, 0))
+        return min(tasks, key=lambda task: played[task.id])
 
     def _standing(self, domain: Backend, *, may_open: bool) -> Session | None:
         with self.store.transaction():
@@ -208,16 +208,12 @@ class Sessions:
     def sweep(self) -> None:
         """End the sessions that are past their idle or time limit, and let go of those that have ended."""
         known = list(self._live)
-        limits: dict[str, Limits] = {}
         still_open = set()
-        sql = f"SELECT token, options, started, active FROM sessions WHERE {OPEN}"
-        for token, options, started, active in self.store.query(sql):
-            if options not in limits:
-                limits[options] = Options.model_validate_json(options).limits
+        for token, limits, started, active in self.store.open_timers():
             if (live := self._live.get(token)) and (since := live.busy_since):
                 ended = self._deadlines.end_if_stuck(live.session, since)
             else:
-                late = self._deadlines.passed(limits[options], started, active) and self.store.by_token(token)
+                late = self._deadlines.passed(limits, started, active) and self.store.by_token(token)
                 ended = isinstance(late, Session) and self._deadlines.end_if_passed(late, late.active)
             if not ended:
                 still_open.add(token)
@@ -270,7 +266,7 @@ class Sessions:
     def _load(self, live: _Live) -> LiveSession | None:
         """None if the session has ended."""
         session = self.store.session(live.session.id)
-        edition = self.store.edition(session.edition)
+        edition = self.store.task_version(session.edition)
         if session.ended is None and not self._is_current(session, live.domain):
             self.store.end(session.id, "error", error="The domain changed while the session was open.", release=False)
             session = self.store.session(session.id)
@@ -289,11 +285,11 @@ class Sessions:
     def _is_current(self, session: Session, domain: Backend) -> bool:
         if self._editions.get(session.task) == session.edition:
             return True
-        edition = self.store.edition(session.edition)
+        edition = self.store.task_version(session.edition)
         return domain.edition(edition.task).seen == edition.seen
 
     def _domain_of(self, session: Session) -> Backend | None:
-        return self.catalog.domains.get(self.store.edition(session.edition).task.domain)
+        return self.catalog.domains.get(self.store.task_version(session.edition).task.domain)
 
     def _new(self, task: Task, options: Options, **fields: Any) -> Session:
         if (edition := self._editions.get(task.id)) is None:

@@ -96,7 +96,7 @@ class Environment:
         """Begin a session from the first `after` calls of a stored one, and return what they showed."""
         with Store(Path(run)) as store:
             stored = store.session(session)
-            edition, trial = store.edition(stored.edition), fault_number(store, stored)
+            edition, trial = store.task_version(stored.edition), fault_number(store, stored)
             calls = inherited(store.calls(stored.id), stored.stop, after)
         if (domain := self._catalog.domains.get(edition.task.domain)) is None:
             raise InputError(f"The session's domain, {edition.task.domain}, is not among this environment's.")

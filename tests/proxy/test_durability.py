@@ -10,7 +10,7 @@ import pytest
 from mcp import Client
 
 from support.proxy import LIBRARY, graded, send, serve, task
-from twentyfold_core.store import Store
+from support.runs import run_sql
 from twentyfold_servers.discovery import load
 
 LATE = "library-late-return-1"
@@ -86,8 +86,7 @@ def test_a_session_ends_at_its_limit_but_a_standing_one_does_not(tmp_path, flag,
 def test_a_time_limit_that_passes_while_the_proxy_is_down_is_an_error(tmp_path):
     with serve(tmp_path) as proxy:
         session = proxy.open(LATE)
-    with Store(tmp_path) as store:
-        store.query("UPDATE sessions SET started = started - 4000")
+    run_sql(tmp_path, "UPDATE sessions SET started = started - 4000")
     with serve(tmp_path) as proxy:
         ended(proxy, session)
     assert [(s["status"], s["error"]) for s in graded(tmp_path)] == [

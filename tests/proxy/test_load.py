@@ -11,6 +11,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.proxy import LIBRARY, ROOT, graded, serve, task
+from support.runs import run_sql
 from twentyfold_core.store import Store
 
 LATE = "library-late-return-1"
@@ -59,8 +60,7 @@ def test_200_sigkills_lose_no_acknowledged_call_and_double_none(tmp_path):
         assert all(stored[reply["id"]] == reply["amount"] for reply in replies)
         # Every request asked for another amount.
         assert len(rows) == len(stored) == len(set(stored.values()))
-    with Store(tmp_path) as store:
-        assert store.query("PRAGMA integrity_check") == [("ok",)]
+    assert run_sql(tmp_path, "PRAGMA integrity_check") == [("ok",)]
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def graded(folder):
     if not (folder / "run.lock").exists():
         return 0
     with Store(folder) as store:
-        return store.query("SELECT count(*) FROM verdicts")[0][0]
+        return len(store.verdicts_since(0))
 
 
 @needs_ray

@@ -1,5 +1,7 @@
 """Made-up runs, written straight to the store, for testing what reads them."""
 
+import sqlite3
+from contextlib import closing
 from itertools import count
 
 from twentyfold_core.base import digest
@@ -51,6 +53,12 @@ LETTERS = {
     "F": (Verdict(status="fail"), []),
 }
 """Pass; refund too high; too low; no action; error; and an imported pass and fail."""
+
+
+def run_sql(folder, sql):
+    """Look at, or tamper with, a run's file behind the store's back."""
+    with closing(sqlite3.connect(folder / "run.db", isolation_level=None)) as db:
+        return db.execute(sql).fetchall()
 
 
 class MadeUpRun:

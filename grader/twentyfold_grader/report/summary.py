@@ -1,6 +1,5 @@
 """Everything that a report says about a run, worked out once for all its formats."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
@@ -187,12 +186,9 @@ def _flaky(store: Store, run: Run) -> list[FlakyTask]:
 
 
 def _recovery(store: Store, run: Run) -> dict[str, Recovery]:
-    # The text search spares parsing every call; a tool's own result may hold the same word, so each hit is read.
-    sql = "SELECT s.id, c.body FROM calls c JOIN sessions s ON s.seq = c.session WHERE instr(c.body, '\"fault\":')"
     met = defaultdict(set)
-    for session_id, body in store.query(sql):
-        if kind := json.loads(body).get("fault"):
-            met[kind].add(session_id)
+    for kind, session_id in store.faults_met():
+        met[kind].add(session_id)
     found = {}
     for kind in sorted(met):
         verdicts = [t.verdict for _, t in run.trials() if t.session.id in met[kind] and t.verdict.status != "error"]

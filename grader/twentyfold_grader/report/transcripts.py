@@ -51,7 +51,7 @@ def _block(store: Store, task: TaskTrials, limit: int) -> str:
         journal = journals[trial.session.id]
         trials[trial.number] = shown = _trial(trial, journal, texts)
         if not any(map(is_opening, journal)):
-            shown["opening"] = texts(store.edition(trial.session.edition).task.user.opening or None)
+            shown["opening"] = texts(store.task_version(trial.session.edition).task.user.opening or None)
         if trial.verdict.status == "fail" and (part := parting(journal, rivals)):
             shown["parting"] = [part.call, part.failing, numbers[part.passing_session], part.passing]
     summary = task.edition.task.summary if task.edition else ""

@@ -131,8 +131,6 @@ def read_run(store: Store) -> Run:
             run.retried[cause(*attempts[0])] += 1
         numbered[session.task][session.trial] = attempts[-1]
 
-    # Read after the sessions, so that it covers each verdict above even while the run goes on.
-    graded_by = dict(store.query("SELECT s.id, v.edition FROM sessions s JOIN verdicts v ON v.seq = s.verdict"))
     planned = plan.tasks if plan else {}
     for task_id in {**planned, **numbered, **unnumbered}:
         ended = [(n, session, verdict) for n, (session, verdict) in sorted(numbered[task_id].items()) if verdict]
@@ -141,9 +139,12 @@ def read_run(store: Store) -> Run:
         ended += [(n, session, verdict) for n, (session, verdict) in enumerate(unnumbered[task_id], after + 1)]
         if not ended and task_id not in planned:
             continue
-        task = TaskTrials(task_id, _kept(store, graded_by[ended[-1][1].id] if ended else planned[task_id]))
+        graded_by = store.graded_against([session.id for _, session, _ in ended])
+        key = graded_by[ended[-1][1].id] if ended else planned[task_id]
+        task = TaskTrials(task_id, store.task_version(key) if store.has_content(key) else None)
         for number, session, verdict in ended:
-            seen, expected = store.edition(session.edition).seen, store.edition(graded_by[session.id]).expected
+            seen = store.task_version(session.edition).seen
+            expected = store.task_version(graded_by[session.id]).expected
             task.trials.append(Trial(number, session, verdict, f"{seen[:8]}.{expected[:8]}"))
         if plan and task_id in planned:
             absent = set(range(run.first, run.first + plan.trials)) - {trial.number for trial in task.trials}
@@ -158,10 +159,6 @@ def read_run(store: Store) -> Run:
 def cause(session: Session, verdict: Verdict | None) -> str:
     """Why an attempt has no pass or fail."""
     return (verdict and verdict.error) or session.error or session.stop or "interrupted"
-
-
-def _kept(store: Store, key: str) -> TaskVersion | None:
-    return store.edition(key) if store.query("SELECT 1 FROM contents WHERE hash = ?", key) else None
 
 
 def _add_spend(roles: dict[str, RoleUsage], session: Session) -> None:

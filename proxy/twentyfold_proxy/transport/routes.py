@@ -57,7 +57,7 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
     def find(request: Request) -> Session:
         wanted = request.path_params["id"]
         # Only a whole id: the store's suggestions would let one agent find another's session.
-        for session, _ in sessions.store.sessions("s.id = ?", wanted):
+        for session, _ in sessions.store.sessions([wanted]):
             return session
         raise InputError(f"There is no session {wanted[:80]!r}.")
 
@@ -74,7 +74,7 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
 
     def opened(request: Request, session: Session) -> Response:
         url = f"{request.base_url}s/{session.token}/mcp"
-        later = len(sessions.store.edition(session.edition).task.later)
+        later = len(sessions.store.task_version(session.edition).task.later)
         several = {"conversations": 1 + later} if later else {}
         return JSONResponse({"id": session.id, "url": url, "prompt": texts.PROMPT, **several}, 201)
 

@@ -83,13 +83,14 @@ def settle_plan(store: Store, catalog: Catalog, cast: Participants, request: Run
         settings=_settings(cast, request),
     )
     earlier = read_plan(store)
-    if earlier is None and store.query("SELECT 1 FROM sessions LIMIT 1"):
+    if earlier is None and store.has_session():
         raise InputError(f"{store.folder} holds sessions that `run` did not play. Choose another --run.")
     # A run that a wrong key or model stopped holds no results, so the corrected command may take it over.
-    if earlier is not None and _has_results(store):
-        _check_same_cast(store, earlier, plan)
+    statuses = store.status_counts()
+    if earlier is not None and statuses.total() > statuses["error"]:
+        _check_same_cast(store, earlier, plan, judged=statuses["pass"] + statuses["fail"] > 0)
         for task_id in editions.keys() & earlier.tasks.keys():
-            _check_same_task(store, store.edition(earlier.tasks[task_id]), editions[task_id])
+            _check_same_task(store, store.task_version(earlier.tasks[task_id]), editions[task_id])
         wider = {"trials": max(earlier.trials, plan.trials), "tasks": {**earlier.tasks, **plan.tasks}}
         plan = plan.model_copy(update=wider)
     with store.transaction():
@@ -112,18 +113,12 @@ def _settings(cast: Participants, request: RunOptions) -> dict[str, Any]:
     return safe
 
 
-def _has_results(store: Store) -> bool:
-    sql = "SELECT 1 FROM sessions s LEFT JOIN verdicts v ON v.seq = s.verdict WHERE v.status IS NOT 'error' LIMIT 1"
-    return bool(store.query(sql))
-
-
-def _check_same_cast(store: Store, earlier: Plan, plan: Plan) -> None:
+def _check_same_cast(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -> None:
     was, now = (
         {**p.model_dump(include={"agent", "user", "judge", "seed", "stop_early"}), **p.settings}
         for p in (earlier, plan)
     )
     # Sessions wait for a judge that was misnamed, so until one has a verdict the name may be mended.
-    judged = store.query("SELECT 1 FROM verdicts WHERE status != 'error' LIMIT 1")
     for name in {**was, **now}:
         if was.get(name) != now.get(name) and (judged or not name.startswith("judge")):
             raise InputError(
@@ -137,11 +132,7 @@ def _check_same_task(store: Store, earlier: TaskVersion, edition: TaskVersion) -
     changed = f"{task_id} has changed since {store.folder} began (version {earlier.version}, now {edition.version})"
     if earlier.seen != edition.seen:
         raise InputError(f"{changed}, and a run cannot mix versions. Choose another --run.")
-    if earlier.expected != edition.expected:
-        graded = store.query(
-            "SELECT DISTINCT coalesce(v.edition, s.edition) FROM sessions s LEFT JOIN verdicts v ON v.seq = s.verdict "
-            "WHERE s.task = ? AND v.status IS NOT 'error'",
-            task_id,
-        )
-        if any(store.edition(key).expected != edition.expected for (key,) in graded):
-            raise InputError(f"{changed}. Only what is expected differs, so run `twentyfold grade --regrade` first.")
+    if earlier.expected != edition.expected and any(
+        version.expected != edition.expected for version in store.versions_in_use(task_id)
+    ):
+        raise InputError(f"{changed}. Only what is expected differs, so run `twentyfold grade --regrade` first.")

@@ -25,9 +25,8 @@ class Spend:
         self.metered = False
         self.partly_unknown = False
         self._lock = threading.Lock()
-        for session, _ in store.sessions("s.usage != '{}'"):
-            for usage in session.usage.values():
-                self.add(usage, usage.cost or 0.0)
+        for usage in store.usage():
+            self.add(usage, usage.cost or 0.0)
 
     def add(self, usage: Usage, cost: float) -> None:
         with self._lock:

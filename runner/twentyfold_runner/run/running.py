@@ -114,7 +114,7 @@ async def _play(
     who = stage.cast.name + (" (scripted)" if stage.cast.agent.scripted else "")
     kept = f", {schedule.counts.total():,} of them already graded" if schedule.counts else ""
     say(console, f"Playing {plural(schedule.total, 'trial')} of {who} in {store.folder}{kept}.")
-    brakes = StopConditions(spend, request.budget, has_called=bool(store.query("SELECT 1 FROM calls LIMIT 1")))
+    brakes = StopConditions(spend, request.budget, has_called=store.call_count() > 0)
     with showing(console, schedule, spend) as update:
         await drive(
             schedule,

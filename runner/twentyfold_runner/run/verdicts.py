@@ -21,24 +21,17 @@ class Verdicts:
 
     async def so_far(self) -> dict[tuple[str, int], tuple[int, Status]]:
         """Each stored trial's last attempt and its verdict, once the grader has caught up."""
-        while self._store.query("SELECT 1 FROM sessions WHERE verdict IS NULL AND trial IS NOT NULL LIMIT 1"):
+        while self._store.has_ungraded_trial():
             self._check_alive()
             await asyncio.sleep(POLL_SECONDS)
-        ((self._seen,),) = self._store.query("SELECT coalesce(max(seq), 0) FROM verdicts")
-        rows = self._store.query(
-            "SELECT s.task, s.trial, s.attempt, v.status FROM sessions s JOIN verdicts v ON v.seq = s.verdict "
-            "WHERE s.trial IS NOT NULL ORDER BY s.attempt"
-        )
-        return {(task, trial): (attempt, status) for task, trial, attempt, status in rows}
+        # The sort is stable, so a trial's last attempt, and that attempt's latest verdict, come last and win.
+        stored = sorted(self.new(), key=lambda pair: pair[0].number)
+        return {(attempt.task, attempt.trial): (attempt.number, status) for attempt, status in stored}
 
     def new(self) -> list[tuple[Attempt, Status]]:
         """The verdicts since the last look."""
         self._check_alive()
-        rows = self._store.query(
-            "SELECT v.seq, s.task, s.trial, s.attempt, v.status FROM verdicts v JOIN sessions s ON s.seq = v.session "
-            "WHERE v.seq > ? AND s.trial IS NOT NULL ORDER BY v.seq",
-            self._seen,
-        )
+        rows = self._store.verdicts_since(self._seen)
         self._seen = rows[-1][0] if rows else self._seen
         return [(Attempt(task, trial, number), status) for _, task, trial, number, status in rows]
 

@@ -122,7 +122,7 @@ def _end(seat: AgentContext, stop: StopReason, error: str | None) -> None:
 async def release(stage: TrialRuntime, session: Session, meter: Meter) -> None:
     """Hand an ended session to the grader, with the judge's answers if there is a judge."""
     store, model = stage.sessions.store, stage.cast.models.get("judge")
-    if model and session.error is None and (edition := store.edition(session.edition)).task.expect.rubrics:
+    if model and session.error is None and (edition := store.task_version(session.edition)).task.expect.rubrics:
         calls = store.calls(session.id)
         try:
             store.annotate(session.id, rubrics=await judge(model, meter, edition.task, calls, session))
@@ -135,8 +135,7 @@ async def release(stage: TrialRuntime, session: Session, meter: Meter) -> None:
 
 async def recover(stage: TrialRuntime) -> None:
     """Release what a killed run left behind. An agent that had finished is graded, not played again."""
-    store = stage.sessions.store
-    for left, _ in store.sessions("s.verdict IS NULL AND s.trial IS NOT NULL AND s.held"):
+    for left in stage.sessions.store.held_trials():
         await salvage(stage, left, INTERRUPTED)
 
 

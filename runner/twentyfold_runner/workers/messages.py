@@ -3,7 +3,6 @@
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from twentyfold_core.session import Usage
 from twentyfold_runner.request import RunOptions
@@ -50,16 +49,6 @@ class Ready:
 class Spent:
     usage: Usage
     cost: float
-
-
-@dataclass(frozen=True)
-class Written:
-    """One transaction of a mirrored store."""
-
-    sessions: list[dict[str, Any]]
-    """Whole rows."""
-    calls: list[tuple[str, int, str]]
-    """A session's id, the call's number, and its body."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from twentyfold_core.mirror import Written, follow
 from twentyfold_core.session import Session
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.schedule import Attempt
@@ -20,10 +21,8 @@ from twentyfold_runner.workers.messages import (
     RunAttempt,
     Spent,
     WorkerConfig,
-    Written,
     framed,
 )
-from twentyfold_runner.workers.mirror import follow
 
 SHUTDOWN_SECONDS = 10.0
 """How long a worker has to wind up before it is killed."""
@@ -206,8 +205,7 @@ class WorkerPool:
         self._assign()
 
     def _stored(self, attempt: Attempt) -> list[tuple[str, bool]]:
-        sql = "SELECT id, held FROM sessions WHERE task = ? AND trial = ? AND attempt = ?"
-        return self._store.query(sql, attempt.task, attempt.trial, attempt.number)
+        return self._store.sessions_of_attempt(attempt.task, attempt.trial, attempt.number)
 
     def _settle(self, attempt: Attempt, session_id: str) -> None:
         if (outcome := self._outcomes.get(attempt)) and not outcome.done():

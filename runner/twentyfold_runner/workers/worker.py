@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, suppress
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.garbage import collect_seldom
+from twentyfold_core.mirror import MirroredStore
 from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_runner.agents.function import AgentFunction
@@ -28,7 +29,6 @@ from twentyfold_runner.workers.messages import (
     WorkerConfig,
     framed,
 )
-from twentyfold_runner.workers.mirror import MirroredStore
 from twentyfold_servers.catalog import Catalog
 
 

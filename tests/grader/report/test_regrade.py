@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from support.runs import run_sql
 from twentyfold_core.plan import Plan, read_plan, write_plan
 
 TASK = "library-late-return-1"
@@ -23,7 +24,7 @@ def regrade(command, run, library, tmp_path):
 
 
 def statuses(run):
-    return [status for (status,) in run.store.query("SELECT status FROM verdicts ORDER BY session, seq")]
+    return [status for (status,) in run_sql(run.folder, "SELECT status FROM verdicts ORDER BY session, seq")]
 
 
 NEW_FINE = ('"LN-626519", "amount": "1.05"', '"LN-626519", "amount": "2.00"')
@@ -64,7 +65,7 @@ def test_the_plan_moves_on_to_the_edition_that_was_graded(play, regrade, run):
     edition = run.store.session(play("1.05")).edition
     write_plan(run.store, Plan(agent="x", trials=1, tasks={TASK: edition}))
     regrade(NEW_FINE)
-    assert "2.00" in run.store.edition(read_plan(run.store).tasks[TASK]).task.expect.stored()
+    assert "2.00" in run.store.task_version(read_plan(run.store).tasks[TASK]).task.expect.stored()
 
 
 def test_a_task_that_is_gone_keeps_its_verdicts(play, regrade, run, library):

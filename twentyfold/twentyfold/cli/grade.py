@@ -41,13 +41,14 @@ def grade(
         if regrade:
             return _regrade(store, domain, json=json)
         store.move_addresses_on()
-        new = set(grade_ended(store))
-        stored = list(store.sessions())
-        every = [(session, verdict or grade_session(store, session)) for session, verdict in stored]
-        new |= {session.id for session, verdict in stored if verdict is None}
-        if not every:
+        new = {*grade_ended(store), *store.ungraded_ids()}
+        latest = store.latest_id()
+        if latest is None:
             raise InputError(f"There is nothing to grade in {store.folder}: no agent has called start_task yet.")
-        decisive = [pair for pair in every if pair[0].id in new] or every[-1:]
+        deciding = new or {latest}
+        stored = store.sessions(None if json or all else deciding)
+        every = [(session, verdict or grade_session(store, session)) for session, verdict in stored]
+        decisive = [pair for pair in every if pair[0].id in deciding]
         if json:
             print_json({"sessions": [described(store, *pair) for pair in every]})
         else:
@@ -80,7 +81,7 @@ def _print(store: "Store", graded: list[tuple["Session", "Verdict"]], *, most: i
     if most is not None and len(graded) > most:
         shown = [pair for pair in graded if pair[1].status != "pass"][:most]
     for session, verdict in shown:
-        if store.edition(session.edition).task.expect.draft:
+        if store.task_version(session.edition).task.expect.draft:
             print(f"DRAFT  {session.task}  session {session.id}")
             print("  The task had no `expect` when this was played, so the session is neither a pass nor a fail.")
             print(f"  If it is not recorded yet, run `{command_on(store.folder, 'record', session.id)}`.")

@@ -33,11 +33,11 @@ def record(
     if out is not None and out.suffix not in (".yaml", ".yml"):
         raise InputError(f"--out must name a .yaml file, not {out}.")
     with Store(chosen_run(run, session=session, prefer_standing=True)) as store:
-        last = store.query("SELECT id FROM sessions ORDER BY seq DESC LIMIT 1")
-        if session is None and not last:
+        session = session or store.latest_id()
+        if session is None:
             raise InputError(f"{store.folder} has no session to record.")
-        found = store.session(session or last[0][0])
-        edition, calls = store.edition(found.edition), store.calls(found.id)
+        found = store.session(session)
+        edition, calls = store.task_version(found.edition), store.calls(found.id)
         written = recorded(edition.task, store.rules(edition.rules), calls)
         if found.error or not written["reference"]:
             raise InputError(f"Session {found.id} cannot be recorded. {found.error or 'It has done nothing yet.'}")

@@ -2,11 +2,16 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from twentyfold_core.errors import InputError
 from twentyfold_core.folders import STANDING, latest_run
 from twentyfold_core.printable import printable
+
+if TYPE_CHECKING:
+    from twentyfold_core.store import Store
 
 
 def chosen_run(run: Path | None, *, session: str | None = None, prefer_standing: bool = False) -> Path:
@@ -14,11 +19,12 @@ def chosen_run(run: Path | None, *, session: str | None = None, prefer_standing:
     if run is not None:
         return run
     run, why = latest_run(), "the run last written"
-    starts_so = "SELECT 1 FROM sessions WHERE instr(id, ?) = 1 LIMIT 1"
-    if session is None:
-        if prefer_standing and _finds(STANDING, starts_so, ""):
-            run, why = STANDING, "the standing run"
-    elif not _finds(run, starts_so, session) and _finds(STANDING, starts_so, session):
+
+    def has_it(folder: Path) -> bool:
+        return _finds(folder, lambda store: store.has_session(printable(session or "")))
+
+    try_standing = prefer_standing if session is None else not has_it(run)
+    if try_standing and has_it(STANDING):
         run, why = STANDING, "the standing run"
     print(printable(f"Reading {run}, {why}. --run chooses another."), file=sys.stderr)
     return run
@@ -26,7 +32,7 @@ def chosen_run(run: Path | None, *, session: str | None = None, prefer_standing:
 
 def point_to_standing(run: Path) -> None:
     """Someone who meant to grade a standing address would otherwise find it still held."""
-    if run != STANDING and _finds(STANDING, "SELECT 1 FROM addresses WHERE session IS NOT NULL"):
+    if run != STANDING and _finds(STANDING, lambda store: store.standing()):
         waiting = f"A session waits at a standing address. To grade it, run `{command_on(STANDING, 'grade')}`."
         print(waiting, file=sys.stderr)
 
@@ -35,11 +41,11 @@ def command_on(run: Path, *words: str) -> str:
     return printable(shlex.join(["twentyfold", *words, "--run", str(run)]))
 
 
-def _finds(run: Path, sql: str, *parameters: str) -> bool:
+def _finds(run: Path, question: Callable[["Store"], object]) -> bool:
     from twentyfold_core.store import Store
 
     try:
         with Store(run) as store:
-            return bool(store.query(sql, *map(printable, parameters)))
+            return bool(question(store))
     except InputError:
         return False

@@ -23,7 +23,7 @@ def show(
     from twentyfold_grader.terminal import open_console, print_calls, print_verdict
 
     with Store(chosen_run(run, session=session)) as store:
-        ((found, verdict),) = store.sessions("s.id = ?", store.session(session).id)
+        ((found, verdict),) = store.sessions([store.session(session).id])
         verdict = verdict or grade_session(store, found)
         calls = store.calls(found.id)
         if json:

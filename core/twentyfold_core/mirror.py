@@ -1,19 +1,29 @@
 """A worker with no disk in common with its run keeps a store of its own, and the run's store follows it."""
 
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from twentyfold_core.session import Call, StopReason
 from twentyfold_core.store import Store
-from twentyfold_runner.workers.messages import Written
 
 _TRIGGERS = """
 CREATE TEMP TRIGGER opened AFTER INSERT ON sessions BEGIN SELECT touched(new.id); END;
 CREATE TEMP TRIGGER changed AFTER UPDATE ON sessions BEGIN SELECT touched(new.id); END;
 """
 _LOCAL = ("seq", "verdict")
+
+
+@dataclass(frozen=True)
+class Written:
+    """One transaction of a mirrored store."""
+
+    sessions: list[dict[str, Any]]
+    """Whole rows."""
+    calls: list[tuple[str, int, str]]
+    """A session's id, the call's number, and its body."""
 
 
 class MirroredStore(Store):
@@ -29,25 +39,25 @@ class MirroredStore(Store):
         self._db.executescript(_TRIGGERS)
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[None]:
         with self._lock:
-            with super().transaction() as db:
-                yield db
-            if self._touched and not db.in_transaction:
+            with super().transaction():
+                yield
+            if self._touched and not self._db.in_transaction:
                 self._send(self._written())
 
     def append(self, session_id: str, call: Call, *, stop: StopReason | None = None, error: str | None = None) -> bool:
         stored = super().append(session_id, call, stop=stop, error=error)
-        # Only a read is answered before the run has it. To lose more with this machine could hide a failure.
+        # Wait until the run has stored a write or message; otherwise a crash could lose it and hide a failure.
         if stored and (call.changes or call.told is not None or stop):
             self._barrier()
         return stored
 
     def discard(self, session_id: str) -> bytes | None:
         """Delete a session that is over, and return its agent's log."""
-        with self.transaction() as db:
-            db.execute("DELETE FROM calls WHERE session = (SELECT seq FROM sessions WHERE id = ?)", (session_id,))
-            db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+        with self.transaction():
+            self._query("DELETE FROM calls WHERE session = (SELECT seq FROM sessions WHERE id = ?)", session_id)
+            self._query("DELETE FROM sessions WHERE id = ?", session_id)
             self._calls_sent.pop(session_id, None)
         path = self.folder / "logs" / f"{session_id}.log"
         log = path.read_bytes() if path.exists() else None
@@ -61,7 +71,7 @@ class MirroredStore(Store):
             for values in found.fetchall():
                 row = {column[0]: value for column, value in zip(found.description, values, strict=True)}
                 sql = "SELECT ?, number, body FROM calls WHERE session = ? AND number > ?"
-                written.calls.extend(self.query(sql, session_id, row["seq"], self._calls_sent.get(session_id, 0)))
+                written.calls.extend(self._query(sql, session_id, row["seq"], self._calls_sent.get(session_id, 0)))
                 written.sessions.append({name: value for name, value in row.items() if name not in _LOCAL})
                 self._calls_sent[session_id] = row["calls"]
         self._touched.clear()
@@ -70,7 +80,8 @@ class MirroredStore(Store):
 
 def follow(store: Store, written: Written) -> None:
     """Make a worker's transaction in the run's store."""
-    with store.transaction() as db:
+    db = store._db
+    with store.transaction():
         for row in written.sessions:
             names, values = ", ".join(row), ", ".join(f":{name}" for name in row)
             if not db.execute(f"UPDATE sessions SET ({names}) = ({values}) WHERE id = :id", row).rowcount:
