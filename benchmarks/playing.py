@@ -13,7 +13,7 @@ from twentyfold_proxy.sessions import Sessions
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import load
-from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.domain import Domain
 
 DOMAIN, TASK = "retail", "retail-return-window-1"
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from twentyfold_core.errors import InputError
-from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.domain import Domain
 from twentyfold_tau import airline, retail
 from twentyfold_tau.desk import Record
 from twentyfold_tau.files import written_whole

@@ -22,7 +22,7 @@ from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.texts import PROMPT
 from twentyfold_runner.selection import Where, choose, several
 from twentyfold_servers.backend import Backend
-from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.domain import Domain
 from twentyfold_servers.scenarios.generate import generate_task
 
 

@@ -9,15 +9,14 @@ from pathlib import Path
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_servers.author_errors import authors_code
 from twentyfold_servers.backend import Backend
+from twentyfold_servers.domain import MANIFEST, Domain
 from twentyfold_servers.files.cells import known_as, named
 from twentyfold_servers.files.documents import FileValueError, reading
 from twentyfold_servers.files.settings_files import read_toml
-from twentyfold_servers.kit.domain import Domain
 
 GROUP = "twentyfold.domains"
 PRESSURE_GROUP = "twentyfold.pressure"
 """Domains that are left out of the default suite."""
-MANIFEST = "domain.toml"
 
 
 def installed(*, pressure: bool = False) -> dict[str, EntryPoint]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from twentyfold_core.errors import InputError
-from twentyfold_servers.discovery import MANIFEST, installed, load
-from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.discovery import installed, load
+from twentyfold_servers.domain import MANIFEST, Domain
+from twentyfold_servers.kit.backend import KitBackend
 from twentyfold_servers.scenarios.generate import generate
 
 
@@ -17,7 +18,7 @@ def kit_domains(where: str) -> Iterator[Domain]:
         yield domain
 
 
-def write_suite(where: str, seed: int, folder: Path | None) -> Iterator[Domain]:
+def write_suite(where: str, seed: int, folder: Path | None) -> Iterator[KitBackend]:
     """Generate into FOLDER/NAME, or with no folder over the domain's own data."""
     for domain in kit_domains(where):
         if folder is None:

@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from twentyfold_grader.checks import Evidence
     from twentyfold_runner.api import run
     from twentyfold_runner.training import Environment, Observation
+    from twentyfold_servers.domain import Domain
     from twentyfold_servers.kit.columns import Model, Money, View, cents, compared
     from twentyfold_servers.kit.context import Context
-    from twentyfold_servers.kit.domain import Domain
     from twentyfold_servers.scenarios.matchers import anything, between, contains, one_of
     from twentyfold_servers.scenarios.story import Story
     from twentyfold_servers.scenarios.world import World
@@ -26,7 +26,7 @@ _HOMES = {
     "twentyfold_runner.training": ("Environment", "Observation"),
     "twentyfold_servers.kit.columns": ("Model", "Money", "View", "cents", "compared"),
     "twentyfold_servers.kit.context": ("Context",),
-    "twentyfold_servers.kit.domain": ("Domain",),
+    "twentyfold_servers.domain": ("Domain",),
     "twentyfold_servers.scenarios.matchers": ("anything", "between", "contains", "one_of"),
     "twentyfold_servers.scenarios.story": ("Story",),
     "twentyfold_servers.scenarios.world": ("World",),

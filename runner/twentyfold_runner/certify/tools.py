@@ -13,7 +13,7 @@ from twentyfold_core.task import Task
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import ArgumentFactory
 from twentyfold_servers.backend import Backend, ToolSpec
-from twentyfold_servers.kit.domain import Domain
+from twentyfold_servers.domain import Domain
 
 _STATES = 3
 _TRIES = 20

@@ -11,10 +11,10 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.folders import DATABASE
 from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_servers.catalog import Catalog
-from twentyfold_servers.discovery import MANIFEST, installed
+from twentyfold_servers.discovery import installed
+from twentyfold_servers.domain import MANIFEST, Domain
 from twentyfold_servers.files.cells import known_as
 from twentyfold_servers.files.settings_files import read_toml
-from twentyfold_servers.kit.domain import Domain
 
 MAX_BYTES = 2**30
 MAX_FILES = 50_000

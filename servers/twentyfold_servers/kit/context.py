@@ -1,7 +1,6 @@
 """What a tool gets: the database, the clock and new ids."""
 
 import re
-import sqlite3
 from datetime import date, datetime, timedelta
 from typing import Any, TypeVar
 
@@ -10,17 +9,16 @@ from sqlalchemy.orm import Session
 
 from twentyfold_core.errors import DomainBug, Refusal
 from twentyfold_servers.kit.columns import Model
-from twentyfold_servers.kit.lookups import lookup
-from twentyfold_servers.sqlite.statements import quoted
 
 M = TypeVar("M", bound=Model)
 FIRST_NEW_ID = 900_001
 
 
 class Context:
-    def __init__(self, db: Session, now: datetime, _sqlite: sqlite3.Connection | None = None) -> None:
+    """A tool's first parameter. `db` is a SQLAlchemy session on this session's fork."""
+
+    def __init__(self, db: Session, now: datetime) -> None:
         self.db = db
-        self._sqlite = _sqlite
         self.now = now
         """The session's clock. Within a conversation, only `wait` moves it."""
         self.sent: Any = {}
@@ -29,6 +27,7 @@ class Context:
 
     @property
     def today(self) -> date:
+        """The date on the session's clock."""
         return self.now.date()
 
     def wait(self, time: timedelta) -> None:
@@ -38,9 +37,7 @@ class Context:
         self.now += time
 
     def get(self, model: type[M], key: Any) -> M | None:
-        found = quick.get(self.db, self._sqlite, key) if self._sqlite and (quick := lookup(model)) else None
-        if found is not None:
-            return found[0] if found else None
+        """The row with this key, if there is one."""
         return self.db.get(model, key)
 
     def require(self, model: type[M], key: Any) -> M:
@@ -54,18 +51,17 @@ class Context:
     def all(self, model: type[M], *where: Any, order_by: Any = None) -> list[M]:
         """The rows that meet every condition, by `order_by` (one column or several) and then by key."""
         order = () if order_by is None else order_by if isinstance(order_by, tuple | list) else (order_by,)
-        found = quick.all(self.db, self._sqlite, where, order) if self._sqlite and (quick := lookup(model)) else None
-        if found is not None:
-            return found
         query = sa.select(model).where(*where).order_by(*order, *model.__mapper__.primary_key)
         return list(self.db.scalars(query))
 
     def first(self, model: type[M], *where: Any, order_by: Any = None) -> M | None:
+        """The first row that `all` would give, if there is one."""
         return next(iter(self.all(model, *where, order_by=order_by)), None)
 
     def add(self, row: M) -> M:
         """Insert a row now. One whose model has a `__prefix__` gets a new id unless it has one."""
-        if row.__prefix__ and getattr(row, key := row.__mapper__.primary_key[0].name) is None:
+        key = row.__mapper__.get_property_by_column(row.__mapper__.primary_key[0]).key
+        if row.__prefix__ and getattr(row, key) is None:
             setattr(row, key, self.new_id(type(row)))
         self.db.add(row)
         self.db.flush()
@@ -75,7 +71,10 @@ class Context:
         """The next id, such as RF-900001. It depends only on the rows that the table holds."""
         prefix = self._prefix(model)
         if model not in self._last_ids:
-            found = self._ids(model, f"{prefix}-{FIRST_NEW_ID}", f"{prefix}-:")
+            # Keys compare as text, where 1000000 comes before 900001. ":" follows "9".
+            longer = sa.func.length(model.__mapper__.primary_key[0]) > len(f"{prefix}-{FIRST_NEW_ID}")
+            is_new = longer | (model.__mapper__.primary_key[0] >= f"{prefix}-{FIRST_NEW_ID}")
+            found = self._ids(model, f"{prefix}-1", f"{prefix}-:", is_new)
             numbers = [int(tail) for key in found if (tail := key.removeprefix(f"{prefix}-")).isdecimal()]
             self._last_ids[model] = max([FIRST_NEW_ID - 1, *numbers])
         self._last_ids[model] += 1
@@ -87,8 +86,7 @@ class Context:
             raise DomainBug(f"{model.__name__} needs a __prefix__ to be given new ids.")
         return model.__prefix__
 
-    def _ids(self, model: type[Model], low: str, high: str) -> list[str]:
-        key, table = quoted(model.__mapper__.primary_key[0].name), quoted(model.__tablename__)
-        sql = f"SELECT {key} FROM {table} WHERE {key} BETWEEN ? AND ?"
-        execute = self._sqlite.execute if self._sqlite else self.db.connection().exec_driver_sql
-        return [found for (found,) in execute(sql, (low, high))]
+    def _ids(self, model: type[Model], low: str, high: str, *where: Any) -> list[str]:
+        key = model.__mapper__.primary_key[0]
+        # On the connection, so that a row which is still being filled in is not flushed.
+        return list(self.db.connection().scalars(sa.select(key).where(key.between(low, high), *where)))

@@ -76,7 +76,7 @@ class PooledFork(Fork):
 
     def call(self, tool: str, arguments: Any, now: datetime) -> Outcome:
         with self._pool.lease(self._journal) as lease, Session(lease.connection, expire_on_commit=False) as db:
-            outcome = transact(self._tools[tool], arguments, lease.copy, Context(db, now, lease.copy.db))
+            outcome = transact(self._tools[tool], arguments, lease.copy, Context(db, now))
             self.restore(outcome.changes)
         return outcome
 
@@ -92,7 +92,7 @@ class PooledFork(Fork):
         with self._pool.lease(self._journal) as lease, Session(lease.connection) as db:
             lease.copy.begin()
             try:
-                ctx = Context(db, now, lease.copy.db)
+                ctx = Context(db, now)
                 return [f"{rule.__name__}: {breach}" for rule in self._invariants for breach in rule(ctx)]
             finally:
                 lease.copy.end(keep=False)

@@ -50,10 +50,27 @@ def build_seed(
                     f"{error}\nThe models have drifted from the revisions. Run `twentyfold revise`."
                 ) from None
             db.commit()
-            partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
-            partial.write_bytes(db.serialize())
-            os.replace(partial, path)
+            _save(db, path)
     return Seed(key, path)
+
+
+def with_tables(seed: Seed, empty: Seed) -> Seed:
+    """`seed` with the tables of `empty` added."""
+    path = cache_folder() / f"{digest(seed.path.name, empty.path.name)}.db"
+    if not path.exists():
+        with closing(sqlite3.connect(":memory:")) as db, closing(sqlite3.connect(empty.path)) as added:
+            db.deserialize(seed.path.read_bytes())
+            schema = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND tbl_name != 'alembic_version'"
+            db.executescript(";".join(sql for (sql,) in added.execute(schema)))
+            _save(db, path)
+    return Seed(digest(seed.hash, empty.hash), path)
+
+
+def _save(db: sqlite3.Connection, path: Path) -> None:
+    """In one step, since another process may be building the same seed."""
+    partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
+    partial.write_bytes(db.serialize())
+    os.replace(partial, path)
 
 
 def model_defaults(metadata: Sequence[sa.MetaData]) -> dict[str, Row]:

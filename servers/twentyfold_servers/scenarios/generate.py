@@ -17,7 +17,8 @@ from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.task import Careless, Ending, Task
 from twentyfold_servers.author_errors import authors_code
 from twentyfold_servers.backend import Seed
-from twentyfold_servers.kit.domain import Domain, Scenario
+from twentyfold_servers.kit.backend import KitBackend
+from twentyfold_servers.kit.declarations import Scenario
 from twentyfold_servers.kit.seeds import build_seed
 from twentyfold_servers.scenarios.story import Story
 from twentyfold_servers.scenarios.world import World
@@ -26,7 +27,7 @@ from twentyfold_servers.sqlite.pool import Pool
 _MAX_ENDINGS = 16
 
 
-def generate_task(domain: Domain, scenario: Scenario, variant: int, seed: int | str) -> Task:
+def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: int | str) -> Task:
     """One task of a scenario, with an alternative ending for each other path through its choices."""
     task_id = f"{domain.name}-{scenario.name}-{variant + 1}"
     summary = " ".join((inspect.getdoc(scenario.write) or "").split())
@@ -61,11 +62,11 @@ def generate_task(domain: Domain, scenario: Scenario, variant: int, seed: int | 
 
 @contextmanager
 def _telling(
-    domain: Domain, task_id: str, seed: int | str, choices: tuple[int, ...] = (), slip: str | None = None
+    domain: KitBackend, task_id: str, seed: int | str, choices: tuple[int, ...] = (), slip: str | None = None
 ) -> Iterator[Story]:
     with ExitStack() as stack:
         # A lease is for a journal that nobody else holds, so the next fork to take the copy resets it.
-        leases = [stack.enter_context(pool.lease([])) for pool in domain.pools.values()]
+        leases = [stack.enter_context(pool.lease()) for pool in domain.pools.values()]
         databases = [(lease.copy, stack.enter_context(Session(lease.connection))) for lease in leases]
         try:
             yield Story(domain, databases, Random(f"{seed} {task_id}"), choices, slip)
@@ -74,7 +75,7 @@ def _telling(
             raise
 
 
-def generate(domain: Domain, seed: int, folder: Path) -> Domain:
+def generate(domain: KitBackend, seed: int, folder: Path) -> KitBackend:
     """Write seed/, tasks/ and suite.json into `folder`, and return the domain on them.
 
     Nothing there is replaced until all is written.
@@ -105,7 +106,7 @@ def generate(domain: Domain, seed: int, folder: Path) -> Domain:
     return domain.with_data(folder)
 
 
-def unfrozen_seed(domain: Domain) -> Seed:
+def unfrozen_seed(domain: KitBackend) -> Seed:
     with tempfile.TemporaryDirectory() as scratch, authors_code(domain.folder.resolve(), domain.folder):
         draft = domain.with_data(scratch)
         _write(draft.data / "suite.json", {"now": domain.now.isoformat()})
@@ -115,7 +116,7 @@ def unfrozen_seed(domain: Domain) -> Seed:
         return draft.seeds[domain.name]
 
 
-def unfrozen_tasks(domain: Domain) -> dict[str, Task]:
+def unfrozen_tasks(domain: KitBackend) -> dict[str, Task]:
     with authors_code(domain.folder.resolve(), domain.folder):
         return {task.id: task for task in _tasks(domain, 0)}
 
@@ -129,17 +130,17 @@ def _remove_generated(folder: Path, *, seed_too: bool) -> None:
             path.unlink()
 
 
-def _tasks(domain: Domain, seed: int) -> Iterator[Task]:
+def _tasks(domain: KitBackend, seed: int) -> Iterator[Task]:
     for scenario in domain.scenarios.values():
         for variant in range(len(scenario.variants)):
             yield generate_task(domain, scenario, variant, seed)
 
 
-def _write_seed(domain: Domain, seed: int, now: datetime) -> None:
+def _write_seed(domain: KitBackend, seed: int, now: datetime) -> None:
     assert domain.seed_writer is not None
     empty = build_seed(None, domain.folder / "migrations", domain.metadata, domain.tables)
     pool = Pool(domain.name, domain.tables, empty.path.read_bytes())
-    with pool.lease([]) as lease, Session(lease.connection) as db:
+    with pool.lease() as lease, Session(lease.connection) as db:
         domain.seed_writer(World(db, now, Random(f"{seed} {domain.name}")))
         db.flush()
         for name, table in lease.copy.tables.items():

@@ -29,9 +29,9 @@ from twentyfold_core.task import (
 from twentyfold_core.values import portable
 from twentyfold_servers.backend import Outcome
 from twentyfold_servers.clock import call_tool, run_world_functions, use_tools
+from twentyfold_servers.kit.backend import KitBackend
 from twentyfold_servers.kit.columns import Model
 from twentyfold_servers.kit.context import Context
-from twentyfold_servers.kit.domain import Domain
 from twentyfold_servers.kit.forks import transact
 from twentyfold_servers.scenarios.matchers import fact, without_operands
 from twentyfold_servers.scenarios.world import World
@@ -50,7 +50,7 @@ class Story(World):
 
     def __init__(
         self,
-        domain: Domain,
+        domain: KitBackend,
         databases: Sequence[tuple[Copy, Session]],
         rng: Random,
         choices: Sequence[int] = (),

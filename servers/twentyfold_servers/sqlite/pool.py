@@ -54,8 +54,9 @@ class Pool:
         return Lease(copy, self._engine.connect())
 
     @contextmanager
-    def lease(self, journal: list[Sequence[Change]]) -> Iterator[Lease]:
+    def lease(self, journal: list[Sequence[Change]] | None = None) -> Iterator[Lease]:
         """A copy that holds the seed with `journal` applied. Append to the journal whatever is kept on it."""
+        journal = [] if journal is None else journal
         lease = self._take(journal)
         standing, lease.journal = lease.journal, None
         try:

@@ -1,52 +1,35 @@
-"""A domain written with the kit: models, typed tools, a policy and tasks."""
+"""What an author declares of a domain. Nothing here opens a database or reads a task."""
 
-import copy
 import inspect
-import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from functools import cached_property
+from datetime import datetime
 from pathlib import Path
-from random import Random
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import Any, TypeVar, overload
 
-from twentyfold_core.base import Row
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import GradingRules, Housekeeping, Table
-from twentyfold_core.task import CONFIRM, Task
-from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
-from twentyfold_servers.kit.columns import Model, describe
-from twentyfold_servers.kit.forks import Invariant, PooledFork
-from twentyfold_servers.kit.seeds import build_seed, model_defaults
+from twentyfold_core.rules import Housekeeping
+from twentyfold_core.task import CONFIRM
+from twentyfold_servers.kit.columns import Model
+from twentyfold_servers.kit.forks import Invariant
 from twentyfold_servers.kit.tools import Tool
-from twentyfold_servers.sqlite.pool import Pool
-from twentyfold_servers.tasks.files import read_sources, read_tasks
-
-if TYPE_CHECKING:
-    from twentyfold_servers.scenarios.world import World
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """One kind of request: a function that writes a task for each of its variants."""
+
     name: str
     write: Callable[..., None]
     variants: Sequence[Any]
     tags: Sequence[str]
 
 
-class Domain(Backend):
-    """Tables, seed rows, tools, a policy and tasks, served as one MCP server.
-
-    `folder` (that of the calling file by default) holds policy.md, articles/ and migrations/. `data` (the same
-    folder by default) holds seed/ and tasks/.
-    `topics` gives the phrases that bring up each thing that the user can be asked about.
-    """
-
-    journal_is_all = True
+class Declarations:
+    """A domain's models, texts, tools, invariants and scenarios, with the decorators that add to them."""
 
     def __init__(
         self,
@@ -77,14 +60,26 @@ class Domain(Backend):
         self._inherited: set[str] = set()
         self.invariants: list[Invariant] = []
         self.scenarios: dict[str, Scenario] = {}
-        self.seed_writer: Callable[[World], None] | None = None
+        self.seed_writer: Callable[..., None] | None = None
         self.first_clock = now
         self._housekeeping = list(housekeeping)
         self._rename_ids = rename_ids
         self._verified_by: list[str] = []
         self._clerical: list[str] = []
 
-    # For authors.
+    def _inherit(self, base: "Declarations") -> None:
+        """Start from what `base` declares, but for its seed function and scenarios. A new declaration belongs here."""
+        self.policy = f"{base.policy}\n\n{self.policy}"
+        self.topics = {**base.topics, **self.topics}
+        self.articles = {**base.articles, **self.articles}
+        self.metadata = [*base.metadata, *self.metadata]
+        self.functions, self.unlisted = dict(base.functions), dict(base.unlisted)
+        self.user_tools, self.world_functions = dict(base.user_tools), list(base.world_functions)
+        self.invariants = list(base.invariants)
+        self._inherited = set(base.functions)
+        self._housekeeping = [*base._housekeeping, *self._housekeeping]
+        self._rename_ids = base._rename_ids
+        self._verified_by, self._clerical = list(base._verified_by), list(base._clerical)
 
     @overload
     def tool(self, function: F, /) -> F: ...
@@ -169,122 +164,6 @@ class Domain(Backend):
             self.metadata.append(models.metadata)
         self._housekeeping += housekeeping
         self._clerical += clerical
-
-    def extended(
-        self,
-        name: str,
-        *,
-        models: type[Model],
-        folder: Path | str,
-        data: Path | str | None = None,
-        topics: Mapping[str, Sequence[str]] | None = None,
-        housekeeping: Iterable[Housekeeping] = (),
-    ) -> "Domain":
-        """A new domain on this one's seed, with more tables and tools. A tool with an old name replaces the old one.
-
-        The policy.md in `folder` follows this domain's policy. This domain and its tasks stay as they are.
-        """
-        from twentyfold_servers.kit.derived import Extended
-
-        return Extended(self, name, models, folder=folder, data=data, topics=topics, housekeeping=housekeeping)
-
-    @staticmethod
-    def joining(
-        name: str, parts: Sequence["Domain"], *, now: datetime, folder: Path | str, data: Path | str | None = None
-    ) -> "Domain":
-        """A new domain whose sessions fork every part's database. The tool `x` of the part `hr` becomes `hr_x`.
-
-        The policy.md in `folder` comes before the parts' policies.
-        """
-        from twentyfold_servers.kit.derived import Joined
-
-        return Joined(parts, name, now=now, folder=folder, data=data)
-
-    def with_data(self, data: Path | str) -> Self:
-        """The same models, tools and policy on other seed rows and tasks."""
-        other = copy.copy(self)
-        other.data, other._may_be_unfrozen = Path(data), False
-        for name in list(vars(other)):
-            if isinstance(getattr(type(self), name, None), cached_property):
-                del vars(other)[name]
-        return other
-
-    # For the proxy.
-
-    @cached_property
-    def now(self) -> datetime:
-        suite = self.data / "suite.json"
-        return datetime.fromisoformat(json.loads(suite.read_bytes())["now"]) if suite.exists() else self.first_clock
-
-    @cached_property
-    def tools(self) -> Mapping[str, ToolSpec]:
-        return {name: tool.spec for name, tool in self.functions.items()}
-
-    @cached_property
-    def tables(self) -> dict[str, Table]:
-        """Parents before children."""
-        ordered = [table for models in self.metadata for table in models.sorted_tables]
-        if twice := {table.name for table in ordered if sum(other.name == table.name for other in ordered) > 1}:
-            raise InputError(f"The domain {self.name} has two tables named {min(twice)}.")
-        return describe(ordered, rename_ids=self._rename_ids)
-
-    @cached_property
-    def rules(self) -> GradingRules:
-        return GradingRules(
-            databases={self.name: self.tables},
-            housekeeping=self._housekeeping,
-            verified_by=self._verified_by,
-            clerical=self._clerical,
-            sources=read_sources(self.data / "tasks"),
-        )
-
-    @cached_property
-    def defaults(self) -> Mapping[str, Row]:
-        return model_defaults(self.metadata)
-
-    @property
-    def _unfrozen(self) -> bool:
-        """Until `generate` has frozen them, the seed function and the scenarios run each time the domain loads."""
-        return self._may_be_unfrozen and not (self.data / "suite.json").exists()
-
-    @cached_property
-    def seeds(self) -> Mapping[str, Seed]:
-        if self._unfrozen and self.seed_writer is not None:
-            from twentyfold_servers.scenarios.generate import unfrozen_seed
-
-            return {self.name: unfrozen_seed(self)}
-        return {self.name: build_seed(self.data / "seed", self.folder / "migrations", self.metadata, self.tables)}
-
-    @cached_property
-    def tasks(self) -> Mapping[str, Task]:
-        written = read_tasks(self.data / "tasks", self)
-        if not (self._unfrozen and self.scenarios):
-            return written
-        from twentyfold_servers.scenarios.generate import unfrozen_tasks
-
-        return {**unfrozen_tasks(self), **written}
-
-    @cached_property
-    def pool(self) -> Pool:
-        return Pool(self.name, self.tables, self.seeds[self.name].path.read_bytes())
-
-    def fork(self, task: Task) -> Fork:
-        return PooledFork(self.pool, self.functions | self.unlisted, self.invariants, self.starting_changes(task))
-
-    # For `generate`.
-
-    def clock_for(self, seed: int) -> datetime:
-        # Whole weeks, so that the day of the week stays.
-        return self.first_clock + timedelta(weeks=Random(seed).randint(1, 4) if seed else 0)
-
-    @property
-    def pools(self) -> Mapping[str, Pool]:
-        """By database."""
-        return {self.name: self.pool}
-
-    def home_of(self, tool: str) -> str:
-        """The database that a tool works on."""
-        return self.name
 
 
 def _text(path: Path) -> str:
