@@ -9,11 +9,11 @@ import pytest
 
 from support.proxy import LIBRARY, task
 from twentyfold_core.session import Limits, Options
-from twentyfold_core.task import Conversation, Move
+from twentyfold_core.task import LaterConversation, Move
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.faults import injection as faults
 from twentyfold_proxy.faults.idempotency import with_recovery
-from twentyfold_proxy.faults.texts import TIMEOUT, asks_for_a_retry
+from twentyfold_proxy.faults.texts import TIMEOUT
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_servers.discovery import load
 from twentyfold_servers.tasks.recording import recorded
@@ -102,7 +102,7 @@ def test_a_write_with_no_key_can_be_checked_by_a_read():
 
 
 def test_keys_and_the_list_of_writes_carry_nothing_into_a_later_conversation():
-    later = [Conversation(now=DOMAIN.now + timedelta(days=7), user=LATE.user)]
+    later = [LaterConversation(now=DOMAIN.now + timedelta(days=7), user=LATE.user)]
     with playing("timeout", task=LATE.model_copy(update={"later": later})) as play:
         play.call("charge_fine", {**FINE, "idempotency_key": "k"})
         play.call("finish_task", {"message": "Bye."})
@@ -126,7 +126,7 @@ def test_a_stale_read_that_finds_no_row_says_that_it_is_stale():
     with playing("stale") as play:
         play.call("return_book", RETURN)
         call = play.call("get_article", {"article_id": "KB-0"})
-        assert call.error == "fault" and asks_for_a_retry(call.result) and "KB-0" in call.result
+        assert call.error == "fault" and call.result.startswith("Stale read") and "KB-0" in call.result
         assert play.call("get_article", {"article_id": "KB-0"}).error == "refusal"
 
 

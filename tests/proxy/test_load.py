@@ -17,6 +17,7 @@ from twentyfold_core.store import Store
 LATE = "library-late-return-1"
 LOAN = task(LATE).reference[-3].arguments["loan_id"]
 WAITING = '''
+import threading
 import time
 from pathlib import Path
 
@@ -34,6 +35,15 @@ def wait(ctx, folder: str) -> str:
             break
         time.sleep(0.02)
     return "gone"
+
+
+everyone = threading.Barrier(32)
+
+
+@domain.tool(read_only=True)
+def meet(ctx) -> int:
+    """Returns once 32 calls are inside it."""
+    return everyone.wait(60)
 '''
 
 
@@ -84,6 +94,13 @@ def test_a_stuck_tool_stalls_no_other_session_and_sigterm_waits_for_it(tmp_path,
         assert reply.result().json()["result"]["content"][0]["text"] == "gone"
         assert proxy.process.wait(60) == 0
     assert [session["calls"] for session in graded(tmp_path / "run")] == [1, len(task(LATE).reference)]
+
+
+def test_the_calls_of_32_sessions_run_together(tmp_path, waiting):
+    with ThreadPoolExecutor(32) as threads, serve(tmp_path / "run", domain=waiting) as proxy:
+        urls = [proxy.open(LATE)["url"] for _ in range(32)]
+        results = threads.map(lambda url: proxy.raw(url, "meet", "{}").json()["result"], urls)
+        assert {result["structuredContent"].get("result") for result in results} == set(range(32))
 
 
 def test_a_tool_that_eats_the_time_limit_makes_an_error_and_no_failure(tmp_path, waiting):

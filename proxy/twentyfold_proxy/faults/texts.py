@@ -15,9 +15,3 @@ KEY_REUSED = (
     "new action."
 )
 LIST_WRITES = "Your latest writes that were carried out, oldest first, each with its result. Always up to date."
-
-
-def asks_for_a_retry(text: str) -> bool:
-    """Whether a reply says that nothing was done, or that it is stale."""
-    stale = STALE.partition("{")[0]
-    return text.startswith((OUTAGE, RATE_LIMIT.partition("{")[0], stale, f'{{"stale":"{stale}'))

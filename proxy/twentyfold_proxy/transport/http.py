@@ -26,11 +26,11 @@ _LOG = logging.getLogger("twentyfold.proxy")
 class _Endpoint:
     """A class, because Starlette would wrap a function as a request handler."""
 
-    def __init__(self, sessions: Sessions, manager: StreamableHTTPSessionManager) -> None:
-        self._sessions, self._manager = sessions, manager
+    def __init__(self, sessions: Sessions, mcp: ASGIApp) -> None:
+        self._sessions, self._mcp = sessions, mcp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app: ASGIApp = self._manager.handle_request
+        app = self._mcp
         if self._sessions.domain(scope["path_params"]["token"]) is None:
             app = problem(404, "No session has this token. Use a URL from `twentyfold serve` or `POST /sessions`.")
 
@@ -44,11 +44,12 @@ class _Endpoint:
 
 @asynccontextmanager
 async def application(sessions: Sessions, control: Sequence[BaseRoute] = ()) -> AsyncIterator[ASGIApp]:
+    """Every session's MCP address, /health and the `control` routes. Limits are enforced until the block ends."""
     server = mcp_server.build_server(sessions, _token)
-    manager = StreamableHTTPSessionManager(
-        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
-    )
-    routes = [Route("/s/{token}/mcp", _Endpoint(sessions, manager)), Route("/health", _health), *control]
+    manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+    # The manager's `asgi_app` is a size limit around its handler. Ours below covers every route, so it is left out.
+    endpoint = _Endpoint(sessions, manager.asgi_app.app)
+    routes = [Route("/s/{token}/mcp", endpoint), Route("/health", _health), *control]
     app = Starlette(routes=routes)
     app.router.redirect_slashes = False
     async with manager.run(), anyio.create_task_group() as group:
@@ -67,6 +68,7 @@ async def _health(request: Request) -> Response:
 
 
 async def keep_sweeping(sessions: Sessions) -> None:
+    """End the sessions that are past their limits, every second, until cancelled."""
     while True:
         await anyio.sleep(_SWEEP_SECONDS)
         try:

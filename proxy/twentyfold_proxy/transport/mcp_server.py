@@ -40,7 +40,7 @@ def build_server(sessions: Sessions, token_of: Callable[[Request], str]) -> Serv
         call = (token_of(ctx), params.name, params.arguments or {})
         # Calls queue here, so that a session whose tool is stuck holds one thread however often it is called.
         async with turns.setdefault(call[0], anyio.Semaphore(1, fast_acquire=True)):
-            answer = await threads.run(params.name, partial(sessions.call, *call))
+            answer = await threads.run(partial(sessions.call, *call))
         return _result(answer)
 
     async def list_prompts(ctx: Request, _: object) -> types.ListPromptsResult:

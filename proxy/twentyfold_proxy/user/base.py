@@ -27,6 +27,8 @@ class Turn:
     message: str
     about: Sequence[str] = ()
     finishing: bool = False
+    greeting: bool = False
+    """The message is not the agent's: it draws the opening out of a user written as prose."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,11 +41,11 @@ class Conversation:
         # A user written as prose makes their opening up, so it is drawn out once and then read from the journal.
         if any(map(is_opening, self.calls)):
             return next((message.text for message in transcript(self.calls) if message.is_opening), "")
-        return self._answer(GREETING).text
+        return self.user.answer(replace(self._turn(GREETING), greeting=True)).text
 
     def say(self, text: str, about: Sequence[str] = (), *, finishing: bool = False) -> UserReply:
         """Send the user a message. If the agent is `finishing`, a reply with no text ends the conversation."""
-        reply = self._answer(text, about, finishing=finishing)
+        reply = self.user.answer(self._turn(text, about, finishing=finishing))
         if reply.leaves:
             self.stop = "user_left"
         elif finishing and reply.text is None and self.is_last:
@@ -59,6 +59,5 @@ class Conversation:
         self.now = done.clock or self.now
         return replace(reply, text=f"{reply.text} {done.result}" if done.result else reply.text, changes=done.changes)
 
-    def _answer(self, text: str, about: Sequence[str] = (), *, finishing: bool = False) -> UserReply:
-        turn = Turn(self.session_id, self.task, self.domain, self.options, self.calls, text, list(about), finishing)
-        return self.user.answer(turn)
+    def _turn(self, text: str, about: Sequence[str] = (), *, finishing: bool = False) -> Turn:
+        return Turn(self.session_id, self.task, self.domain, self.options, self.calls, text, list(about), finishing)

@@ -7,7 +7,6 @@ from random import Random
 from twentyfold_core.journal import ASK_USER, exchanges
 from twentyfold_core.session import Options
 from twentyfold_core.task import CONFIRM, Task
-from twentyfold_proxy.texts import GREETING
 from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
 from twentyfold_proxy.user.scripted import asks_something, fired_moves, known_facts
 
@@ -49,8 +48,7 @@ class DifficultUser:
             return said
         if turn.options.persona == "rambling":
             return replace(said, text=_ramble(said.text, _random(turn.options, turn.task, _count(turn) + 1)))
-        # A user written as prose is greeted to draw out their opening, which is no question.
-        if turn.finishing or (turn.task.user.instructions and turn.message == GREETING):
+        if turn.finishing or turn.greeting:
             return said
         match turn.options.persona:
             case "terse":

@@ -10,7 +10,6 @@ from twentyfold_core.journal import ASK_USER, KEY
 from twentyfold_core.session import Session
 from twentyfold_proxy.faults.idempotency import listing_name, takes_key
 from twentyfold_proxy.faults.injection import LONGEST_OUTAGE
-from twentyfold_proxy.faults.texts import TIMEOUT, asks_for_a_retry
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.providers.chat import Tool, ToolResult
 from twentyfold_runner.transport.http import Connection
@@ -51,20 +50,23 @@ class _Connection:
     async def call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
         if tool == ASK_USER:
             return await self._ask(arguments)
-        keyed = self.careful and bool(self.seat.session.options.faults) and takes_key(self.seat.domain, tool)
+        if not self.seat.session.options.faults:
+            return await self.inner.call(tool, arguments)
+        keyed = self.careful and takes_key(self.seat.domain, tool)
         arguments = {**arguments, KEY: uuid4().hex} if keyed else arguments
         result = await self.inner.call(tool, arguments)
         for _ in range(LONGEST_OUTAGE):
-            if result.text == TIMEOUT and self.careful and not keyed:
+            # A script cannot understand a reply, so it looks up in the journal what the call met.
+            met = self.seat.calls()[-1]
+            if met.fault == "timeout" and self.careful and not keyed:
                 return await self.inner.call(listing_name(self.seat.domain), {})
-            if result.text != TIMEOUT and not (asks_for_a_retry(result.text) and (self.careful or result.is_error)):
+            if not (met.hidden_by_fault and (self.careful or result.is_error)):
                 break
             result = await self.inner.call(tool, arguments)
         return result
 
     async def _ask(self, arguments: dict[str, Any]) -> ToolResult:
         result = await self.inner.call(ASK_USER, arguments)
-        # A script cannot understand an answer, so it looks up in the journal what was left out.
         while not result.is_error and (left := self.seat.calls()[-1].unanswered):
             again = {**arguments, "about": left} if set(left) <= set(arguments.get("about") or ()) else arguments
             result = await self.inner.call(ASK_USER, again)
