@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from twentyfold_core.effects import Effect, is_housekeeping
 from twentyfold_core.errors import GraderError
+from twentyfold_core.matchers.labels import Label, Labels, Renaming
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Ending
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.keyless import as_multisets
-from twentyfold_grader.labels import Label, Labels, Renaming
 from twentyfold_grader.wanted import EffectMatcher, changed_columns, unwanted
 
 A = TypeVar("A", bound=Hashable)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from twentyfold_core.journal import Message, conversation_after, is_between
+from twentyfold_core.matchers.fitting import rivals_in
+from twentyfold_core.matchers.labels import Labels, Renaming
+from twentyfold_core.matchers.spelling import gives_away, mentions
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact, Reply
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.fitting import rivals_in
-from twentyfold_grader.labels import Labels, Renaming
-from twentyfold_grader.spelling import gives_away, mentions
 
 
 def settled(reply: Reply, calls: Sequence[Call], labels: Labels) -> Reply:

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect
+from twentyfold_core.matchers.fitting import differs_only_in_order, fits
+from twentyfold_core.matchers.labels import Label, Labels, Renaming
 from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Expected
 from twentyfold_core.values import same
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.fitting import differs_only_in_order, fits
-from twentyfold_grader.labels import Label, Labels, Renaming
 
 
 class EffectMatcher:

@@ -176,6 +176,17 @@ def test_the_author_is_told_when_doing_nothing_would_pass(post, read, expect):
     assert verdict(post, read(f"{USER}expect: {{idle_passes: true, {expect[1:]}"), []).status == "pass"
 
 
+@pytest.mark.parametrize(("label", "idle"), [("paid 119.90", False), ("paid $19.9", True)])
+def test_the_loader_reads_a_matcher_as_the_grader_does(post, read, label, idle):
+    task = effect("{update: parcels, key: 007, values: {label: {$contains: [amount: 19.90]}}}")
+    task += f"rows: {{parcels: [{{id: 007, label: {label}}}]}}"
+    if idle:
+        with pytest.raises(InputError, match="does nothing would pass"):
+            read(task)
+    else:
+        assert verdict(post, read(task), []).status == "fail"
+
+
 @pytest.mark.parametrize("expect", ["", "expect:", "expect: {}"])
 def test_a_draft_never_passes(post, read, expect):
     found = verdict(post, read(USER + expect), [])

@@ -3,10 +3,10 @@
 import pytest
 
 from twentyfold_core.effects import Effect, is_housekeeping
+from twentyfold_core.matchers.fitting import fits
 from twentyfold_core.rules import Column, GradingRules, Housekeeping
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.task import Task
-from twentyfold_grader.fitting import fits
 from twentyfold_grader.grading import grade
 
 CHECKS = """

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.task import Fact
-from twentyfold_grader.spelling import mentions
 
 # (kind, value): (texts that mention it, texts that do not), each list split at " | ".
 CASES = {

@@ -7,16 +7,16 @@ says so outright: an ignored column, housekeeping, a matcher, an optional effect
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.journal import told_to_user
+from twentyfold_core.matchers.fitting import fits
+from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Ending, Expected, Fact, Task
 from twentyfold_core.values import comparable, matcher, same
-from twentyfold_grader.spelling import mentions
 from twentyfold_runner.certify.leaves import Path, leaves, mapped
 
 _ROUNDS = 3
@@ -81,20 +81,13 @@ class Accepted:
         )
 
     def _fits(self, found: Any, wanted: Any, column: Column) -> bool:
+        """As the shared matchers say, except that the id of a new row fits whatever it was renamed to."""
         match matcher(wanted):
-            case ("$one_of", options):
-                return any(self._fits(found, option, column) for option in options)
-            case ("$between", [low, high]):
-                try:
-                    return Decimal(str(low)) <= Decimal(str(found)) <= Decimal(str(high))
-                except InvalidOperation:
-                    return found is not None and str(low) <= str(found) <= str(high)
             case ("$contains", facts):
-                needed = [Fact(**fact) for fact in facts if fact["value"] not in self._labels]
-                return all(mentions(str(found), fact) for fact in needed)
-            case ("$any", _):
+                wanted = {"$contains": [fact for fact in facts if fact["value"] not in self._labels]}
+            case None | ("$one_of", _) if any(leaf in self._labels for _, leaf in leaves(wanted)):
                 return True
-        return same(found, wanted, column) or any(leaf in self._labels for _, leaf in leaves(wanted))
+        return fits(wanted, found, column)
 
     def _canonical(self, calls: Sequence[Call]) -> Counter[Hashable]:
         """The effects, with each new row named by what it holds."""

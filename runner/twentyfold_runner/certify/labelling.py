@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from twentyfold_core.matchers.labels import Label, Labels, id_source, is_distinctive
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Ending, Expected, Fact
 from twentyfold_core.values import matcher
-from twentyfold_grader.labels import Label, Labels
 from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
-from twentyfold_servers.tasks.labels import maker_of, named_values
+from twentyfold_servers.tasks.labels import named_values
 
 _ID_SUFFIX = re.compile(r"(?i:_(?:ids?|no|number|ref|key|fk|by))$|(?<=[a-z])I[Dd]s?$")
 
@@ -44,7 +44,7 @@ def _problems(new: Label, labelled: bool, ending: Ending, name: str, rules: Grad
                 facts += [(place, Fact.model_validate(fact)) for fact in found[1]]
             if not any(_holds(value, new.id) for value in named_values(expected)):
                 continue
-            if _is_telling(new.id) or (database, maker_of(described, database, rules)) == new[:2]:
+            if is_distinctive(new.id) or id_source(described, database, rules) == new[:2]:
                 yield from (problem(place) for _ in label)
             elif described.references is None and (sure := _refers(column, effect, new.table, rules)) is not None:
                 said = problem(
@@ -54,19 +54,14 @@ def _problems(new: Label, labelled: bool, ending: Ending, name: str, rules: Grad
                 )
                 yield said if sure else Caution(f"{said} If it is the same number by chance, there is nothing to mend.")
     for place, fact in facts:
-        if _is_telling(new.id) or fact.table == new.table:
+        if is_distinctive(new.id) or fact.table == new.table:
             yield from (problem(place) for _ in label if _holds(fact.value, new.id))
         elif fact.table is None and fact.kind in ("id", "text", "substring") and fact.value == str(new.id):
             yield problem(place, f"give the fact `table: {new.table}`") + " If it means another table's, name that."
 
 
-def _is_telling(key: Any) -> bool:
-    """Whether an id means its row wherever it stands, as one with both letters and digits does."""
-    return isinstance(key, str) and bool(re.match(r"(?=.*\d)(?=.*[^\W\d])", key))
-
-
 def _holds(value: Any, key: Any) -> bool:
-    if _is_telling(key):
+    if is_distinctive(key):
         return bool(re.search(rf"(?<![^\W_]){re.escape(key)}(?![^\W_])", str(value)))
     return str(value) == str(key)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from typing import Any, TypeAlias
 
+from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.task import Fact
-from twentyfold_grader.spelling import mentions
 
 Path: TypeAlias = tuple[str | int, ...]
 

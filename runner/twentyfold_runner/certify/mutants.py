@@ -9,9 +9,9 @@ from typing import Any
 
 from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.journal import ASK_USER
+from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact
-from twentyfold_grader.spelling import mentions
 from twentyfold_runner.certify.leaves import Path, dotted, leaves
 from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable

@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import combinations
 
 from twentyfold_core.effects import is_housekeeping, net_effects
+from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.task import Fact
-from twentyfold_grader.spelling import mentions
 from twentyfold_runner.certify.leaves import dotted, leaves
 from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable

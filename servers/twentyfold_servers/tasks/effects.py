@@ -1,13 +1,13 @@
 """A written task's rows and expected effects, read against the domain's tables and the state that it starts in."""
 
-from decimal import Decimal
 from typing import Any
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import unknown
+from twentyfold_core.matchers.fitting import fits
 from twentyfold_core.rules import Column, GradingRules, Table
 from twentyfold_core.task import Expected, Fact
-from twentyfold_core.values import MATCHERS, matcher, same
+from twentyfold_core.values import MATCHERS, matcher
 from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import named, notation_of, read_row, read_value, resolve
 from twentyfold_servers.files.documents import Fields, FileValueError, is_null, within
@@ -135,33 +135,13 @@ def _expected_value(value: Any, column: Column) -> Any:
         if name == "$between":
             if column.type not in _ORDERED:
                 raise ValueError(f"a range needs numbers, dates or times, and this column holds {column.type}.")
-            if len(read) != 2 or None in read or not _within(read[0], *read):
+            if len(read) != 2 or None in read or not fits({name: read}, read[0], column):
                 raise ValueError("give the lowest and then the highest value, as in [10, 20].")
         return {name: read}
-
-
-def _within(value: Any, low: Any, high: Any) -> bool:
-    try:
-        return Decimal(str(low)) <= Decimal(str(value)) <= Decimal(str(high))
-    except ArithmeticError:
-        return value is not None and str(low) <= str(value) <= str(high)
 
 
 def asks_for_a_change(effect: Expected, rules: GradingRules) -> bool:
     if effect.optional or effect.change != "update":
         return not effect.optional
     columns = rules.table(effect.database, effect.table).columns
-    return not all(_holds(value, effect.before[name], columns[name]) for name, value in effect.values.items())
-
-
-def _holds(wanted: Any, value: Any, column: Column) -> bool:
-    match matcher(wanted):
-        case None:
-            return same(wanted, value, column)
-        case "$one_of", choices:
-            return any(same(choice, value, column) for choice in choices)
-        case "$between", (low, high):
-            return _within(value, low, high)
-        case "$contains", facts:
-            return all(fact["value"].casefold() in str(value).casefold() for fact in facts)
-    return True
+    return not all(fits(value, effect.before[name], columns[name]) for name, value in effect.values.items())

@@ -3,24 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from twentyfold_core.rules import Column, GradingRules
+from twentyfold_core.matchers.labels import id_source
+from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Expected
 from twentyfold_core.values import matcher
 from twentyfold_servers.backend import Fork
 from twentyfold_servers.files.cells import read_value
 from twentyfold_servers.files.documents import Fields, FileValueError, within
-
-
-def maker_of(column: Column, database: str, rules: GradingRules) -> str | None:
-    """The table that makes the ids which a column holds. A key may be borrowed from another table."""
-    tables = rules.databases[database]
-    for _ in tables:
-        if column.references not in tables or len((table := tables[column.references]).key) != 1:
-            break
-        if table.generated:
-            return column.references
-        column = table.columns[table.key[0]]
-    return None
 
 
 def named_values(value: Any) -> Iterator[Any]:
@@ -36,7 +25,7 @@ def named_values(value: Any) -> Iterator[Any]:
 
 
 def require_labels(ending: Fields, written: Sequence[Fields], rules: GradingRules, start: Fork) -> None:
-    """Raises Misfit. `written` is the ending's effects as they were typed."""
+    """Raises FileValueError. `written` is the ending's effects as they were typed."""
     effects: list[Expected] = ending["effects"]
 
     def require(what: str, value: Any, database: str, name: str, near: object) -> None:
@@ -56,9 +45,9 @@ def require_labels(ending: Fields, written: Sequence[Fields], rules: GradingRule
         columns = rules.table(database, effect.table).columns
         own_key = (effect.key or {}) if effect.change == "insert" else {}
         for column, expected in {**own_key, **effect.values}.items():
-            if maker := maker_of(columns[column], database, rules):
+            if source := id_source(columns[column], database, rules):
                 for value in named_values(expected):
-                    require(f"{effect.table}.{column}", value, database, maker, typed)
+                    require(f"{effect.table}.{column}", value, *source, typed)
     for fact in (fact for facts in ending.get("reply", {}).values() for fact in facts):
         homes = [home for home, tables in rules.databases.items() if fact.get("table") in tables]
         if len(homes) == 1 and (table := rules.table(homes[0], fact["table"])).generated:

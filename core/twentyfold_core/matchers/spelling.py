@@ -6,8 +6,8 @@ from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
 
+from twentyfold_core.matchers.figures import Figures, read_figures
 from twentyfold_core.task import Fact
-from twentyfold_grader.figures import Figures, read_figures
 
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")

@@ -6,13 +6,14 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from twentyfold_core.matchers.spelling import mentions, mentions_rival
 from twentyfold_core.rules import Column
 from twentyfold_core.task import Fact
 from twentyfold_core.values import comparable, frozen, matcher, same
-from twentyfold_grader.spelling import mentions, mentions_rival
 
 
 def fits(expected: Any, found: Any, column: Column) -> bool:
+    """Whether `found` equals an expected value, or satisfies an expected matcher."""
     match matcher(expected):
         case None:
             return same(expected, found, column)
@@ -22,21 +23,19 @@ def fits(expected: Any, found: Any, column: Column) -> bool:
             return _is_between(found, low, high, column)
         case ("$contains", facts):
             text = found if isinstance(found, str) else "" if found is None else to_json(found).decode()
-            return all(carries(text, Fact.model_validate(fact)) for fact in facts)
+            return all(mentions(text, fact) and not rivals_in(text, fact) for fact in map(Fact.model_validate, facts))
         case (name, _):
             return name == "$any"
     return False
 
 
-def carries(text: str, fact: Fact) -> bool:
-    return mentions(text, fact) and not rivals_in(text, fact)
-
-
 def rivals_in(text: str, fact: Fact) -> list[str]:
+    """The fact's rivals that the text mentions."""
     return [rival for rival in fact.rivals if rival != fact.value and mentions_rival(text, fact, rival)]
 
 
 def differs_only_in_order(expected: Any, found: Any) -> bool:
+    """Whether two JSON values would be equal if their lists were sorted."""
     return isinstance(found, list | dict) and frozen(expected, unordered=True) == frozen(found, unordered=True)
 
 
@@ -45,8 +44,7 @@ def _is_between(found: Any, low: Any, high: Any, column: Column) -> bool:
         return False
     numeric = column.type in ("integer", "float", "decimal", "money") or not isinstance(low, str)
     read: Any = Decimal if numeric else partial(comparable, column=column) if column.type == "datetime" else str
-    bounds = read(str(low)), read(str(high))
     try:
-        return bool(bounds[0] <= read(str(found)) <= bounds[1])
+        return bool(read(str(low)) <= read(str(found)) <= read(str(high)))
     except (InvalidOperation, ValueError, TypeError):
         return False

@@ -10,6 +10,8 @@ from twentyfold_core.values import matcher
 
 
 class Label(NamedTuple):
+    """The id by which a task names a new row."""
+
     database: str
     table: str
     id: Any
@@ -18,7 +20,23 @@ class Label(NamedTuple):
 Renaming: TypeAlias = Mapping[Label, Any]
 """The id that each label stands for. None says that the session made no such row."""
 
-_TELLING = re.compile(r"(?=.*\d)(?=.*[^\W\d])")
+
+def is_distinctive(key: Any) -> bool:
+    """Whether an id means its row wherever it stands, as one with both letters and digits does."""
+    return isinstance(key, str) and bool(re.match(r"(?=.*\d)(?=.*[^\W\d])", key))
+
+
+def id_source(column: Column, database: str, rules: GradingRules) -> tuple[str, str] | None:
+    """The database and table that make the ids which a column holds. A key may be borrowed from another table."""
+    tables = rules.databases[database]
+    for _ in tables:
+        if column.references not in tables or len(tables[column.references].key) != 1:
+            break
+        table = tables[column.references]
+        if table.generated:
+            return database, column.references
+        column = table.columns[table.key[0]]
+    return None
 
 
 class Labels:
@@ -31,11 +49,7 @@ class Labels:
     def __init__(self, effects: Iterable[Expected], rules: GradingRules) -> None:
         self._rules = rules
         self.all = {label for expected in effects if (label := self.of(expected))}
-        self._in_text = {
-            label.id: label
-            for label in sorted(self.all, key=str)
-            if isinstance(label.id, str) and _TELLING.match(label.id)
-        }
+        self._in_text = {label.id: label for label in sorted(self.all, key=str) if is_distinctive(label.id)}
 
     def of(self, expected: Expected) -> Label | None:
         table = self._rules.table(expected.database, expected.table)
@@ -46,11 +60,11 @@ class Labels:
     def used_in(self, value: Any, database: str, column: Column) -> set[Label]:
         used: set[Label] = set()
         if self.all:
-            self._walk(value, self._home(database, column), _noting(used))
+            self._walk(value, id_source(column, database, self._rules), _noting(used))
         return used
 
     def renamed(self, value: Any, database: str, column: Column, renaming: Renaming) -> Any:
-        return self._walk(value, self._home(database, column), _renamer(renaming))
+        return self._walk(value, id_source(column, database, self._rules), _renamer(renaming))
 
     def used_by(self, fact: Fact) -> set[Label]:
         used: set[Label] = set()
@@ -59,20 +73,6 @@ class Labels:
 
     def renamed_fact(self, fact: Fact, renaming: Renaming) -> Fact:
         return self._fact(fact, _renamer(renaming))
-
-    def _home(self, database: str, column: Column) -> tuple[str, str] | None:
-        """The table that makes the ids which a column holds. A key may be borrowed from another table."""
-        tables = self._rules.databases[database]
-        for _ in tables:
-            if column.references not in tables:
-                break
-            table = tables[column.references]
-            if table.generated:
-                return database, column.references
-            if len(table.key) != 1:
-                break
-            column = table.columns[table.key[0]]
-        return None
 
     def _walk(self, value: Any, home: tuple[str, str] | None, new: Callable[[Label], Any]) -> Any:
         if isinstance(value, list):
