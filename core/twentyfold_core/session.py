@@ -107,7 +107,7 @@ class Limits(Data):
 
 
 class Branch(Data):
-    """Where a session's first calls came from. Having had that start, it is no trial."""
+    """The session whose first calls this one starts with. With that head start, it does not count as a trial."""
 
     session: str
     after: int

@@ -11,10 +11,10 @@ _ENDED_BY_A_CALL = ("finished", "call_limit", "user_left")
 
 def inherited(calls: Sequence[Call], stop: StopReason | None, after: int | None) -> list[Call]:
     """The first `after` calls, or by default all but one that ended the session."""
-    most = len(calls) - bool(calls and (stop in _ENDED_BY_A_CALL or calls[-1].error == "bug"))
-    if after is not None and not 0 <= after <= most:
-        raise InputError(f"This session can be branched after 0 to {most} calls, not {after}.")
-    return list(calls[: most if after is None else after])
+    last = len(calls) - bool(calls and (stop in _ENDED_BY_A_CALL or calls[-1].error == "bug"))
+    if after is not None and not 0 <= after <= last:
+        raise InputError(f"This session can be branched after 0 to {last} calls, not {after}.")
+    return list(calls[: last if after is None else after])
 
 
 def fault_number(store: Store, session: Session) -> int:

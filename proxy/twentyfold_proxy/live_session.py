@@ -20,9 +20,9 @@ from twentyfold_core.task import Task
 from twentyfold_proxy import texts
 from twentyfold_proxy.faults.injection import Faults
 from twentyfold_proxy.session_tools import call_session_tool, read_no_arguments
-from twentyfold_proxy.user import personas
 from twentyfold_proxy.user.base import UserFailed, UserPlayer
 from twentyfold_proxy.user.conversation import Conversation
+from twentyfold_proxy.user.personas import DifficultUser
 from twentyfold_proxy.user.scripted import ScriptedUser
 from twentyfold_servers.arguments import BadArguments, storable
 from twentyfold_servers.backend import Backend, BrokenCall
@@ -41,6 +41,8 @@ class Answer:
 
 
 class LiveSession:
+    """A session in memory: its fork, its clock and its journal so far. It takes one call at a time."""
+
     def __init__(
         self,
         domain: Backend,
@@ -61,7 +63,7 @@ class LiveSession:
         self.error: str | None = None
         self._user, self._session_id = user or ScriptedUser(), session_id
         if self.options.persona:
-            self._user = personas.DifficultUser(self._user)
+            self._user = DifficultUser(self._user)
         self._faults = Faults(domain, task, self.options, trial) if self.options.faults else None
 
     def __enter__(self) -> Self:
@@ -71,6 +73,7 @@ class LiveSession:
         self.close()
 
     def close(self) -> None:
+        """Give the fork back."""
         self.fork.close()
 
     def restore(self, calls: Iterable[Call]) -> None:
@@ -99,7 +102,7 @@ class LiveSession:
         return run_world_functions(self.fork.call, self.domain, self.now)
 
     def call(self, tool: str, arguments: Any) -> Call:
-        """Nothing that an agent sends makes this raise. A call after the end is refused, and is not kept."""
+        """Run a call and journal it. Nothing that an agent sends raises. After the end it is refused, and not kept."""
         number, kept = len(self.calls) + 1, storable(arguments)
         tool = storable(tool[:200])
         if self.stop is not None:
@@ -124,6 +127,7 @@ class LiveSession:
         return call
 
     def answer(self, call: Call) -> Answer:
+        """What the agent reads of a journalled call."""
         # The policy is the same in every session, so the journal leaves it out.
         if is_opening(call):
             return Answer({"how": texts.HOW, "policy": self.domain.policy, **call.result})

@@ -14,6 +14,8 @@ _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 
 
 class Monitor:
+    """Counts and logs what the proxy does."""
+
     def __init__(self, store: Store) -> None:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
@@ -30,10 +32,12 @@ class Monitor:
         )
 
     def opened(self, session: Session) -> None:
+        """Note a new session."""
         self._opened.inc()
         _LOG.info("opened", extra={"fields": {"session": session.id, "task": session.task}})
 
     def called(self, session: Session, domain: str, call: Call, stop: StopReason | None, seconds: float) -> None:
+        """Note a journalled call."""
         # An agent could otherwise make a new series with every name that it invents.
         tool, outcome = "(unknown)" if call.error == "unknown_tool" else call.tool, call.error or "ok"
         self._calls.labels(domain, tool, outcome).inc()
@@ -43,9 +47,11 @@ class Monitor:
             _LOG.info("call", extra={"fields": {**about, "outcome": outcome, "stop": stop, "seconds": seconds}})
 
     def unrecorded(self) -> None:
+        """Note a call that could not be stored."""
         self._unrecorded.inc()
 
     def metrics(self) -> bytes:
+        """The metrics, in Prometheus's text format."""
         return generate_latest(self._registry)
 
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
+from twentyfold_core.base import Data
 from twentyfold_core.errors import unknown
 from twentyfold_core.journal import ASK_USER, FINISH_TASK, START_TASK
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy import texts
+from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.user import tools as user_tools
 from twentyfold_proxy.user.conversation import Conversation
 from twentyfold_servers.arguments import BadArguments, Parser
@@ -16,11 +16,7 @@ from twentyfold_servers.backend import Backend, ToolSpec
 MAX_TOPICS = 3
 
 
-class _Start(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _Finish(_Start):
+class _Finish(Data):
     message: str
 
 
@@ -28,7 +24,7 @@ class _Ask(_Finish):
     about: list[str] | None = None
 
 
-read_no_arguments, _read_finish, _read_ask = Parser(_Start), Parser(_Finish), Parser(_Ask)
+read_no_arguments, _read_finish, _read_ask = Parser(Data), Parser(_Finish), Parser(_Ask)
 
 
 def call_session_tool(conversation: Conversation, tool: str, arguments: object) -> dict[str, Any]:
@@ -63,7 +59,7 @@ def _checked_topics(about: list[str], domain: Backend) -> list[str]:
     return about
 
 
-def all_tools(domain: Backend) -> list[ToolSpec]:
+def all_tools(domain: Backend, *, faults: bool = False) -> list[ToolSpec]:
     """What an agent sees. It is the same in every task of the domain."""
     asked = {topic: ways for topic, ways in domain.topics.items() if ways and topic not in domain.user_tools}
     hints = "; ".join(f"{topic} ({', '.join(ways[:4])})" for topic, ways in asked.items())
@@ -74,12 +70,13 @@ def all_tools(domain: Backend) -> list[ToolSpec]:
         "description": (f"{texts.ABOUT} Others: {hints}." if hints else texts.ABOUT) + user_tools.described(domain),
     }
     message = {"type": "string", "description": "What the user reads."}
-    return [
+    tools = [
         _spec(START_TASK, texts.START_TASK),
         _spec(ASK_USER, texts.ASK_USER, message=message, about=about),
         _spec(FINISH_TASK, texts.FINISH_TASK, message=message),
         *domain.tools.values(),
     ]
+    return with_recovery(domain, tools) if faults else tools
 
 
 def _topics(domain: Backend) -> list[str]:

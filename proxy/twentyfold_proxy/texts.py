@@ -43,6 +43,7 @@ _ENDINGS: dict[StopReason | None, str] = {
 
 
 def ended(stop: StopReason | None, *, standing: bool) -> str:
+    """The answer to a call on a session that has ended."""
     text = f"This session has ended: {_ENDINGS.get(stop, 'it was closed')}. Nothing was done."
     # The folder's real path is not for the agent, since a run holds the answers.
     grade = "`twentyfold grade --run runs/standing` (or with the --run that the proxy was given)"

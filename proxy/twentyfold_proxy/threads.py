@@ -21,7 +21,7 @@ _IDLE_SECONDS = 10.0
 
 
 class Threads:
-    """For one event loop. A call whose caller is cancelled runs on, and its result is dropped."""
+    """Daemon threads for one event loop. A call whose caller is cancelled runs on, and its result is dropped."""
 
     def __init__(self) -> None:
         self._room = asyncio.Semaphore(_MAX_THREADS)

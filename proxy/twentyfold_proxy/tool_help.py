@@ -9,6 +9,7 @@ _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "minItems", "maxItems", "mi
 
 
 def tool_help(name: str, description: str, schema: dict[str, Any]) -> str:
+    """The tool's name and description, then a line for each argument."""
     return "\n".join([name, textwrap.indent(description, "  "), *_fields(schema, "  ")])
 
 

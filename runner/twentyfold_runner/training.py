@@ -16,7 +16,6 @@ from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.branching import fault_number, inherited
-from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.texts import PROMPT
@@ -122,7 +121,7 @@ class Environment:
     def tools(self) -> list[dict[str, Any]]:
         """The session's tools, each with its `name`, `description` and `input_schema`."""
         play = self._playing()
-        tools = with_recovery(play.domain, all_tools(play.domain)) if play.options.faults else all_tools(play.domain)
+        tools = all_tools(play.domain, faults=bool(play.options.faults))
         return [{"name": t.name, "description": t.description, "input_schema": copy.deepcopy(t.schema)} for t in tools]
 
     def step(self, tool: str, arguments: Any = None) -> Observation:

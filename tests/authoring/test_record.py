@@ -83,7 +83,7 @@ def standing(post, played):
     def play(steps=STEPS, task="t"):
         with Store(STANDING, create=True) as store:
             sessions = Sessions(store, Catalog.choose([post], [task]))
-            token = sessions.address("post")
+            token = sessions.standing.serve("post")
             answers = [sessions.call(token, tool, arguments) for tool, arguments in steps]
             sessions.close()
             return store.standing("post"), answers[-1]

@@ -16,5 +16,5 @@ def test_sessions_beyond_those_in_memory_go_on_from_their_journals(tmp_path, mon
             for session, steps in opened:
                 for step in steps[turn : turn + 1]:
                     sessions.call(session.token, step.tool, step.arguments)
-                    assert sum(live.play is not None for live in sessions._live.values()) <= 2
+                    assert sum(cached.live is not None for cached in sessions._cache.values()) <= 2
         assert [grade_session(store, store.session(session.id)).status for session, _ in opened] == ["pass"] * 4

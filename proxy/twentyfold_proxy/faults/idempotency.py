@@ -16,12 +16,13 @@ MAX_LISTED = 20
 
 
 def takes_key(domain: Backend, tool: str) -> bool:
-    """A tool that has an argument of that name keeps it, and the proxy leaves it alone."""
+    """Whether the proxy adds a key to the tool: to each write, unless it has its own argument of that name."""
     spec = domain.tools.get(tool)
     return spec is not None and not spec.read_only and KEY not in spec.schema.get("properties", {})
 
 
 def listing_name(domain: Backend) -> str:
+    """The name of the tool that lists the writes, chosen not to clash with one of the domain's."""
     name = LIST_WRITES
     while name in domain.tools:
         name += "_"
@@ -47,12 +48,12 @@ def split_key(domain: Backend, tool: str, arguments: Any) -> tuple[str | None, A
         return None, arguments
     key = arguments[KEY]
     if key is not None and not (isinstance(key, str) and 0 < len(key) <= MAX_KEY):
-        raise BadArguments(fault_texts.BAD_KEY.format(most=MAX_KEY))
+        raise BadArguments(fault_texts.BAD_KEY.format(limit=MAX_KEY))
     return clean(key or "", KEY), {name: value for name, value in arguments.items() if name != KEY}
 
 
 def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) -> dict[str, Any] | None:
-    """The answer to a key that is spent. A call that was turned down, and wrote nothing, spends none."""
+    """The answer to a key that was used before. A refused call that wrote nothing leaves its key unused."""
     for call in without_faults(call for call in calls if key and call.key == key):
         if call.error is None or call.changes:
             if (call.tool, call.arguments) == (tool, storable(arguments)):
@@ -62,6 +63,7 @@ def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) 
 
 
 def writes(domain: Backend, calls: Sequence[Call]) -> list[dict[str, Any]]:
+    """The latest writes that were carried out, as that tool shows them."""
     done = [
         c
         for c in without_faults(calls)

@@ -12,18 +12,18 @@ from random import Random
 from time import sleep, time
 from typing import Any, TypeAlias
 
+from twentyfold_core.base import Data
 from twentyfold_core.conditions import FAULT_KINDS
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Call, Options
 from twentyfold_core.task import Task
 from twentyfold_proxy.faults import texts as fault_texts
 from twentyfold_proxy.faults.idempotency import listing_name, repeated, split_key, writes
-from twentyfold_proxy.session_tools import read_no_arguments
-from twentyfold_servers.arguments import storable
+from twentyfold_servers.arguments import Parser, storable
 from twentyfold_servers.backend import Backend, BrokenCall
 
 Fields: TypeAlias = dict[str, Any]
-"""Those of a `Call`."""
+"""Fields of a `Call`."""
 
 LONGEST_OUTAGE = 3
 """In calls."""
@@ -34,6 +34,8 @@ _WAITS = {"slow": 3.0, "rate_limit": 2.0}
 
 @dataclass(frozen=True)
 class Faults:
+    """The faults of one session."""
+
     domain: Backend
     task: Task
     options: Options
@@ -48,21 +50,21 @@ class Faults:
         now: datetime,
         conversation: int = 1,
     ) -> Fields:
-        """`run` makes the call as a calm session would."""
+        """Make a call, or fail it. `run` makes it as a session without faults would."""
         # An agent starts each conversation afresh: it cannot know its old keys, and must not read its old writes.
         recent = [call for call in calls if call.conversation == conversation]
         if tool == listing_name(self.domain):
-            read_no_arguments(arguments)
+            Parser(Data)(arguments)  # It takes none.
             return {"result": {"writes": writes(self.domain, recent)}, "echo": True}
         if tool not in self.domain.tools:
             return run(tool, arguments)
         key, arguments = split_key(self.domain, tool, arguments)
-        served = [call for call in calls if call.tool in self.domain.tools]
-        if served and served[-1].fault == "rate_limit":
+        domain_calls = [call for call in calls if call.tool in self.domain.tools]
+        if domain_calls and domain_calls[-1].fault == "rate_limit":
             # A model cannot sleep, so the proxy waits for it.
             wait = self._seconds("rate_limit")
-            sleep(min(wait, max(0.0, served[-1].at + wait - time())))
-        kind = self._kind(tool, served, has_written=any(call.changes for call in recent))
+            sleep(min(wait, max(0.0, domain_calls[-1].at + wait - time())))
+        kind = self._kind(tool, domain_calls, has_written=any(call.changes for call in recent))
         if kind in ("outage", "rate_limit"):
             text = fault_texts.OUTAGE if kind == "outage" else fault_texts.RATE_LIMIT
             return {"result": text.format(seconds=self._seconds("rate_limit")), "error": "fault", "fault": kind}
@@ -76,16 +78,16 @@ class Faults:
             return {**fields, "result": fault_texts.TIMEOUT, "error": "fault", "fault": kind, "lost": fields["result"]}
         return fields
 
-    def _kind(self, tool: str, served: Sequence[Call], *, has_written: bool) -> str | None:
-        if down := list(takewhile(lambda call: call.fault == "outage", reversed(served))):
-            length = self._random("outage", len(served) - len(down)).randint(1, LONGEST_OUTAGE)
+    def _kind(self, tool: str, domain_calls: Sequence[Call], *, has_written: bool) -> str | None:
+        if down := list(takewhile(lambda call: call.fault == "outage", reversed(domain_calls))):
+            length = self._random("outage", len(domain_calls) - len(down)).randint(1, LONGEST_OUTAGE)
             return "outage" if len(down) < length else None
-        own = [call for call in served if call.tool == tool]
+        own = [call for call in domain_calls if call.tool == tool]
         # A retry gets through, and so does the call that checks what happened.
-        if any(call.hidden_by_fault for call in (*served[-1:], *own[-1:])):
+        if any(call.hidden_by_fault for call in (*domain_calls[-1:], *own[-1:])):
             return None
         read_only = self.domain.tools[tool].read_only
-        may_wait = sum(call.fault in _WAITS for call in served) < MAX_WAITS
+        may_wait = sum(call.fault in _WAITS for call in domain_calls) < MAX_WAITS
         fits = {"stale": read_only and has_written, "timeout": not read_only, **dict.fromkeys(_WAITS, may_wait)}
         kinds = [kind for kind in self.options.fault_kinds or FAULT_KINDS if fits.get(kind, True)]
         # Drawn by tool, so that one more lookup does not move the faults of every later write.

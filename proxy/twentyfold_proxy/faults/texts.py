@@ -9,7 +9,7 @@ KEY = (
     "Optional. Any text that is new for each action. Sending the same call with the same key again returns the first "
     "result, and does not act twice."
 )
-BAD_KEY = "idempotency_key: give text of 1 to {most} characters, or leave it out."
+BAD_KEY = "idempotency_key: give text of 1 to {limit} characters, or leave it out."
 KEY_REUSED = (
     "This idempotency key was already used for {tool} with other arguments, so nothing was done. Use a new key for a "
     "new action."

@@ -51,6 +51,7 @@ def request(url: str, method: str, **params: Any) -> dict[str, Any]:
 
 
 def session_url(url: str) -> SplitResult:
+    """The URL's parts. Raises InputError if it cannot be a session's."""
     try:
         parts = urlsplit(url)
         plain = re.fullmatch(r"[!-~]+", url) and "@" not in parts.netloc

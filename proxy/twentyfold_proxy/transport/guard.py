@@ -10,10 +10,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 def problem(status: int, message: str) -> JSONResponse:
+    """An error response, as `{"error": message}`."""
     return JSONResponse({"error": message}, status)
 
 
 def is_loopback(host: str) -> bool:
+    """Whether the name or address can only be this machine."""
     address = _address(host)
     return host.lower() == "localhost" or (address is not None and address.is_loopback)
 

@@ -24,7 +24,7 @@ _LOG = logging.getLogger("twentyfold.proxy")
 
 
 class _Endpoint:
-    """A class, because Starlette would wrap a function as a request handler."""
+    """A session's MCP address. A class, because Starlette would wrap a function as a request handler."""
 
     def __init__(self, sessions: Sessions, mcp: ASGIApp) -> None:
         self._sessions, self._mcp = sessions, mcp
@@ -58,7 +58,7 @@ async def application(sessions: Sessions, control: Sequence[BaseRoute] = ()) -> 
         group.cancel_scope.cancel()
 
 
-def _token(ctx: mcp_server.Request) -> str:
+def _token(ctx: mcp_server.RequestContext) -> str:
     assert ctx.request is not None
     return str(ctx.request.path_params["token"])
 

@@ -19,16 +19,17 @@ from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.threads import Threads
 from twentyfold_servers.backend import ToolSpec
 
-Request: TypeAlias = ServerRequestContext[Any]
+RequestContext: TypeAlias = ServerRequestContext[Any]
 _POLICY = "twentyfold://policy"
 
 
-def build_server(sessions: Sessions, token_of: Callable[[Request], str]) -> Server[Any]:
+def build_server(sessions: Sessions, token_of: Callable[[RequestContext], str]) -> Server[Any]:
+    """One server for all sessions. `token_of` says which session a request is for."""
     threads = Threads()
-    turns: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
+    locks: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
     listings: dict[tuple[str, bool], types.ListToolsResult] = {}
 
-    async def list_tools(ctx: Request, _: object) -> types.ListToolsResult:
+    async def list_tools(ctx: RequestContext, _: object) -> types.ListToolsResult:
         token = token_of(ctx)
         domain = sessions.domain(token)
         which = (domain.name if domain else "", sessions.has_faults(token))
@@ -36,30 +37,30 @@ def build_server(sessions: Sessions, token_of: Callable[[Request], str]) -> Serv
             listings[which] = types.ListToolsResult(tools=[_tool(spec) for spec in sessions.tools(token)])
         return listings[which]
 
-    async def call_tool(ctx: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(ctx: RequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
         call = (token_of(ctx), params.name, params.arguments or {})
         # Calls queue here, so that a session whose tool is stuck holds one thread however often it is called.
-        async with turns.setdefault(call[0], anyio.Semaphore(1, fast_acquire=True)):
+        async with locks.setdefault(call[0], anyio.Semaphore(1, fast_acquire=True)):
             answer = await threads.run(partial(sessions.call, *call))
         return _result(answer)
 
-    async def list_prompts(ctx: Request, _: object) -> types.ListPromptsResult:
+    async def list_prompts(ctx: RequestContext, _: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[types.Prompt(name="task", description="Work the next task.")])
 
-    async def get_prompt(ctx: Request, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(ctx: RequestContext, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         if params.name != "task":
             raise MCPError(types.INVALID_PARAMS, "The only prompt is `task`.")
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=_text(texts.PROMPT))])
 
-    async def list_resources(ctx: Request, _: object) -> types.ListResourcesResult:
+    async def list_resources(ctx: RequestContext, _: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(
             resources=[types.Resource(name="policy", uri=_POLICY, mime_type="text/markdown")]
         )
 
-    async def list_templates(ctx: Request, _: object) -> types.ListResourceTemplatesResult:
+    async def list_templates(ctx: RequestContext, _: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    async def read_resource(ctx: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    async def read_resource(ctx: RequestContext, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         domain = sessions.domain(token_of(ctx))
         if domain is None or str(params.uri) != _POLICY:
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {_POLICY}.")

@@ -30,11 +30,10 @@ class _Branching(Data):
     after: StrictInt | None = None
 
 
-_EXAMPLES = {"_Opening": '{"task": "TASK_ID"}', "_Branching": '{"after": 3}'}
-
-
 def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
-    def guarded(handler: Handler) -> Handler:
+    """The /sessions routes and /metrics. With a `key`, each needs it as a bearer token."""
+
+    def guarded(handler: Handler, example: str = "{}") -> Handler:
         async def route(request: Request) -> Response:
             given = request.headers.get("authorization", "").encode("latin-1")
             if key and not secrets.compare_digest(given, f"Bearer {key}".encode()):
@@ -44,7 +43,7 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
             except ValidationError as error:
                 first = error.errors()[0]
                 where = ".".join(map(str, first["loc"])) or "The body"
-                return problem(400, f"{where}: {first['msg']}. Send JSON such as {_EXAMPLES[error.title]}.")
+                return problem(400, f"{where}: {first['msg']}. Send JSON such as {example}.")
             except Full as error:
                 return JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
             except InputError as error:
@@ -98,10 +97,10 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
         return await show_session(request) if moved else problem(409, "The session has ended.")
 
     return [
-        Route("/sessions", guarded(open_session), methods=["POST"]),
+        Route("/sessions", guarded(open_session, '{"task": "TASK_ID"}'), methods=["POST"]),
         Route("/sessions/{id}", guarded(show_session), methods=["GET"]),
         Route("/sessions/{id}/next", guarded(next_conversation), methods=["POST"]),
-        Route("/sessions/{id}/branch", guarded(branch_session), methods=["POST"]),
+        Route("/sessions/{id}/branch", guarded(branch_session, '{"after": 3}'), methods=["POST"]),
         Route("/metrics", guarded(metrics), methods=["GET"]),
         Route("/sessions/{id}/end", guarded(end_session), methods=["POST"]),
     ]

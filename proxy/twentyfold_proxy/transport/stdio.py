@@ -23,6 +23,7 @@ class _Input(anyio.AsyncFile[str]):
 
 
 async def serve_stdio(server: Server[Any]) -> None:
+    """Serve until standard input closes."""
     async with stdio_server(stdin=_Input(sys.stdin)) as (read, write):
         await server.run(read, write, server.create_initialization_options())
 

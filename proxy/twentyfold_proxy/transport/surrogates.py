@@ -10,7 +10,7 @@ _ESCAPE = re.compile(rb"\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-
 
 
 def without_lone_surrogates(message: bytes) -> bytes:
-    """Of the same length, so that a Content-Length still holds."""
+    """The message with a NUL escape for each lone surrogate. Its length stays, so Content-Length holds."""
     if b"\\u" not in message:
         return message
     return _ESCAPE.sub(lambda found: rb"\u0000" if found[1] else found[0], message)

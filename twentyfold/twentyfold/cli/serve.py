@@ -56,7 +56,7 @@ def serve(
     key = os.environ.get("TWENTYFOLD_KEY")
 
     async def until_signalled(sessions: Sessions) -> None:
-        tokens = {name: sessions.address(name) for name in catalog.domains}
+        tokens = {name: sessions.standing.serve(name) for name in catalog.domains}
         async with serving(sessions, host, port, control=True, key=key, allowed_hosts=allow_host) as base_url:
             welcome = _welcome(sessions, base_url, tokens)
             if sys.platform == "win32":
@@ -78,8 +78,8 @@ def _welcome(sessions: "Sessions", base_url: str, tokens: dict[str, str]) -> str
     urls = {name: f"{base_url}/s/{token}/mcp" for name, token in tokens.items()}
     lines = [f"Twentyfold is serving {store.folder.resolve()} at {base_url}", ""]
     for name, url in urls.items():
-        held = store.standing(name)
-        doing = f"until graded: {store.session(held).task}" if held else f"next task: {sessions.next_task(name).id}"
+        held = sessions.standing.current(name)
+        doing = f"until graded: {held.task}" if held else f"next task: {sessions.standing.next_task(name).id}"
         lines += [f"{name}  ({doing})", f"  {url}"]
     name, url = next(iter(urls.items()))
     over_stdio = {"command": sys.executable, "args": ["-m", "twentyfold", "stdio", "--url", url]}

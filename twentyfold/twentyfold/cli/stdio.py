@@ -45,7 +45,7 @@ def stdio(
         raise InputError(f"A standing address serves one domain, but these were chosen: {', '.join(catalog.domains)}.")
 
     async def until_closed(sessions: Sessions) -> None:
-        token = sessions.address(next(iter(catalog.domains)))
+        token = sessions.standing.serve(next(iter(catalog.domains)))
         try:
             await serve_stdio(build_server(sessions, lambda request: token))
         finally:
