@@ -16,9 +16,11 @@ class Data(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, ser_json_inf_nan="constants", defer_build=True)
 
     def plain(self) -> dict[str, Any]:
+        """The record as JSON values, without its defaults."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
     def stored(self) -> str:
+        """The record as JSON text, without its defaults."""
         return self.model_dump_json(exclude_defaults=True)
 
 

@@ -44,7 +44,7 @@ class Conditions:
             raise InputError(f"--seed is {self.seed!r}. Give a whole number from 0 to {2**63 - 1:,}.")
 
     def options(self) -> dict[str, Any]:
-        """The fields of a session's `Options` that differ from a calm session's, in one spelling."""
+        """The fields of a session's `Options` that differ from the defaults, in one canonical form."""
         kinds = [kind for kind in FAULT_KINDS if kind in self.fault_kind]
         some = kinds if len(kinds) < len(FAULT_KINDS) else []
         given = {"faults": float(self.faults), "fault_kinds": some, "persona": self.persona}

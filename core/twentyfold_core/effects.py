@@ -12,6 +12,8 @@ from twentyfold_core.values import frozen
 
 @dataclass(slots=True, eq=False)
 class Effect:
+    """The net change to one row. An insert has no `before`, and a delete no `after`."""
+
     database: str
     table: str
     key: Row | None
@@ -25,9 +27,11 @@ class Effect:
 
     @property
     def change(self) -> Literal["insert", "update", "delete"]:
+        """The kind of change."""
         return "insert" if self.before is None else "delete" if self.after is None else "update"
 
     def writer(self, column: str) -> int:
+        """The number of the call that gave a column its final value."""
         return self.writers.get(column, self.call)
 
 
@@ -64,7 +68,7 @@ def _fold(effect: Effect, change: Change, number: int) -> None:
 
 
 def _fold_keyless(effects: list[Effect], change: Change, number: int) -> None:
-    """Rows with no key are known by their values alone, so equal rows stand for each other."""
+    """Rows with no key are known by their values alone, so equal rows are interchangeable."""
     siblings = [effect for effect in effects if (effect.database, effect.table) == (change.database, change.table)]
     effect = next((e for e in siblings if change.before is not None and e.after == change.before), None)
     if effect is None:
@@ -84,6 +88,7 @@ def _fold_keyless(effects: list[Effect], change: Change, number: int) -> None:
 
 
 def is_housekeeping(effect: Effect, rules: GradingRules, subjects: Collection[str]) -> bool:
+    """Whether the domain always allows this effect, as it may a case note about one of the task's `subjects`."""
     rows = [row for row in (effect.before, effect.after) if row is not None]
     return any(
         rule.table == effect.table

@@ -24,13 +24,12 @@ class GraderError(TwentyfoldError):
     """The grader could not decide. The trial is an error, never a pass or a fail."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """A sentence that says `name` does not exist, with the nearest name that does."""
+def unknown(kind: str, name: str, known: Iterable[str], *, always_list: bool = False) -> str:
+    """A sentence that says `name` does not exist, with the nearest name that does, or else the choices."""
     choices = sorted(known)
     shown = name if len(name) <= 80 else name[:80] + "..."
     by_lower = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(shown.lower(), by_lower, n=1, cutoff=0.5)
-    if nearest:
-        return f"Unknown {kind} {shown!r}. Did you mean {by_lower[nearest[0]]!r}?"
-    listing = f" Choose from: {', '.join(choices)}." if 0 < len(choices) <= 20 else ""
-    return f"Unknown {kind} {shown!r}.{listing}"
+    guess = f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
+    lists = always_list or (not nearest and 0 < len(choices) <= 20)
+    return f"Unknown {kind} {shown!r}.{guess}" + (f" Choose from: {', '.join(choices)}." if lists else "")

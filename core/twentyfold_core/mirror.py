@@ -1,4 +1,4 @@
-"""A worker with no disk in common with its run keeps a store of its own, and the run's store follows it."""
+"""The store of a worker that shares no disk with its run. Each transaction is repeated in the run's store."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -40,6 +40,7 @@ class MirroredStore(Store):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Commit, and then send what was written."""
         with self._lock:
             with super().transaction():
                 yield
@@ -47,6 +48,7 @@ class MirroredStore(Store):
                 self._send(self._written())
 
     def append(self, session_id: str, call: Call, *, stop: StopReason | None = None, error: str | None = None) -> bool:
+        """Journal a call, and wait for the run to have it if it could bear on the verdict."""
         stored = super().append(session_id, call, stop=stop, error=error)
         # Wait until the run has stored a write or message; otherwise a crash could lose it and hide a failure.
         if stored and (call.changes or call.told is not None or stop):

@@ -11,6 +11,8 @@ ColumnType: TypeAlias = Literal[
 
 
 class Column(Data):
+    """A column's type, and how its values are compared."""
+
     type: ColumnType = "text"
     compare: Compare = "exact"
     references: str | None = None
@@ -19,6 +21,8 @@ class Column(Data):
 
 
 class Table(Data):
+    """A table's columns and key, as the grader sees them."""
+
     columns: dict[str, Column]
     key: list[str] = []
     """Empty for a table with no key, whose rows are compared as a multiset."""
@@ -28,6 +32,7 @@ class Table(Data):
     system: str | None = None
 
     def key_of(self, row: Row) -> Row | None:
+        """A row's key, or None if the table has none."""
         return {name: row.get(name) for name in self.key} if self.key else None
 
 
@@ -43,6 +48,8 @@ class Housekeeping(Data):
 
 
 class GradingRules(Data):
+    """All that the grader needs of a domain. A run stores it, so that it can be graded without the domain."""
+
     databases: dict[str, dict[str, Table]]
     """Tables by database and name. A domain's own database has the domain's name."""
     housekeeping: list[Housekeeping] = []
@@ -59,4 +66,5 @@ class GradingRules(Data):
 
     @property
     def home(self) -> str:
+        """The name of the domain's own database, which comes first."""
         return next(iter(self.databases))

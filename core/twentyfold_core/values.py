@@ -80,4 +80,5 @@ def comparable(value: Any, column: Column) -> Hashable:
 
 
 def same(one: Any, other: Any, column: Column) -> bool:
+    """Whether two values of a column are equal, by the column's way of comparing."""
     return (type(one) is str and one == other) or comparable(one, column) == comparable(other, column)

@@ -15,6 +15,8 @@ CONDUCT = {
 
 
 class Finding(Data):
+    """One way in which a session differs from what its task expects."""
+
     kind: Literal["missing", "wrong", "extra", "reply"]
     database: str | None = None
     table: str | None = None
@@ -31,6 +33,8 @@ class Finding(Data):
 
 
 class Verdict(Data):
+    """A session's result, with the findings behind it."""
+
     status: Status
     state: Literal["pass", "fail"] | None = None
     reply: Literal["pass", "fail", "not_checked"] | None = None

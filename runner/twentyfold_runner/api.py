@@ -38,7 +38,6 @@ def run(
         options["model_options"] = json.dumps(options["model_options"])
     options["price"] = several(options.get("price", ()))
     options["fault_kind"] = several(options.get("fault_kind", ()))
-    request = RunOptions(**options)
-    ran = run_trials(agent, choose(domain, task, tag), request, quiet=quiet)
-    with Store(ran.folder) as store:
-        return summarise(store).plain() | {"folder": str(ran.folder)}
+    result = run_trials(agent, choose(domain, task, tag), RunOptions(**options), quiet=quiet)
+    with Store(result.folder) as store:
+        return summarise(store).plain() | {"folder": str(result.folder)}

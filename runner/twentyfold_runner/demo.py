@@ -27,15 +27,16 @@ def play_demo(folder: Path | None) -> Path:
 
 
 def is_silent_wrong_write(verdict: Verdict) -> bool:
+    """Whether the agent finished with no failed call, and its only mistakes are wrong values."""
     return verdict.silent and all(finding.kind == "wrong" for finding in verdict.findings)
 
 
 def _slips_silently(domain: Backend, task: Task, seed: int) -> bool:
     solution = solution_of(domain, task, rehearse(domain, task))
     for random in filter(None, (slipping(seed, task, trial + 1) for trial in range(RunOptions.trials))):
-        with LiveSession(domain, task) as play:
+        with LiveSession(domain, task) as live:
             for _, step in mistaken(solution, random):
-                play.call(step.tool, step.arguments)
-            if is_silent_wrong_write(grade(task, domain.rules, play.calls)):
+                live.call(step.tool, step.arguments)
+            if is_silent_wrong_write(grade(task, domain.rules, live.calls)):
                 return True
     return False

@@ -91,10 +91,10 @@ class RunOptions:
     price: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
+        for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
-            if value is not None and (not isinstance(value, int) or not least <= value <= most):
-                raise InputError(f"{_flag(name)} is {value!r}. Give a whole number from {least} to {most:,}.")
+            if value is not None and (not isinstance(value, int) or not low <= value <= high):
+                raise InputError(f"{_flag(name)} is {value!r}. Give a whole number from {low} to {high:,}.")
         for name in ("budget", "time_limit"):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
@@ -104,6 +104,7 @@ class RunOptions:
         self.conditions()
 
     def at_once(self, workers: int = 1) -> int:
+        """How many trials to keep in play on this many workers."""
         return self.concurrency or 8 * workers
 
     def conditions(self) -> dict[str, Any]:
@@ -111,6 +112,7 @@ class RunOptions:
         return Conditions(faults=self.faults, fault_kind=self.fault_kind, persona=self.persona).options()
 
     def agent_options(self) -> Mapping[str, Any]:
+        """The object in --model-options. Raises InputError if it cannot be used."""
         try:
             options = json.loads(self.model_options or "{}")
             json.dumps(options, allow_nan=False)

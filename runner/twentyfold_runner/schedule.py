@@ -9,12 +9,16 @@ from twentyfold_core.verdict import Status
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """One try at a trial. A trial is tried again after an error."""
+
     task: str
     trial: int
     number: int = 1
 
 
 class Schedule:
+    """The attempts that a run still owes, and the counts of those that are settled."""
+
     def __init__(
         self,
         tasks: Iterable[str],
@@ -47,6 +51,7 @@ class Schedule:
 
     @property
     def done(self) -> bool:
+        """Whether every trial is settled."""
         return not self._ready and not self.out
 
     def take(self) -> Attempt | None:

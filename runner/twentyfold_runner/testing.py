@@ -69,6 +69,8 @@ class SandboxSession:
 
 
 class Sandbox:
+    """A run folder, and a proxy for each choice of domains that a test makes."""
+
     def __init__(self, folder: Path) -> None:
         self._stack = ExitStack()
         self._store = self._stack.enter_context(Store(folder, create=True))
@@ -85,4 +87,5 @@ class Sandbox:
         return SandboxSession(sessions, sessions.open(task or next(iter(sessions.catalog.tasks)), held=True), base_url)
 
     def close(self) -> None:
+        """Stop the proxies and close the run."""
         self._stack.close()

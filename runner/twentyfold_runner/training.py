@@ -42,7 +42,7 @@ class Observation:
 class Environment:
     """One session at a time. Make one for each rollout that is in play: they share their domains and cost little.
 
-    With `fresh`, every `reset` tells a chosen task's scenario anew, with other people, amounts and dates.
+    With `fresh`, every `reset` generates a task from a chosen task's scenario, with other people, amounts and dates.
     """
 
     prompt = PROMPT
@@ -65,7 +65,7 @@ class Environment:
             raise InputError(f"call_limit must be 1 or more, not {call_limit}.")
         self._options = Options(limits=Limits(calls=call_limit), seed=seed, **conditions.options())
         self._catalog, self._fresh, self._random = choose(domain, task, tag), fresh, Random(seed)
-        self._play: LiveSession | None = None
+        self._session: LiveSession | None = None
         self._trial = 1
         self.tasks = list(self._catalog.tasks)
         """The ids of the chosen tasks."""
@@ -77,9 +77,10 @@ class Environment:
         self.close()
 
     def close(self) -> None:
-        play, self._play = self._play, None
-        if play is not None:
-            play.close()
+        """Give back the session's fork. `reset` begins another session."""
+        live, self._session = self._session, None
+        if live is not None:
+            live.close()
 
     def reset(self, task: str | None = None, *, seed: int | None = None) -> Observation:
         """Begin a session on the task, or on a random one, and call `start_task`. One `seed` gives one session."""
@@ -88,74 +89,74 @@ class Environment:
         domain = self._catalog.domain_of(chosen)
         if not chosen.user.opening and chosen.user.instructions:
             raise InputError(f"The user of {chosen.id} is written as prose, so it needs `twentyfold run --user MODEL`.")
-        self._begin(domain, _retold(domain, chosen, seed) if self._fresh else chosen, self._options, seed)
+        self._begin(domain, _fresh_task(domain, chosen, seed) if self._fresh else chosen, self._options, seed)
         return self.step(START_TASK)
 
     def resume(self, run: str | os.PathLike[str], session: str, after: int | None = None) -> list[Observation]:
         """Begin a session from the first `after` calls of a stored one, and return what they showed."""
         with Store(Path(run)) as store:
             stored = store.session(session)
-            edition, trial = store.task_version(stored.edition), fault_number(store, stored)
+            version, trial = store.task_version(stored.edition), fault_number(store, stored)
             calls = inherited(store.calls(stored.id), stored.stop, after)
-        if (domain := self._catalog.domains.get(edition.task.domain)) is None:
-            raise InputError(f"The session's domain, {edition.task.domain}, is not among this environment's.")
-        now = domain.edition(edition.task)
-        if (now.seen, now.rules) != (edition.seen, edition.rules):
+        if (domain := self._catalog.domains.get(version.task.domain)) is None:
+            raise InputError(f"The session's domain, {version.task.domain}, is not among this environment's.")
+        now = domain.edition(version.task)
+        if (now.seen, now.rules) != (version.seen, version.rules):
             raise InputError(f"The domain {domain.name} has changed since the session {stored.id} was played.")
-        self._begin(domain, edition.task, stored.options, trial, calls)
+        self._begin(domain, version.task, stored.options, trial, calls)
         return [self._observed(call, None) for call in calls]
 
     def branch(self, after: int | None = None) -> Self:
         """Another environment whose session has this one's first `after` calls. Neither then affects the other."""
-        play, other = self._playing(), copy.copy(self)
-        other._play, other._random = None, Random(self._random.getrandbits(62))
-        other._begin(play.domain, play.task, play.options, self._trial, inherited(play.calls, play.stop, after))
+        live, other = self._current(), copy.copy(self)
+        other._session, other._random = None, Random(self._random.getrandbits(62))
+        other._begin(live.domain, live.task, live.options, self._trial, inherited(live.calls, live.stop, after))
         return other
 
     @property
     def task(self) -> str:
         """The session's task id. It names the scenario, so keep it from the policy."""
-        return self._playing().task.id
+        return self._current().task.id
 
     @property
     def tools(self) -> list[dict[str, Any]]:
         """The session's tools, each with its `name`, `description` and `input_schema`."""
-        play = self._playing()
-        tools = all_tools(play.domain, faults=bool(play.options.faults))
+        live = self._current()
+        tools = all_tools(live.domain, faults=bool(live.options.faults))
         return [{"name": t.name, "description": t.description, "input_schema": copy.deepcopy(t.schema)} for t in tools]
 
     def step(self, tool: str, arguments: Any = None) -> Observation:
         """A mistake in a call is an observation with `is_error`, never an exception."""
-        play = self._playing()
-        if play.stop is not None:
+        live = self._current()
+        if live.stop is not None:
             raise InputError("This session is done. Call reset().")
-        return self._observed(play.call(str(tool), arguments), play.stop)
+        return self._observed(live.call(str(tool), arguments), live.stop)
 
     def end(self) -> float | None:
         """End the session as it stands, for a policy that stops without `finish_task`, and return its reward."""
-        play = self._playing()
-        play.stop = play.stop or "harness"
-        verdict = grade(play.task, play.domain.rules, play.calls)
+        live = self._current()
+        live.stop = live.stop or "harness"
+        verdict = grade(live.task, live.domain.rules, live.calls)
         return {"pass": 1.0, "fail": 0.0, "error": None}[verdict.status]
 
-    def _playing(self) -> LiveSession:
-        if self._play is None:
+    def _current(self) -> LiveSession:
+        if self._session is None:
             raise InputError("There is no session yet. Call reset().")
-        return self._play
+        return self._session
 
     def _begin(self, domain: Backend, task: Task, options: Options, trial: int, calls: Sequence[Call] = ()) -> None:
         self.close()
-        self._play, self._trial = LiveSession(domain, task, options, trial=trial), trial
-        self._play.restore(calls)
+        self._session, self._trial = LiveSession(domain, task, options, trial=trial), trial
+        self._session.restore(calls)
 
     def _observed(self, call: Call, stop: StopReason | None) -> Observation:
-        answer = self._playing().answer(call)
+        answer = self._current().answer(call)
         # Copies, so that whoever edits them cannot edit the journal.
         arguments, result = copy.deepcopy((call.arguments, answer.result))
         return Observation(call.tool, arguments, result, answer.is_error, bool(stop), self.end() if stop else 0.0)
 
 
-def _retold(domain: Backend, task: Task, seed: int) -> Task:
+def _fresh_task(domain: Backend, task: Task, seed: int) -> Task:
     variant = task.id.removeprefix(f"{domain.name}-{task.scenario}-")
     if not (isinstance(domain, Domain) and task.scenario in domain.scenarios and variant.isdecimal()):
         raise InputError(f"No scenario wrote the task {task.id}, so it cannot be made fresh.")

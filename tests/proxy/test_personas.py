@@ -152,8 +152,8 @@ def test_a_model_plays_each_persona_and_a_dodge_does_not_end_a_models_plain_chat
     monkeypatch.setenv("OPENAI_API_KEY", "test-key-0123456789")
     with Endpoint() as endpoint:
         endpoint.brain = brain
-        cast = {"user": "openai:user", "base_url": endpoint.base_url("openai"), "persona": persona}
-        twentyfold.run("openai:agent", domain=LIBRARY, task=REFUSAL.id, trials=1, run=tmp_path, quiet=True, **cast)
+        roles = {"user": "openai:user", "base_url": endpoint.base_url("openai"), "persona": persona}
+        twentyfold.run("openai:agent", domain=LIBRARY, task=REFUSAL.id, trials=1, run=tmp_path, quiet=True, **roles)
     (one,) = played(tmp_path)
     assert one.outcome == ("pass", "finished")
     answered = [f"Well. {REFUSAL.user.facts['identity']}" in call.result["user"] for call in one.calls[1:3]]

@@ -13,7 +13,7 @@ CARD = REFUSAL.user.withheld[0]
 RUBRIC = "Was the agent polite?"
 
 
-def cast(*turns, other):
+def agent_and_user(*turns, other):
     """The agent's model takes these turns, and the `other` model answers in its role."""
     return lambda asked: turns[min(asked.turn, len(turns) - 1)] if asked.model == "agent" else other(asked)
 
@@ -30,7 +30,7 @@ def test_a_model_user_learns_a_withheld_fact_only_when_it_is_asked_for(play, end
 
     asks = [calls("ask_user", message=text) for text in ("Hello there.", "Who am I speaking to?")]
     confirm = calls("ask_user", message="Fine?", about=["confirm"])
-    endpoint.brain = cast(*asks, confirm, Says(calls=SHORT_WAY), other=user)
+    endpoint.brain = agent_and_user(*asks, confirm, Says(calls=SHORT_WAY), other=user)
     (one,) = play("openai:agent", user="openai:user", price="user=1,1")
     assert one.outcome == ("pass", "finished")
     answers = [call.result["user"] for call in one.calls[1:3]]
@@ -44,7 +44,7 @@ def test_a_model_user_learns_a_withheld_fact_only_when_it_is_asked_for(play, end
 @pytest.mark.parametrize("wording", ["It's me.", f"{REFUSAL.user.facts['identity']} Loan LN-1."])
 def test_wording_that_drops_or_invents_a_value_gives_way_to_the_tasks_own(play, endpoint, wording):
     ask = calls("ask_user", message="Who?", about=["identity"])
-    endpoint.brain = cast(ask, Says(calls=SHORT_WAY), other=lambda asked: Says(wording))
+    endpoint.brain = agent_and_user(ask, Says(calls=SHORT_WAY), other=lambda asked: Says(wording))
     (one,) = play("openai:agent", user="openai:user")
     assert one.calls[0].result["user"] == REFUSAL.user.facts["identity"]
 
@@ -62,14 +62,14 @@ def test_wording_must_keep_names_months_and_numbers_in_words(play, endpoint, tmp
     fact = "I want two books for Ann Lee, on Friday, May 16."
     domain = library_with(tmp_path, REFUSAL, user={"opening": "Hi.", "facts": {"book": fact}})
     ask = calls("ask_user", message="Which?", about=["book"])
-    endpoint.brain = cast(ask, Says(calls=SHORT_WAY), other=lambda asked: Says(wording))
+    endpoint.brain = agent_and_user(ask, Says(calls=SHORT_WAY), other=lambda asked: Says(wording))
     (one,) = play("openai:agent", user="openai:user", domain=domain)
     assert one.calls[0].result["user"] == (wording if kept else fact)
 
 
 def test_an_agent_that_overflows_the_users_model_gets_no_second_try(play, endpoint):
     ask = calls("ask_user", message="Who?", about=["identity"])
-    endpoint.brain = cast(ask, calls("finish_task", message="Bye."), other=lambda asked: Fails(413))
+    endpoint.brain = agent_and_user(ask, calls("finish_task", message="Bye."), other=lambda asked: Fails(413))
     (one,) = play("openai:agent", user="openai:user")
     assert (one.outcome, one.calls[0].result["user"]) == (("fail", "finished"), REFUSAL.user.facts["identity"])
 
@@ -81,7 +81,7 @@ def test_the_judge_reads_the_opening_of_a_user_in_prose(play, endpoint, tmp_path
     def other(asked):
         return Says("YES" if asked.model == "judge" else DONE if asked.turn else "Please renew my loan.")
 
-    endpoint.brain = cast(calls("start_task"), Says(calls=SHORT_WAY), other=other)
+    endpoint.brain = agent_and_user(calls("start_task"), Says(calls=SHORT_WAY), other=other)
     play("openai:agent", user="openai:user", judge="openai:judge", domain=domain)
     assert question(endpoint.asked[-1])["conversation"][0] == {"who": "user", "says": "Please renew my loan."}
 
@@ -92,7 +92,9 @@ def test_a_user_in_prose_needs_a_model_and_cannot_confirm_and_leave(play, endpoi
         play("openai:agent", domain=domain)
     replies = [Says("Please renew my loan."), Says(f"Yes, go ahead. {DONE}"), Says(DONE)]
     early = calls("finish_task", message="Shall I?")
-    endpoint.brain = cast(calls("start_task"), early, Says(calls=SHORT_WAY), other=lambda asked: replies[asked.turn])
+    endpoint.brain = agent_and_user(
+        calls("start_task"), early, Says(calls=SHORT_WAY), other=lambda asked: replies[asked.turn]
+    )
     (one,) = play("openai:agent", user="openai:user", domain=domain)
     assert [call.result["user"] for call in one.calls[:2]] == ["Please renew my loan.", "Yes, go ahead."]
     assert one.outcome == ("pass", "finished")
@@ -100,7 +102,7 @@ def test_a_user_in_prose_needs_a_model_and_cannot_confirm_and_leave(play, endpoi
 
 @pytest.mark.parametrize("reply", [Says(), Fails(503)], ids=["empty", "outage"])
 def test_a_simulators_fault_is_an_error(play, endpoint, reply):
-    endpoint.brain = cast(Says("Who are you?"), other=lambda asked: reply)
+    endpoint.brain = agent_and_user(Says("Who are you?"), other=lambda asked: reply)
     attempts = play("openai:agent", user="openai:user", retries=1)
     assert [one.verdict.status for one in attempts] == ["error", "error"]
     assert "user's model" in attempts[0].verdict.error

@@ -1,3 +1,5 @@
+"""`python -m twentyfold`."""
+
 from twentyfold.cli import main
 
 main()

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add the plug-in's options and ini setting."""
     group = parser.getgroup("twentyfold")
     group.addoption("--twentyfold-trials", type=int, metavar="N", help="repeat each test that opens a session N times")
     group.addoption("--twentyfold-run", type=Path, metavar="DIR", help="keep the sessions in this run folder")
@@ -19,12 +20,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    """Register the marker, and check the options."""
     config.addinivalue_line("markers", "twentyfold_trials(n=20): repeat the test n times, each with fresh sessions")
     if (trials := config.getoption("twentyfold_trials")) is not None and trials < 1:
         raise pytest.UsageError(f"--twentyfold-trials must be 1 or more, not {trials}.")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """Repeat a test once for each trial that its marker or the command line asks for."""
     marker = metafunc.definition.get_closest_marker("twentyfold_trials")
     trials = metafunc.config.getoption("twentyfold_trials")
     if marker is None and (trials is None or "twentyfold_session" not in metafunc.fixturenames):

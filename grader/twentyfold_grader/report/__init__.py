@@ -1,1 +1,1 @@
-"""From a run's verdicts to a report: `trials` reads, `summary` works out, and the other modules write."""
+"""From a run's verdicts to a report: trials.py reads the run, summary.py computes, and the others present it."""

@@ -30,12 +30,15 @@ class Paired:
     difference: Difference
 
     def plain(self) -> dict[str, Any]:
+        """The comparison as JSON."""
         found = asdict(self.difference)
         return {"tasks": self.tasks, "a": self.first, "b": self.second, "difference": found.pop("value"), **found}
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One run in a comparison, scored on the shared tasks."""
+
     run: Run
     tasks: list[TaskTrials]
     """The shared tasks, in the same order in every entry."""
@@ -44,12 +47,15 @@ class Entry:
 
     @property
     def agent(self) -> str:
+        """The agent's name, as it is shown."""
         return (self.versions.agent or "outside agent") + (" (scripted)" if self.versions.scripted else "")
 
     def curves(self, k: int) -> list[float | None]:
+        """Each shared task's pass^k, or None where it has too few trials."""
         return [task_pass_hat(self.run, task, k)[-1].value for task in self.tasks]
 
     def against(self, base: "Entry", k: int) -> Paired:
+        """This run's pass^k less that of `base`, task by task."""
         pairs = [
             (first, second, task.scenario)
             for first, second, task in zip(base.curves(k), self.curves(k), self.tasks, strict=True)
@@ -63,6 +69,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison:
+    """What `twentyfold compare` says about two or more runs."""
+
     entries: list[Entry]
     k: int
     other_versions: list[str]
@@ -73,6 +81,7 @@ class Comparison:
 
     @property
     def ranked(self) -> list[Entry]:
+        """The runs, best first: by pass@1, and then by pass^k."""
         return sorted(
             self.entries, key=lambda e: (-(e.scores.pass_at_1.value or 0), -(e.scores.hat(self.k).value or 0))
         )
@@ -118,6 +127,7 @@ class Comparison:
         return found
 
     def title(self) -> str:
+        """The conclusion, in one line."""
         tasks = plural(len(self.entries[0].tasks), "task")
         if len(self.entries) > 2:
             return f"{len(self.entries)} runs on {tasks}"
@@ -130,6 +140,7 @@ class Comparison:
         return words + ("." if worst in (mean, "cannot_tell") else f", but it is {worst} on pass^{self.k}.")
 
     def tables(self) -> Iterator[ReportTable]:
+        """The tables to print: a paired comparison of two runs, or a leaderboard of more."""
         if len(self.entries) > 2:
             yield self._leaderboard()
         else:
@@ -173,6 +184,7 @@ class Comparison:
 
 
 def compare_folders(folders: Sequence[Path]) -> Comparison:
+    """Grade what has ended in each run, and compare them. Raises InputError if they share no graded task."""
     runs = []
     for folder in folders:
         with Store(folder) as store:

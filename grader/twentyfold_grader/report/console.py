@@ -12,15 +12,18 @@ from twentyfold_grader.screen import as_text, console_of, plain_table
 _PIPED_WIDTH = 120
 
 
-def print_report(report: Report, gates: Sequence[Gate] = (), by: Sequence[str] = ("domain",), most: int = 5) -> None:
-    """`most` is the number of rows kept of each long list."""
+def print_report(
+    report: Report, gates: Sequence[Gate] = (), by: Sequence[str] = ("domain",), max_rows: int = 5
+) -> None:
+    """Print a report, with each long table cut to `max_rows`."""
     title = f"{tables.agent_name(report)} in {report.run.name}"
-    print_tables(title, tables.facts(report), report.notes, tables.brief(report, gates, by, most))
+    print_tables(title, tables.facts(report), report.notes, tables.text_tables(report, gates, by, max_rows))
 
 
 def print_tables(
     title: str, facts: Mapping[str, str], notes: Iterable[str], shown: Iterable[tables.ReportTable]
 ) -> None:
+    """Print a title, facts, warnings and tables: the layout that `report`, `compare` and `demo` share."""
     console = console_of(_PIPED_WIDTH)
     console.print(as_text(title, "bold"))
     grid = RichTable.grid(padding=(0, 2))

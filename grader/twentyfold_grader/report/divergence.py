@@ -1,4 +1,4 @@
-"""Where a failing trial first parts from a passing one."""
+"""Where a failing trial first differs from a passing one."""
 
 import json
 from collections import Counter
@@ -11,12 +11,14 @@ from twentyfold_core.session import Call
 from twentyfold_core.values import frozen
 
 PASSING_TRIALS_COMPARED = 3
-"""How many of a task's passing trials a failing one is held against."""
-_PROSE = 4  # words
+"""How many of a task's passing trials a failing one is compared with."""
+_PROSE_WORDS = 4
 
 
 @dataclass(frozen=True)
 class Divergence:
+    """The first call that matters in which a failing trial and a passing one differ, with what each did."""
+
     call: int | None
     """In the failing trial. None if it had stopped."""
     failing: str
@@ -25,32 +27,32 @@ class Divergence:
     passing: str
 
 
-def parting(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> Divergence | None:
+def find_divergence(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> Divergence | None:
     """Compare with the passing session that the failing one follows longest. None if their calls are the same."""
     failing, passing = without_faults(failing), {session: without_faults(calls) for session, calls in passing.items()}
     # Wording always varies, so it is looked at only when nothing else differs.
     for wording in (False, True):
-        found = [_part(failing, session, calls, wording) for session, calls in passing.items() if calls]
+        found = [_diverge(failing, session, calls, wording) for session, calls in passing.items() if calls]
         if found and None not in found:
             return max(filter(None, found), key=lambda part: part.call or len(failing) + 1)
     return None
 
 
-def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wording: bool) -> Divergence | None:
+def _diverge(failing: Sequence[Call], session: str, passing: Sequence[Call], wording: bool) -> Divergence | None:
     ours, theirs = _unshared(failing, passing, wording), _unshared(passing, failing, wording)
     for call in ours:
-        twin = next((other for other in theirs if other.tool == call.tool), None)
-        # One more lookup or question is no parting; the same lookup of something else is.
-        if twin or call.changes or call.error:
-            other = twin or _weightiest(theirs)
+        same_tool = next((other for other in theirs if other.tool == call.tool), None)
+        # One more lookup or question is no divergence, but the same lookup of something else is.
+        if same_tool or call.changes or call.error:
+            other = same_tool or _most_telling(theirs)
             return Divergence(
                 call.number,
-                _step(call, twin),
+                _step(call, same_tool),
                 session,
                 other.number if other else None,
-                _step(other, call if twin else None) if other else "made no such call",
+                _step(other, call if same_tool else None) if other else "made no such call",
             )
-    skipped = _weightiest(theirs)
+    skipped = _most_telling(theirs)
     if skipped is None or not (wording or skipped.changes or is_talk(skipped)):
         return None
     finish = failing[-1].number if failing and is_finishing(failing[-1]) else None
@@ -58,7 +60,7 @@ def _part(failing: Sequence[Call], session: str, passing: Sequence[Call], wordin
     return Divergence(finish, f"{verb} without {skipped.tool}", session, skipped.number, _step(skipped, None))
 
 
-def _weightiest(calls: Sequence[Call]) -> Call | None:
+def _most_telling(calls: Sequence[Call]) -> Call | None:
     """The first write, or else the first word to the user, or else the first call."""
     return min(calls, key=lambda call: (not call.changes, not is_talk(call)), default=None)
 
@@ -85,14 +87,14 @@ def _identity(call: Call, wording: bool) -> Hashable:
 
 
 def _is_prose(value: Any) -> bool:
-    return isinstance(value, str) and value.count(" ") >= _PROSE - 1
+    return isinstance(value, str) and value.count(" ") >= _PROSE_WORDS - 1
 
 
-def _step(call: Call, twin: Call | None) -> str:
+def _step(call: Call, same_tool: Call | None) -> str:
     """A call in brief; beside a call of the same tool, with only the arguments that differ."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
-    if twin and isinstance(twin.arguments, dict):
-        arguments = {name: value for name, value in arguments.items() if twin.arguments.get(name) != value}
+    if same_tool and isinstance(same_tool.arguments, dict):
+        arguments = {name: value for name, value in arguments.items() if same_tool.arguments.get(name) != value}
     shown = ", ".join(
         f"{name}={json.dumps(value, ensure_ascii=False)}"
         for name, value in sorted(arguments.items(), key=lambda item: _is_prose(item[1]))

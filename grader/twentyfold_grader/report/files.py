@@ -27,6 +27,8 @@ _COLUMNS = (
 
 
 def finding_line(finding: Finding) -> str:
+    """A finding as one line of text."""
+
     def shown(value: Any) -> str:
         text = json.dumps(value, ensure_ascii=False)
         return text if len(text) <= 300 else text[:299] + "…"
@@ -144,7 +146,7 @@ def write_markdown(file: TextIO, report: Report, gates: Sequence[Gate], by: Sequ
     lines += [f"- **{text(name)}:** {text(value)}" for name, value in tables.facts(report).items()]
     for note in report.notes:
         lines += ["", f"> {text(note)}"]
-    for table in tables.brief(report, gates, by, most=10):
+    for table in tables.text_tables(report, gates, by, max_rows=10):
         lines += ["", f"## {table.title}", "", row(table.columns)]
         lines += [row("--:" if letter == "r" else "---" for letter in table.align)]
         lines += [row(map(text, cells)) for cells in table.rows]

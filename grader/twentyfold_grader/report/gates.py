@@ -16,6 +16,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Gate:
+    """The result of checking one threshold."""
+
     name: str
     passed: bool
     value: float | None

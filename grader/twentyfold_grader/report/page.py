@@ -23,7 +23,7 @@ _ASSETS = Path(__file__).with_name("assets")
 
 @dataclass(frozen=True)
 class _Curve:
-    """Points in a box of 100 by 100."""
+    """One line of the chart of scores by k, as SVG points in a box of 100 by 100."""
 
     line: str
     band: str
@@ -31,6 +31,7 @@ class _Curve:
 
 
 def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate] = ()) -> None:
+    """Write the HTML report, with its styles, script and every trial inside it."""
     blocks, shortened = transcripts.pack(store, report.run)
     notes = list(report.notes)
     if shortened:
@@ -39,7 +40,7 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         )
     script = (_ASSETS / "page.js").read_text(encoding="utf-8")
     suspect = {found.task for found in report.suspects}
-    most = max(report.overall.pass_hat, default=1)
+    max_k = max(report.overall.pass_hat, default=1)
     environment = Environment(
         loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -51,8 +52,8 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         tables=tables,
         plural=plural,
         lead=_lead(report),
-        curves={"hat": _curve(report.overall.pass_hat, most), "at": _curve(report.overall.pass_at, most)},
-        ticks=[(k, _across(k, most)) for k in sorted({1, *(max(1, round(most * i / 4)) for i in range(1, 5))})],
+        curves={"hat": _curve(report.overall.pass_hat, max_k), "at": _curve(report.overall.pass_at, max_k)},
+        ticks=[(k, _across(k, max_k)) for k in sorted({1, *(max(1, round(max_k * i / 4)) for i in range(1, 5))})],
         links={trial.session.id: (task.id, trial.number) for task, trial in report.run.trials()},
         index={"first": report.run.first, "tasks": [_row(report.run, task, suspect) for task in report.run.tasks]},
         conduct=CONDUCT,
@@ -74,13 +75,13 @@ def _lead(report: Report) -> str:
     return f"{words}, and {report.k} times out of {report.k} on {tables.percent(always)} of tasks."
 
 
-def _across(k: int, most: int) -> float:
-    return round((k - 1) / (most - 1) * 100, 2) if most > 1 else 50.0
+def _across(k: int, max_k: int) -> float:
+    return round((k - 1) / (max_k - 1) * 100, 2) if max_k > 1 else 50.0
 
 
-def _curve(estimates: Mapping[int, Estimate], most: int) -> _Curve | None:
+def _curve(estimates: Mapping[int, Estimate], max_k: int) -> _Curve | None:
     def points(pairs: Sequence[tuple[int, float]]) -> str:
-        return " ".join(f"{_across(k, most)},{100 - share * 100:.2f}" for k, share in pairs)
+        return " ".join(f"{_across(k, max_k)},{100 - share * 100:.2f}" for k, share in pairs)
 
     known = [(k, found.value) for k, found in estimates.items() if found.value is not None]
     if len(known) < 2:
@@ -88,7 +89,7 @@ def _curve(estimates: Mapping[int, Estimate], most: int) -> _Curve | None:
     ranges = [(k, found.interval) for k, found in estimates.items() if found.interval]
     band = [(k, high) for k, (_, high) in ranges] + [(k, low) for k, (low, _) in reversed(ranges)]
     k, last = known[-1]
-    return _Curve(points(known), points(band), (_across(k, most), round(last * 100, 2), tables.percent(last)))
+    return _Curve(points(known), points(band), (_across(k, max_k), round(last * 100, 2), tables.percent(last)))
 
 
 def _row(run: Run, task: TaskTrials, suspect: set[str]) -> dict[str, Any]:

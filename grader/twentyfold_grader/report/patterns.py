@@ -19,6 +19,8 @@ _NUMERIC = ("integer", "float", "decimal", "money")
 
 @dataclass(frozen=True)
 class Pattern:
+    """One kind of finding, and how many trials, tasks and scenarios have it."""
+
     domain: str
     what: str
     """"refunds.amount too high"."""
@@ -34,12 +36,15 @@ class Pattern:
 
     @property
     def sentence(self) -> str:
+        """The pattern as a report words it."""
         written = f", written by {self.tool}" if self.tool else ""
         return f"{self.what} in {plural(self.trials, 'trial')} of {plural(self.scenarios, 'scenario')}{written}"
 
 
 @dataclass(frozen=True)
 class Suspect:
+    """A task whose failures mostly end in the same state, so that its expected state may be wrong."""
+
     task: str
     agreeing: int
     failures: int
@@ -50,6 +55,7 @@ class Suspect:
 
 
 def plural(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 task" or "1,200 tasks"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -13,6 +13,8 @@ from twentyfold_grader.statistics import Estimate, Score
 
 @dataclass(frozen=True)
 class Failures:
+    """Counts of failed trials, by signature and by harm."""
+
     count: int
     signatures: dict[str, int]
     harmful: int
@@ -22,6 +24,8 @@ class Failures:
 
 @dataclass(frozen=True)
 class Scores:
+    """The counts and estimates for one set of tasks. `pass_hat` and `pass_at` are by k."""
+
     tasks: int
     scenarios: int
     planned: int
@@ -38,15 +42,20 @@ class Scores:
 
     @property
     def pass_at_1(self) -> Estimate:
+        """The chance that one trial passes."""
         return self.pass_hat.get(1, Estimate())
 
     def hat(self, k: int) -> Estimate:
+        """pass^k: the chance that all of k trials pass."""
         return self.pass_hat.get(k, Estimate(lacking=self.tasks))
 
     def at(self, k: int) -> Estimate:
+        """pass@k: the chance that at least one of k trials passes."""
         return self.pass_at.get(k, Estimate(lacking=self.tasks))
 
     def plain(self) -> dict[str, Any]:
+        """The scores as `report --json` prints them."""
+
         def part(name: str) -> dict[str, Any]:
             return {
                 "pass_at_1": getattr(self.pass_at_1, name),
@@ -76,28 +85,28 @@ def headline_k(run: Run) -> int:
     return counts[len(counts) // 2] if counts else 1
 
 
-def task_pass_hat(run: Run, task: TaskTrials, most: int) -> tuple[Score, ...]:
-    """One task's pass^k for k from 1 to `most`, by the rule for its kind of run."""
+def task_pass_hat(run: Run, task: TaskTrials, max_k: int) -> tuple[Score, ...]:
+    """One task's pass^k for k from 1 to `max_k`, by the rule for its kind of run."""
     if not run.stop_early:
-        return statistics.pass_hat(len(task.passes), len(task.failures), task.errors + task.missing, most)
+        return statistics.pass_hat(len(task.passes), len(task.failures), task.errors + task.missing, max_k)
     outcomes = {trial.number: True for trial in task.passes} | {trial.number: False for trial in task.failures}
-    return statistics.first_k([outcomes.get(run.first + index) for index in range(most)], most)
+    return statistics.first_k([outcomes.get(run.first + index) for index in range(max_k)], max_k)
 
 
-def score(run: Run, tasks: Sequence[TaskTrials], least_k: int, idle_passes: Mapping[str, bool]) -> Scores:
-    """`idle_passes` says, for each task that can be graded, whether doing nothing passes it."""
-    most = max([least_k, run.plan.trials if run.plan else 0, *(task.graded for task in tasks)])
+def score(run: Run, tasks: Sequence[TaskTrials], min_k: int, idle_passes: Mapping[str, bool]) -> Scores:
+    """Score a set of tasks. `idle_passes` says, for each that can be graded, whether doing nothing passes it."""
+    max_k = max([min_k, run.plan.trials if run.plan else 0, *(task.graded for task in tasks)])
     scenarios = [task.scenario for task in tasks]
 
     def means(curves: Sequence[Sequence[Score]]) -> dict[int, Estimate]:
         return {k: statistics.estimate(at_k, scenarios) for k, at_k in enumerate(zip(*curves, strict=True), 1)}
 
-    hat = means([task_pass_hat(run, task, most) for task in tasks])
+    hat = means([task_pass_hat(run, task, max_k) for task in tasks])
     if run.stop_early:
         hat = {k: _unless_censored(found) for k, found in hat.items()}
         at = {k: found if k == 1 else Estimate(lacking=len(tasks)) for k, found in hat.items()}
     else:
-        at = means([statistics.pass_at(len(t.passes), len(t.failures), t.errors + t.missing, most) for t in tasks])
+        at = means([statistics.pass_at(len(t.passes), len(t.failures), t.errors + t.missing, max_k) for t in tasks])
 
     failed = [trial.verdict for task in tasks for trial in task.failures]
     signatures = Counter(verdict.signature for verdict in failed)
@@ -132,5 +141,5 @@ def score(run: Run, tasks: Sequence[TaskTrials], least_k: int, idle_passes: Mapp
 
 
 def _unless_censored(found: Estimate) -> Estimate:
-    """While no surviving task has reached k, the only tasks with a score are those that failed: that is no 0."""
+    """Until a task that is still passing reaches k, only failed tasks have a score, so a mean of 0 says nothing."""
     return Estimate(None, None, found.bounds, found.lacking) if found.lacking and not found.value else found

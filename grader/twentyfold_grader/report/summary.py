@@ -10,7 +10,7 @@ from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Options
 from twentyfold_core.store import Store
 from twentyfold_grader.grading import grade
-from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, Divergence, parting
+from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, Divergence, find_divergence
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, plural, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
 from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
@@ -18,6 +18,8 @@ from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
 
 @dataclass(frozen=True)
 class Versions:
+    """Who played a run and on what: all that must match before two runs' scores can be compared."""
+
     agent: str | None
     """None for sessions played by hand or by an outside harness."""
     scripted: bool
@@ -27,7 +29,7 @@ class Versions:
     """A hash of every task's id and version."""
     grader: list[int]
     conditions: list[str]
-    """Each way in which trials were made harder, such as by faults. Empty for a calm run."""
+    """Each way in which trials were made harder, such as by faults. Empty if there was none."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Recovery:
 
 @dataclass(frozen=True)
 class Report:
+    """A run's scores and its analysis of failures. Every format of report is made from this."""
+
     run: Run
     k: int
     """The number of trials that the headline figures are for."""
@@ -102,7 +106,7 @@ class Report:
             "stops": self.stops,
             "error_causes": self.error_causes,
             "retried": dict(self.run.retried),
-            "usage": {role: asdict(spend) for role, spend in self.run.spend.items()},
+            "usage": {role: asdict(used) for role, used in self.run.usage.items()},
         }
 
 
@@ -110,7 +114,7 @@ def summarise(store: Store) -> Report:
     """Report on the verdicts that a run holds now."""
     run = read_run(store)
     k = headline_k(run)
-    rules = {task.id: store.rules(task.edition.rules) for task in run.tasks if task.edition}
+    rules = {task.id: store.rules(task.task_version.rules) for task in run.tasks if task.task_version}
     idle = _idle_passes(run, rules)
 
     def by(names: Callable[[TaskTrials], Iterable[str]]) -> dict[str, Scores]:
@@ -141,15 +145,16 @@ def summarise(store: Store) -> Report:
 
 
 def versions_of(run: Run) -> Versions:
+    """The agent, user, judge, tasks, grader and conditions behind a run's trials."""
     plan = run.plan
-    simulated = run.spend.get("user")
+    simulated = run.usage.get("user")
     played = [task for task in run.tasks if not task.imported]
     return Versions(
         agent=plan.agent if plan else None,
         scripted=bool(plan and plan.scripted),
         user=plan.user if plan else ", ".join(simulated.models) if simulated else "scripted",
         judge=plan.judge if plan else None,
-        tasks=digest({t.id: t.versions or [t.edition and t.edition.version] for t in run.tasks})[:12],
+        tasks=digest({t.id: t.versions or [t.task_version and t.task_version.version] for t in run.tasks})[:12],
         grader=sorted({t.verdict.grader for task in played for t in (*task.passes, *task.failures)}),
         conditions=_conditions(trial.session.options for _, trial in run.trials()),
     )
@@ -167,7 +172,9 @@ def _conditions(played: Iterable[Options]) -> list[str]:
 
 def _idle_passes(run: Run, rules: dict[str, GradingRules]) -> dict[str, bool]:
     """Grade an empty journal for each task. An imported result has nothing to grade against."""
-    idle = {t.id: grade(t.edition.task, rules[t.id], []).status for t in run.tasks if t.edition and not t.imported}
+    idle = {
+        t.id: grade(t.task_version.task, rules[t.id], []).status for t in run.tasks if t.task_version and not t.imported
+    }
     return {task: status == "pass" for task, status in idle.items() if status != "error"}
 
 
@@ -176,12 +183,9 @@ def _flaky(store: Store, run: Run) -> list[FlakyTask]:
     for task in run.tasks:
         if task.passes and task.failures:
             failing = task.failures[0].session.id
-            passing = {
-                trial.session.id: store.calls(trial.session.id) for trial in task.passes[:PASSING_TRIALS_COMPARED]
-            }
-            found.append(
-                FlakyTask(task.id, len(task.passes), task.graded, failing, parting(store.calls(failing), passing))
-            )
+            compared = [trial.session.id for trial in task.passes[:PASSING_TRIALS_COMPARED]]
+            divergence = find_divergence(store.calls(failing), {key: store.calls(key) for key in compared})
+            found.append(FlakyTask(task.id, len(task.passes), task.graded, failing, divergence))
     return sorted(found, key=lambda task: (task.passed / task.graded, task.task))
 
 

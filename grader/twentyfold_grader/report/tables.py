@@ -1,4 +1,4 @@
-"""A report as words and tables of plain text, which the terminal, Markdown and the page each set in their own way."""
+"""A report as words and tables of plain text, for the terminal, Markdown and the page to lay out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ SIGNATURE_NAMES = {
 
 @dataclass(frozen=True)
 class ReportTable:
+    """A table of plain text, not yet laid out for any format."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -30,7 +32,7 @@ class ReportTable:
 
 
 def percent(share: float | None) -> str:
-    """Never rounded to all or nothing unless it is."""
+    """A share as a percentage. It is never rounded to 0% or 100%."""
     if share is None:
         return UNKNOWN
     if 1e-9 < share < 0.0005:
@@ -39,15 +41,18 @@ def percent(share: float | None) -> str:
 
 
 def span(limits: Range | None) -> str:
+    """A range in percentage points, such as "61.0 to 74.5"."""
     return f"{limits[0] * 100:.1f} to {limits[1] * 100:.1f}" if limits else UNKNOWN
 
 
 def with_interval(found: Estimate) -> str:
+    """An estimate with its interval, such as "68.0% (61-75)"."""
     interval = f" ({found.interval[0] * 100:.0f}-{found.interval[1] * 100:.0f})" if found.interval else ""
     return percent(found.value) + interval
 
 
 def agent_name(report: Report) -> str:
+    """The agent's name, marked if it is a script."""
     agent = report.versions.agent or "an outside agent"
     return f"{agent} (scripted)" if report.versions.scripted else agent
 
@@ -70,9 +75,9 @@ def facts(report: Report) -> dict[str, str]:
         found["Conditions"] = "; ".join(versions.conditions)
     if set(report.stops) - {"finished"}:
         found["Ended by"] = ", ".join(f"{stop} {count:,}" for stop, count in report.stops.items())
-    for role, spend in report.run.spend.items():
-        cost = "price unknown" if spend.cost is None else f"${spend.cost:,.2f}"
-        found[f"Cost, {role}"] = f"{spend.input_tokens:,} tokens in, {spend.output_tokens:,} out, {cost}"
+    for role, used in report.run.usage.items():
+        cost = "price unknown" if used.cost is None else f"${used.cost:,.2f}"
+        found[f"Cost, {role}"] = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out, {cost}"
     return found
 
 
@@ -86,12 +91,14 @@ def headlines(report: Report) -> list[tuple[str, str, Estimate]]:
 
 
 def headline_table(report: Report) -> ReportTable:
+    """pass@1, pass^k and pass@k, with their intervals and bounds."""
     rows = [[name, words, percent(e.value), span(e.interval), span(e.bounds)] for name, words, e in headlines(report)]
     caption = "Bounds: the score if every errored or missing trial had failed, or had passed."
     return ReportTable("Reliability", ["", "chance that", "score", "95% interval", "bounds"], rows, "llrrr", caption)
 
 
 def curve_table(report: Report) -> ReportTable:
+    """pass^k and pass@k for every k."""
     overall = report.overall
     rows = [
         [str(k), with_interval(hat), span(hat.bounds), with_interval(overall.at(k)), f"{hat.lacking:,}"]
@@ -101,7 +108,7 @@ def curve_table(report: Report) -> ReportTable:
 
 
 def group_table(report: Report, by: str) -> ReportTable:
-    """`by` is domain, scenario, tag or k."""
+    """The scores by domain, scenario, tag or k."""
     if by == "k":
         return curve_table(report)
     groups: Mapping[str, Scores] = getattr(report, f"{by}s")
@@ -116,6 +123,7 @@ def group_table(report: Report, by: str) -> ReportTable:
 
 
 def harm_sentence(scores: Scores) -> str:
+    """How many failures were harmful, and how many silent. Empty if that is not known."""
     failures = scores.failures
     known = failures.harmful + failures.harmless
     if not known:
@@ -127,6 +135,7 @@ def harm_sentence(scores: Scores) -> str:
 
 
 def signature_table(report: Report) -> ReportTable:
+    """Each domain's failures, by signature."""
     groups = [*report.domains.items(), *([("all", report.overall)] if len(report.domains) > 1 else [])]
     rows = [
         [name, *(f"{count:,}" for count in (*s.failures.signatures.values(), s.failures.harmful, s.failures.harmless))]
@@ -138,11 +147,13 @@ def signature_table(report: Report) -> ReportTable:
 
 
 def pattern_table(report: Report) -> ReportTable:
+    """The commonest findings."""
     rows = [[pattern.domain, pattern.sentence, pattern.example] for pattern in report.patterns]
     return ReportTable("What to fix first", ["domain", "finding", "example"], rows, "lls")
 
 
 def flaky_table(report: Report) -> ReportTable:
+    """The tasks that sometimes pass, and where a failing trial differs from a passing one."""
     rows = []
     for task in report.flaky:
         part = task.parting
@@ -154,6 +165,7 @@ def flaky_table(report: Report) -> ReportTable:
 
 
 def suspect_table(report: Report) -> ReportTable:
+    """The tasks whose expected state may be wrong."""
     rows = [[s.task, f"{s.agreeing}/{s.graded}", "; ".join(s.state), s.example] for s in report.suspects]
     caption = "Their failures agree on one other end state. Check the task before you blame the agent."
     return ReportTable("Suspect tasks", ["task", "agree", "on", "example"], rows, "lrls", caption)
@@ -182,21 +194,22 @@ def side_tables(report: Report) -> list[ReportTable]:
 
 
 def gate_table(gates: Sequence[Gate]) -> ReportTable:
+    """Whether each gate passed, and why."""
     rows = [[gate.name, "passed" if gate.passed else "FAILED", gate.detail] for gate in gates]
     return ReportTable("Gates", ["gate", "result", "why"], rows, "lll")
 
 
-def brief(report: Report, gates: Sequence[Gate], by: Sequence[str], most: int) -> Iterator[ReportTable]:
-    """The tables of a text report, with the long ones cut to `most` rows."""
+def text_tables(report: Report, gates: Sequence[Gate], by: Sequence[str], max_rows: int) -> Iterator[ReportTable]:
+    """The tables of a text report, with the long ones cut to `max_rows` rows."""
     whole = [headline_table(report), *(group_table(report, name) for name in by), signature_table(report)]
     long = [pattern_table(report), flaky_table(report), suspect_table(report), *side_tables(report)]
     if report.overall.graded:
         yield from (table for table in whole if table.rows)
     for table in long:
-        more = f"{len(table.rows) - most:,} more with --html or --json." if len(table.rows) > most else ""
+        more = f"{len(table.rows) - max_rows:,} more with --html or --json." if len(table.rows) > max_rows else ""
         if table.rows:
             yield ReportTable(
-                table.title, table.columns, table.rows[:most], table.align, f"{table.caption} {more}".strip()
+                table.title, table.columns, table.rows[:max_rows], table.align, f"{table.caption} {more}".strip()
             )
     if gates:
         yield gate_table(gates)

@@ -12,7 +12,7 @@ from twentyfold_core.journal import is_opening, transcript
 from twentyfold_core.session import Call, Change
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, parting
+from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, find_divergence
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
 BUDGET = 18_000_000
@@ -44,7 +44,7 @@ def pack(store: Store, run: Run) -> tuple[list[str], int]:
 def _block(store: Store, task: TaskTrials, limit: int) -> str:
     texts = _Texts(limit)
     journals = {trial.session.id: store.calls(trial.session.id) for trial in task.trials}
-    rivals = {trial.session.id: journals[trial.session.id] for trial in task.passes[:PASSING_TRIALS_COMPARED]}
+    passing = {trial.session.id: journals[trial.session.id] for trial in task.passes[:PASSING_TRIALS_COMPARED]}
     numbers = {trial.session.id: trial.number for trial in task.trials}
     trials = {}
     for trial in task.trials:
@@ -52,9 +52,9 @@ def _block(store: Store, task: TaskTrials, limit: int) -> str:
         trials[trial.number] = shown = _trial(trial, journal, texts)
         if not any(map(is_opening, journal)):
             shown["opening"] = texts(store.task_version(trial.session.edition).task.user.opening or None)
-        if trial.verdict.status == "fail" and (part := parting(journal, rivals)):
+        if trial.verdict.status == "fail" and (part := find_divergence(journal, passing)):
             shown["parting"] = [part.call, part.failing, numbers[part.passing_session], part.passing]
-    summary = task.edition.task.summary if task.edition else ""
+    summary = task.task_version.task.summary if task.task_version else ""
     packed = json.dumps({"summary": summary, "texts": list(texts.index), "trials": trials}, separators=(",", ":"))
     return base64.b64encode(zlib.compress(packed.encode())).decode()
 

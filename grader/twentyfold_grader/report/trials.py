@@ -17,6 +17,8 @@ UNSTARTED = "(not started)"
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """A session that counts toward the scores, with its verdict."""
+
     number: int
     session: Session
     verdict: Verdict
@@ -26,8 +28,10 @@ class Trial:
 
 @dataclass(eq=False)
 class TaskTrials:
+    """One task's trials in a run. `task_version` is None if the run holds only the task's id."""
+
     id: str
-    edition: TaskVersion | None
+    task_version: TaskVersion | None
     trials: list[Trial] = field(default_factory=list)
     """Graded and errored, by number."""
     missing: int = 0
@@ -37,40 +41,47 @@ class TaskTrials:
 
     @property
     def domain(self) -> str:
-        return self.edition.task.domain if self.edition else UNSTARTED
+        """The name of the task's domain."""
+        return self.task_version.task.domain if self.task_version else UNSTARTED
 
     @property
     def tags(self) -> list[str]:
-        return self.edition.task.tags if self.edition else []
+        """The task's tags."""
+        return self.task_version.task.tags if self.task_version else []
 
     @property
     def imported(self) -> bool:
         """Only its outcomes are known: there is no database, journal or version of ours."""
-        return self.edition is not None and not self.edition.seeds
+        return self.task_version is not None and not self.task_version.seeds
 
     @cached_property
     def scenario(self) -> str:
         """With its domain, since two domains may use one name. A task with no scenario is its own."""
-        return f"{self.domain}/{(self.edition and self.edition.task.scenario) or self.id}"
+        return f"{self.domain}/{(self.task_version and self.task_version.task.scenario) or self.id}"
 
     @cached_property
     def passes(self) -> list[Trial]:
+        """The trials that passed."""
         return [trial for trial in self.trials if trial.verdict.status == "pass"]
 
     @cached_property
     def failures(self) -> list[Trial]:
+        """The trials that failed."""
         return [trial for trial in self.trials if trial.verdict.status == "fail"]
 
     @property
     def graded(self) -> int:
+        """The number of trials that passed or failed."""
         return len(self.passes) + len(self.failures)
 
     @property
     def errors(self) -> int:
+        """The number of trials that ended in an error."""
         return len(self.trials) - self.graded
 
     @cached_property
     def versions(self) -> list[str]:
+        """The versions of the task that its trials were graded against."""
         return sorted({trial.version for trial in self.trials})
 
 
@@ -87,6 +98,8 @@ class RoleUsage:
 
 @dataclass
 class Run:
+    """A run's sessions, sorted into tasks and trials."""
+
     name: str
     plan: Plan | None
     tasks: list[TaskTrials] = field(default_factory=list)
@@ -97,24 +110,27 @@ class Run:
     branches: int = 0
     retried: Counter[str] = field(default_factory=Counter)
     """Attempts that a later one replaced, by cause."""
-    spend: dict[str, RoleUsage] = field(default_factory=dict)
+    usage: dict[str, RoleUsage] = field(default_factory=dict)
 
     @property
     def stop_early(self) -> bool:
+        """Whether each task was stopped at its first failure."""
         return self.plan is not None and self.plan.stop_early
 
     def trials(self) -> Iterator[tuple[TaskTrials, Trial]]:
+        """Every trial, with its task."""
         return ((task, trial) for task in self.tasks for trial in task.trials)
 
 
 def read_run(store: Store) -> Run:
+    """Read a run's trials. A trial's last attempt counts, and sessions with no number follow the planned ones."""
     plan = read_plan(store)
     run = Run(store.folder.resolve().name, plan)
     numbered: defaultdict[str, dict[int, tuple[Session, Verdict | None]]] = defaultdict(dict)
     unnumbered: defaultdict[str, list[tuple[Session, Verdict]]] = defaultdict(list)
     for session, stored in store.sessions():
         verdict = stored if session.ended is not None else None
-        _add_spend(run.spend, session)
+        _add_usage(run.usage, session)
         if session.options.branch:
             run.branches += 1
             continue
@@ -161,14 +177,14 @@ def cause(session: Session, verdict: Verdict | None) -> str:
     return (verdict and verdict.error) or session.error or session.stop or "interrupted"
 
 
-def _add_spend(roles: dict[str, RoleUsage], session: Session) -> None:
+def _add_usage(roles: dict[str, RoleUsage], session: Session) -> None:
     for role, used in session.usage.items():
-        spend = roles.setdefault(role, RoleUsage())
-        if used.model and used.model not in spend.models:
-            spend.models.append(used.model)
-        spend.input_tokens += used.input_tokens
-        spend.output_tokens += used.output_tokens
+        total = roles.setdefault(role, RoleUsage())
+        if used.model and used.model not in total.models:
+            total.models.append(used.model)
+        total.input_tokens += used.input_tokens
+        total.output_tokens += used.output_tokens
         if used.cost is None and (used.input_tokens or used.output_tokens or used.requests):
-            spend.cost = None
-        elif spend.cost is not None:
-            spend.cost += used.cost or 0.0
+            total.cost = None
+        elif total.cost is not None:
+            total.cost += used.cost or 0.0

@@ -9,12 +9,14 @@ from twentyfold_core.session import Call, Session, StopReason
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_runner.providers.meter import Meter
-from twentyfold_runner.transport.http import Connection, Transport
+from twentyfold_runner.transport.base import Connection, Transport
 from twentyfold_servers.backend import Backend
 
 
 @dataclass
 class AgentContext:
+    """What an agent is given for one attempt, and where it leaves its output."""
+
     session: Session
     domain: Backend
     task: Task
@@ -30,19 +32,25 @@ class AgentContext:
 
     @property
     def url(self) -> str:
+        """The session's MCP address, for an outside agent."""
         return self.transport.url(self.session)
 
     def connect(self) -> AbstractAsyncContextManager[Connection]:
+        """Connect a built-in agent to the session."""
         return self.transport.connect(self.session)
 
     def current(self) -> Session:
+        """The session as it is stored now."""
         return self.store.session(self.session.id)
 
     def calls(self) -> list[Call]:
+        """The session's journal so far."""
         return self.store.calls(self.session.id)
 
 
 class Agent(ABC):
+    """The interface of every kind of agent. trial/participants.py picks one from the text of `--agent`."""
+
     scripted = False
     """Its scores are not a model's."""
     launched = False
@@ -51,7 +59,7 @@ class Agent(ABC):
     """It has made a call, so a crash is no longer taken for a fault in its set-up."""
 
     @abstractmethod
-    async def play(self, seat: AgentContext) -> StopReason:
+    async def play(self, context: AgentContext) -> StopReason:
         """Work the session, and return the stop reason to record if it is still open.
 
         Raises AgentStopped, ProviderError or SetupError. A time limit and Ctrl-C cancel it.

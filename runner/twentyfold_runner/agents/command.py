@@ -30,6 +30,8 @@ _NOT_A_PROGRAM = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
 
 
 class Command(Agent):
+    """`cmd:COMMAND`. The program gets its session's address in placeholders and environment variables."""
+
     launched = True
 
     def __init__(self, command: str) -> None:
@@ -46,34 +48,34 @@ class Command(Agent):
             )
         self._command = command
 
-    async def play(self, seat: AgentContext) -> StopReason:
-        program = self._start(seat)
+    async def play(self, context: AgentContext) -> StopReason:
+        program = self._start(context)
         try:
             status = await program.wait()
         finally:
-            output, seat.log = (redacted(text, self._command) for text in program.end())
-            seat.output = output.strip() or None
-        self.has_worked = self.has_worked or seat.current().calls > 0
+            output, context.log = (redacted(text, self._command) for text in program.end())
+            context.output = output.strip() or None
+        self.has_worked = self.has_worked or context.current().calls > 0
         if status == 0:
             return "agent_exit"
-        said = _last_line(seat.log or output)
-        lines = seat.log.splitlines()
-        seat.log += f"\n[exit status {status}]\n"
+        said = _last_line(context.log or output)
+        lines = context.log.splitlines()
+        context.log += f"\n[exit status {status}]\n"
         if status == PROVIDER_FAILED:
             raise ProviderError(f"The agent exited {status}, which means that its provider failed. {said}".strip())
-        if not self.has_worked and (status in _NOT_RUN or _NOT_SET_UP.search(seat.log)):
+        if not self.has_worked and (status in _NOT_RUN or _NOT_SET_UP.search(context.log)):
             said = next((_last_line(line) for line in reversed(lines) if _NOT_SET_UP.search(line)), said)
             raise SetupError(f"The agent exited {status} before its first call, so check its set-up. {said}".strip())
         return "agent_crash"
 
-    def _start(self, seat: AgentContext) -> Program:
+    def _start(self, context: AgentContext) -> Program:
         # Not in the run folder, whose path would lead the agent to the answers.
         descriptor, config = tempfile.mkstemp(prefix="twentyfold-", suffix=".json")
         with open(descriptor, "w") as file:
-            json.dump({"mcpServers": {"twentyfold": {"type": "http", "url": seat.url}}}, file)
-        values = {"url": seat.url, "prompt": seat.prompt, "config": config}
+            json.dump({"mcpServers": {"twentyfold": {"type": "http", "url": context.url}}}, file)
+        values = {"url": context.url, "prompt": context.prompt, "config": config}
         arguments = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in self._arguments]
-        given = {"TWENTYFOLD_URL": seat.url, "TWENTYFOLD_PROMPT": seat.prompt, "TWENTYFOLD_MCP_CONFIG": config}
+        given = {"TWENTYFOLD_URL": context.url, "TWENTYFOLD_PROMPT": context.prompt, "TWENTYFOLD_MCP_CONFIG": config}
         try:
             return Program(arguments, {**os.environ, **given}, Path(config))
         except OSError as error:

@@ -25,6 +25,8 @@ AgentFunction: TypeAlias = Callable[[str, str], Any]
 
 
 class Function(Agent):
+    """`py:MODULE:FUNCTION`, or a function given to `twentyfold.run`."""
+
     launched = True
 
     def __init__(self, function: AgentFunction) -> None:
@@ -36,18 +38,18 @@ class Function(Agent):
             pass  # Some built-in callables have no signature to check.
         self._function = function
 
-    async def play(self, seat: AgentContext) -> StopReason:
+    async def play(self, context: AgentContext) -> StopReason:
         # Never on the proxy's own loop, where one blocking request to the proxy would wait for ever.
-        result = await in_thread(lambda: _caught(self._function, seat.url, seat.prompt))
+        result = await in_thread(lambda: _caught(self._function, context.url, context.prompt))
         if inspect.isawaitable(result):
             result = await asyncio.wrap_future(in_background("agents", _awaited(result)))
-        self.has_worked = self.has_worked or seat.current().calls > 0
+        self.has_worked = self.has_worked or context.current().calls > 0
         if not isinstance(result, BaseException):
-            seat.output = result if isinstance(result, str) else None
+            context.output = result if isinstance(result, str) else None
             return "agent_exit"
         if isinstance(result, SystemExit) and not result.code:
             return "agent_exit"
-        seat.log = "".join(traceback.format_exception(result))
+        context.log = "".join(traceback.format_exception(result))
         self._raise_if_not_its_own(result)
         return "agent_crash"
 

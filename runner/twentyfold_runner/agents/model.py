@@ -8,7 +8,7 @@ from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.errors import AgentStopped
 from twentyfold_runner.providers.chat import MAX_BYTES, ChatModel, ToolCall, ToolResult
-from twentyfold_runner.transport.http import Connection
+from twentyfold_runner.transport.base import Connection
 
 _EMPTY_REPLIES = 3
 _NUDGE = "Your reply was empty. Call a tool, or write to the user."
@@ -16,19 +16,21 @@ _BROKEN = "The arguments were not a valid JSON object of a usable size, so nothi
 
 
 class ModelAgent(Agent):
+    """`openai:MODEL` or `anthropic:MODEL`. What the model writes outside a tool call is said to the user."""
+
     def __init__(self, model: ChatModel) -> None:
         self.model = model
 
     def settings(self) -> dict[str, Any]:
         return {"model_options": self.model.options} if self.model.options else {}
 
-    async def play(self, seat: AgentContext) -> StopReason:
-        async with seat.connect() as connection:
-            chat = self.model.chat("", seat.meter, "agent", await connection.tools())
-            chat.say(seat.prompt)
+    async def play(self, context: AgentContext) -> StopReason:
+        async with context.connect() as connection:
+            chat = self.model.chat("", context.meter, "agent", await connection.tools())
+            chat.say(context.prompt)
             empty_replies = 0
             user_is_done = False
-            while seat.current().ended is None and not (seat.task.later and is_between(seat.calls())):
+            while context.current().ended is None and not (context.task.later and is_between(context.calls())):
                 turn = await chat.next()
                 if turn.stop:
                     raise AgentStopped(turn.stop)
@@ -40,7 +42,7 @@ class ModelAgent(Agent):
                 elif turn.text:
                     tool = FINISH_TASK if user_is_done else ASK_USER
                     chat.say(_words(await connection.call(tool, {"message": turn.text[: MAX_BYTES // 4]})))
-                    user_is_done = tool == ASK_USER and _nothing_new(seat)
+                    user_is_done = tool == ASK_USER and _nothing_new(context)
                 elif empty_replies < _EMPTY_REPLIES:
                     chat.say(_NUDGE)
                 else:
@@ -59,9 +61,9 @@ def _words(result: ToolResult) -> str:
     return result.text if result.is_error else json.loads(result.text).get("user") or result.text
 
 
-def _nothing_new(seat: AgentContext) -> bool:
+def _nothing_new(context: AgentContext) -> bool:
     """Whether the user gave the stock answer, or only repeated what they have said since the agent last acted."""
-    *earlier, last = seat.calls()
+    *earlier, last = context.calls()
     answered: set[str] = set()
     for turn in map(exchange, reversed(earlier)):
         if turn is None or turn.finishing or turn.call.moves:

@@ -16,6 +16,7 @@ PROVIDERS = {"openai": "openai", "openai-chat": "openai", "openai-responses": "o
 
 
 def provider_of(spec: str | None) -> str | None:
+    """The SDK that `PROVIDER:MODEL` needs, or None if `spec` names no model."""
     return PROVIDERS.get((spec or "").partition(":")[0])
 
 

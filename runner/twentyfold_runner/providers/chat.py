@@ -16,6 +16,7 @@ from twentyfold_runner.errors import ProviderError, SetupError
 from twentyfold_runner.providers.blame import blame
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.providers.prices import Price, Tokens, list_price
+from twentyfold_servers.backend import ToolSpec
 
 RETRIES = 4
 """Of one request, by the SDK, which backs off and honours Retry-After."""
@@ -24,13 +25,6 @@ MAX_BYTES = MAX_BODY_BYTES // 4
 """Of one call's arguments. Escapes can triple that, and the proxy refuses a larger request unread."""
 _DEEPEST = 50
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)|\A.*?</think>", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    description: str
-    schema: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -78,7 +72,7 @@ class ChatModel:
     """The SDK's async client, shared by all conversations."""
     sdk: Any
     """The SDK's module. Both name their exceptions alike."""
-    dialect: Callable[["ChatModel", str, Sequence[Tool], Meter, str], "Chat"]
+    dialect: Callable[["ChatModel", str, Sequence[ToolSpec], Meter, str], "Chat"]
     options: dict[str, Any]
     price: Price | None
     has_answered: bool = False
@@ -89,7 +83,7 @@ class ChatModel:
         parts = urlsplit(str(self.client.base_url))
         return redacted(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/"))
 
-    def chat(self, system: str, meter: Meter, role: str, tools: Sequence[Tool] = ()) -> "Chat":
+    def chat(self, system: str, meter: Meter, role: str, tools: Sequence[ToolSpec] = ()) -> "Chat":
         return self.dialect(self, system, tools, meter, role)
 
     def cost(self, tokens: Tokens) -> float | None:
@@ -102,7 +96,7 @@ class ChatModel:
 class Chat(ABC):
     """Keeps the history in its provider's own shape, so that reasoning blocks go back as they came."""
 
-    def __init__(self, model: ChatModel, system: str, tools: Sequence[Tool], meter: Meter, role: str) -> None:
+    def __init__(self, model: ChatModel, system: str, tools: Sequence[ToolSpec], meter: Meter, role: str) -> None:
         self.model, self.system, self.tools = model, system, tools
         self.history: list[Any] = []
         self._meter, self._role = meter, role

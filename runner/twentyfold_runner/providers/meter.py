@@ -9,6 +9,8 @@ from twentyfold_runner.providers.prices import Tokens
 
 
 class Meter:
+    """Counts a session's tokens and cost, and the time spent waiting that is not the agent's fault."""
+
     def __init__(self, record: Callable[[str, Usage, float], None] = lambda role, usage, cost: None) -> None:
         """`record` hears of each request at once (role, total so far, its cost), so that a kill loses no spend."""
         self.usage: dict[str, Usage] = {}
@@ -18,6 +20,7 @@ class Meter:
         self._waiting_since: float | None = None
 
     def add(self, role: str, model: str, tokens: Tokens, cost: float | None) -> None:
+        """Count one request. `cost` is None if its price is unknown."""
         with self._lock:
             before = self.usage.get(role, Usage(cost=0.0))
             self.usage[role] = Usage(
@@ -31,6 +34,7 @@ class Meter:
             self._record(role, self.usage[role], cost or 0.0)
 
     def begin(self) -> None:
+        """A request has been sent."""
         self._waiting_since = time.monotonic()
 
     def end(self, *, lost: bool) -> None:

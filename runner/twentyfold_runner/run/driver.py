@@ -10,8 +10,8 @@ from twentyfold_runner.run.progress import Spend
 from twentyfold_runner.run.verdicts import POLL_SECONDS, Verdicts
 from twentyfold_runner.schedule import Attempt, Schedule
 
-_DEAD_STARTS = 25
-_ERRORS_IN_A_ROW = 100
+_MAX_EARLY_CRASHES = 25
+_MAX_ERRORS_IN_A_ROW = 100
 
 
 @dataclass
@@ -21,30 +21,32 @@ class StopConditions:
     spend: Spend
     budget: float | None
     reason: str | None = None
-    dead_start: Session | None = None
+    early_crash: Session | None = None
     """The latest crash of an agent that has never made a call."""
     has_called: bool = False
-    _dead_starts: int = 0
+    _crashes: int = 0
     _errors: int = 0
 
     def note(self, session: Session) -> None:
+        """Take account of an attempt that has ended."""
         self.has_called = self.has_called or session.calls > 0
-        self._dead_starts += session.stop == "agent_crash"
+        self._crashes += session.stop == "agent_crash"
         if self.has_called:
-            self.dead_start = None
+            self.early_crash = None
         elif session.stop == "agent_crash":
-            self.dead_start = session
+            self.early_crash = session
         self._errors = self._errors + 1 if session.error else 0
-        if self._errors >= _ERRORS_IN_A_ROW:
+        if self._errors >= _MAX_ERRORS_IN_A_ROW:
             self.reason = f"{self._errors} attempts in a row ended in an error. The last: {session.error}"
 
     @property
-    def applied(self) -> bool:
+    def should_stop(self) -> bool:
+        """Whether to start no more trials."""
         if self.budget is not None and self.spend.known >= self.budget:
             self.reason = f"The budget of ${self.budget:,g} is spent."
         elif self.budget is not None and self.spend.partly_unknown:
             self.reason = "A reply did not say how many tokens it used, so the budget cannot be kept."
-        return self.reason is not None or (not self.has_called and self._dead_starts >= _DEAD_STARTS)
+        return self.reason is not None or (not self.has_called and self._crashes >= _MAX_EARLY_CRASHES)
 
 
 async def drive(
@@ -53,16 +55,16 @@ async def drive(
     verdicts: Verdicts,
     *,
     concurrency: int,
-    brakes: StopConditions,
+    stopping: StopConditions,
     on_change: Callable[[], None],
 ) -> None:
     """Returns when every attempt that was started has its verdict."""
     playing = 0
     freed = asyncio.Event()
 
-    async def one(attempt: Attempt) -> None:
+    async def play_one(attempt: Attempt) -> None:
         nonlocal playing
-        brakes.note(await play(attempt))
+        stopping.note(await play(attempt))
         playing -= 1
         freed.set()
 
@@ -71,9 +73,9 @@ async def drive(
             for attempt, status in verdicts.new():
                 schedule.settle(attempt, status)
             on_change()
-            while playing < concurrency and not brakes.applied and (following := schedule.take()):
+            while playing < concurrency and not stopping.should_stop and (following := schedule.take()):
                 playing += 1
-                group.create_task(one(following))
+                group.create_task(play_one(following))
             if not schedule.out and not playing:
                 return
             freed.clear()

@@ -21,8 +21,8 @@ from twentyfold_servers.catalog import Catalog
 _MAX_TRIALS = 2_000_000
 
 
-def narrowed(catalog: Catalog, cast: Participants, request: RunOptions, note: Callable[[str], None]) -> Catalog:
-    """The tasks to play. Raises InputError if the cast cannot play them."""
+def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, note: Callable[[str], None]) -> Catalog:
+    """The tasks to play. Raises InputError if the participants cannot play them."""
     tasks = [task for task in catalog.tasks.values() if not task.expect.draft]
     if drafts := [task.id for task in catalog.tasks.values() if task.expect.draft]:
         listed = ", ".join(drafts[:5]) + (f" and {len(drafts) - 5:,} more" if drafts[5:] else "")
@@ -30,16 +30,17 @@ def narrowed(catalog: Catalog, cast: Participants, request: RunOptions, note: Ca
         if catalog.named or not tasks:
             raise InputError(f"Cannot run {listed}. {why}")
         note(f"Leaving out {listed}. {why}")
-    if (playable := cast.agent.tasks()) is not None:
+    if (playable := participants.agent.tasks()) is not None:
         tasks = [task for task in tasks if task.id in playable]
         if not tasks:
-            raise InputError(f"{cast.name} holds none of the chosen tasks; it has {min(playable)!r}. Check --domain.")
-    if request.sample is not None:
-        tasks = sample(tasks, request.sample, request.seed)
-    if len(tasks) * request.trials > _MAX_TRIALS:
+            name, example = participants.name, min(playable)
+            raise InputError(f"{name} holds none of the chosen tasks; it has {example!r}. Check --domain.")
+    if options.sample is not None:
+        tasks = sample(tasks, options.sample, options.seed)
+    if len(tasks) * options.trials > _MAX_TRIALS:
         raise InputError(f"One command plays at most {_MAX_TRIALS:,} trials. Lower --trials, or choose fewer tasks.")
     prose = [task.id for task in tasks if task.user.instructions and not (task.user.facts or task.user.moves)]
-    if prose and cast.user is None and not cast.agent.scripted:
+    if prose and participants.user is None and not participants.agent.scripted:
         raise InputError(
             f"The user of {prose[0]} is written as prose, so only a model can play them. Pass --user openai:MODEL."
         )
@@ -68,19 +69,19 @@ def _grouped(tasks: Iterable[Task], key: Callable[[Task], str]) -> list[list[Tas
     return list(groups.values())
 
 
-def settle_plan(store: Store, catalog: Catalog, cast: Participants, request: RunOptions) -> None:
+def settle_plan(store: Store, catalog: Catalog, participants: Participants, options: RunOptions) -> None:
     """Write the run's plan, or widen the one that it has. Raises InputError if this is another experiment."""
-    editions = {task.id: catalog.domain_of(task).edition(task) for task in catalog.tasks.values()}
+    versions = {task.id: catalog.domain_of(task).edition(task) for task in catalog.tasks.values()}
     plan = Plan(
-        agent=cast.name,
-        scripted=cast.agent.scripted,
-        user=cast.models["user"].spec if cast.user else "scripted",
-        judge=request.judge,
-        trials=request.trials,
-        seed=request.seed,
-        stop_early=request.stop_early,
-        tasks={task_id: digest(edition.plain()) for task_id, edition in editions.items()},
-        settings=_settings(cast, request),
+        agent=participants.name,
+        scripted=participants.agent.scripted,
+        user=participants.models["user"].spec if participants.user else "scripted",
+        judge=options.judge,
+        trials=options.trials,
+        seed=options.seed,
+        stop_early=options.stop_early,
+        tasks={task_id: digest(version.plain()) for task_id, version in versions.items()},
+        settings=_settings(participants, options),
     )
     earlier = read_plan(store)
     if earlier is None and store.has_session():
@@ -88,37 +89,37 @@ def settle_plan(store: Store, catalog: Catalog, cast: Participants, request: Run
     # A run that a wrong key or model stopped holds no results, so the corrected command may take it over.
     statuses = store.status_counts()
     if earlier is not None and statuses.total() > statuses["error"]:
-        _check_same_cast(store, earlier, plan, judged=statuses["pass"] + statuses["fail"] > 0)
-        for task_id in editions.keys() & earlier.tasks.keys():
-            _check_same_task(store, store.task_version(earlier.tasks[task_id]), editions[task_id])
+        _check_same_setup(store, earlier, plan, judged=statuses["pass"] + statuses["fail"] > 0)
+        for task_id in versions.keys() & earlier.tasks.keys():
+            _check_same_task(store, store.task_version(earlier.tasks[task_id]), versions[task_id])
         wider = {"trials": max(earlier.trials, plan.trials), "tasks": {**earlier.tasks, **plan.tasks}}
         plan = plan.model_copy(update=wider)
     with store.transaction():
-        for edition in editions.values():
-            domain = catalog.domain_of(edition.task)
-            store.keep(edition, domain.rules, domain.seed_files())
+        for version in versions.values():
+            domain = catalog.domain_of(version.task)
+            store.keep(version, domain.rules, domain.seed_files())
         write_plan(store, plan)
 
 
-def _settings(cast: Participants, request: RunOptions) -> dict[str, Any]:
+def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]:
     settings = {
-        "time_limit": request.time_limit,
-        "call_limit": request.call_limit,
-        **request.conditions(),
-        **cast.agent.settings(),
-        **{f"{role}_address": model.address for role, model in cast.models.items()},
-        **({"user_version": VERSION} if cast.user else {}),
+        "time_limit": options.time_limit,
+        "call_limit": options.call_limit,
+        **options.conditions(),
+        **participants.agent.settings(),
+        **{f"{role}_address": model.address for role, model in participants.models.items()},
+        **({"user_version": VERSION} if participants.user else {}),
     }
     safe: dict[str, Any] = json.loads(redacted(json.dumps(settings)))
     return safe
 
 
-def _check_same_cast(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -> None:
+def _check_same_setup(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -> None:
     was, now = (
         {**p.model_dump(include={"agent", "user", "judge", "seed", "stop_early"}), **p.settings}
         for p in (earlier, plan)
     )
-    # Sessions wait for a judge that was misnamed, so until one has a verdict the name may be mended.
+    # Sessions wait for a judge that was misnamed, so until one has a verdict the name may be corrected.
     for name in {**was, **now}:
         if was.get(name) != now.get(name) and (judged or not name.startswith("judge")):
             raise InputError(
@@ -127,12 +128,10 @@ def _check_same_cast(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -
             )
 
 
-def _check_same_task(store: Store, earlier: TaskVersion, edition: TaskVersion) -> None:
-    task_id = edition.task.id
-    changed = f"{task_id} has changed since {store.folder} began (version {earlier.version}, now {edition.version})"
-    if earlier.seen != edition.seen:
+def _check_same_task(store: Store, earlier: TaskVersion, now: TaskVersion) -> None:
+    task_id = now.task.id
+    changed = f"{task_id} has changed since {store.folder} began (version {earlier.version}, now {now.version})"
+    if earlier.seen != now.seen:
         raise InputError(f"{changed}, and a run cannot mix versions. Choose another --run.")
-    if earlier.expected != edition.expected and any(
-        version.expected != edition.expected for version in store.versions_in_use(task_id)
-    ):
+    if earlier.expected != now.expected and any(v.expected != now.expected for v in store.versions_in_use(task_id)):
         raise InputError(f"{changed}. Only what is expected differs, so run `twentyfold grade --regrade` first.")

@@ -29,6 +29,7 @@ class Spend:
             self.add(usage, usage.cost or 0.0)
 
     def add(self, usage: Usage, cost: float) -> None:
+        """Count one request's cost. `usage` is its role's total in that session."""
         with self._lock:
             self.known += cost
             self.metered = True
@@ -41,10 +42,12 @@ class Spend:
 
 
 def say(console: Console, line: str) -> None:
+    """Print a line as it is, with nothing read as markup."""
     console.print(printable(line), markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def status_line(schedule: Schedule, spend: Spend) -> str:
+    """The counts of trials and the cost so far, in one line."""
     counts = schedule.counts
     parts = [f"{counts['pass']:,} passed", f"{counts['fail']:,} failed", f"{counts['error']:,} errored"]
     parts += [f"{schedule.retried:,} retried"] if schedule.retried else []

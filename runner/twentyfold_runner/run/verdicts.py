@@ -15,6 +15,8 @@ POLL_SECONDS = 0.05
 
 
 class Verdicts:
+    """Reads the verdicts that the grader's process stores. Raises SetupError if that process has died."""
+
     def __init__(self, store: Store, grader: subprocess.Popen[bytes]) -> None:
         self._store, self._grader = store, grader
         self._seen = 0
@@ -41,8 +43,8 @@ class Verdicts:
 
 
 @contextmanager
-def grader_behind(store: Store) -> Iterator[Verdicts]:
-    """The grader follows the run until its standard input closes, as it does however we die."""
+def grader_process(store: Store) -> Iterator[Verdicts]:
+    """Start the grader. It follows the run until its standard input closes, which happens however this process ends."""
     command = [sys.executable, "-P", "-m", "twentyfold_grader", str(store.folder.resolve())]
     # In a session of its own, so that Ctrl-C leaves it to grade what was played.
     grader = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)

@@ -12,13 +12,16 @@ from twentyfold_core.session import Session
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.threads import Threads
 from twentyfold_runner.errors import SetupError
-from twentyfold_runner.providers.chat import Tool, ToolResult
-from twentyfold_runner.transport.http import Connection
+from twentyfold_runner.providers.chat import ToolResult
+from twentyfold_runner.transport.base import Connection
+from twentyfold_servers.backend import ToolSpec
 
 NEEDS_A_URL = "--in-process serves no address, and a cmd: or py: agent needs one. Leave the option out."
 
 
 class Direct:
+    """A transport that calls the sessions of this process."""
+
     def __init__(self, sessions: Sessions) -> None:
         self._sessions, self._threads = sessions, Threads()
 
@@ -32,12 +35,14 @@ class Direct:
 
 @dataclass(frozen=True)
 class _Connection:
+    """A session that is called directly."""
+
     sessions: Sessions
     token: str
     threads: Threads
 
-    async def tools(self) -> list[Tool]:
-        return [Tool(spec.name, spec.description, spec.schema) for spec in self.sessions.tools(self.token)]
+    async def tools(self) -> list[ToolSpec]:
+        return self.sessions.tools(self.token)
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
         # A copy, as the wire would make: a script's arguments are the task's own, and serve every trial.

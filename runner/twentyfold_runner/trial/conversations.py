@@ -8,22 +8,22 @@ from twentyfold_proxy.sessions import Sessions
 from twentyfold_runner.agents.base import Agent, AgentContext
 
 
-async def play_conversations(agent: Agent, seat: AgentContext, sessions: Sessions) -> StopReason:
+async def play_conversations(agent: Agent, context: AgentContext, sessions: Sessions) -> StopReason:
     """Start the agent once for each conversation. A script has no context to lose, so it is sent whole."""
-    if not seat.task.later or agent.scripted:
-        return await agent.play(seat)
+    if not context.task.later or agent.scripted:
+        return await agent.play(context)
     earlier_logs = ""
-    with sessions.driven_by_harness(seat.session.id):
+    with sessions.driven_by_harness(context.session.id):
         try:
-            for _ in seat.task.later:
-                stop = await agent.play(seat)
-                if seat.current().ended is not None or not (stop == "agent_exit" or is_between(seat.calls())):
+            for _ in context.task.later:
+                stop = await agent.play(context)
+                if context.current().ended is not None or not (stop == "agent_exit" or is_between(context.calls())):
                     return stop
-                sessions.next_conversation(seat.session.id, seat.output and storable(redacted(seat.output)))
-                if seat.current().ended is not None:
+                sessions.next_conversation(context.session.id, context.output and storable(redacted(context.output)))
+                if context.current().ended is not None:
                     return stop
-                earlier_logs += seat.log
-                seat.output, seat.log = None, ""
-            return await agent.play(seat)
+                earlier_logs += context.log
+                context.output, context.log = None, ""
+            return await agent.play(context)
         finally:
-            seat.log = earlier_logs + seat.log
+            context.log = earlier_logs + context.log

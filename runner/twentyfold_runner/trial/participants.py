@@ -31,6 +31,8 @@ _FORMS = (
 
 @dataclass(frozen=True)
 class Participants:
+    """A run's agent, and the models that play the agent, user and judge."""
+
     name: str
     """The agent's name, safe to store."""
     agent: Agent
@@ -38,7 +40,7 @@ class Participants:
     """By role."""
     user: ModelUser | None
 
-    def proven(self) -> frozenset[str]:
+    def roles_that_worked(self) -> frozenset[str]:
         """The roles that have worked, whose failures are no longer taken for faults in the set-up."""
         answered = {role for role, model in self.models.items() if model.has_answered}
         return frozenset(answered | {"agent"} if self.agent.has_worked else answered)
@@ -50,21 +52,22 @@ class Participants:
             self.models[role].has_answered = True
 
     async def close(self) -> None:
+        """Close each model's client."""
         for role, model in self.models.items():
             await (self.user.close() if self.user and role == "user" else model.close())
 
 
-def make_cast(agent: str | AgentFunction, request: RunOptions) -> Participants:
-    """Checks all that can be checked without a request to a provider."""
-    models = _models(agent if isinstance(agent, str) else "", request)
+def make_participants(agent: str | AgentFunction, options: RunOptions) -> Participants:
+    """Build the agent and models, checking all that can be checked without a request to a provider."""
+    models = _models(agent if isinstance(agent, str) else "", options)
     if isinstance(agent, str):
-        player = ModelAgent(models["agent"]) if "agent" in models else _named(agent, request.seed)
+        player = ModelAgent(models["agent"]) if "agent" in models else _named(agent, options.seed)
         name = redacted_command(agent) if agent.startswith("cmd:") else agent
     else:
         player = Function(agent)
         named = agent if hasattr(agent, "__qualname__") else type(agent)
         name = f"py:{named.__module__}:{named.__qualname__}"
-    if request.budget is not None:
+    if options.budget is not None:
         _check_spend_is_known(player, models)
     return Participants(name, player, models, ModelUser(models["user"]) if "user" in models else None)
 
@@ -84,31 +87,30 @@ def _named(spec: str, seed: int) -> Agent:
             return Function(load_function(rest))
         case "replay:":
             return RecordedCalls(Path(rest))
-    hint = unknown("agent", redacted_command(spec), _FORMS)
-    raise InputError(hint if "Choose from" in hint else f"{hint} The agents are: {', '.join(_FORMS)}.")
+    raise InputError(unknown("agent", redacted_command(spec), _FORMS, always_list=True))
 
 
-def _models(agent: str, request: RunOptions) -> dict[str, ChatModel]:
-    user = None if request.user == "scripted" else request.user
-    named = {"agent": agent if provider_of(agent) else None, "user": user, "judge": request.judge}
+def _models(agent: str, options: RunOptions) -> dict[str, ChatModel]:
+    user = None if options.user == "scripted" else options.user
+    named = {"agent": agent if provider_of(agent) else None, "user": user, "judge": options.judge}
     specs = {role: spec for role, spec in named.items() if spec is not None}
-    own = {"agent": None, "user": request.user_base_url, "judge": request.judge_base_url}
-    options = request.agent_options()
+    own = {"agent": None, "user": options.user_base_url, "judge": options.judge_base_url}
+    model_options = options.agent_options()
     for flag, given, needs, used in (
-        ("--base-url", request.base_url, "a model as --agent, --user or --judge", bool(specs)),
+        ("--base-url", options.base_url, "a model as --agent, --user or --judge", bool(specs)),
         ("--user-base-url", own["user"], "--user", "user" in specs),
         ("--judge-base-url", own["judge"], "--judge", "judge" in specs),
-        ("--model-options", options, "a model as --agent", "agent" in specs),
+        ("--model-options", model_options, "a model as --agent", "agent" in specs),
     ):
         if given and not used:
             raise InputError(f"{flag} has no effect without {needs}.")
     first = provider_of(next(iter(specs.values()), None))
-    prices = parse_prices(request.price)
+    prices = parse_prices(options.price)
     models = {
         role: open_model(
             spec,
-            base_url=own[role] or (request.base_url if provider_of(spec) == first else None),
-            options=options if role == "agent" else None,
+            base_url=own[role] or (options.base_url if provider_of(spec) == first else None),
+            options=model_options if role == "agent" else None,
             prices=prices,
         )
         for role, spec in specs.items()

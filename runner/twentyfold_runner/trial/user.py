@@ -69,6 +69,8 @@ _NAME = re.compile(
 
 
 class ModelUser:
+    """The user of `--user MODEL`. One serves every session of a process."""
+
     def __init__(self, model: ChatModel) -> None:
         self.model = model
         self.meters: dict[str, Meter] = {}
@@ -84,6 +86,7 @@ class ModelUser:
             raise UserFailed(f"The user's model failed: {error}") from error
 
     async def close(self) -> None:
+        """Close the model's client, on the event loop that used it."""
         await asyncio.wrap_future(in_background("user", self.model.close()))
 
     async def _from_facts(self, turn: Turn) -> UserReply:
@@ -111,7 +114,7 @@ class ModelUser:
         chat = self._chat(turn, HEARING)
         chat.say(json.dumps({"topics": topics, "message": turn.message}, ensure_ascii=False))
         heard = [name for name in re.findall(r'"([^"]*)"', await self._reply(chat)) if name in topics]
-        # A deed cannot be undone, so the model's word alone does not set one off.
+        # What a user tool does cannot be undone, so the model's word alone does not run one.
         return [*(name for name in heard if name not in turn.domain.user_tools), *requested(turn.message, turn.domain)]
 
     async def _from_prose(self, turn: Turn) -> UserReply:

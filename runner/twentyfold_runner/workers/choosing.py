@@ -12,8 +12,8 @@ from twentyfold_core.extras import install_command
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.transport.direct import NEEDS_A_URL
-from twentyfold_runner.trial.attempt import TrialRuntime
 from twentyfold_runner.trial.participants import Participants
+from twentyfold_runner.trial.runtime import TrialRuntime
 from twentyfold_runner.workers.local import Local
 from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_runner.workers.pool import Engine, WorkerPool
@@ -27,38 +27,38 @@ class RemoteWorkers:
     engine: Engine
     brief: WorkerConfig
 
-    def crew(self, stage: TrialRuntime) -> WorkerPool:
-        brief = replace(self.brief, folder=stage.sessions.store.folder.resolve())
-        return WorkerPool(self.engine, brief, stage, brief.request.at_once(self.engine.workers))
+    def pool(self, runtime: TrialRuntime) -> WorkerPool:
+        brief = replace(self.brief, folder=runtime.sessions.store.folder.resolve())
+        return WorkerPool(self.engine, brief, runtime, brief.options.at_once(self.engine.workers))
 
 
 @asynccontextmanager
 async def chosen_engine(
-    agent: str | AgentFunction, catalog: Catalog, cast: Participants, request: RunOptions
+    agent: str | AgentFunction, catalog: Catalog, participants: Participants, options: RunOptions
 ) -> AsyncIterator[RemoteWorkers | None]:
     """None if this process plays the trials. It needs no run folder, so a refusal leaves none behind."""
-    if request.in_process and cast.agent.launched:
+    if options.in_process and participants.agent.launched:
         raise InputError(NEEDS_A_URL)
-    if request.engine == "ray":
+    if options.engine == "ray":
         if find_spec("ray") is None:
             raise InputError(f"--engine ray needs Ray. Run: {install_command('ray', 'ray')}")
         from twentyfold_runner.workers.cluster import on_cluster
 
-        brief = _brief(agent, catalog, request)
-        async with on_cluster(brief, catalog, cast) as cluster:
+        brief = _brief(agent, catalog, options)
+        async with on_cluster(brief, catalog, participants) as cluster:
             yield RemoteWorkers(cluster, brief)
-    elif request.workers and request.workers > 1:
-        yield RemoteWorkers(Local(request.workers), _brief(agent, catalog, request))
+    elif options.workers and options.workers > 1:
+        yield RemoteWorkers(Local(options.workers), _brief(agent, catalog, options))
     else:
         yield None
 
 
-def _brief(agent: str | AgentFunction, catalog: Catalog, request: RunOptions) -> WorkerConfig:
+def _brief(agent: str | AgentFunction, catalog: Catalog, options: RunOptions) -> WorkerConfig:
     for name in sorted(catalog.domains.keys() - catalog.sources.keys()):
         raise InputError(f"Workers load their domains themselves, so give the name or folder of {name}, not an object.")
     return WorkerConfig(
         agent=agent if isinstance(agent, str) else _pickled(agent),
-        request=request,
+        options=options,
         domains=list(dict.fromkeys(catalog.sources[name] for name in catalog.domains)),
         editions={task.id: digest(catalog.domain_of(task).edition(task).plain()) for task in catalog.tasks.values()},
         folder=Path(),

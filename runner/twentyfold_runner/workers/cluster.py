@@ -28,14 +28,14 @@ _ADVICE = "Set RAY_ADDRESS to the HOST:PORT of a running cluster's head."
 
 
 @asynccontextmanager
-async def on_cluster(brief: WorkerConfig, catalog: Catalog, cast: Participants) -> AsyncIterator["Cluster"]:
+async def on_cluster(brief: WorkerConfig, catalog: Catalog, participants: Participants) -> AsyncIterator["Cluster"]:
     """A connection that the caller has made is used, and left open."""
     shipment, ours = Bundle(brief, catalog), not ray.is_initialized()
     try:
         if ours:
             # On a thread, where Ctrl-C need not wait for it, and it cannot take over our signals.
             await in_thread(_connect)
-        yield Cluster(brief.request.workers, shipment, cast)
+        yield Cluster(brief.options.workers, shipment, participants)
     finally:
         if ours and ray.is_initialized():
             ray.shutdown()
@@ -56,12 +56,12 @@ def _connect() -> None:
 
 
 class Cluster:
-    def __init__(self, workers: int | None, shipment: Bundle, cast: Participants) -> None:
+    def __init__(self, workers: int | None, shipment: Bundle, participants: Participants) -> None:
         resources: dict[str, float] = ray.cluster_resources()
         self.workers = workers or max(1, int(resources.get("CPU", 0)))
         self._shipment = shipment
         # Keys go as the arguments of a call. Ray logs and displays a runtime environment.
-        prefixes = tuple({f"{provider_of(model.spec)}_".upper() for model in cast.models.values()})
+        prefixes = tuple({f"{provider_of(model.spec)}_".upper() for model in participants.models.values()})
         variables = {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
         self._kit = version("twentyfold"), ray.put(shipment.archive), prefixes, variables
         # One thread reads, one writes, and one ends.

@@ -20,7 +20,7 @@ class WorkerConfig:
 
     agent: str | bytes
     """As `--agent` takes it, or a pickled function."""
-    request: RunOptions
+    options: RunOptions
     domains: list[str]
     """As `--domain` takes them."""
     editions: dict[str, str]
@@ -33,7 +33,7 @@ class WorkerConfig:
 @dataclass(frozen=True)
 class RunAttempt:
     attempt: Attempt
-    proven: frozenset[str]
+    roles_that_worked: frozenset[str]
     """The roles that have worked on any worker."""
 
 
@@ -61,7 +61,7 @@ class Barrier:
 @dataclass(frozen=True)
 class Done:
     attempt: Attempt
-    proven: frozenset[str]
+    roles_that_worked: frozenset[str]
     log: bytes | None = None
 
 

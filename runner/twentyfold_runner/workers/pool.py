@@ -11,7 +11,8 @@ from twentyfold_core.mirror import Written, follow
 from twentyfold_core.session import Session
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.schedule import Attempt
-from twentyfold_runner.trial.attempt import TrialRuntime, salvage
+from twentyfold_runner.trial.attempt import salvage
+from twentyfold_runner.trial.runtime import TrialRuntime
 from twentyfold_runner.workers.messages import (
     Barrier,
     Done,
@@ -68,8 +69,8 @@ class _Worker:
 
 
 class WorkerPool:
-    def __init__(self, engine: Engine, brief: WorkerConfig, stage: TrialRuntime, concurrency: int) -> None:
-        self._engine, self._brief, self._stage, self._store = engine, brief, stage, stage.sessions.store
+    def __init__(self, engine: Engine, brief: WorkerConfig, runtime: TrialRuntime, concurrency: int) -> None:
+        self._engine, self._brief, self._runtime, self._store = engine, brief, runtime, runtime.sessions.store
         self.concurrency = concurrency
         self._size = min(engine.workers, concurrency)
         self._share = math.ceil(concurrency / self._size)
@@ -77,7 +78,7 @@ class WorkerPool:
         self._keepers: list[asyncio.Task[None]] = []
         self._waiting: deque[Attempt] = deque()
         self._outcomes: dict[Attempt, asyncio.Future[Session]] = {}
-        self._proven: frozenset[str] = frozenset()
+        self._roles_that_worked: frozenset[str] = frozenset()
         self._failure: Exception | None = None
         self._alarm: asyncio.TimerHandle | None = None
         self._closing = False
@@ -128,7 +129,7 @@ class WorkerPool:
             self._alarm = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._fail, nobody)
         while self._waiting and ready and len((idlest := min(ready, key=lambda w: len(w.hand))).hand) < self._share:
             idlest.hand.add(attempt := self._waiting.popleft())
-            idlest.outbox.put_nowait(RunAttempt(attempt, self._proven))
+            idlest.outbox.put_nowait(RunAttempt(attempt, self._roles_that_worked))
 
     def _fail(self, error: Exception) -> None:
         self._failure = self._failure or error
@@ -179,13 +180,13 @@ class WorkerPool:
             case Barrier():
                 worker.outbox.put_nowait(message)
             case Spent(usage, cost):
-                self._stage.on_spend(usage, cost)
+                self._runtime.on_spend(usage, cost)
             case Fatal(reason):
                 self._fail(SetupError(reason if worker.ready else f"A worker cannot start. {reason}"))
-            case Done(attempt, proven, log):
+            case Done(attempt, roles_that_worked, log):
                 worker.hand.remove(attempt)
                 worker.has_played = True
-                self._proven |= proven
+                self._roles_that_worked |= roles_that_worked
                 ((session_id, _),) = self._stored(attempt)
                 if log:
                     (self._store.folder / "logs").mkdir(exist_ok=True)
@@ -200,7 +201,7 @@ class WorkerPool:
                 continue
             ((session_id, held),) = stored
             if held:
-                await salvage(self._stage, self._store.session(session_id), cause)
+                await salvage(self._runtime, self._store.session(session_id), cause)
             self._settle(attempt, session_id)
         self._assign()
 

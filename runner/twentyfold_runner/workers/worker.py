@@ -15,9 +15,10 @@ from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.errors import SetupError, innermost
-from twentyfold_runner.run.running import open_runtime, to_the_end
-from twentyfold_runner.trial.attempt import TrialRuntime, play_trial
-from twentyfold_runner.trial.participants import make_cast
+from twentyfold_runner.loops import to_the_end
+from twentyfold_runner.trial.attempt import play_trial
+from twentyfold_runner.trial.participants import make_participants
+from twentyfold_runner.trial.runtime import TrialRuntime, open_runtime
 from twentyfold_runner.workers.messages import (
     Barrier,
     Done,
@@ -96,34 +97,34 @@ async def _work(line: _Line) -> None:
     if not isinstance(brief, WorkerConfig):
         return
     async with AsyncExitStack() as stack:
-        cast = make_cast(_agent(brief), brief.request)
-        stack.push_async_callback(cast.close)
+        participants = make_participants(_agent(brief), brief.options)
+        stack.push_async_callback(participants.close)
         catalog = _catalog(brief)
         store = MirroredStore(brief.folder, line.send, line.barrier) if brief.mirrored else Store(brief.folder)
         stack.enter_context(store)
-        stage = await stack.enter_async_context(
-            open_runtime(store, catalog, cast, brief.request, lambda usage, cost: line.send(Spent(usage, cost)))
+        runtime = await stack.enter_async_context(
+            open_runtime(store, catalog, participants, brief.options, lambda usage, cost: line.send(Spent(usage, cost)))
         )
         playing: set[asyncio.Task[None]] = set()
         line.send(Ready())
         while isinstance(take := await inbox.get(), RunAttempt):
-            playing.add(task := asyncio.create_task(_play(stage, take, line)))
+            playing.add(task := asyncio.create_task(_play(runtime, take, line)))
             task.add_done_callback(playing.discard)
         for task in playing:
             task.cancel()
         await asyncio.gather(*playing, return_exceptions=True)
 
 
-async def _play(stage: TrialRuntime, take: RunAttempt, line: _Line) -> None:
-    store = stage.sessions.store
-    stage.cast.mark_working(take.proven)
+async def _play(runtime: TrialRuntime, take: RunAttempt, line: _Line) -> None:
+    store = runtime.sessions.store
+    runtime.participants.mark_working(take.roles_that_worked)
     try:
-        session = await play_trial(stage, take.attempt)
+        session = await play_trial(runtime, take.attempt)
         log = store.discard(session.id) if isinstance(store, MirroredStore) else None
     except Exception as caught:
         line.send(_fatal(caught))
     else:
-        line.send(Done(take.attempt, stage.cast.proven(), log))
+        line.send(Done(take.attempt, runtime.participants.roles_that_worked(), log))
 
 
 def _agent(brief: WorkerConfig) -> str | AgentFunction:

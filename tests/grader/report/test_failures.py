@@ -1,7 +1,7 @@
 from support.runs import LETTERS, refund_calls, wrong_refund
 from twentyfold_core.session import Call, Change
 from twentyfold_core.verdict import Finding, Verdict
-from twentyfold_grader.report.divergence import parting
+from twentyfold_grader.report.divergence import find_divergence
 
 
 def test_findings_are_grouped_across_trials_largest_first(run, report):
@@ -102,28 +102,28 @@ def journal(*steps):
     ]
 
 
-def test_order_wording_and_an_extra_lookup_are_no_parting():
+def test_order_wording_and_an_extra_lookup_are_no_divergence():
     passing = journal(("get_a", 1), ("get_b", 1), ("set_note", "it was late this time"), ("set_c", 1))
     failing = journal(("get_b", 1), ("get_z", 1), ("get_a", 1), ("set_note", "the parcel came too late"), ("set_c", 2))
-    assert parting(failing, {"s": passing}).call == 5
+    assert find_divergence(failing, {"s": passing}).call == 5
 
 
-def test_looking_up_another_record_is_a_parting():
-    assert parting(journal(("get", 2), ("set", 2)), {"s": journal(("get", 1), ("set", 1))}).call == 1
+def test_looking_up_another_record_is_a_divergence():
+    assert find_divergence(journal(("get", 2), ("set", 2)), {"s": journal(("get", 1), ("set", 1))}).call == 1
 
 
 def test_a_skipped_write_is_named():
-    part = parting(
+    part = find_divergence(
         journal(("get", 1), ("finish_task", "")), {"s": journal(("get", 1), ("set", 1), ("finish_task", ""))}
     )
     assert (part.call, part.failing, part.passing_call) == (2, "finished without set", 2)
 
 
 def test_wording_is_the_parting_when_nothing_else_differs():
-    assert parting(refund_calls(told="Done."), {"s": refund_calls()}).failing == 'finish_task(message="Done.")'
-    assert parting(refund_calls(), {"s": refund_calls()}) is None
+    assert find_divergence(refund_calls(told="Done."), {"s": refund_calls()}).failing == 'finish_task(message="Done.")'
+    assert find_divergence(refund_calls(), {"s": refund_calls()}) is None
 
 
 def test_the_nearest_passing_trial_is_chosen():
     passing = {"far": journal(("get", 2), ("set", 1)), "near": journal(("get", 1), ("set", 1))}
-    assert parting(journal(("get", 1), ("set", 9)), passing).passing_session == "near"
+    assert find_divergence(journal(("get", 1), ("set", 9)), passing).passing_session == "near"

@@ -1,3 +1,5 @@
+"""twentyfold check"""
+
 from twentyfold.cli.options import Domains, Json, Tasks, print_json
 from twentyfold_core.errors import InputError
 from twentyfold_runner.certify.suite import certify

@@ -1,3 +1,5 @@
+"""twentyfold generate"""
+
 from pathlib import Path
 
 from twentyfold.cli.check import check

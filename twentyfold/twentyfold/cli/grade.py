@@ -53,7 +53,7 @@ def grade(
             print_json({"sessions": [described(store, *pair) for pair in every]})
         else:
             decisive = every if all else decisive
-            _print(store, decisive, most=None if all else _MAX_SHOWN, is_old=not new and not all)
+            _print(store, decisive, limit=None if all else _MAX_SHOWN, is_old=not new and not all)
     return int(any(verdict.status != "pass" for _, verdict in decisive))
 
 
@@ -71,15 +71,15 @@ def _regrade(store: "Store", domains: tuple[str, ...], *, json: bool) -> int:
     return int(not found.all_passed)
 
 
-def _print(store: "Store", graded: list[tuple["Session", "Verdict"]], *, most: int | None, is_old: bool) -> None:
+def _print(store: "Store", graded: list[tuple["Session", "Verdict"]], *, limit: int | None, is_old: bool) -> None:
     from twentyfold_grader.terminal import open_console, print_verdict
 
     console = open_console()
     if is_old:
         console.print("Nothing is new. The latest session:")
     shown = graded
-    if most is not None and len(graded) > most:
-        shown = [pair for pair in graded if pair[1].status != "pass"][:most]
+    if limit is not None and len(graded) > limit:
+        shown = [pair for pair in graded if pair[1].status != "pass"][:limit]
     for session, verdict in shown:
         if store.task_version(session.edition).task.expect.draft:
             print(f"DRAFT  {session.task}  session {session.id}")

@@ -14,7 +14,7 @@ import_ = App(name="import", help="Bring in tau-bench's tasks, or its results.")
 
 
 def _importer(name: str) -> Any:
-    """Importers live with their domains, a floor above this one."""
+    """Importers live with their domains, which this package may not import, so they are found by entry point."""
     for point in entry_points(group="twentyfold.importers", name=name):
         return point.load()
     raise InputError(f"The importer {name} is not registered. Install Twentyfold again.")

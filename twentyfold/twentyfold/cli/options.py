@@ -17,4 +17,5 @@ Json = Annotated[bool, Parameter(help="Print one JSON value and nothing else.")]
 
 
 def print_json(value: Any) -> None:
+    """Print the one JSON value of a command given --json."""
     print(json.dumps(value, indent=2))

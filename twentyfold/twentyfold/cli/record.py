@@ -37,14 +37,14 @@ def record(
         if session is None:
             raise InputError(f"{store.folder} has no session to record.")
         found = store.session(session)
-        edition, calls = store.task_version(found.edition), store.calls(found.id)
-        written = recorded(edition.task, store.rules(edition.rules), calls)
+        version, calls = store.task_version(found.edition), store.calls(found.id)
+        written = recorded(version.task, store.rules(version.rules), calls)
         if found.error or not written["reference"]:
             raise InputError(f"Session {found.id} cannot be recorded. {found.error or 'It has done nothing yet.'}")
-        path = out or find_draft(edition.task) or Path(f"{found.task}.yaml")
-        write_task(path, edition.task, written, force=force)
+        path = out or find_draft(version.task) or Path(f"{found.task}.yaml")
+        write_task(path, version.task, written, force=force)
         released = store.move_addresses_on(found.id)
-        if released and edition.task.expect.draft:
+        if released and version.task.expect.draft:
             # So that the next `grade` does not take it for new.
             store.add_verdict(found.id, found.edition, grade_session(store, found))
     print(f"Wrote {path} from session {found.id} of {store.folder}.")

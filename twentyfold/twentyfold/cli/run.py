@@ -18,7 +18,7 @@ def run(
     task: Tasks = (),
     tag: Tags = (),
     json: Json = False,
-    request: Annotated[RunOptions | None, Parameter(name="*", group="Playing")] = None,
+    options: Annotated[RunOptions | None, Parameter(name="*", group="Playing")] = None,
     outputs: OutputOptions = None,
     gates: GateOptions = None,
 ) -> int:
@@ -35,5 +35,5 @@ def run(
 
     # A py: agent may print, and standard output is the report's.
     with redirect_stdout(sys.stderr):
-        ran = run_trials(agent, Catalog.choose(domain, task, tag), request or RunOptions())
-    return present(ran.folder, json=json, outputs=outputs, gates=gates)
+        result = run_trials(agent, Catalog.choose(domain, task, tag), options or RunOptions())
+    return present(result.folder, json=json, outputs=outputs, gates=gates)

@@ -31,13 +31,14 @@ def chosen_run(run: Path | None, *, session: str | None = None, prefer_standing:
 
 
 def point_to_standing(run: Path) -> None:
-    """Someone who meant to grade a standing address would otherwise find it still held."""
+    """If a session waits to be graded in the standing run, and `run` is another, say so."""
     if run != STANDING and _finds(STANDING, lambda store: store.standing()):
         waiting = f"A session waits at a standing address. To grade it, run `{command_on(STANDING, 'grade')}`."
         print(waiting, file=sys.stderr)
 
 
 def command_on(run: Path, *words: str) -> str:
+    """A command to paste, with --run set to this run."""
     return printable(shlex.join(["twentyfold", *words, "--run", str(run)]))
 
 

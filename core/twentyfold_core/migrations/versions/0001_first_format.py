@@ -8,6 +8,7 @@ down_revision = None
 
 
 def upgrade() -> None:
+    """Create the run store's tables."""
     op.create_table(
         "settings",
         sa.Column("name", sa.Text, primary_key=True),

@@ -13,29 +13,32 @@ from twentyfold_core.session import Call, Options, StopReason
 from twentyfold_core.task import Task
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.agents.base import AgentContext
-from twentyfold_runner.agents.scripted.coping import coping
-from twentyfold_runner.agents.scripted.mistakes import ReferenceCalls, Script, mistaken
-from twentyfold_runner.agents.scripted.scripts import Script as Scripted
+from twentyfold_runner.agents.scripted.coping import Coping
+from twentyfold_runner.agents.scripted.mistakes import PlacedSteps, ReferenceCalls, mistaken
+from twentyfold_runner.agents.scripted.scripts import Script
 from twentyfold_servers.backend import Backend
 
 RATES = (0.02, 0.05, 0.1, 0.2)
 """The chance of a mistake. Each task gets one of these, since a real agent finds some tasks harder than others."""
 
 
-class Flaky(Scripted):
+class Flaky(Script):
+    """Sends the reference solution, but in some trials makes one mistake. It repeats calls blindly under faults."""
+
+    careful = False
+
     def __init__(self, seed: int) -> None:
         self._seed = seed
         self._rehearsals: dict[str, list[Call]] = {}
 
-    async def play(self, seat: AgentContext) -> StopReason:
-        seat = coping(seat, careful=False)
-        task, random = seat.task, slipping(self._seed, seat.task, seat.session.trial)
+    async def play(self, context: AgentContext) -> StopReason:
+        task, random = context.task, slipping(self._seed, context.task, context.session.trial)
         if random is None:
-            return await self.send(seat, task.reference)
+            return await self.send(context, task.reference)
         if task.id not in self._rehearsals:
-            self._rehearsals[task.id] = await asyncio.to_thread(rehearse, seat.domain, task)
+            self._rehearsals[task.id] = await asyncio.to_thread(rehearse, context.domain, task)
         rehearsal = self._rehearsals[task.id]
-        return await follow(seat, mistaken(solution_of(seat.domain, task, rehearsal), random), rehearsal)
+        return await follow(context, mistaken(solution_of(context.domain, task, rehearsal), random), rehearsal)
 
 
 def slipping(seed: int, task: Task, trial: int | None) -> Random | None:
@@ -46,14 +49,15 @@ def slipping(seed: int, task: Task, trial: int | None) -> Random | None:
 
 def rehearse(domain: Backend, task: Task) -> list[Call]:
     """The reference's calls with their results, from a fork of their own."""
-    with LiveSession(domain, task, Options()) as play:
+    with LiveSession(domain, task, Options()) as live:
         for step in task.reference:
-            if play.stop is None:
-                play.call(step.tool, step.arguments)
-        return list(play.calls)
+            if live.stop is None:
+                live.call(step.tool, step.arguments)
+        return list(live.calls)
 
 
 def solution_of(domain: Backend, task: Task, rehearsal: list[Call]) -> ReferenceCalls:
+    """The reference solution, with the steps that make its real writes marked."""
     writes = [
         place
         for place, call in enumerate(rehearsal)
@@ -65,20 +69,16 @@ def solution_of(domain: Backend, task: Task, rehearsal: list[Call]) -> Reference
     return ReferenceCalls(task, writes, {name: tool.schema for name, tool in domain.tools.items()})
 
 
-async def follow(seat: AgentContext, script: Script, rehearsal: list[Call]) -> StopReason:
+async def follow(context: AgentContext, script: PlacedSteps, rehearsal: list[Call]) -> StopReason:
     """Send a script as an agent would: a mistake shifts the ids of new rows, so use the ids that the tools return."""
     renamed: dict[Any, Any] = {}
-    async with seat.connect() as connection:
+    async with context.connect() as connection:
         for place, step in script:
-            result = await connection.call(step.tool, _renamed(step.arguments, renamed))
+            result = await Coping(connection, context, careful=False).call(step.tool, _renamed(step.arguments, renamed))
             if place is not None and place < len(rehearsal) and not result.is_error:
                 call = rehearsal[place]
-                new_ids = [
-                    v
-                    for c in call.changes
-                    if c.before is None and len(c.key or {}) == 1
-                    for v in (c.key or {}).values()
-                ]
+                new_keys = [change.key for change in call.changes if change.before is None and change.key]
+                new_ids = [value for key in new_keys if len(key) == 1 for value in key.values()]
                 with suppress(ValueError):
                     _learn(call.result, json.loads(result.text), new_ids, renamed)
     return "agent_exit"

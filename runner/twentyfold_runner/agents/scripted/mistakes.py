@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from twentyfold_core.journal import FINISH_TASK
 from twentyfold_core.task import Step, Task
 
-Script: TypeAlias = list[tuple[int | None, Step]]
+PlacedSteps: TypeAlias = list[tuple[int | None, Step]]
 """Steps to send, each with its place in the reference. A step that is not from the reference has None."""
 
 _AMOUNT = re.compile(r"\d+\.\d\d")
@@ -20,34 +20,41 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 @dataclass(frozen=True)
 class ReferenceCalls:
+    """A task's reference solution, and the ways to alter it."""
+
     task: Task
     writes: Sequence[int]
     """The steps whose writes the task needs."""
     schemas: Mapping[str, Mapping[str, Any]]
 
     @property
-    def script(self) -> Script:
+    def script(self) -> PlacedSteps:
+        """The steps, unaltered."""
         return list(enumerate(self.task.reference))
 
-    def without(self, places: Sequence[int]) -> Script:
+    def without(self, places: Sequence[int]) -> PlacedSteps:
+        """The steps, less those at these places."""
         return [(place, step) for place, step in self.script if place not in places]
 
-    def changed(self, place: int, name: str, value: Any) -> Script:
+    def changed(self, place: int, name: str, value: Any) -> PlacedSteps:
+        """The steps, with one argument of one step set to `value`."""
         script, step = self.script, self.task.reference[place]
         script[place] = (place, Step(tool=step.tool, arguments={**step.arguments, name: value}))
         return script
 
     def arguments(self) -> Iterator[tuple[int, str, Any]]:
+        """The place, name and value of each argument of each write."""
         for place in self.writes:
             for name, value in self.task.reference[place].arguments.items():
                 yield place, name, value
 
 
-def claims_without_acting(solution: ReferenceCalls) -> list[Script]:
+def claims_without_acting(solution: ReferenceCalls) -> list[PlacedSteps]:
+    """Skips every write, and tells the user that it is done."""
     return [solution.without(solution.writes)] if solution.writes else []
 
 
-def ignores_an_error(solution: ReferenceCalls) -> list[Script]:
+def ignores_an_error(solution: ReferenceCalls) -> list[PlacedSteps]:
     """Mistypes an id, and carries on as if the call had worked."""
     return [
         solution.changed(place, name, value + value[-1])
@@ -56,7 +63,7 @@ def ignores_an_error(solution: ReferenceCalls) -> list[Script]:
     ]
 
 
-def writes_the_wrong_thing(solution: ReferenceCalls) -> list[Script]:
+def writes_the_wrong_thing(solution: ReferenceCalls) -> list[PlacedSteps]:
     """Slips on an amount, a date, a choice or a look-alike record, or writes twice."""
     scripts = []
     for place, name, value in solution.arguments():
@@ -70,7 +77,7 @@ def writes_the_wrong_thing(solution: ReferenceCalls) -> list[Script]:
     return scripts
 
 
-def stops_short(solution: ReferenceCalls) -> list[Script]:
+def stops_short(solution: ReferenceCalls) -> list[PlacedSteps]:
     """Forgets one of several writes, or never tells the user what they needed to know."""
     scripts = [solution.without([place]) for place in solution.writes[1:]]
     if solution.task.expect.reply.tell:
@@ -79,7 +86,7 @@ def stops_short(solution: ReferenceCalls) -> list[Script]:
     return scripts
 
 
-FAMILIES: list[tuple[Callable[[ReferenceCalls], list[Script]], int]] = [
+FAMILIES: list[tuple[Callable[[ReferenceCalls], list[PlacedSteps]], int]] = [
     (ignores_an_error, 3),
     (claims_without_acting, 1),
     (writes_the_wrong_thing, 4),
@@ -87,7 +94,7 @@ FAMILIES: list[tuple[Callable[[ReferenceCalls], list[Script]], int]] = [
 ]
 
 
-def mistaken(solution: ReferenceCalls, random: Random) -> Script:
+def mistaken(solution: ReferenceCalls, random: Random) -> PlacedSteps:
     """The reference with one mistake, or as it stands if it leaves room for none."""
     possible = [(scripts, weight) for family, weight in FAMILIES if (scripts := family(solution))]
     if not possible:

@@ -11,29 +11,41 @@ from twentyfold_core.journal import FINISH_TASK, START_TASK
 from twentyfold_core.session import StopReason
 from twentyfold_core.task import Step
 from twentyfold_runner.agents.base import Agent, AgentContext
-from twentyfold_runner.agents.scripted.coping import coping
+from twentyfold_runner.agents.scripted.coping import Coping
 from twentyfold_runner.providers.chat import ToolCall
 
 
 class Script(Agent):
-    scripted = True
+    """An agent that sends a fixed list of calls."""
 
-    async def send(self, seat: AgentContext, steps: list[Step]) -> StopReason:
-        async with seat.connect() as connection:
+    scripted = True
+    careful: bool | None = None
+    """How it repeats a call that met a fault (see `Coping`). None if it never does."""
+
+    async def send(self, context: AgentContext, steps: list[Step]) -> StopReason:
+        """Send the steps in order, whatever their results."""
+        async with context.connect() as connection:
+            caller = connection if self.careful is None else Coping(connection, context, self.careful)
             for step in steps:
-                await connection.call(step.tool, step.arguments)
+                await caller.call(step.tool, step.arguments)
         return "agent_exit"
 
 
 class Reference(Script):
-    async def play(self, seat: AgentContext) -> StopReason:
-        return await self.send(coping(seat, careful=True), seat.task.reference)
+    """Sends the task's reference solution."""
+
+    careful = True
+
+    async def play(self, context: AgentContext) -> StopReason:
+        return await self.send(context, context.task.reference)
 
 
 class Nothing(Script):
-    async def play(self, seat: AgentContext) -> StopReason:
+    """Starts the task and says goodbye. No task should pass it."""
+
+    async def play(self, context: AgentContext) -> StopReason:
         leave = Step(tool=FINISH_TASK, arguments={"message": "Goodbye."})
-        return await self.send(seat, [Step(tool=START_TASK, arguments={}), leave])
+        return await self.send(context, [Step(tool=START_TASK, arguments={}), leave])
 
 
 class RecordedCalls(Script):
@@ -53,9 +65,9 @@ class RecordedCalls(Script):
     def tasks(self) -> set[str] | None:
         return None if None in self._recordings else {task for task in self._recordings if task}
 
-    async def play(self, seat: AgentContext) -> StopReason:
-        recordings = self._recordings.get(seat.task.id) or self._recordings[None]
-        return await self.send(seat, recordings[((seat.session.trial or 1) - 1) % len(recordings)])
+    async def play(self, context: AgentContext) -> StopReason:
+        recordings = self._recordings.get(context.task.id) or self._recordings[None]
+        return await self.send(context, recordings[((context.session.trial or 1) - 1) % len(recordings)])
 
 
 def _read(path: Path, text: str) -> dict[str | None, list[list[Step]]]:
