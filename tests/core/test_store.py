@@ -67,10 +67,10 @@ def test_show_loads_only_its_session(long_run, loaded, command):
 
 def test_a_standing_address_finds_its_next_task_without_loading_the_earlier_sessions(long_run, loaded):
     sessions = Sessions(long_run.store, Catalog.choose([str(LIBRARY)]))
-    token, played = sessions.address("library"), []
+    token, played = sessions.standing.serve("library"), []
     for _ in range(2):
         loaded.clear()
-        played.append(sessions.next_task("library").id)
+        played.append(sessions.standing.next_task("library").id)
         sessions.sweep()
         assert loaded == []
         assert not sessions.call(token, "start_task", {}).is_error
