@@ -63,6 +63,8 @@ class Call(Data):
     arguments: Any = None
     result: Any = None
     """A JSON value; for an error, the text that the agent read."""
+    text: str | None = Field(default=None, exclude=True)
+    """The result as an outside server wrote it. It is sent to the agent, and not stored."""
     error: Literal["refusal", "arguments", "unknown_tool", "fault", "bug"] | None = None
     empty: bool = False
     """A lookup that found nothing."""

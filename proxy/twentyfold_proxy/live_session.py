@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
+from pydantic_core import to_json
+
 from twentyfold_core.errors import DomainBug, InputError, unknown
 from twentyfold_core.journal import (
     NEXT_CONVERSATION,
@@ -38,6 +40,13 @@ class Answer:
 
     result: Any
     is_error: bool = False
+    written: str | None = None
+    """The result as an outside server wrote it."""
+
+    @property
+    def text(self) -> str:
+        """The result as text."""
+        return self.written or (self.result if isinstance(self.result, str) else to_json(self.result).decode())
 
 
 class LiveSession:
@@ -131,7 +140,7 @@ class LiveSession:
         # The policy is the same in every session, so the journal leaves it out.
         if is_opening(call):
             return Answer({"how": texts.HOW, "policy": self.domain.policy, **call.result})
-        return Answer(call.result, call.error is not None)
+        return Answer(call.result, call.error is not None, call.text)
 
     def _counted(self) -> int:
         """A call that must be made again, through no fault of the agent's, does not use up its limit."""
@@ -152,7 +161,8 @@ class LiveSession:
             outcome = call_tool(self.fork.call, self.domain, tool, arguments, self.now)
             self.now = outcome.clock or self.now
             result = storable(outcome.result) if outcome.error else outcome.result
-            return {"result": result, "error": outcome.error, "empty": outcome.empty, "changes": outcome.changes}
+            fields = {"result": result, "text": outcome.text, "error": outcome.error}
+            return {**fields, "empty": outcome.empty, "changes": outcome.changes}
         if tool not in SESSION_TOOLS:
             return {"result": unknown("tool", tool, [*SESSION_TOOLS, *self.domain.tools]), "error": "unknown_tool"}
         if not between:

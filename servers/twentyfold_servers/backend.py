@@ -32,6 +32,8 @@ class Outcome:
     changes: list[Change] = field(default_factory=list)
     clock: datetime | None = None
     """The time after the call, if it took any."""
+    text: str | None = None
+    """The result as an outside server wrote it, which is what the agent reads."""
 
 
 class BrokenCall(DomainBug):

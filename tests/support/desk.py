@@ -1,13 +1,15 @@
 """A small MCP server on SQLite, with no SDK, that can misbehave on request.
 
-desk.py [--port N] [--stateless] [--sql STATEMENT], with the database in DESK_DB.
+desk.py [--port N [--events]] [--stateless] [--sql STATEMENT], with the database in DESK_DB.
 """
 
 import json
 import os
+import queue
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from contextlib import closing
@@ -33,6 +35,14 @@ TOOLS = [
     },
     {"name": "about", "inputSchema": {"type": "object"}},
 ]
+
+UNPROMPTED = [
+    {"method": "notifications/message", "params": {"level": "info", "data": "Idle."}},
+    {"method": "notifications/progress", "params": {"progressToken": "nobody's", "progress": 1}},
+    {"id": "ping", "method": "ping"},
+    {"id": "roots", "method": "roots/list"},
+]
+outbox = queue.SimpleQueue()
 
 
 def option(name):
@@ -79,21 +89,53 @@ def answer(message):
 
 
 def reply(line):
+    """The argument `raw` is sent as the rest of the reply, with PADDING drawn out past any limit."""
     message = json.loads(line)
-    return json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer(message)}) if "id" in message else ""
+    if "method" not in message:
+        with open(f"answer-to-{message['id']}", "w") as file:
+            json.dump(message, file)
+    if "method" not in message or "id" not in message:
+        return ""
+    arguments = message.get("params", {}).get("arguments", {})
+    if arguments.get("chatter"):
+        for unprompted in UNPROMPTED:
+            threading.Timer(0.2, outbox.put, [json.dumps({"jsonrpc": "2.0", **unprompted})]).start()
+    if "raw" in arguments:
+        answer(message)
+        return f'{{"jsonrpc": "2.0", "id": {message["id"]}, {arguments["raw"].replace("PADDING", "x" * 2**24)}}}'
+    return json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer(message)})
 
 
 def serve_http(port):
-    from http.server import BaseHTTPRequestHandler, HTTPServer
+    from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
     class Handler(BaseHTTPRequestHandler):
+        def begin(self, status):
+            self.send_response(status)
+            if "--events" in sys.argv:
+                self.send_header("content-type", "text/event-stream")
+                self.send_header("mcp-session-id", "one")
+            self.end_headers()
+
         def do_POST(self):
             body = reply(self.rfile.read(int(self.headers["content-length"])))
-            self.send_response(200 if body else 202)
-            self.end_headers()
-            self.wfile.write(body.encode())
+            if "HTTP 500" in body:
+                self.send_error(500)
+                return
+            self.begin(200 if body else 202)
+            self.wfile.write((f"data: {body}\n\n" if body and "--events" in sys.argv else body).encode())
 
-    HTTPServer(("127.0.0.1", port), Handler).serve_forever()
+        def do_GET(self):
+            self.begin(200)
+            while True:
+                self.wfile.write(f"data: {outbox.get()}\n\n".encode())
+
+    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+
+
+def print_outbox():
+    while True:
+        print(outbox.get(), flush=True)
 
 
 if option("--sql"):
@@ -101,7 +143,8 @@ if option("--sql"):
 if option("--port"):
     serve_http(int(option("--port")))
 print("Desk is starting.", flush=True)
+threading.Thread(target=print_outbox, daemon=True).start()
 for line in sys.stdin:
-    print(reply(line), flush=True)
+    outbox.put(reply(line))
 # Like many servers, it does not stop at the end of its input.
 time.sleep(600)

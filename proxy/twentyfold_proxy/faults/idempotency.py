@@ -57,7 +57,7 @@ def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) 
     for call in without_faults(call for call in calls if key and call.key == key):
         if call.error is None or call.changes:
             if (call.tool, call.arguments) == (tool, storable(arguments)):
-                return {"result": call.result, "error": call.error, "echo": True}
+                return {"result": call.result, "text": call.text, "error": call.error, "echo": True}
             return {"result": fault_texts.KEY_REUSED.format(tool=call.tool), "error": "refusal", "echo": True}
     return None
 

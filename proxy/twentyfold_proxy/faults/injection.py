@@ -75,7 +75,8 @@ class Faults:
             sleep(self._seconds(kind))
             return {**fields, "fault": kind}
         if kind == "timeout" and fields.get("changes") and not fields.get("error"):
-            return {**fields, "result": fault_texts.TIMEOUT, "error": "fault", "fault": kind, "lost": fields["result"]}
+            timed_out = {"result": fault_texts.TIMEOUT, "text": None, "error": "fault", "fault": kind}
+            return {**fields, **timed_out, "lost": fields["result"]}
         return fields
 
     def _kind(self, tool: str, domain_calls: Sequence[Call], *, has_written: bool) -> str | None:

@@ -11,7 +11,6 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from pydantic_core import to_json
 
 from twentyfold_proxy import texts
 from twentyfold_proxy.live_session import Answer
@@ -98,6 +97,5 @@ def _text(text: str) -> types.TextContent:
 def _result(answer: Answer) -> types.CallToolResult:
     """Some clients show the model only the text and some only the structure, so each carries all of it."""
     result = answer.result
-    text = result if isinstance(result, str) else to_json(result).decode()
     structured = result if isinstance(result, dict) else {"error" if answer.is_error else "result": result}
-    return types.CallToolResult(content=[_text(text)], structured_content=structured, is_error=answer.is_error)
+    return types.CallToolResult(content=[_text(answer.text)], structured_content=structured, is_error=answer.is_error)

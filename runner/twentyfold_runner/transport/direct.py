@@ -49,5 +49,4 @@ class _Connection:
         sent = from_json(to_json(arguments))
         # On a thread, as in the proxy, so that a stuck tool stalls no other session and the time limit still holds.
         answer = await self.threads.run(partial(self.sessions.call, self.token, tool, sent))
-        text = answer.result if isinstance(answer.result, str) else to_json(answer.result).decode()
-        return ToolResult(text, answer.is_error)
+        return ToolResult(answer.text, answer.is_error)

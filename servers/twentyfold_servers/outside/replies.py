@@ -12,8 +12,8 @@ from twentyfold_servers.files.cells import resolve
 from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.outside.database.raw import from_json, raw_of
 from twentyfold_servers.outside.resources import Resources
-from twentyfold_servers.outside.server.client import Message
 from twentyfold_servers.outside.server.instances import Instance
+from twentyfold_servers.outside.server.transports import Message, exact_number
 
 _MAX_PAGES = 100
 _MAX_REFERENCES = 2000
@@ -104,14 +104,23 @@ def outcome_of(reply: Message, tool: ToolSpec, site: Resources, changes: list[Ch
         return Outcome(text or json.dumps(structured), "refusal", changes=changes)
     values = [_value(block) for block in blocks]
     value = values[0] if len(values) == 1 else values if any(not isinstance(one, str) for one in values) else text
+    written = None if isinstance(value, str) else _as_written(blocks, values)
     if structured is not None:
         # The SDKs wrap what is not an object, and repeat it as text.
         wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
         inner = structured["result"] if wrapped else structured
         repeats = not text or inner in (value, values, text) or structured == value or json.dumps(inner) == text
-        value = inner if repeats else {"text": text, "structured": structured}
+        whole = inner if repeats else {"text": text, "structured": structured}
+        value, written = whole, written if whole == value else None
     is_nothing = value in (None, "", "null", "None", [], {})
-    return Outcome(value, empty=tool.read_only and is_nothing, changes=changes)
+    return Outcome(value, empty=tool.read_only and is_nothing, changes=changes, text=written)
+
+
+def _as_written(blocks: list[str], values: list[Any]) -> str:
+    """The blocks as one JSON text in the server's own spelling, in which 19.90 is not 19.9."""
+    pairs = zip(blocks, values, strict=True)
+    pieces = [json.dumps(block, ensure_ascii=False) if isinstance(value, str) else block for block, value in pairs]
+    return pieces[0] if len(pieces) == 1 else f"[{','.join(pieces)}]"
 
 
 def _text(block: Message) -> str:
@@ -122,8 +131,8 @@ def _text(block: Message) -> str:
 
 def _value(text: str) -> Any:
     """Text that is a JSON object or list is kept as one, so that the ids in it can be followed."""
-    value = from_json(text) if text.lstrip()[:1] in ("{", "[") else text
-    return text if raw_of(value) is not None else value
+    is_json = text.lstrip()[:1] in ("{", "[") and raw_of(from_json(text)) is None
+    return json.loads(text, parse_float=exact_number) if is_json else text
 
 
 def _tidied(value: Any, site: Resources, depth: int = 0) -> Any:

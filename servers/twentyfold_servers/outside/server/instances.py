@@ -6,8 +6,9 @@ from typing import Any
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.redaction import Passwords
 from twentyfold_servers.outside.database.base import Database
-from twentyfold_servers.outside.server.client import Client, Message
+from twentyfold_servers.outside.server.client import Client
 from twentyfold_servers.outside.server.process import Failure, Process
+from twentyfold_servers.outside.server.transports import Message
 from twentyfold_servers.outside.settings import Settings
 
 
@@ -30,8 +31,7 @@ class Instance:
                     if self._closed:
                         raise Failure("was closed")
                     self._process = Process(self._settings, self.db)
-                client = Client(self._process, self._settings.http)
-                client.connect(self._settings.start_timeout)
+                client = Client(self._process, self._settings.http, self._settings.start_timeout)
             except Failure as failure:
                 raise self._failed(failure, "at its start") from None
             self._client = client

@@ -59,8 +59,8 @@ class Process:
         self.stdin, self.stdout = self._process.stdin, self._process.stdout
         self._log = OutputTail(self._process.stderr or self.stdout, 2 * _KEPT_BYTES)
 
-    def status(self, wait: float = 0) -> int | None:
-        """None while it runs."""
+    def status(self, wait: float | None = 0) -> int | None:
+        """Its exit status, or None if it still runs after `wait` seconds. With None, it waits for the end."""
         with suppress(subprocess.TimeoutExpired):
             return self._process.wait(wait)
         return None
