@@ -169,6 +169,6 @@ def test_export_needs_only_the_run(domain, tmp_path):
 def test_a_stale_read_gets_a_second_fork_even_from_a_pool_of_one(opened):
     domain = opened("processes = 1")
     name = ("read", {"query": "SELECT name FROM people WHERE id = 2"})
-    with LiveSession(domain, domain.tasks["rename"], Options(faults=1.0, fault_kinds=["stale"])) as play:
-        _, stale, fresh = (play.call(*step) for step in (sql(RENAME), name, name))
+    with LiveSession(domain, domain.tasks["rename"], Options(faults=1.0, fault_kinds=["stale"])) as live:
+        _, stale, fresh = (live.call(*step) for step in (sql(RENAME), name, name))
     assert (stale.result["result"], fresh.result) == ([["Bo"]], [["Bea"]])

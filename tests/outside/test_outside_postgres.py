@@ -157,9 +157,9 @@ def test_a_schema_change_fails_until_it_is_undone(shop):
     _, calls = played(shop, "order", [*steps, sql("DROP TABLE lines")])
     verdicts = [grade(shop.tasks["order"], shop.rules, calls[:end]).status for end in range(4, 12)]
     assert verdicts == ["pass", "fail"] * 4
-    with LiveSession(shop, shop.tasks["order"]) as play:
-        play.restore(calls)
-        call = play.call(*sql("SELECT * FROM lines"))
+    with LiveSession(shop, shop.tasks["order"]) as live:
+        live.restore(calls)
+        call = live.call(*sql("SELECT * FROM lines"))
     assert (call.error, call.changes) == ("refusal", [])
     assert 'relation "lines" does not exist' in call.result
 

@@ -51,20 +51,20 @@ def test_tools_pass_through_with_hints_and_no_refs(domain):
 def test_each_transport_and_era_works_and_reports_a_death(opened, settings, arguments):
     domain = opened(f"{settings}\nspares = 0", arguments=arguments)
     assert played(domain, "rename", [sql(RENAME)])[0].status == "pass"
-    with LiveSession(domain, domain.tasks["rename"]) as play:
-        play.call(*sql("", then="die"))
-    assert "exited with status 3" in play.error and "About to die" in play.error
+    with LiveSession(domain, domain.tasks["rename"]) as live:
+        live.call(*sql("", then="die"))
+    assert "exited with status 3" in live.error and "About to die" in live.error
 
 
 @pytest.mark.parametrize(("how", "said"), [("die", "exited with status 3"), ("hang", "did not answer within 3 s")])
 def test_a_server_that_dies_or_hangs_gives_an_error_with_its_stderr_and_no_password(opened, caplog, how, said):
     domain = opened("timeout = 3\nspares = 0", env='UPSTREAM = "https://me:open%20sesame@example.com/"')
-    with LiveSession(domain, domain.tasks["rename"]) as play:
-        about = play.call(*ABOUT).result
-        call = play.call(*sql(RENAME, then=how))
-    assert (call.error, play.stop, len(call.changes)) == ("bug", "error", 2)
-    assert said in play.error
-    assert f"About to {how}, with https://me:[redacted]@example.com/" in play.error
+    with LiveSession(domain, domain.tasks["rename"]) as live:
+        about = live.call(*ABOUT).result
+        call = live.call(*sql(RENAME, then=how))
+    assert (call.error, live.stop, len(call.changes)) == ("bug", "error", 2)
+    assert said in live.error
+    assert f"About to {how}, with https://me:[redacted]@example.com/" in live.error
     assert "sesame" not in f"{about}{caplog.text}"
     assert eventually(lambda: not is_running(about["pid"]) and not is_running(about["child"]))
 
@@ -89,16 +89,16 @@ def test_sessions_get_their_own_process_and_copy_and_none_of_our_environment(ope
 def test_more_sessions_than_processes_stay_apart_and_within_the_bound(opened, tmp_path):
     domain, counts = opened("processes = 3"), []
 
-    def work(number, play):
-        play.call(*sql(f"UPDATE people SET balance = {number} WHERE id = 1"))
+    def work(number, live):
+        live.call(*sql(f"UPDATE people SET balance = {number} WHERE id = 1"))
         counts.append(len(processes_in(tmp_path / "desk0")))
-        return play
+        return live
 
     with ExitStack() as stack, ThreadPoolExecutor(5) as threads:
-        plays = [stack.enter_context(LiveSession(domain, domain.tasks["rename"])) for _ in range(5)]
+        sessions = [stack.enter_context(LiveSession(domain, domain.tasks["rename"])) for _ in range(5)]
         read = {"query": "SELECT balance FROM people WHERE id = 1"}
-        plays = list(threads.map(work, range(5), plays))
-        assert list(threads.map(lambda play: play.call("read", read).result, plays)) == [[[n]] for n in range(5)]
+        sessions = list(threads.map(work, range(5), sessions))
+        assert list(threads.map(lambda live: live.call("read", read).result, sessions)) == [[[n]] for n in range(5)]
     assert max(counts) == 3
 
 

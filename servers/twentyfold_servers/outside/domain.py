@@ -26,6 +26,8 @@ from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 
 class Outside(Backend):
+    """The backend for a domain.toml that names a `command`: its tools, tasks and forks."""
+
     def __init__(self, path: Path, document: Any) -> None:
         """Copies the seed, and starts the server once to list its tools. Call it within `reading(path)`."""
         settings = self._settings = read_settings(path, document)
@@ -35,8 +37,8 @@ class Outside(Backend):
             raise FileValueError(f"there is no {policy}. It holds the rules that the agent is given.")
         with reading(policy):
             self.policy = read_text(policy, MAX_YAML_BYTES).strip()
-        self._site = Resources(settings)
-        self.close = weakref.finalize(self, self._site.close)
+        self._resources = Resources(settings)
+        self.close = weakref.finalize(self, self._resources.close)
         """End the processes and drop the copies. It happens by itself at exit."""
         try:
             self._tools = self._probe()
@@ -47,17 +49,17 @@ class Outside(Backend):
             raise
 
     def _probe(self) -> dict[str, ToolSpec]:
-        site = self._site
-        instance = site.pool.take(lambda: False, alone=True)
-        tools = list_tools(instance, site)
+        resources = self._resources
+        instance = resources.pool.take(lambda: False, alone=True)
+        tools = list_tools(instance, resources)
         self._require_untouched(instance)
-        site.pool.give_back(instance, Instance.start if self._settings.spares else None)
+        resources.pool.give_back(instance, Instance.start if self._settings.spares else None)
         return tools
 
     def _require_untouched(self, instance: Instance) -> None:
-        """What the server writes as it starts would be laid at the agent's door."""
-        ledger, rules = self._site.ledger, self.rules
-        changes = difference(ledger.seed, ledger.read(instance.db, ledger.seed), self.name, ledger.tables)
+        """Refuse a server that writes as it starts, since the agent would be blamed for those rows."""
+        reader, rules = self._resources.reader, self.rules
+        changes = difference(reader.seed, reader.read(instance.db, reader.seed), self.name, reader.tables)
         effects = [effect for effect in net_effects([(0, changes)]) if not is_housekeeping(effect, rules, ())]
         for effect in expect_effects(effects, rules, ()):
             if effect.table == SCHEMA:
@@ -79,20 +81,20 @@ class Outside(Backend):
     def rules(self) -> GradingRules:
         sources = read_sources(self._settings.folder / "tasks")
         return GradingRules(
-            databases={self.name: self._site.ledger.tables}, housekeeping=self._site.ignored, sources=sources
+            databases={self.name: self._resources.reader.tables}, housekeeping=self._resources.ignored, sources=sources
         )
 
     @cached_property
     def defaults(self) -> Mapping[str, Row]:
-        return self._site.ledger.defaults
+        return self._resources.reader.defaults
 
     @cached_property
     def seeds(self) -> Mapping[str, Seed]:
-        return {self.name: seed_as_sqlite(self._site.ledger)}
+        return {self.name: seed_as_sqlite(self._resources.reader)}
 
     @cached_property
     def tasks(self) -> Mapping[str, Task]:
         return read_tasks(self._settings.folder / "tasks", self)
 
     def fork(self, task: Task) -> Fork:
-        return OutsideFork(self, self._site, self.starting_changes(task))
+        return OutsideFork(self, self._resources, self.starting_changes(task))

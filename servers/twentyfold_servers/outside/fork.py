@@ -22,13 +22,15 @@ _IDLE_SECONDS = 1.0
 
 
 class OutsideFork(Fork):
-    def __init__(self, domain: Backend, site: Resources, start: Sequence[Change]) -> None:
-        self._domain, self._site, self._ledger, self._start = domain, site, site.ledger, start
+    """One session's database. It may lose its instance while idle, and then rebuilds one from its journal."""
+
+    def __init__(self, domain: Backend, resources: Resources, start: Sequence[Change]) -> None:
+        self._domain, self._resources, self._reader, self._start = domain, resources, resources.reader, start
         self._journal: list[Sequence[Change]] = []
         self._instance: Instance | None = None
         self._written = 0
         """How much of the journal the instance holds."""
-        self._state: State | None = None if start else site.ledger.seed
+        self._state: State | None = None if start else resources.reader.seed
         """As of that much of the journal."""
         self._reusable = True
         self._lock, self._used = threading.Lock(), 0.0
@@ -53,13 +55,13 @@ class OutsideFork(Fork):
                 self._release()
                 raise
             self._used = time.monotonic()
-        return outcome_of(reply, self._domain.tools[tool], self._site, changes)
+        return outcome_of(reply, self._domain.tools[tool], self._resources, changes)
 
     def _changes(self, instance: Instance, sent: Row) -> list[Change]:
         assert self._state is not None
-        state = self._ledger.read(instance.db, self._state, sent)
+        state = self._reader.read(instance.db, self._state, sent)
         changes = []
-        for change in difference(self._state, state, self._ledger.name, self._ledger.tables):
+        for change in difference(self._state, state, self._reader.name, self._reader.tables):
             if change.table == SCHEMA and change.before and change.after is None:
                 # The call that undid a schema change must be in the journal too.
                 noted = {**change.before, "call": sent}
@@ -80,24 +82,25 @@ class OutsideFork(Fork):
         return []
 
     def _ready(self) -> Instance:
-        ledger = self._ledger
+        """The session's instance, taken from the pool if need be, with all of the journal written to it."""
+        reader = self._reader
         if self._instance is None:
-            self._instance = self._site.pool.take(self._evict)
-            self._state, self._written = self._site.started(self._instance.db, self._start), 0
+            self._instance = self._resources.pool.take(self._evict)
+            self._state, self._written = self._resources.started(self._instance.db, self._start), 0
         instance, wanted = self._instance, self._state
         assert wanted is not None
-        self._site.pool.used(instance)
+        self._resources.pool.used(instance)
         if batches := self._journal[self._written :]:
             behind: list[Change] = []
             for batch in batches:
                 # Rows are written as the journal has them. Only the call that changed a schema can change it again.
                 if sent := next((c.after["call"] for c in batch if c.table == SCHEMA and c.after), None):
                     self._reusable = False
-                    ledger.settle(instance.db, wanted, behind)
+                    reader.settle(instance.db, wanted, behind)
                     instance.request("tools/call", **sent)
-                wanted = applied(wanted, batch, ledger.tables)
+                wanted = applied(wanted, batch, reader.tables)
                 behind += batch
-            ledger.settle(instance.db, wanted, behind)
+            reader.settle(instance.db, wanted, behind)
             self._state, self._written = wanted, len(self._journal)
         return instance
 
@@ -108,10 +111,10 @@ class OutsideFork(Fork):
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         with self._lock:
             if self._state is None:
-                self._state = self._site.starting_state(self._start)
+                self._state = self._resources.starting_state(self._start)
             behind = (change for batch in self._journal[self._written :] for change in batch)
-            state = applied(self._state, behind, self._ledger.tables)
-        return matching(state[table], where or {}, self._ledger.tables[table])
+            state = applied(self._state, behind, self._reader.tables)
+        return matching(state[table], where or {}, self._reader.tables[table])
 
     def _evict(self) -> bool:
         if time.monotonic() < self._used + _IDLE_SECONDS or not self._lock.acquire(blocking=False):
@@ -124,8 +127,8 @@ class OutsideFork(Fork):
     def _release(self) -> bool:
         instance, self._instance = self._instance, None
         if instance is not None:
-            reuse = self._site.settings.reuse and self._reusable and instance.running
-            self._site.pool.give_back(instance, self._site.reset if reuse else None)
+            reuse = self._resources.settings.reuse and self._reusable and instance.running
+            self._resources.pool.give_back(instance, self._resources.reset if reuse else None)
         return instance is not None
 
     def close(self) -> None:

@@ -21,17 +21,17 @@ _INVALID_PARAMS = -32602
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def list_tools(instance: Instance, site: Resources) -> dict[str, ToolSpec]:
-    """Raises Misfit or DomainBug."""
+def list_tools(instance: Instance, resources: Resources) -> dict[str, ToolSpec]:
+    """The tools to serve, as the settings choose them. Raises FileValueError or DomainBug."""
     listed: list[Any] = []
     cursor: Message = {}
     for _ in range(_MAX_PAGES):
-        reply = _tidied(instance.request("tools/list", **cursor), site)
+        reply = _sanitized(instance.request("tools/list", **cursor), resources)
         if "error" in reply:
             raise FileValueError(f"the server would not list its tools: {reply['error'].get('message')}")
         # Some servers name their database in a description, which would then differ from one process to the next.
         text = json.dumps(reply["result"]).replace(
-            json.dumps(site.passwords.hide_in_result(instance.db.location))[1:-1], "DATABASE"
+            json.dumps(resources.passwords.hide_in_result(instance.db.location))[1:-1], "DATABASE"
         )
         page = json.loads(re.sub(r"twentyfold_[0-9a-f]{16}_\w+", "DATABASE", text))
         listed += page.get("tools") or []
@@ -40,12 +40,12 @@ def list_tools(instance: Instance, site: Resources) -> dict[str, ToolSpec]:
     offered = {tool["name"]: tool for tool in listed if isinstance(tool, dict) and isinstance(tool.get("name"), str)}
     if not offered:
         raise FileValueError("the server has no tools.")
-    chosen = [resolve("tool", name, offered) for name in site.settings.tools] or [*offered]
+    chosen = [resolve("tool", name, offered) for name in resources.settings.tools] or [*offered]
     if taken := [name for name in chosen if name in SESSION_TOOLS]:
         raise FileValueError(
             f"every session has a tool named {taken[0]}, and so has the server. List its others under `tools`."
         )
-    reads = {resolve("tool", name, offered) for name in site.settings.read_only}
+    reads = {resolve("tool", name, offered) for name in resources.settings.read_only}
     return {
         name: ToolSpec(
             name,
@@ -91,16 +91,16 @@ def inlined(schema: dict[str, Any]) -> dict[str, Any]:
     return whole
 
 
-def outcome_of(reply: Message, tool: ToolSpec, site: Resources, changes: list[Change]) -> Outcome:
-    """An error keeps its changes: an outside server need not roll back."""
-    reply = _tidied(reply, site)
+def outcome_of(reply: Message, tool: ToolSpec, resources: Resources, changes: list[Change]) -> Outcome:
+    """The outcome of a call, from its reply. An error keeps its changes: an outside server need not roll back."""
+    reply = _sanitized(reply, resources)
     if error := reply.get("error"):
         said = str(error.get("message") or "The call failed.")
         return Outcome(said, "arguments" if error.get("code") == _INVALID_PARAMS else "refusal", changes=changes)
     result = reply.get("result", {})
     blocks = [_text(block) for block in result.get("content") or () if isinstance(block, dict)]
     text, structured = "\n".join(blocks), result.get("structuredContent")
-    if result.get("isError") or text.startswith(site.settings.error_prefixes):
+    if result.get("isError") or text.startswith(resources.settings.error_prefixes):
         return Outcome(text or json.dumps(structured), "refusal", changes=changes)
     values = [_value(block) for block in blocks]
     value = values[0] if len(values) == 1 else values if any(not isinstance(one, str) for one in values) else text
@@ -135,11 +135,12 @@ def _value(text: str) -> Any:
     return json.loads(text, parse_float=exact_number) if is_json else text
 
 
-def _tidied(value: Any, site: Resources, depth: int = 0) -> Any:
+def _sanitized(value: Any, resources: Resources, depth: int = 0) -> Any:
+    """A reply without passwords, characters that cannot be stored, or nesting deeper than 64."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", site.passwords.hide_in_result(value))
+        return _UNSTORABLE.sub("\ufffd", resources.passwords.hide_in_result(value))
     if isinstance(value, dict | list) and depth > 64:
         return "..."
     if isinstance(value, dict):
-        return {_tidied(name, site): _tidied(inner, site, depth + 1) for name, inner in value.items()}
-    return [_tidied(inner, site, depth + 1) for inner in value] if isinstance(value, list) else value
+        return {_sanitized(name, resources): _sanitized(inner, resources, depth + 1) for name, inner in value.items()}
+    return [_sanitized(inner, resources, depth + 1) for inner in value] if isinstance(value, list) else value

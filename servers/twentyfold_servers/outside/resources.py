@@ -20,29 +20,31 @@ from twentyfold_servers.outside.settings import Settings
 
 
 class Resources:
+    """The seed's copier, the reader of states and the pool of instances, which all sessions share."""
+
     def __init__(self, settings: Settings) -> None:
-        """Raises Misfit."""
+        """Raises FileValueError."""
         self.settings, self.passwords = settings, settings.passwords()
         with ExitStack() as self._held:
-            warden = Janitor()
-            self._held.callback(warden.dismiss)
+            janitor = Janitor()
+            self._held.callback(janitor.dismiss)
             try:
-                self._copy = self._copier(warden)
+                self._copy = self._copier(janitor)
                 db = self._copy()
                 try:
-                    self.ledger = StateReader(settings.name, db)
+                    self.reader = StateReader(settings.name, db)
                 finally:
                     db.drop()
             except (DomainBug, Unreadable) as error:
                 raise FileValueError(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
-            self.ignored = declare(self.ledger, settings)
+            self.ignored = declare(self.reader, settings)
             self.pool = Pool(settings, lambda: Instance(self._copy(), settings, self.passwords))
             self._held = self._held.pop_all()
 
-    def _copier(self, warden: Janitor) -> Copier:
+    def _copier(self, janitor: Janitor) -> Copier:
         seed = self.settings.seed
         if "://" not in seed and "password=" not in seed.lower():
-            return SqliteSeed(self.settings.folder / Path(seed).expanduser(), warden.scratch, seed).copy
+            return SqliteSeed(self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed).copy
         if not seed.startswith(("postgresql://", "postgres://")):
             raise FileValueError("seed: a URL must start with postgresql://. For SQLite, give the file's path.", seed)
         try:
@@ -51,18 +53,18 @@ class Resources:
             install = install_command("postgres", "psycopg[binary]")
             raise FileValueError(f"seed: PostgreSQL needs psycopg. Run: {install}", seed) from None
         try:
-            postgres = PostgresSeed(seed, warden)
-        except FileValueError as misfit:
-            raise FileValueError(self.passwords.hide(str(misfit)), seed) from None
+            postgres = PostgresSeed(seed, janitor)
+        except FileValueError as error:
+            raise FileValueError(self.passwords.hide(str(error)), seed) from None
         self._held.callback(postgres.close)
         return postgres.copy
 
     def started(self, db: Database, rows: Sequence[Change]) -> State:
         """Write a task's rows to an untouched copy."""
         if not rows:
-            return self.ledger.seed
-        self.ledger.add(db, rows)
-        return self.ledger.read(db, self.ledger.seed)
+            return self.reader.seed
+        self.reader.add(db, rows)
+        return self.reader.read(db, self.reader.seed)
 
     def starting_state(self, rows: Sequence[Change]) -> State:
         """It takes a copy, since only the database knows its defaults and constraints, but no process."""
@@ -73,9 +75,11 @@ class Resources:
             db.drop()
 
     def reset(self, instance: Instance) -> None:
-        self.ledger.reset(instance.db)
+        """Bring a used instance's copy back to the seed."""
+        self.reader.reset(instance.db)
 
     def close(self) -> None:
+        """End the processes, and have the janitor drop the copies."""
         with self._held:
             for instance in self.pool.close():
-                instance.db.let_go()
+                instance.db.disconnect()

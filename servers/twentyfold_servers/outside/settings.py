@@ -28,7 +28,7 @@ _SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|_PASS|_PWD)$", re.IGNORECASE
 
 @dataclass(frozen=True, repr=False)
 class Settings:
-    """It holds passwords, so it has no repr. Names keep their lines, for errors that only the schema can show."""
+    """The file's settings. They hold passwords, so there is no repr. A `Text` keeps its line, for later errors."""
 
     path: Path
     name: str
@@ -65,7 +65,7 @@ class Settings:
 
 
 def read_settings(path: Path, document: Any) -> Settings:
-    """Raises Misfit."""
+    """The settings in a parsed TOML file. Raises FileValueError."""
     given = named("key", document, KEYS)
     lines = {resolve("key", key, KEYS): key for key in document}
     for key, example in (("command", '["my-server", "{database}"]'), ("seed", '"shop.db"'), ("now", date.today())):
@@ -78,9 +78,9 @@ def read_settings(path: Path, document: Any) -> Settings:
         with within(key, lines.get(key)):
             return read_value(given[key], Column(type=kind)) if key in given else default
 
-    def bounded(key: str, kind: ColumnType, default: int, least: float, most: int) -> Any:
-        if not least <= (value := one(key, kind, default)) <= most:
-            raise FileValueError(f"{key} must be from {least} to {most}.", lines[key])
+    def bounded(key: str, kind: ColumnType, default: int, lowest: float, highest: int) -> Any:
+        if not lowest <= (value := one(key, kind, default)) <= highest:
+            raise FileValueError(f"{key} must be from {lowest} to {highest}.", lines[key])
         return value
 
     def listed(key: str) -> list[Text]:
@@ -147,7 +147,7 @@ def _variables(text: Text) -> list[str]:
     return names
 
 
-def _require_places(texts: list[Text], over_http: bool, near: Text) -> None:
+def _require_places(texts: list[Text], over_http: bool, source: Text) -> None:
     used = set()
     for text in texts:
         for place in (place for _, place in PLACEHOLDER.findall(text) if place):
@@ -156,17 +156,17 @@ def _require_places(texts: list[Text], over_http: bool, near: Text) -> None:
             used.add(place)
     if not used - {"port"}:
         raise FileValueError(
-            "nothing tells the server which database to use. Put {database} in `command` or in [env].", near
+            "nothing tells the server which database to use. Put {database} in `command` or in [env].", source
         )
     if over_http != ("port" in used):
-        raise FileValueError('a server over HTTP needs both http = "/mcp" and {port} in `command` or in [env].', near)
+        raise FileValueError('a server over HTTP needs both http = "/mcp" and {port} in `command` or in [env].', source)
 
 
-def _texts(value: Any, key: str, near: object) -> list[Text]:
+def _texts(value: Any, key: str, source: object) -> list[Text]:
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, Text) and item for item in items):
-        hint = " Keys that belong to no table go above the first [table]." if key in KEYS and key is near else ""
-        raise FileValueError(f"{key} must be a list of text in quotes.{hint}", near)
+        hint = " Keys that belong to no table go above the first [table]." if key in KEYS and key is source else ""
+        raise FileValueError(f"{key} must be a list of text in quotes.{hint}", source)
     return items
 
 

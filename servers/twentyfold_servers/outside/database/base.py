@@ -26,6 +26,8 @@ class Collision(DomainBug):
 
 @dataclass
 class Reflection:
+    """What a database's schema says of its tables."""
+
     tables: dict[str, Table] = field(default_factory=dict)
     defaults: dict[str, Row] = field(default_factory=dict)
     """By table: the defaults that are the same each time."""
@@ -51,10 +53,12 @@ class Database(ABC):
         """One transaction, in which no trigger or cascade fires. Raises DomainBug."""
 
     @abstractmethod
-    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]: ...
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        """Run one statement, and return its rows. Raises Collision."""
 
     @abstractmethod
-    def reflect(self) -> Reflection: ...
+    def reflect(self) -> Reflection:
+        """Read the schema."""
 
     @abstractmethod
     def definitions(self) -> dict[str, str]:
@@ -69,38 +73,45 @@ class Database(ABC):
         """Up to one more than MAX_ROWS. A column with no type is read as NULL."""
 
     @abstractmethod
-    def portable(self, value: Any, kind: ColumnType) -> Any: ...
+    def portable(self, value: Any, kind: ColumnType) -> Any:
+        """A stored value as the JSON value that a journal holds."""
 
     @abstractmethod
-    def native(self, value: Any, kind: ColumnType) -> Any: ...
+    def native(self, value: Any, kind: ColumnType) -> Any:
+        """A journal's value as the database takes it."""
 
     @abstractmethod
     def counters(self) -> dict[str, int]:
         """The last id that each counter gave."""
 
     @abstractmethod
-    def set_counter(self, name: str, last: int) -> None: ...
+    def set_counter(self, name: str, last: int) -> None:
+        """Make `last` the last id that the counter gave."""
 
     @abstractmethod
-    def drop(self) -> None: ...
+    def drop(self) -> None:
+        """Delete the copy."""
 
-    def let_go(self) -> None:  # noqa: B027
+    def disconnect(self) -> None:  # noqa: B027
         """Close our own connection, if one is kept."""
 
     def target(self, table: str) -> str:
+        """The table as a statement names it."""
         return quoted(table)
 
     def insert(self, table: str, row: Row) -> None:
+        """Add a row."""
         marks = ", ".join(f"{self.mark}{number}" for number in range(1, len(row) + 1))
         given = f"({', '.join(map(quoted, row))}) VALUES ({marks})" if row else "DEFAULT VALUES"
         self.execute(f"INSERT INTO {self.target(table)} {given}", [*row.values()])
 
     def update(self, table: str, key: Row, row: Row) -> None:
+        """Set the columns in `row`, in the row that has `key`."""
         sql = f"UPDATE {self.target(table)} SET {', '.join(self._equal(row, len(key)))}"
         self.execute(f"{sql} WHERE {' AND '.join(self._equal(key))}", [*key.values(), *row.values()])
 
     def delete(self, table: str, key: Row) -> None:
-        """With an empty key, every row."""
+        """Delete the row that has `key` or, with an empty key, every row."""
         self.execute(
             f"DELETE FROM {self.target(table)} WHERE {' AND '.join(self._equal(key)) or '1 = 1'}", [*key.values()]
         )

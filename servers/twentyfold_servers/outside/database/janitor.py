@@ -17,6 +17,8 @@ MARK = "A copy that Twentyfold made, and will drop."
 
 
 class Janitor:
+    """Our handle on that process. It also names the folder and the databases that the process will remove."""
+
     def __init__(self) -> None:
         self.name = f"twentyfold_{secrets.token_hex(8)}"
         """The start of the name of every database that we make, and of no other."""
@@ -32,6 +34,7 @@ class Janitor:
         )
 
     def watch_cluster(self, url: str) -> None:
+        """Have it drop our databases in the PostgreSQL cluster at `url` too."""
         # Through the pipe, since anybody can read a command line.
         assert self._process.stdin
         self._process.stdin.write(f"{json.dumps(url)}\n".encode())

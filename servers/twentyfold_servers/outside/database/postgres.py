@@ -55,10 +55,10 @@ def _said(error: Exception) -> str:
 
 
 class PostgresSeed:
-    """We never connect to the user's database. It is copied once, and sessions are copies of that copy."""
+    """Makes copies of a PostgreSQL seed. The user's database is copied once, and never connected to."""
 
-    def __init__(self, url: Text, warden: Janitor) -> None:
-        self._warden, self._numbers, self._lock = warden, itertools.count(), threading.RLock()
+    def __init__(self, url: Text, janitor: Janitor) -> None:
+        self._janitor, self._numbers, self._lock = janitor, itertools.count(), threading.RLock()
         self._admin: psycopg.Connection[Any] | None = None
         try:
             self._url = urlsplit(url)
@@ -70,7 +70,7 @@ class PostgresSeed:
                 "postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of @ / ? # % in the password percent-encoded"
             )
             raise FileValueError(f"seed: write the URL as {form}.", url) from None
-        warden.watch_cluster(self.url("postgres"))
+        janitor.watch_cluster(self.url("postgres"))
         try:
             for (orphan,) in self.administer(_ORPHANS, MARK):
                 self.drop(orphan)
@@ -86,21 +86,21 @@ class PostgresSeed:
         return f"{url.scheme}://{url.netloc}/{database}{'?' if url.query else ''}{url.query}"
 
     def administer(self, sql: str, *values: Any) -> list[Any]:
-        """The connection's name tells other processes that our databases are in use."""
+        """Run a statement on the cluster. The connection's name tells other processes that our databases are in use."""
         with self._lock:
-            if self._warden.dismissed:
+            if self._janitor.dismissed:
                 raise DomainBug("The domain was closed.")
             if self._admin is not None:
                 with suppress(psycopg.OperationalError):
                     self._admin.execute("SELECT 1")
             if self._admin is None or self._admin.closed:
-                self._admin = _connect(self.url("postgres"), application_name=self._warden.name)
+                self._admin = _connect(self.url("postgres"), application_name=self._janitor.name)
             cursor = self._admin.execute(sql, values or None)
             return cursor.fetchall() if cursor.description else []
 
     def _create(self, template: str) -> str:
         with self._lock:
-            name = f"{self._warden.name}_{next(self._numbers)}"
+            name = f"{self._janitor.name}_{next(self._numbers)}"
             self.administer(f"CREATE DATABASE {name} TEMPLATE {quoted(template)}")
             self.administer(f"COMMENT ON DATABASE {name} IS '{MARK}'")
         return name
@@ -112,7 +112,7 @@ class PostgresSeed:
             raise DomainBug(f"Cannot copy the seed: {_said(error)}.") from None
 
     def drop(self, name: str) -> None:
-        # What cannot be dropped now is left to the warden.
+        # What cannot be dropped now is left to the janitor.
         with suppress(psycopg.Error, DomainBug):
             self.administer(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
@@ -123,6 +123,8 @@ class PostgresSeed:
 
 
 class PostgresCopy(Database):
+    """One session's PostgreSQL database."""
+
     mark = "$"
 
     def __init__(self, seed: PostgresSeed, name: str) -> None:
@@ -254,12 +256,12 @@ class PostgresCopy(Database):
         sql = "SELECT setval(seqrelid, greatest($2::bigint, seqmin), $2::bigint >= seqmin) FROM pg_sequence"
         self.execute(f"{sql} WHERE seqrelid = to_regclass($1)", (name, last))
 
-    def let_go(self) -> None:
+    def disconnect(self) -> None:
         with self._lock:
             self._db.close()
 
     def drop(self) -> None:
-        self.let_go()
+        self.disconnect()
         self._seed.drop(self.name)
 
 

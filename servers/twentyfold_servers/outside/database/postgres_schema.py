@@ -101,6 +101,7 @@ _CONSTANT = re.compile(r"(?:'(?:[^']|'')*'|[\d.]+|true|false)(?:::[\w .\"\[\]]+)
 
 
 def reflect(execute: Callable[[str], list[Any]], portable: Callable[[Any, ColumnType], Any]) -> Reflection:
+    """The tables, defaults and sequences of a PostgreSQL database."""
     found = Reflection()
     columns: dict[str, dict[str, Column]] = {}
     keys: dict[str, list[tuple[int, str, bool]]] = {}

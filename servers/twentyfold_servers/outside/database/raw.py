@@ -15,6 +15,7 @@ def raw_of(value: Any) -> Any:
 
 
 def from_json(text: str) -> Any:
+    """The value of a JSON text, or the text escaped as raw if a journal could not hold that value."""
     try:
         value = parse(text, allow_inf_nan=False)
         json.dumps(value, allow_nan=False)

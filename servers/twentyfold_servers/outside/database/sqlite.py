@@ -30,15 +30,17 @@ _OUR_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, 
 
 
 class SqliteSeed:
-    def __init__(self, source: Path, scratch: Path, near: Text) -> None:
+    """Makes copies of a SQLite file, or of the database that a .sql script builds."""
+
+    def __init__(self, source: Path, scratch: Path, setting: Text) -> None:
         self._scratch, self._numbers = scratch, itertools.count(1)
         self._template = scratch / "seed"
         if not source.is_file():
             raise FileValueError(
-                f"seed: there is no file {source}. Give a SQLite file, a .sql file or a postgresql:// URL.", near
+                f"seed: there is no file {source}. Give a SQLite file, a .sql file or a postgresql:// URL.", setting
             )
         if source.stat().st_size > MAX_SEED_BYTES:
-            raise FileValueError(f"seed: {source} is larger than the limit of {MAX_SEED_BYTES // 2**20} MiB.", near)
+            raise FileValueError(f"seed: {source} is larger than the limit of {MAX_SEED_BYTES // 2**20} MiB.", setting)
         is_script = source.suffix.lower() == ".sql"
         with reading(source):
             # Even a reader may write beside a database, so SQLite never opens the user's file.
@@ -83,6 +85,8 @@ def _text(stored: bytes) -> str | bytes:
 
 
 class SqliteCopy(Database):
+    """One session's SQLite file."""
+
     mark = "?"
 
     def __init__(self, path: Path) -> None:

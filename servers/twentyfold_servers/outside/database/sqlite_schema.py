@@ -31,6 +31,7 @@ def search_indexes(db: sqlite3.Connection) -> list[str]:
 
 
 def stored_tables(db: sqlite3.Connection) -> list[str]:
+    """The tables whose rows are graded."""
     sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'virtual') ORDER BY name"
     indexes = search_indexes(db)
     return [name for (name,) in db.execute(sql) if not name.startswith("sqlite_") and name not in indexes]
@@ -64,6 +65,7 @@ def never_reuse_ids(db: sqlite3.Connection) -> None:
 
 
 def reflect(db: sqlite3.Connection, portable: Callable[[Any, ColumnType], Any]) -> Reflection:
+    """The tables, defaults and counters of a SQLite database."""
     found = Reflection()
     names = {name.lower(): name for name in stored_tables(db)}
     for table in names.values():

@@ -14,7 +14,7 @@ from twentyfold_servers.outside.database.states import SCHEMA, SCHEMA_TABLE, Row
 
 
 class StateReader:
-    """Made from an untouched copy of the seed. Safe to share between threads."""
+    """Reads and writes the states of copies. It is made from an untouched one, and threads may share it."""
 
     def __init__(self, name: str, db: Database) -> None:
         self.name = name
@@ -53,7 +53,7 @@ class StateReader:
         return encoded(key) if usable else None, encoded(row)
 
     def _rows(self, db: Database, table: str, stored: Iterable[tuple[Any, ...]]) -> tuple[Rows, list[str]]:
-        """And the rows that their key does not tell apart."""
+        """A table's rows, and apart from them those whose key is missing or repeated."""
         known = self._known[table]
         found = [known.get(values) or self._encode(db, table, values) for values in stored]
         if not self.tables[table].key:
@@ -142,11 +142,14 @@ class StateReader:
             db.apply(changes, self.tables, emptied)
             self._count_past(db, journalled)
         found = self.read(db, wanted)
-        if astray := {c.table for c in difference(found, wanted, self.name, self.tables)} - {SCHEMA}:
-            raise DomainBug(f"The rows of {', '.join(sorted(astray))} could not be written as the journal has them.")
+        if mismatched := {c.table for c in difference(found, wanted, self.name, self.tables)} - {SCHEMA}:
+            raise DomainBug(
+                f"The rows of {', '.join(sorted(mismatched))} could not be written as the journal has them."
+            )
         return found
 
     def reset(self, db: Database) -> None:
+        """Bring a copy's rows and counters back to the seed's."""
         self.settle(db, self.seed)
         with db.reading():
             moved = [name for name, last in db.counters().items() if last != self.counters.get(name, 0)]
@@ -166,6 +169,7 @@ class StateReader:
 
 
 def matching(rows: Rows, where: Row, table: Table) -> list[Row]:
+    """The rows that have exactly the values in `where`."""
     exact = {name: table.columns[name].model_copy(update={"compare": "exact"}) for name in where}
     found = map(json.loads, rows.values())
     return [row for row in found if all(same(value, row[name], exact[name]) for name, value in where.items())]

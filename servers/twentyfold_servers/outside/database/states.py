@@ -14,7 +14,7 @@ from twentyfold_core.rules import Column, Table
 from twentyfold_core.session import Change
 
 Rows: TypeAlias = dict[str | tuple[str, int], str]
-"""Each row as JSON: by its key as JSON or, in a table with no key, by itself and its number among its twins."""
+"""Each row as JSON: by its key as JSON or, in a table with no key, by itself and its number among its equal rows."""
 State: TypeAlias = Mapping[str, Rows]
 """Never changed in place, so that sessions can share the tables that they have not written to."""
 
@@ -37,10 +37,12 @@ _MAX_PAIRS = 10_000
 
 
 def encoded(row: Row | None) -> str:
+    """A row or a key as compact JSON."""
     return json.dumps(row, separators=(",", ":"))
 
 
 def numbered(texts: Iterable[str]) -> Rows:
+    """The rows of a table with no key, with equal rows told apart by a number."""
     seen: Counter[str] = Counter()
     rows: Rows = {}
     for text in texts:
@@ -50,6 +52,7 @@ def numbered(texts: Iterable[str]) -> Rows:
 
 
 def difference(old: State, new: State, database: str, tables: Mapping[str, Table]) -> list[Change]:
+    """The changes that turn `old` into `new`."""
     changes = []
     for name, table in tables.items():
         if (before := old[name]) is (after := new[name]):
@@ -76,6 +79,7 @@ def _paired(gone: list[Row], added: list[Row]) -> Iterator[tuple[Row | None, Row
 
 
 def applied(state: State, changes: Iterable[Change], tables: Mapping[str, Table]) -> State:
+    """The state after `changes`."""
     changed: dict[str, Rows] = {}
     keyless: dict[str, Counter[str]] = {}
     for change in changes:
@@ -91,13 +95,13 @@ def applied(state: State, changes: Iterable[Change], tables: Mapping[str, Table]
             continue
         counts = keyless[name] = keyless[name] if name in keyless else Counter(state[name].values())
         if change.before is not None:
-            counts[_twin(counts, change.before, name, table)] -= 1
+            counts[_matching_row(counts, change.before, name, table)] -= 1
         if after:
             counts[after] += 1
     return {**state, **changed, **{name: numbered(counts.elements()) for name, counts in keyless.items()}}
 
 
-def _twin(counts: Counter[str], row: Row, name: str, table: Table) -> str:
+def _matching_row(counts: Counter[str], row: Row, name: str, table: Table) -> str:
     if counts[text := encoded(row)] > 0:
         return text
     # A task's row gets another wall-clock default each time that it is written.

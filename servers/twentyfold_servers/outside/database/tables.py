@@ -23,9 +23,9 @@ from twentyfold_servers.sqlite.statements import Statements, quoted
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
-def declare(ledger: StateReader, settings: Settings) -> list[Housekeeping]:
-    """Put the file's settings into the ledger's tables. Returns the tables that are ignored whole. Raises Misfit."""
-    tables = {name: table for name, table in ledger.tables.items() if name != SCHEMA}
+def declare(reader: StateReader, settings: Settings) -> list[Housekeeping]:
+    """Put the file's settings into the reader's tables, or raise FileValueError. Returns those ignored whole."""
+    tables = {name: table for name, table in reader.tables.items() if name != SCHEMA}
     if not tables:
         raise FileValueError("seed: the database has no tables.", settings.seed)
     columns = {name: dict(table.columns) for name, table in tables.items()}
@@ -49,7 +49,7 @@ def declare(ledger: StateReader, settings: Settings) -> list[Housekeeping]:
             places.append((table, column))
     for table, column in places:
         columns[table][column] = columns[table][column].model_copy(update={"compare": "ignore"})
-    generated = {name: _is_generated(name, ledger) for name in tables}
+    generated = {name: _is_generated(name, reader) for name in tables}
     for name, kind in settings.keys.items():
         if len(tables[table := resolve("table", name, tables)].key) != 1:
             raise FileValueError(f"[keys] is for tables whose key is one column, and that of {table} is not.", name)
@@ -57,7 +57,7 @@ def declare(ledger: StateReader, settings: Settings) -> list[Housekeeping]:
     lasting = {resolve("table", name, tables) for name in settings.append_only}
     for title, described in tables.items():
         update = {"columns": columns[title], "generated": generated[title], "append_only": title in lasting}
-        ledger.tables[title] = described.model_copy(update=update)
+        reader.tables[title] = described.model_copy(update=update)
     return [Housekeeping(table=table, any_change=True) for table in ignored]
 
 
@@ -78,28 +78,28 @@ def _columns(name: Text, tables: Mapping[str, Table]) -> list[tuple[str, str]]:
     return found
 
 
-def _is_generated(name: str, ledger: StateReader) -> bool:
-    table = ledger.tables[name]
+def _is_generated(name: str, reader: StateReader) -> bool:
+    table = reader.tables[name]
     if len(table.key) != 1 or table.columns[table.key[0]].references:
         return False
-    keys = [json.loads(row)[table.key[0]] for row in islice(ledger.seed[name].values(), 100)]
+    keys = [json.loads(row)[table.key[0]] for row in islice(reader.seed[name].values(), 100)]
     return table.generated or (bool(keys) and all(_UUID.fullmatch(str(key)) for key in keys))
 
 
-def seed_as_sqlite(ledger: StateReader) -> Seed:
+def seed_as_sqlite(reader: StateReader) -> Seed:
     """The seed's rows in SQLite tables with keys and no other constraint, so that any journal can be applied to it."""
-    rows = {name: sorted(found.values()) for name, found in ledger.seed.items()}
-    key = digest(ledger.definitions, rows, ledger.counters)
+    rows = {name: sorted(found.values()) for name, found in reader.seed.items()}
+    key = digest(reader.definitions, rows, reader.counters)
     path = cache_folder() / f"{digest('outside', key)}.db"
     if not path.exists():
         with closing(sqlite3.connect(":memory:")) as db:
-            for name, table in ledger.tables.items():
+            for name, table in reader.tables.items():
                 # With no declared type, SQLite stores each value as it is given.
                 parts = [*map(quoted, table.columns)]
                 parts += [f"PRIMARY KEY ({', '.join(map(quoted, table.key))})"] if table.key else []
                 db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(parts)})")
                 statements = Statements(name, table)
-                for row in ledger.seed[name].values():
+                for row in reader.seed[name].values():
                     statements.insert(db, statements.native(json.loads(row)))
             db.commit()
             partial = path.with_suffix(f".{secrets.token_hex(4)}.part")

@@ -13,6 +13,8 @@ from twentyfold_servers.outside.settings import Settings
 
 
 class Instance:
+    """One copy of the database, and a process of the server that is started on it when first needed."""
+
     def __init__(self, db: Database, settings: Settings, passwords: Passwords) -> None:
         self.db, self._settings, self._passwords = db, settings, passwords
         self._process: Process | None = None
@@ -24,7 +26,7 @@ class Instance:
         return self._client is not None and self._process is not None and self._process.status() is None
 
     def start(self) -> Client:
-        """Raises DomainBug."""
+        """Start the process and connect to it, unless that is done. Raises DomainBug."""
         if self._client is None:
             try:
                 with self._lock:
@@ -38,7 +40,7 @@ class Instance:
         return self._client
 
     def request(self, method: str, **params: Any) -> Message:
-        """Raises DomainBug, having ended the process."""
+        """Send an MCP request. If the server fails, end its process and raise DomainBug."""
         try:
             return self.start().request(method, params, self._settings.timeout)
         except Failure as failure:
@@ -51,11 +53,13 @@ class Instance:
         return DomainBug(self._passwords.hide(f"The server failed {when}: it {failure}.{stderr}"))
 
     def stop(self, *, for_good: bool = False) -> None:
+        """End the process. Unless `for_good`, the next request starts another."""
         with self._lock:
             self._client, self._closed = None, self._closed or for_good
             if self._process is not None:
                 self._process.end()
 
     def close(self) -> None:
+        """End the process, and drop the copy."""
         self.stop(for_good=True)
         self.db.drop()

@@ -13,12 +13,14 @@ Evict = Callable[[], bool]
 
 
 class Pool:
+    """Lends instances to sessions. When all are lent, it takes one back from an idle session."""
+
     def __init__(self, settings: Settings, make: Callable[[], Instance]) -> None:
         self._settings, self._make = settings, make
         self._changed = threading.Condition()
         self._count = 0
         """Of instances in any state, from before they are made until they are gone."""
-        self._coming = 0
+        self._preparing = 0
         """Spares that are being started or reset."""
         self._waiting = 0
         self._all: set[Instance] = set()
@@ -40,7 +42,7 @@ class Pool:
 
     def _is_short(self) -> bool:
         # An instance that is reused comes back sooner than a new one could start.
-        ahead = self._count - 1 if self._settings.reuse else len(self._spares) + self._coming
+        ahead = self._count - 1 if self._settings.reuse else len(self._spares) + self._preparing
         return not self._closed and ahead < self._settings.spares
 
     def _claim(self) -> Instance | None:
@@ -51,7 +53,7 @@ class Pool:
                     raise DomainBug("The domain was closed.")
                 if self._spares:
                     return self._spares.pop()
-                is_promised = self._coming > self._waiting
+                is_promised = self._preparing > self._waiting
                 if not is_promised and self._count < self._settings.processes:
                     self._count += 1
                     return None
@@ -75,7 +77,7 @@ class Pool:
         return instance
 
     def used(self, instance: Instance) -> None:
-        """The holder that was used least lately is the first to be evicted."""
+        """Note a use. The holder that has been idle longest is the first to be evicted."""
         with self._changed:
             self._holders[instance] = self._holders.pop(instance)
 
@@ -103,11 +105,11 @@ class Pool:
                 if instance and not ready:
                     self._discard(instance)
                 with self._changed:
-                    self._coming -= 1
+                    self._preparing -= 1
                     self._spares += [instance] if instance and ready else []
                     self._changed.notify_all()
 
-        self._coming += 1
+        self._preparing += 1
         threading.Thread(target=work, daemon=True).start()
 
     def _discard(self, instance: Instance | None) -> None:

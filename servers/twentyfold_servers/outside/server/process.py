@@ -24,7 +24,7 @@ _choosing = threading.Lock()
 
 
 class Failure(Exception):
-    """What the server did, as the rest of a sentence."""
+    """The server failed. The message completes a sentence that starts with "it", as "exited with status 3" does."""
 
 
 def _free_port() -> int:
@@ -39,6 +39,8 @@ def _free_port() -> int:
 
 
 class Process:
+    """A running server, with its pipes or its port. Raises Failure if it cannot be started."""
+
     def __init__(self, settings: Settings, database: Database) -> None:
         self.port = _free_port() if settings.http else 0
         places = {"database": database.location, "database_name": database.name, "port": str(self.port)}
