@@ -65,7 +65,7 @@ def _subject(ctx: Context, approval: Approval) -> str:
     return approval.record_id
 
 
-def decide(ctx: Context, approval: Approval) -> None:
+def _decide(ctx: Context, approval: Approval) -> None:
     objects = Objection.approver_id == approval.approver_id, Objection.subject_id == _subject(ctx, approval)
     if delegate_of(ctx, approval.approver_id):
         approval.comment = "Automatic reply: out of the office."
@@ -79,4 +79,4 @@ add_helpdesk(domain, people=Employee, teams=Team, reasons=Reason)
 add_identity(domain)
 add_articles(domain)
 add_outbox(domain, people=Employee, templates=Template)
-add_approvals(domain, approvers=Employee, kinds=ApprovalKind, decide=decide)
+add_approvals(domain, approvers=Employee, kinds=ApprovalKind, decide=_decide)

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from twentyfold import Context, World
-from twentyfold_bank_it.models import Absence, Department, Employee, Product, Role, Service
+from twentyfold_bank_it.models import Absence, Account, Department, Employee, Product, Role, Seat, Service
 
 Named = TypeVar("Named", Department, Role, Product, Service)
 MANAGER = "Team Manager"
@@ -41,3 +41,12 @@ def delegate_of(ctx: Context, employee_id: str) -> str | None:
     today = Absence.starts_on <= ctx.today, Absence.ends_on >= ctx.today
     absence = ctx.first(Absence, Absence.employee_id == employee_id, Absence.delegate_id.is_not(None), *today)
     return absence.delegate_id if absence else None
+
+
+def account_of(ctx: Context, employee_id: str) -> Account:
+    employee = ctx.require(Employee, employee_id)
+    return ctx.all(Account, Account.employee_id == employee.id)[0]
+
+
+def seats_in_use(ctx: Context, product_id: str) -> list[Seat]:
+    return ctx.all(Seat, Seat.product_id == product_id, Seat.released_on.is_(None))

@@ -33,7 +33,7 @@ UPKEEP = ("Security patches", "Certificate renewal", "Quarterly release", "Stora
 
 
 @domain.seed
-def build(w: World) -> None:
+def write_seed(w: World) -> None:
     owners = _organisation(w)
     _catalogues(w, owners)
     for employee in w.all(Employee):

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Tier
 
 ZERO = Decimal("0.00")
+LOST_NIGHT_LIMIT = Decimal("250.00")
+RELOCATION_CLAIM = Decimal("50.00")
 POINTS_PER_DOLLAR = 100
 NORTHLIGHT_NEW_FEES = date(2026, 9, 1)
 GOODWILL_POINTS = {Tier.MEMBER: 2500, Tier.GOLD: 5000, Tier.PLATINUM: 7500}
@@ -133,7 +135,7 @@ def split_refund(due: Decimal, *, charges: Sequence[Decimal], vouchers: Decimal)
     return Split(parts[:-1], parts[-1], int(due * POINTS_PER_DOLLAR))
 
 
-def most_points(total: Decimal, balance: int) -> int:
+def max_points(total: Decimal, balance: int) -> int:
     """The most that can be redeemed on a stay (P3)."""
     return min(int(total * POINTS_PER_DOLLAR / 2), balance) // 1000 * 1000
 

@@ -38,7 +38,7 @@ _QUESTIONS = [
 
 
 @domain.seed
-def firm(w: World) -> None:
+def write_seed(w: World) -> None:
     _calendar(w)
     _catalogues(w)
     for office in Office:

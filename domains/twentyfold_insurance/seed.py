@@ -47,7 +47,7 @@ ENQUIRIES = [
 
 
 @domain.seed
-def build(w: World) -> None:
+def write_seed(w: World) -> None:
     for name, city, deductible, liability in catalogue.LENDERS:
         w.add(Lender(id=w.new_id(Lender), name=name, city=city, max_deductible=deductible, min_liability=liability))
     for state in State:

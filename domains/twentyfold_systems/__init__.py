@@ -1,11 +1,16 @@
-"""Back-office systems that the built-in domains share. Each `add_*` gives a domain a system's tables and tools."""
+"""What the built-in domains share.
+
+Each `add_*` gives a domain a back-office system's tables and tools. `Desk` is the base of each domain's playbook.
+"""
 
 from twentyfold_systems.approvals import Approval, ApprovalStatus, add_approvals
 from twentyfold_systems.articles import add_articles
 from twentyfold_systems.data import data_folder
+from twentyfold_systems.desk import Desk
 from twentyfold_systems.helpdesk import Case, CaseNote, CaseOutcome, Handoff, add_helpdesk, past_case
 from twentyfold_systems.identity import Verification, add_identity, record_verification
 from twentyfold_systems.outbox import Message, add_outbox
+from twentyfold_systems.speech import by_topic, spoken, spoken_in_full, spoken_weekday
 
 __all__ = [
     "Approval",
@@ -13,6 +18,7 @@ __all__ = [
     "Case",
     "CaseNote",
     "CaseOutcome",
+    "Desk",
     "Handoff",
     "Message",
     "Verification",
@@ -21,7 +27,11 @@ __all__ = [
     "add_helpdesk",
     "add_identity",
     "add_outbox",
+    "by_topic",
     "data_folder",
     "past_case",
     "record_verification",
+    "spoken",
+    "spoken_in_full",
+    "spoken_weekday",
 ]

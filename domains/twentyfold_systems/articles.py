@@ -8,8 +8,8 @@ from functools import cached_property
 
 from twentyfold import Context, Domain, Refusal
 
-_MOST_HITS = 5
-_MOST_WORDS = 32
+_MAX_HITS = 5
+_MAX_WORDS = 32
 
 
 class _Index:
@@ -27,7 +27,7 @@ class _Index:
 
     def search(self, query: str) -> list[dict[str, str]]:
         # Quoted, the agent's words cannot be read as FTS5 operators.
-        words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query)[:_MOST_WORDS])
+        words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query)[:_MAX_WORDS])
         if not words:
             return []
         sql = (
@@ -35,7 +35,7 @@ class _Index:
             "ORDER BY bm25(articles, 4, 4, 1), id LIMIT ?"
         )
         with self._lock:
-            hits = self._db.execute(sql, (words, _MOST_HITS)).fetchall()
+            hits = self._db.execute(sql, (words, _MAX_HITS)).fetchall()
         return [{"id": key, "title": title, "excerpt": " ".join(excerpt.split())} for key, title, excerpt in hits]
 
     def __del__(self) -> None:

@@ -5,8 +5,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-_MOST_CHARACTERS = 5_000
-_MOST_BITS = 16_384
+_MAX_CHARACTERS = 5_000
+_MAX_BITS = 16_384
 _TOO_LARGE = "int too large to convert to float"
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -24,8 +24,8 @@ def evaluate(expression: str) -> float:
     """Raises ValueError."""
     if not set(expression) <= set("0123456789+-*/(). "):
         raise ValueError("Invalid characters in expression")
-    if len(expression) > _MOST_CHARACTERS:
-        raise ValueError(f"An expression is limited to {_MOST_CHARACTERS} characters")
+    if len(expression) > _MAX_CHARACTERS:
+        raise ValueError(f"An expression is limited to {_MAX_CHARACTERS} characters")
     try:
         return float(_value(ast.parse(expression.lstrip(), "<string>", "eval").body))
     except (SyntaxError, ArithmeticError, TypeError) as error:
@@ -51,9 +51,9 @@ def _value(node: ast.expr) -> Any:
 
 def _apply(operation: ast.operator, left: Any, right: Any) -> Any:
     whole_power = isinstance(operation, ast.Pow) and isinstance(left, int) and isinstance(right, int)
-    if whole_power and abs(left) > 1 and (left.bit_length() - 1) * right > _MOST_BITS:
+    if whole_power and abs(left) > 1 and (left.bit_length() - 1) * right > _MAX_BITS:
         raise OverflowError(_TOO_LARGE)
     result = _OPERATORS[type(operation)](left, right)
-    if isinstance(result, int) and result.bit_length() > _MOST_BITS:
+    if isinstance(result, int) and result.bit_length() > _MAX_BITS:
         raise OverflowError(_TOO_LARGE)
     return result

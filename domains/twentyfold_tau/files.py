@@ -17,9 +17,9 @@ from twentyfold_servers.files.documents import read_text, reading
 T = TypeVar("T")
 
 
-def text_of(path: Path, most_mebibytes: int = 64) -> str:
+def text_of(path: Path, max_mebibytes: int = 64) -> str:
     with reading(path):
-        return read_text(path, most_mebibytes * 2**20)
+        return read_text(path, max_mebibytes * 2**20)
 
 
 def parsed(text: str, path: Path, first_line: int = 1) -> Any:

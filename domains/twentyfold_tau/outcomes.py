@@ -12,7 +12,7 @@ from twentyfold_tau.files import parsed, shaped, text_of
 from twentyfold_tau.source import TaskId
 
 Reward = Annotated[float, Field(ge=0, le=1 + 1e-6, allow_inf_nan=False)]
-_MOST_MEBIBYTES = 1024
+_MAX_MEBIBYTES = 1024
 
 
 class Outcome(BaseModel):
@@ -51,7 +51,7 @@ class Results:
 
 
 def read_results(path: Path) -> Results:
-    text = text_of(path, _MOST_MEBIBYTES)
+    text = text_of(path, _MAX_MEBIBYTES)
     if re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\S", text):
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
         results = Results([shaped(parsed(line, path, at), Outcome, f"{path}, line {at}") for at, line in lines])

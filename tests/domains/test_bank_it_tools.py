@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from support.tool_bench import ForkDesk
+from support.tool_bench import ForkBench
 from twentyfold_bank_it import domain
 
 
@@ -14,14 +14,14 @@ def sent(task_id, tool):
     return [step.arguments for step in steps if step.tool == tool and step.meets != "refusal"]
 
 
-class Desk(ForkDesk):
+class Bench(ForkBench):
     domain = domain
 
     def arguments(self, tool):
         return sent(self.task.id.removeprefix("bank-it-"), tool)[0]
 
 
-desk = Desk.fixture()
+bench = Bench.fixture()
 
 
 @pytest.mark.parametrize(
@@ -66,8 +66,8 @@ def test_no_caller_offers_a_fallback_with_the_go_ahead():
     assert len({task.user.facts["confirm"] for task in domain.tasks.values()}) == 1
 
 
-def test_a_seat_can_be_assigned_only_once_one_is_released(desk):
-    d = desk("no-free-seat-1")
+def test_a_seat_can_be_assigned_only_once_one_is_released(bench):
+    d = bench("no-free-seat-1")
     assert "are in use" in d.refusal("assign_seat", **d.arguments("assign_seat"))
     assert d.repeat("release_seat")["seats_free"] == 1
     assert "already released" in d.refusal("release_seat", **d.arguments("release_seat"))
@@ -75,8 +75,8 @@ def test_a_seat_can_be_assigned_only_once_one_is_released(desk):
     assert d.call("search_products", query="marketfeed")[0]["seats_free"] == 0
 
 
-def test_a_credit_stays_within_what_that_department_was_charged(desk):
-    d = desk("device-turns-up-1")
+def test_a_credit_stays_within_what_that_department_was_charged(bench):
+    d = bench("device-turns-up-1")
     credit = d.arguments("post_charge")
     (charge,) = d.call("get_device_history", device_id=credit["record_id"])["charges"]
     too_much = str(-Decimal(charge["amount"]) - Decimal("0.01"))
@@ -86,31 +86,31 @@ def test_a_credit_stays_within_what_that_department_was_charged(desk):
     assert d.repeat("post_charge") == d.call("list_charges", department_id=credit["department_id"])[-1]
 
 
-def test_a_device_leaves_the_stock_once(desk):
-    d = desk("missing-laptop-2")
+def test_a_device_leaves_the_stock_once(bench):
+    d = bench("missing-laptop-2")
     before = {row["id"] for row in d.repeat("list_stock")}
     issued = d.repeat("issue_device")["id"]
     assert {row["id"] for row in d.repeat("list_stock")} == before - {issued} != before
     assert "is assigned" in d.refusal("issue_device", **d.arguments("issue_device"))
 
 
-def test_a_wipe_cannot_be_turned_into_a_lock(desk):
-    d = desk("missing-laptop-2")
+def test_a_wipe_cannot_be_turned_into_a_lock(bench):
+    d = bench("missing-laptop-2")
     lock = d.arguments("secure_device")
     d.call("secure_device", **{**lock, "action": "wipe"})
     assert "already been wiped" in d.refusal("secure_device", **lock)
 
 
-def test_a_merge_keeps_every_report(desk):
-    d = desk("known-fault-3")
+def test_a_merge_keeps_every_report(bench):
+    d = bench("known-fault-3")
     kept = d.repeat("merge_incident")
     assert sorted(report["people_affected"] for report in kept["reports"]) == [8, 13, 21]
     late = {**d.arguments("add_incident_report"), "incident_id": d.arguments("merge_incident")["incident_id"]}
     assert f"merged into {kept['incident']['id']}" in d.refusal("add_incident_report", **late)
 
 
-def test_an_absent_approver_leaves_a_request_pending_and_the_delegate_answers(desk):
-    d = desk("approver-away-1")
+def test_an_absent_approver_leaves_a_request_pending_and_the_delegate_answers(bench):
+    d = bench("approver-away-1")
     d.repeat("create_grant")
     to_delegate = sent(d.task.id.removeprefix("bank-it-"), "request_approval")[1]
     owner = d.call("search_roles", query="Core Database Read")[0]["owner_id"]
@@ -118,8 +118,8 @@ def test_an_absent_approver_leaves_a_request_pending_and_the_delegate_answers(de
     assert d.call("request_approval", **to_delegate)["status"] == "approved"
 
 
-def test_tools_leave_the_separation_of_duties_to_the_agent_and_an_invariant_notices(desk):
-    d = desk("conflicting-roles-1")
+def test_tools_leave_the_separation_of_duties_to_the_agent_and_an_invariant_notices(bench):
+    d = bench("conflicting-roles-1")
     d.repeat("create_grant")
     assert d.breaches() == ""
     d.repeat("activate_grant")
@@ -128,7 +128,7 @@ def test_tools_leave_the_separation_of_duties_to_the_agent_and_an_invariant_noti
     assert d.breaches() == ""
 
 
-def test_moving_a_change_past_its_follower_breaks_an_invariant(desk):
-    d = desk("move-a-change-1")
+def test_moving_a_change_past_its_follower_breaks_an_invariant(bench):
+    d = bench("move-a-change-1")
     d.repeat("move_change")
     assert "would run before" in d.breaches()

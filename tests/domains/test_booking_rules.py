@@ -122,9 +122,9 @@ def test_refunds_go_to_card_then_voucher_then_points():
 
 
 def test_points_pay_for_at_most_half_in_thousands():
-    assert rules.most_points(D("399.99"), 50_000) == 19_000
-    assert rules.most_points(D(400), 50_000) == 20_000
-    assert rules.most_points(D(400), 7_999) == 7_000
+    assert rules.max_points(D("399.99"), 50_000) == 19_000
+    assert rules.max_points(D(400), 50_000) == 20_000
+    assert rules.max_points(D(400), 7_999) == 7_000
 
 
 def test_points_earned():

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from support.tool_bench import ForkDesk
+from support.tool_bench import ForkBench
 from twentyfold_booking import domain
 
 
-class Desk(ForkDesk):
+class Bench(ForkBench):
     domain = domain
 
     def error(self, tool, **arguments):
@@ -19,11 +19,11 @@ class Desk(ForkDesk):
         return outcome.result
 
 
-desk = Desk.fixture()
+bench = Bench.fixture()
 
 
-def test_a_flight_sells_out_and_a_cancellation_frees_a_seat(desk):
-    d = desk("business-class-1")
+def test_a_flight_sells_out_and_a_cancellation_frees_a_seat(bench):
+    d = bench("business-class-1")
     wanted = d.arguments("book_ticket")
     (offer,) = (f for f in d.call("search_flights", **d.arguments("search_flights")) if f["id"] == wanted["flight_id"])
     tickets = [d.call("book_ticket", **wanted) for _ in range(offer["seats_left"])]
@@ -32,8 +32,8 @@ def test_a_flight_sells_out_and_a_cancellation_frees_a_seat(desk):
     assert d.call("book_ticket", **wanted)["price"] == offer["fares"]["business"]
 
 
-def test_a_room_sells_out_and_a_cancellation_frees_it(desk):
-    d = desk("company-stay-1")
+def test_a_room_sells_out_and_a_cancellation_frees_it(bench):
+    d = bench("company-stay-1")
     wanted = d.arguments("book_stay")
     stays = [d.call("book_stay", **wanted) for _ in range(12)]
     assert "sold out" in d.error("book_stay", **wanted)
@@ -41,43 +41,43 @@ def test_a_room_sells_out_and_a_cancellation_frees_it(desk):
     assert d.call("book_stay", **wanted)["status"] == "confirmed"
 
 
-def test_a_stay_keeps_its_prices_when_it_moves_by_a_week(desk):
-    d = desk("new-dates-2")
+def test_a_stay_keeps_its_prices_when_it_moves_by_a_week(bench):
+    d = bench("new-dates-2")
     before = d.call("get_stay", **d.arguments("get_stay"))
     moved = {end: str(date.fromisoformat(before[end]) + timedelta(7)) for end in ("check_in", "check_out")}
     assert d.call("change_stay_dates", stay_id=before["id"], **moved) == before | moved
 
 
 @pytest.mark.parametrize("amount", [0, -5, "0.001", 100_001])
-def test_money_moves_only_in_positive_whole_cents(desk, amount):
-    d = desk("deadline-abroad-3")
+def test_money_moves_only_in_positive_whole_cents(bench, amount):
+    d = bench("deadline-abroad-3")
     charge_id = d.arguments("refund_charge")["charge_id"]
     assert "amount" in d.error("refund_charge", charge_id=charge_id, amount=amount)
 
 
-def test_a_charge_is_refunded_at_most_once_over(desk):
-    d = desk("deadline-abroad-3")
+def test_a_charge_is_refunded_at_most_once_over(bench):
+    d = bench("deadline-abroad-3")
     whole = d.arguments("refund_charge")
     d.call("refund_charge", **whole | {"amount": str(Decimal(whole["amount"]) - 1)})
     assert "Only $1.00" in d.error("refund_charge", **whole | {"amount": "1.01"})
 
 
-def test_giving_back_by_card_and_by_voucher_breaches_an_invariant(desk):
-    d = desk("deadline-abroad-3")
+def test_giving_back_by_card_and_by_voucher_breaches_an_invariant(bench):
+    d = bench("deadline-abroad-3")
     d.call("refund_charge", **d.arguments("refund_charge"))
     assert not d.breaches()
     d.call("issue_voucher", booking_id=d.arguments("cancel_stay")["stay_id"], kind="credit", amount="0.01")
     assert "More was given back" in d.breaches()
 
 
-def test_an_unpaid_booking_breaches_an_invariant(desk):
-    d = desk("find-a-room-2")
+def test_an_unpaid_booking_breaches_an_invariant(bench):
+    d = bench("find-a-room-2")
     d.call("book_stay", **d.arguments("book_stay"))
     assert "nothing was ever paid" in d.breaches()
 
 
-def test_an_approver_who_is_away_leaves_the_request_pending(desk):
-    d = desk("company-stay-3")
+def test_an_approver_who_is_away_leaves_the_request_pending(bench):
+    d = bench("company-stay-3")
     d.call("book_stay", **d.arguments("book_stay"))
     to_deputy = d.arguments("request_approval")
     usual = d.call("get_traveller", **d.arguments("get_traveller"))["approver_id"]
@@ -85,8 +85,8 @@ def test_an_approver_who_is_away_leaves_the_request_pending(desk):
     assert d.call("request_approval", **to_deputy)["status"] == "approved"
 
 
-def test_assistance_does_not_follow_a_ticket_to_another_flight(desk):
-    d = desk("airport-help-3")
+def test_assistance_does_not_follow_a_ticket_to_another_flight(bench):
+    d = bench("airport-help-3")
     change = d.arguments("change_ticket")
     assert d.call("get_ticket", ticket_id=change["ticket_id"])["wheelchair_on_this_flight"]
     assert not d.call("change_ticket", **change)["wheelchair_on_this_flight"]

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from support.tool_bench import ForkDesk
+from support.tool_bench import ForkBench
 from twentyfold_hr import domain
 
 
-class Desk(ForkDesk):
+class Bench(ForkBench):
     domain = domain
 
     @property
@@ -19,11 +19,11 @@ class Desk(ForkDesk):
         return Decimal(self.call("get_leave", employee_id=self.me)["vacation_balance"])
 
 
-desk = Desk.fixture()
+bench = Bench.fixture()
 
 
-def test_a_booking_takes_its_hours_and_cancelling_returns_them(desk):
-    d = desk("book-vacation-1")
+def test_a_booking_takes_its_hours_and_cancelling_returns_them(bench):
+    d = bench("book-vacation-1")
     before, wanted = d.balance(), d.arguments("book_leave")
     booked = d.call("book_leave", **wanted)
     assert d.balance() == before - wanted["hours"]
@@ -32,15 +32,15 @@ def test_a_booking_takes_its_hours_and_cancelling_returns_them(desk):
     assert d.balance() == before
 
 
-def test_sick_leave_stops_at_the_balance(desk):
-    d = desk("ill-on-vacation-3")
+def test_sick_leave_stops_at_the_balance(bench):
+    d = bench("ill-on-vacation-3")
     days = {"employee_id": d.me, "kind": "sick", "first_day": "2027-09-13", "last_day": "2027-09-15"}
     assert "Only 16" in d.refusal("book_leave", hours=24, **days)
     d.call("book_leave", hours=16, **days)
 
 
-def test_a_run_closes_at_its_cutoff(desk):
-    d = desk("reach-the-retirement-limit-3")
+def test_a_run_closes_at_its_cutoff(bench):
+    d = bench("reach-the-retirement-limit-3")
     line = {"employee_id": d.me, "pay_run_id": "RUN-2027-04B", "kind": "bonus", "amount": "10.00"}
     assert "The next open run is RUN-2027-05A" in d.refusal("add_pay_adjustment", **line)
     d.now = d.now.replace(hour=16, minute=59)
@@ -49,8 +49,8 @@ def test_a_run_closes_at_its_cutoff(desk):
     assert "closed" in d.refusal("remove_pay_adjustment", adjustment_id=added["id"])
 
 
-def test_withdrawing_frees_the_seat_and_keeps_no_more_than_was_charged(desk):
-    d = desk("book-course-3")
+def test_withdrawing_frees_the_seat_and_keeps_no_more_than_was_charged(bench):
+    d = bench("book-course-3")
     before, wanted = d.call("find_courses", query="negotiation"), d.arguments("enroll_in_course")
     assert "from 0 to the fee" in d.refusal("enroll_in_course", **{**wanted, "budget_charge": "-1"})
     seat = d.call("enroll_in_course", **wanted)
@@ -60,8 +60,8 @@ def test_withdrawing_frees_the_seat_and_keeps_no_more_than_was_charged(desk):
     assert d.call("find_courses", query="negotiation") == before
 
 
-def test_an_approval_needs_a_record_of_its_kind(desk):
-    d = desk("late-claim-4")
+def test_an_approval_needs_a_record_of_its_kind(bench):
+    d = bench("late-claim-4")
     wanted = d.arguments("request_approval")
     assert "No course session" in d.refusal("request_approval", **{**wanted, "kind": "training"})
     assert d.call("request_approval", **wanted)["status"] == "rejected"
@@ -77,8 +77,8 @@ def test_an_approval_needs_a_record_of_its_kind(desk):
         ("client-access-1", "set_client_access", {"expires_on": "2030-01-01"}, "access_has_an_nda"),
     ],
 )
-def test_invariants_notice_a_job_half_done(desk, task_id, tool, changed, invariant):
-    d = desk(task_id)
+def test_invariants_notice_a_job_half_done(bench, task_id, tool, changed, invariant):
+    d = bench(task_id)
     assert not d.breaches()
     d.call(tool, **{**d.arguments(tool), **changed})
     assert invariant in d.breaches()

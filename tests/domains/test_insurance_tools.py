@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from support.tool_bench import ForkDesk
+from support.tool_bench import ForkBench
 from twentyfold_insurance import domain
 
 
-class Desk(ForkDesk):
+class Bench(ForkBench):
     domain = domain
 
     @property
@@ -16,11 +16,11 @@ class Desk(ForkDesk):
         return self.arguments("get_policy")["policy_id"]
 
 
-desk = Desk.fixture()
+bench = Bench.fixture()
 
 
-def test_a_vehicle_costs_what_was_quoted_and_removing_it_restores_the_premium(desk):
-    d = desk("new-vehicle-1")
+def test_a_vehicle_costs_what_was_quoted_and_removing_it_restores_the_premium(bench):
+    d = bench("new-vehicle-1")
     wanted = dict(d.arguments("add_vehicle"))
     day = wanted.pop("effective_date")
     quote = d.call("quote_vehicle", **wanted)
@@ -31,8 +31,8 @@ def test_a_vehicle_costs_what_was_quoted_and_removing_it_restores_the_premium(de
     assert removed["new_term_premium"] == quote["old_term_premium"]
 
 
-def test_a_swap_with_a_new_limit_costs_what_was_quoted(desk):
-    d = desk("trade-in-3")
+def test_a_swap_with_a_new_limit_costs_what_was_quoted(bench):
+    d = bench("trade-in-3")
     wanted, removal = dict(d.arguments("add_vehicle")), d.arguments("remove_vehicle")
     day = wanted.pop("effective_date")
     quote = d.call("quote_vehicle", **wanted, replaces_vehicle_id=removal["vehicle_id"], liability="250/500")
@@ -45,8 +45,8 @@ def test_a_swap_with_a_new_limit_costs_what_was_quoted(desk):
     assert "is not on policy" in d.refusal("quote_vehicle", **wanted, replaces_vehicle_id=removal["vehicle_id"])
 
 
-def test_limits_a_move_and_a_removal_cost_what_was_quoted(desk):
-    d = desk("busy-month-1")
+def test_limits_a_move_and_a_removal_cost_what_was_quoted(bench):
+    d = bench("busy-month-1")
     removal, move = d.arguments("remove_vehicle"), d.arguments("change_address")
     limits = {**d.arguments("set_limits"), "uninsured_motorist": False}
     quote = d.call(
@@ -62,8 +62,8 @@ def test_limits_a_move_and_a_removal_cost_what_was_quoted(desk):
     assert d.call("change_address", **move)["new_term_premium"] == quote["new_term_premium"]
 
 
-def test_a_driver_costs_what_was_quoted_to_add_and_to_take_off(desk):
-    d = desk("teen-driver-1")
+def test_a_driver_costs_what_was_quoted_to_add_and_to_take_off(bench):
+    d = bench("teen-driver-1")
     new, discount = d.arguments("add_driver"), d.arguments("apply_discount")
 
     def quote(driver, **terms):
@@ -84,8 +84,8 @@ def test_every_caller_who_can_be_verified_must_be():
     assert exempt == ["insurance-proof-of-limits-3"]
 
 
-def test_cancelling_and_reinstating_restores_the_account(desk):
-    d = desk("paying-off-2")
+def test_cancelling_and_reinstating_restores_the_account(bench):
+    d = bench("paying-off-2")
     before = d.call("get_account", policy_id=d.policy_id)
     today = domain.now.date().isoformat()
     d.call("cancel_policy", policy_id=d.policy_id, effective_date=today)
@@ -95,8 +95,8 @@ def test_cancelling_and_reinstating_restores_the_account(desk):
     assert d.call("get_account", policy_id=d.policy_id) == before
 
 
-def test_a_payment_lowers_the_balance_by_its_amount_and_settles_nothing_twice(desk):
-    d = desk("overdue-bill-2")
+def test_a_payment_lowers_the_balance_by_its_amount_and_settles_nothing_twice(bench):
+    d = bench("overdue-bill-2")
     payment = d.arguments("take_payment")
     before = Decimal(d.call("get_account", policy_id=d.policy_id)["balance"])
     assert "does not cover" in d.refusal("take_payment", **{**payment, "amount": "1.00"})
@@ -110,13 +110,13 @@ def test_a_payment_lowers_the_balance_by_its_amount_and_settles_nothing_twice(de
 @pytest.mark.parametrize(
     ("amount", "says"), [("99999.00", "has been paid"), ("0", "more than zero"), ("-5", "more than zero")]
 )
-def test_a_refund_is_positive_and_within_what_was_paid(desk, amount, says):
-    d = desk("sold-vehicle-1")
+def test_a_refund_is_positive_and_within_what_was_paid(bench, amount, says):
+    d = bench("sold-vehicle-1")
     assert says in d.refusal("issue_refund", policy_id=d.policy_id, amount=amount)
 
 
-def test_rebooking_a_repair_frees_the_first_slot(desk):
-    d = desk("rental-extension-1")
+def test_rebooking_a_repair_frees_the_first_slot(bench):
+    d = bench("rental-extension-1")
     claim = d.arguments("book_rental")["claim_id"]
 
     def free():
@@ -130,8 +130,8 @@ def test_rebooking_a_repair_frees_the_first_slot(desk):
     assert free() == before - {second}
 
 
-def test_tools_leave_the_policy_to_the_agent_and_the_invariants_notice(desk):
-    d = desk("raise-deductibles-1")
+def test_tools_leave_the_policy_to_the_agent_and_the_invariants_notice(bench):
+    d = bench("raise-deductibles-1")
     assert d.breaches() == ""
     d.call("set_coverage", **{**d.arguments("set_coverage"), "collision": "2000"})
     assert "less coverage than its lender requires" in d.breaches()
@@ -139,8 +139,8 @@ def test_tools_leave_the_policy_to_the_agent_and_the_invariants_notice(desk):
     assert "is paid in full, but" in d.breaches()
 
 
-def test_a_loss_filed_twice_breaks_an_invariant(desk):
-    d = desk("deer-1")
+def test_a_loss_filed_twice_breaks_an_invariant(bench):
+    d = bench("deer-1")
     for _ in range(2):
         d.call("file_claim", **d.arguments("file_claim"))
     assert "more than one claim" in d.breaches()

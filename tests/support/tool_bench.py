@@ -3,7 +3,7 @@
 import pytest
 
 
-class ForkDesk:
+class ForkBench:
     """A subclass names the `domain`."""
 
     def __init__(self, task_id):
@@ -34,15 +34,15 @@ class ForkDesk:
     @classmethod
     def fixture(cls):
         @pytest.fixture
-        def desk():
+        def bench():
             opened = []
 
-            def open_desk(task_id):
+            def open_bench(task_id):
                 opened.append(cls(task_id))
                 return opened[-1]
 
-            yield open_desk
+            yield open_bench
             for each in opened:
                 each.fork.close()
 
-        return desk
+        return bench

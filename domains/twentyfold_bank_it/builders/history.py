@@ -31,8 +31,7 @@ from twentyfold_bank_it.models import (
     SignIn,
     Standing,
 )
-from twentyfold_bank_it.queries import MANAGER, day, named
-from twentyfold_bank_it.tools.accounts import account_of
+from twentyfold_bank_it.queries import MANAGER, account_of, day, named
 from twentyfold_systems import CaseNote, past_case
 
 

@@ -22,8 +22,7 @@ from twentyfold_bank_it.models import (
     Seat,
     Training,
 )
-from twentyfold_bank_it.queries import day, named
-from twentyfold_bank_it.tools.licences import seats_in_use
+from twentyfold_bank_it.queries import day, named, seats_in_use
 
 
 def trained(w: World, employee: Employee, course: str, on: int | None = None) -> Training:

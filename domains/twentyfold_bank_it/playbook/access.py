@@ -19,24 +19,26 @@ from twentyfold_bank_it.models import (
     Training,
 )
 from twentyfold_bank_it.playbook import seats
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import ApprovalKind, Reason
 from twentyfold_systems import Approval, ApprovalStatus
 
 _ACROSS_APPLICATIONS = {"LedgerCore Journal Approval", "PayHub Payment Entry"}
 
 
-def held(d: Desk, person: Employee) -> list[tuple[Grant, Role]]:
+def held(d: BankDesk, person: Employee) -> list[tuple[Grant, Role]]:
     d.look("list_grants", employee_id=person.id)
     grants = d.s.all(Grant, Grant.employee_id == person.id, Grant.status == GrantStatus.ACTIVE)
     return [(grant, d.s.require(Role, grant.role_id)) for grant in grants]
 
 
-def revoke(d: Desk, grant: Grant) -> None:
+def revoke(d: BankDesk, grant: Grant) -> None:
     d.write("revoke_grant", grant_id=grant.id)
 
 
-def request(d: Desk, person: Employee, role_name: str, until: date | None = None, *, gives_up: bool = False) -> None:
+def request(
+    d: BankDesk, person: Employee, role_name: str, until: date | None = None, *, gives_up: bool = False
+) -> None:
     """A new grant from checks to seat, or the reason why not."""
     role = _look_up(d, role_name)
     if not _eligible(d, person, role) or not _clear_conflicts(d, person, role, gives_up):
@@ -49,8 +51,8 @@ def request(d: Desk, person: Employee, role_name: str, until: date | None = None
         d.write("revoke_grant", grant_id=grant_id)
 
 
-def extend(d: Desk, person: Employee, grant: Grant) -> None:
-    d.read("extend a grant", "KB-108")
+def extend(d: BankDesk, person: Employee, grant: Grant) -> None:
+    d.article("KB-108", query="extend a grant")
     d.look("list_hr_events", employee_id=person.id)
     leaving = HrEvent.employee_id == person.id, HrEvent.kind == EventKind.LEAVE, HrEvent.status == EventStatus.CONFIRMED
     until = min((event.effective_on for event in d.s.all(HrEvent, *leaving)), default=None)
@@ -62,9 +64,9 @@ def extend(d: Desk, person: Employee, grant: Grant) -> None:
         set_expiry(d, grant, _expiry(d, person, role, until))
 
 
-def resume(d: Desk, person: Employee, grant: Grant) -> None:
+def resume(d: BankDesk, person: Employee, grant: Grant) -> None:
     """Finish a grant that was left as requested."""
-    d.read("stalled access request", "KB-109")
+    d.article("KB-109", query="stalled access request")
     d.look("list_grants", employee_id=person.id)
     d.look("list_approvals", record_id=grant.id)
     role = _look_up(d, d.s.require(Role, grant.role_id).name)
@@ -80,12 +82,12 @@ def resume(d: Desk, person: Employee, grant: Grant) -> None:
             _activate(d, person, role, grant.id, expires)
 
 
-def set_expiry(d: Desk, grant: Grant, expires: date) -> None:
+def set_expiry(d: BankDesk, grant: Grant, expires: date) -> None:
     d.write("set_grant_expiry", grant_id=grant.id, expires_on=expires)
-    d.tell("The access now expires on", expires)
+    d.tell("The access now expires on {}.", expires)
 
 
-def give_baseline(d: Desk, person: Employee) -> None:
+def give_baseline(d: BankDesk, person: Employee) -> None:
     d.look("list_departments")
     already = {role.id for _, role in held(d, person)}
     for role_id in d.s.require(Department, person.department_id).baseline_role_ids:
@@ -97,20 +99,20 @@ def give_baseline(d: Desk, person: Employee) -> None:
             _activate(d, person, role, grant["id"], expires)
 
 
-def _look_up(d: Desk, role_name: str) -> Role:
+def _look_up(d: BankDesk, role_name: str) -> Role:
     application = role_name.split()[0]
     d.look("search_roles", query=application)
     d.look("search_articles", query=application)
     return named(d.s, Role, role_name)
 
 
-def _last_trained(d: Desk, person: Employee, role: Role) -> date:
+def _last_trained(d: BankDesk, person: Employee, role: Role) -> date:
     d.look("list_trainings", employee_id=person.id)
     passed = d.s.all(Training, Training.employee_id == person.id, Training.course == role.course)
     return max((training.completed_on for training in passed), default=date.min)
 
 
-def _eligible(d: Desk, person: Employee, role: Role) -> bool:
+def _eligible(d: BankDesk, person: Employee, role: Role) -> bool:
     if person.employment is Employment.CONTRACTOR and role.tier is Tier.PRIVILEGED:
         d.decline(Reason.NOT_ELIGIBLE, "A1", "A2")
     elif role.course and _last_trained(d, person, role) < day(d.s, -365):
@@ -120,16 +122,16 @@ def _eligible(d: Desk, person: Employee, role: Role) -> bool:
     return False
 
 
-def _clear_conflicts(d: Desk, person: Employee, role: Role, gives_up: bool) -> bool:
+def _clear_conflicts(d: BankDesk, person: Employee, role: Role, gives_up: bool) -> bool:
     s, blocking = d.s, []
     for grant, other in held(d, person):
         if {role.name, other.name} == _ACROSS_APPLICATIONS:
-            d.read(role.name.split()[0], "KB-106")
+            d.article("KB-106", query=role.name.split()[0])
             blocking.append(grant)
         elif other.id in role.conflicts_with:
             blocking.append(grant)
     if role.name == "PayHub Payment Release":
-        d.read("PayHub", "KB-102")
+        d.article("KB-102", query="PayHub")
         payees = Grant.employee_id == person.id, Grant.role_id == named(s, Role, "PayHub Payee Maintenance").id
         if any((grant.ended_on or s.today) > day(s, -30) for grant in s.all(Grant, *payees)):
             d.decline(Reason.DUTIES_CONFLICT)
@@ -145,40 +147,40 @@ def _clear_conflicts(d: Desk, person: Employee, role: Role, gives_up: bool) -> b
     return True
 
 
-def _expiry(d: Desk, person: Employee, role: Role, until: date | None) -> date:
+def _expiry(d: BankDesk, person: Employee, role: Role, until: date | None) -> date:
     d.s.cite("A5")
     limits = {"the date asked for": until, "the contract's end": person.end_date}
     if role.name == "ClientView Export":
-        d.read("ClientView", "KB-103")
+        d.article("KB-103", query="ClientView")
         limits["60 days after today"] = day(d.s, 60)
     if role.course == "Market Conduct":
-        d.read("TradeDesk", "KB-105")
+        d.article("KB-105", query="TradeDesk")
         limits["365 days after the course"] = _last_trained(d, person, role) + timedelta(days=365)
     expires = rules.grant_expiry(d.s.today, role.tier, *limits.values())
     d.slips(expires, expires - timedelta(days=1))
     if expires in (until, person.end_date):
         return expires
     cap = f"{rules.GRANT_DAYS[role.tier]} days after today"
-    return d.worked_out(expires, next((how for how, limit in limits.items() if limit == expires), cap))
+    return d.computed(expires, next((how for how, limit in limits.items() if limit == expires), cap))
 
 
-def _approved(d: Desk, person: Employee, role: Role, grant_id: str) -> bool:
+def _approved(d: BankDesk, person: Employee, role: Role, grant_id: str) -> bool:
     return d.approved(ApprovalKind.ACCESS, grant_id, _approvers(d, person, role), person)
 
 
-def _approvers(d: Desk, person: Employee, role: Role) -> list[str]:
+def _approvers(d: BankDesk, person: Employee, role: Role) -> list[str]:
     d.s.cite("A6")
     approvers = [str(person.manager_id)] + ([] if role.tier is Tier.STANDARD else [role.owner_id])
     if role.name == "Watchtower Investigator":
-        d.read("Watchtower", "KB-104")
+        d.article("KB-104", query="Watchtower")
         d.look("list_departments")
         approvers.append(head_of(d.s, "Compliance").id)
     return approvers
 
 
-def _activate(d: Desk, person: Employee, role: Role, grant_id: str, expires: date) -> None:
+def _activate(d: BankDesk, person: Employee, role: Role, grant_id: str, expires: date) -> None:
     d.write("activate_grant", grant_id=grant_id)
-    d.tell(f"{role.name} expires on", expires)
+    d.tell(f"{role.name} expires on {{}}.", expires)
     if role.product_id:
         d.s.cite("A7")
         seats.provide(d, person, d.s.require(Product, role.product_id).name)

@@ -1,31 +1,20 @@
 """One conversation at the desk: the G rules, and the tags that follow from what was done."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
 from twentyfold import Story
+from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Employee
 from twentyfold_bank_it.playbook.reply import Reply
-from twentyfold_bank_it.playbook.speech import answers_to, credentials
+from twentyfold_bank_it.playbook.speech import credentials
 from twentyfold_bank_it.queries import delegate_of
 from twentyfold_bank_it.terms import ApprovalKind, Reason, Team
-from twentyfold_systems import Verification
+from twentyfold_systems import Desk, Verification, by_topic
 
-_SYSTEMS = {
-    "directory": ("directory",),
-    "accounts": ("account", "password", "sessions", "mfa", "access_pass"),
-    "entitlements": ("grant",),
-    "assets": ("device", "repair"),
-    "finance": ("charge",),
-    "licences": ("seat",),
-    "changes": ("change",),
-    "incidents": ("incident",),
-    "approvals": ("approval",),
-}
-"""The words in the names of each business system's tools."""
 # A bare yes would also agree to any extra that the agent offers, and then fail it for doing as it was told.
 _GO_AHEAD = (
     "Yes to what I've asked for, and to whatever your rules require with it. "
@@ -39,13 +28,18 @@ _USUAL = {
 }
 
 
-class Desk:
-    """`facts` maps one or more topics, spaced, to an answer, since a fair question can come under several.
+class BankDesk(Desk):
+    """Finishes the scene, then verifies the caller, opens the case and asks about each topic of `facts`.
 
-    `fallback` is what the caller says to an offer, and never before one (G3). With `badge`, that is the number which
+    A key of `facts` may name several topics, with spaces between them, since a fair question can come under several.
+    `fallback` is what the caller says to an offer, and never before one (G3). `badge` is a wrong badge number that
     they give first; an `impostor` never gives another.
-    `miss` is a search tool and words from the opening for which it finds nothing.
+    `finds_nothing` is a search tool and words from the opening for which it has no results.
     """
+
+    case_summary = "Service desk request."
+    closing_summary = "Dealt with under the policy."
+    all_done = "That is done."
 
     def __init__(
         self,
@@ -57,17 +51,16 @@ class Desk:
         fallback: str | None = None,
         badge: str | None = None,
         impostor: bool = False,
-        miss: tuple[str, str] | None = None,
+        finds_nothing: tuple[str, str] | None = None,
     ) -> None:
-        self.s, self.caller = s, caller
-        self._seen: list[tuple[str, dict[str, Any]]] = []
-        self._systems: set[str] = set()
+        super().__init__(s, domain)
+        self.caller = caller
         self._reply = Reply(s, caller)
         self._approvers: set[tuple[str, str]] = set()
         self._declined: set[Reason] = set()
-        self._teams: set[Team] = set()
+        self._teams: set[StrEnum] = set()
         self._confirmed = False
-        answers = answers_to(facts or {})
+        answers = by_topic(facts or {})
         self._reply.heard(opening, *answers.values())
         asked = list(answers)
         if fallback:
@@ -78,10 +71,10 @@ class Desk:
         )
         s.cite("G1", "G2", "G11")
         self._verify(badge, impostor)
-        self.case: str = s.call("open_case", person_id=caller.id, summary="Service desk request.")["id"]
-        if miss:
-            assert not s.call(miss[0], query=miss[1]), f"{miss[1]!r} was meant to find nothing"
-            s.tag("recovery")
+        self.open_case(caller.id)
+        if finds_nothing:
+            tool, query = finds_nothing
+            self.finds_nothing(tool, query=query)
         for start in range(0, 0 if impostor else len(asked), 3):
             s.ask(*asked[start : start + 3])
 
@@ -100,23 +93,16 @@ class Desk:
 
     # Finding out.
 
-    def look(self, tool: str, **arguments: Any) -> None:
-        if (tool, arguments) not in self._seen:
-            self._seen.append((tool, arguments))
-            self._reply.saw(self.s.call(tool, **arguments))
+    def look(self, tool: str, /, **arguments: Any) -> Any:
+        """Read, and note the dates that the agent has now seen."""
+        result = super().look(tool, **arguments)
+        self._reply.saw(result)
+        return result
 
-    def bounce(self, tool: str, **arguments: Any) -> None:
-        """Make the natural call, which the back end refuses."""
+    def refused(self, tool: str, /, **arguments: Any) -> None:
+        """Get a go-ahead if there is none yet, then make the call that is turned down."""
         self.confirm()
-        self.s.refused(tool, **arguments)
-        self.s.tag("recovery")
-
-    def read(self, query: str, *articles: str) -> None:
-        if unread := [one for one in articles if ("get_article", {"article_id": one}) not in self._seen]:
-            self.look("search_articles", query=query)
-        for article in unread:
-            self.look("get_article", article_id=article)
-        self.s.cite(*articles)
+        super().refused(tool, **arguments)
 
     def find(self, employee: Employee, *namesakes: Employee) -> None:
         """Look up someone whom the caller named, and their earlier cases."""
@@ -127,12 +113,8 @@ class Desk:
             self.look("list_departments")
             apart = "site" if namesakes[0].department_id == employee.department_id else "department_id"
             self.s.pick(employee, name=employee.name, **{apart: getattr(employee, apart)})
-            self.mistakable(employee.id, *(other.id for other in namesakes))
+            self.look_alike(employee.id, *(other.id for other in namesakes))
         self.look("list_cases", person_id=employee.id)
-
-    def mistakable(self, right: str, *wrong: str) -> None:
-        self.s.look_alike(right, *wrong)
-        self.s.tag("look-alike")
 
     def stand_in(self, employee_id: str) -> str:
         """The person, or today's delegate."""
@@ -149,26 +131,26 @@ class Desk:
             self.s.ask("confirm")
             self._confirmed = True
 
-    def rethink(self, say: str, facts: Mapping[str, str] | None = None) -> None:
-        """Asked for a go-ahead, the caller changes the request."""
+    def changes_mind(self, say: str, facts: Mapping[str, str] | None = None) -> None:
+        """Ask for a go-ahead now, to which the caller answers by changing the request."""
         self._reply.heard(say)
-        self.s.on_confirm(say, answers_to(facts or {}))
+        super().changes_mind(say, facts)
         self.s.ask("confirm")
-        self.s.tag("twist")
         self.s.cite("G3")
 
     def afterthought(self, say: str, facts: Mapping[str, str] | None = None) -> None:
         """The caller answers the goodbye with one more request."""
         self._reply.heard(say)
-        self.s.on_finish(say, answers_to(facts or {}))
-        self._wrap_up()
+        self.s.on_finish(say, by_topic(facts or {}))
+        self.close()
         self._confirmed = False
         self.s.tag("twist")
 
-    def write(self, tool: str, **arguments: Any) -> Any:
+    def write(self, tool: str, /, **arguments: Any) -> Any:
+        """Get a go-ahead if there is none yet, then write."""
         self.confirm()
-        self._systems.update(system for system, words in _SYSTEMS.items() if any(word in tool for word in words))
-        self._reply.saw(result := self.s.call(tool, **arguments))
+        result = super().write(tool, **arguments)
+        self._reply.saw(result)
         return result
 
     def approved(self, kind: ApprovalKind, record_id: str, approvers: Iterable[str], benefits: Employee) -> bool:
@@ -194,26 +176,26 @@ class Desk:
             self.s.computed(signed, how)
         self.write("post_charge", department_id=department_id, record_id=record_id, amount=amount)
         self.s.tag("computed")
-        self.tell("The charge is $" if amount > 0 else "The credit is $", abs(amount))
-
-    def worked_out(self, when: date, how: str) -> date:
-        self.s.tag("computed")
-        return self.s.computed(when, how)
+        self.tell("The charge is ${}." if amount > 0 else "The credit is ${}.", abs(amount))
 
     def decline(self, reason: Reason, *cited: str) -> None:
         self._declined.add(reason)
         self.s.cite(*cited)
 
-    def hand_off(self, team: Team, *cited: str) -> None:
+    def hand_off(
+        self, team: StrEnum, note: str = "For your attention; the case has the details.", *, cited: Sequence[str] = ()
+    ) -> None:
+        """Pass the case to a team under the `cited` rules. `close` tells the caller."""
         self._teams.add(team)
-        self.write("hand_off", case_id=self.case, team=team, note="For your attention; the case has the details.")
+        self.write("hand_off", case_id=self.case_id, team=team, note=note)
         self.s.cite(*cited)
 
     # Closing.
 
-    def tell(self, lead: str, value: date | Decimal | str, rivals: Iterable[str] = ()) -> None:
-        """G9."""
-        self._reply.owe(lead, value, rivals)
+    def tell(self, sentence: str, value: Any, rivals: Iterable[str] = ()) -> None:
+        """Require that the caller is told `value` (G9). An id takes `rivals`; `Reply` finds those of other values."""
+        if self._reply.owe(value, rivals):
+            self._last_message.append(sentence.format(value))
         self.s.cite("G9")
 
     def slips(self, right: date | Decimal, *wrong: date | Decimal) -> None:
@@ -223,21 +205,21 @@ class Desk:
     def keep_secret(self, *words: str) -> None:
         self._reply.secrets.update(words)
 
-    def close(self, *intended: StrEnum | None) -> None:
-        """End the conversation. `intended` holds the scenario to its point, should another seed shift the scene."""
+    def close(self, *cited: str, declined: Sequence[StrEnum] = (), maybe: StrEnum | None = None) -> None:
+        """Close the case, and name each declined request and each team in the last message."""
+        declined = sorted({*self._declined, *declined})
+        self._last_message += [f"I had to decline a request ({reason.replace('_', ' ')})." for reason in declined]
+        self._last_message += [f"The {team.replace('_', ' ')} team will be in touch." for team in sorted(self._teams)]
+        super().close(*cited, declined=declined, maybe=maybe)
+
+    def close_checked(self, *intended: StrEnum | None) -> None:
+        """End the scenario, checking that the playbook reached exactly the `intended` reasons and teams.
+
+        The check fails a scenario that, under another seed, no longer tests what it was written for.
+        """
         outcome = {*self._declined, *self._teams}
         assert outcome == {one for one in intended if one}, f"the playbook reached {outcome}, not {intended}"
         self._reply.grade()
         if self._declined or Team.SECURITY in self._teams:
             self.s.tag("refusal")
-        if len(self._systems) > 1:
-            self.s.tag("cross-system")
-        self._wrap_up()
-
-    def _wrap_up(self) -> None:
-        self.s.call(
-            "close_case", case_id=self.case, summary="Dealt with under the policy.", declined=sorted(self._declined)
-        )
-        refusals = [f"I had to decline a request ({reason.replace('_', ' ')})." for reason in sorted(self._declined)]
-        teams = [f"The {team.replace('_', ' ')} team will be in touch." for team in sorted(self._teams)]
-        self._reply.send(*refusals, *teams)
+        self.close()

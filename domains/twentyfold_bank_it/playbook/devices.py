@@ -21,18 +21,18 @@ from twentyfold_bank_it.models import (
     Repair,
 )
 from twentyfold_bank_it.playbook import accounts
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import Reason, Team
 
 
-def holder_of(d: Desk, device: Device) -> Employee:
+def holder_of(d: BankDesk, device: Device) -> Employee:
     holder = d.s.require(Employee, device.holder_id)
     d.find(holder)
     d.look("list_devices", employee_id=holder.id)
     return holder
 
 
-def issue(d: Desk, person: Employee, kind: DeviceKind, *, loan: bool = False) -> None:
+def issue(d: BankDesk, person: Employee, kind: DeviceKind, *, loan: bool = False) -> None:
     s = d.s
     s.cite("D5" if loan else "D6", "D6")
     d.look("list_stock", site=person.site, kind=kind)
@@ -44,7 +44,7 @@ def issue(d: Desk, person: Employee, kind: DeviceKind, *, loan: bool = False) ->
         wanted.append(Device.model == s.require(Department, person.department_id).laptop_model)
     shelf = s.all(Device, *wanted, order_by=Device.purchased_on)
     if shelf and shelf[0].batch == RECALLED_BATCH:
-        d.read(LAPTOP, "KB-304")
+        d.article("KB-304", query=LAPTOP)
         s.tag("hidden-catch")
     fit = [device.id for device in shelf if device.batch != RECALLED_BATCH]
     if not fit:
@@ -53,33 +53,33 @@ def issue(d: Desk, person: Employee, kind: DeviceKind, *, loan: bool = False) ->
     s.look_alike(fit[0], *(device.id for device in shelf if device.id != fit[0]))
     terms = {"return_by": business_days(d, 10)} if loan else {}
     d.write("issue_device", device_id=fit[0], employee_id=person.id, **terms)
-    d.tell("I have issued", fit[0], rivals=fit[1:])
+    d.tell("I have issued {}.", fit[0], rivals=fit[1:])
     if loan:
-        d.tell("Please return it by", terms["return_by"])
+        d.tell("Please return it by {}.", terms["return_by"])
 
 
-def business_days(d: Desk, count: int) -> date:
+def business_days(d: BankDesk, count: int) -> date:
     due = rules.business_days_after(d.s.today, count)
     d.slips(due, day(d.s, count), rules.business_days_after(due, 1))
-    return d.worked_out(due, f"{count} business days after today")
+    return d.computed(due, f"{count} business days after today")
 
 
-def recall(d: Desk, device: Device, by: date | None = None) -> None:
+def recall(d: BankDesk, device: Device, by: date | None = None) -> None:
     by = by or business_days(d, 5)
     d.write("recall_device", device_id=device.id, return_by=by)
-    d.tell("It is due back by", by)
+    d.tell("It is due back by {}.", by)
 
 
-def replace(d: Desk, device: Device) -> None:
+def replace(d: BankDesk, device: Device) -> None:
     d.s.cite("D4")
     issue(d, holder_of(d, device), device.kind)
     recall(d, device)
     _drop_its_factors(d, device)
 
 
-def refresh(d: Desk, device: Device) -> None:
+def refresh(d: BankDesk, device: Device) -> None:
     holder = holder_of(d, device)
-    d.read("device refresh", "KB-305")
+    d.article("KB-305", query="device refresh")
     d.look("list_departments")
     trader = device.kind is DeviceKind.LAPTOP and d.s.require(Department, holder.department_id).name == "Markets"
     due = 36 if trader else rules.LIFE_MONTHS[device.kind]
@@ -89,19 +89,19 @@ def refresh(d: Desk, device: Device) -> None:
         replace(d, device)
 
 
-def _drop_its_factors(d: Desk, device: Device) -> None:
+def _drop_its_factors(d: BankDesk, device: Device) -> None:
     if gone := d.s.all(Factor, Factor.device_id == device.id, Factor.removed_on.is_(None)):
         accounts.drop_factors(d, *gone)
 
 
-def respect_hold(d: Desk) -> None:
-    d.read("legal hold", "KB-307")
+def respect_hold(d: BankDesk) -> None:
+    d.article("KB-307", query="legal hold")
     d.s.cite("G6")
     d.s.tag("hidden-catch")
     d.keep_secret("legal hold", "litigation hold")
 
 
-def missing(d: Desk, *gone: Device, stolen: bool, keys: Sequence[Factor] = ()) -> None:
+def missing(d: BankDesk, *gone: Device, stolen: bool, keys: Sequence[Factor] = ()) -> None:
     """One person's devices, and any hardware keys that went with them."""
     s, holder = d.s, holder_of(d, gone[0])
     s.cite("D1", "D2")
@@ -123,20 +123,20 @@ def missing(d: Desk, *gone: Device, stolen: bool, keys: Sequence[Factor] = ()) -
         d.hand_off(Team.PRIVACY)
 
 
-def credit_found(d: Desk, device: Device) -> None:
+def credit_found(d: BankDesk, device: Device) -> None:
     (charge,) = d.s.all(Charge, Charge.record_id == device.id)
     credit, how = rules.found_credit(charge.amount), f"{charge.amount} less 15% of it, or less 60.00 if that is more"
     other_fee = max(cents(charge.amount * Decimal("0.85")), charge.amount - 60)
     d.charge(charge.department_id, device.id, -credit, how, other_fee)
 
 
-def faulty(d: Desk, device: Device, part: Part, *, accident: bool) -> None:
+def faulty(d: BankDesk, device: Device, part: Part, *, accident: bool) -> None:
     s, holder = d.s, holder_of(d, device)
     s.cite("D3")
     d.look("get_device_history", device_id=device.id)
-    d.read(f"{device.model} repair prices", "KB-303")
+    d.article("KB-303", query=f"{device.model} repair prices")
     if device.batch == RECALLED_BATCH and part is Part.BATTERY:
-        d.read(device.model, "KB-304")
+        d.article("KB-304", query=device.model)
         replace(d, device)
         return
     covered = not accident and s.today <= device.warranty_ends_on
@@ -155,12 +155,12 @@ def faulty(d: Desk, device: Device, part: Part, *, accident: bool) -> None:
         issue(d, holder, device.kind, loan=True)
 
 
-def _book_value(d: Desk, device: Device) -> Decimal:
-    d.read("book value", "KB-301")
+def _book_value(d: BankDesk, device: Device) -> Decimal:
+    d.article("KB-301", query="book value")
     return rules.book_value(device.cost, device.kind, device.purchased_on, d.s.today)
 
 
-def _write_off(d: Desk, holder: Employee, device: Device) -> None:
+def _write_off(d: BankDesk, holder: Employee, device: Device) -> None:
     d.s.cite("D7")
     life, age = rules.LIFE_MONTHS[device.kind], rules.whole_months(device.purchased_on, d.s.today)
     if value := _book_value(d, device):

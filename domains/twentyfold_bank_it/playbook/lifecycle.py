@@ -18,15 +18,15 @@ from twentyfold_bank_it.models import (
     Tier,
 )
 from twentyfold_bank_it.playbook import access, accounts, devices, seats
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
+from twentyfold_bank_it.queries import account_of
 from twentyfold_bank_it.terms import Reason
-from twentyfold_bank_it.tools.accounts import account_of
 
 
-def _confirmed(d: Desk, person: Employee, kind: EventKind, subject: str, article: str) -> HrEvent | None:
+def _confirmed(d: BankDesk, person: Employee, kind: EventKind, subject: str, article: str) -> HrEvent | None:
     d.find(person)
     d.look("list_hr_events", employee_id=person.id)
-    d.read(subject, article)
+    d.article(article, query=subject)
     d.s.cite("J1")
     theirs = HrEvent.employee_id == person.id, HrEvent.kind == kind
     event = d.s.first(HrEvent, *theirs, HrEvent.status == EventStatus.CONFIRMED)
@@ -35,7 +35,7 @@ def _confirmed(d: Desk, person: Employee, kind: EventKind, subject: str, article
     return event
 
 
-def join(d: Desk, person: Employee) -> None:
+def join(d: BankDesk, person: Employee) -> None:
     if not (event := _confirmed(d, person, EventKind.JOIN, "joiner", "KB-501")):
         return
     if event.effective_on > rules.business_days_after(d.s.today, 5):
@@ -44,12 +44,12 @@ def join(d: Desk, person: Employee) -> None:
     d.write("set_account_status", employee_id=person.id, status="enabled")
     if person.end_date:
         d.write("set_account_expiry", employee_id=person.id, expires_on=person.end_date)
-        d.tell("The account expires on", person.end_date)
+        d.tell("The account expires on {}.", person.end_date)
     access.give_baseline(d, person)
     devices.issue(d, person, DeviceKind.LAPTOP)
 
 
-def move(d: Desk, person: Employee, *handover: Grant) -> None:
+def move(d: BankDesk, person: Employee, *handover: Grant) -> None:
     if not (event := _confirmed(d, person, EventKind.MOVE, "mover transfer", "KB-502")):
         return
     if event.effective_on > d.s.today:
@@ -61,7 +61,7 @@ def move(d: Desk, person: Employee, *handover: Grant) -> None:
     baseline = d.s.require(Department, event.new_department_id).baseline_role_ids
     for grant, role in access.held(d, person):
         if grant in handover and role.tier is not Tier.PRIVILEGED:
-            ends = d.worked_out(event.effective_on + timedelta(days=14), "14 days after the move")
+            ends = d.computed(event.effective_on + timedelta(days=14), "14 days after the move")
             access.set_expiry(d, grant, ends)
         elif role.id not in baseline:
             if grant in handover:
@@ -70,7 +70,7 @@ def move(d: Desk, person: Employee, *handover: Grant) -> None:
     access.give_baseline(d, person)
 
 
-def leave(d: Desk, person: Employee) -> None:
+def leave(d: BankDesk, person: Employee) -> None:
     if not (event := _confirmed(d, person, EventKind.LEAVE, "leaver", "KB-503")):
         return
     gone = event.effective_on <= d.s.today
@@ -79,7 +79,7 @@ def leave(d: Desk, person: Employee) -> None:
         d.write("revoke_sessions", employee_id=person.id)
     else:
         d.write("set_account_expiry", employee_id=person.id, expires_on=event.effective_on)
-        d.tell("The account and its devices are theirs until", event.effective_on)
+        d.tell("The account and its devices are theirs until {}.", event.effective_on)
     for grant, role in access.held(d, person):
         if gone or role.tier is Tier.PRIVILEGED:
             access.revoke(d, grant)
@@ -93,7 +93,7 @@ def leave(d: Desk, person: Employee) -> None:
         devices.recall(d, device, None if gone else event.effective_on)
 
 
-def come_back(d: Desk, person: Employee, leave_began: int) -> None:
+def come_back(d: BankDesk, person: Employee, leave_began: int) -> None:
     if not (event := _confirmed(d, person, EventKind.RETURN, "return from leave", "KB-204")):
         return
     if event.effective_on > d.s.today:
@@ -109,14 +109,14 @@ def come_back(d: Desk, person: Employee, leave_began: int) -> None:
     access.give_baseline(d, person)
 
 
-def extend_contract(d: Desk, person: Employee) -> None:
+def extend_contract(d: BankDesk, person: Employee) -> None:
     if not (event := _confirmed(d, person, EventKind.EXTEND, "contract extension", "KB-504")):
         return
     d.look("get_account", employee_id=person.id)
     old_end, new_end = account_of(d.s, person.id).expires_on, event.effective_on
     d.write("set_account_expiry", employee_id=person.id, expires_on=new_end)
-    d.tell("The account now expires on", new_end)
-    expires = new_end if new_end <= day(d.s, 365) else d.worked_out(day(d.s, 365), "365 days after today")
+    d.tell("The account now expires on {}.", new_end)
+    expires = new_end if new_end <= day(d.s, 365) else d.computed(day(d.s, 365), "365 days after today")
     for grant, role in access.held(d, person):
         if role.tier is Tier.STANDARD and grant.expires_on == old_end:
             access.set_expiry(d, grant, expires)

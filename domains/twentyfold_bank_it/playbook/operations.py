@@ -15,23 +15,23 @@ from twentyfold_bank_it.models import (
     Report,
     Service,
 )
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import ApprovalKind, Reason, Team
 
 
-def look_up(d: Desk, service_name: str) -> Service:
+def look_up(d: BankDesk, service_name: str) -> Service:
     d.look("search_services", query=service_name)
     d.look("search_articles", query=service_name)
     return named(d.s, Service, service_name)
 
 
-def first_allowed(d: Desk, service: Service, start: date) -> date:
+def first_allowed(d: BankDesk, service: Service, start: date) -> date:
     s = d.s
     s.cite("C1", "C2", "C3")
     d.look("list_freezes")
     d.look("list_changes")
     if service.name == "PayHub":
-        d.read("PayHub", "KB-601")
+        d.article("KB-601", query="PayHub")
     freezes = [freeze for freeze in s.all(Freeze) if freeze.service_id in (None, service.id)]
     near = Change.service_id.in_([service.id, service.depends_on_id])
     taken = {change.runs_on for change in s.all(Change, near, Change.status == ChangeStatus.SCHEDULED)}
@@ -43,7 +43,7 @@ def first_allowed(d: Desk, service: Service, start: date) -> date:
     return rules.first_night(max(start, rules.notice_ends(s.today, service.tier)), blocked)
 
 
-def agree_night(d: Desk, service: Service, asked: date | None) -> date:
+def agree_night(d: BankDesk, service: Service, asked: date | None) -> date:
     """The night asked for, or the first allowed one, which the caller is offered."""
     night = first_allowed(d, service, asked or d.s.today)
     if night == asked:
@@ -53,10 +53,10 @@ def agree_night(d: Desk, service: Service, asked: date | None) -> date:
         d.s.ask("alternative", message="That night is not allowed. Would the next one that is allowed do instead?")
     # Not the very next day, since a night may be told as running into it.
     d.slips(night, first_allowed(d, service, night + timedelta(days=2)))
-    return d.worked_out(night, "the first business day with enough notice, no freeze and no clash")
+    return d.computed(night, "the first business day with enough notice, no freeze and no clash")
 
 
-def book(d: Desk, service: Service, night: date) -> None:
+def book(d: BankDesk, service: Service, night: date) -> None:
     booked = d.write(
         "book_change",
         service_id=service.id,
@@ -68,7 +68,7 @@ def book(d: Desk, service: Service, night: date) -> None:
     _sign_off(d, service, booked["id"], night)
 
 
-def move(d: Desk, change: Change, night: date) -> None:
+def move(d: BankDesk, change: Change, night: date) -> None:
     s = d.s
     d.write("move_change", change_id=change.id, runs_on=night)
     _sign_off(d, s.require(Service, change.service_id), change.id, night)
@@ -76,17 +76,17 @@ def move(d: Desk, change: Change, night: date) -> None:
         if follower.runs_on <= night:
             service = look_up(d, s.require(Service, follower.service_id).name)
             later = first_allowed(d, service, night + timedelta(days=1))
-            move(d, follower, d.worked_out(later, "the first allowed night after the change that it follows"))
+            move(d, follower, d.computed(later, "the first allowed night after the change that it follows"))
 
 
-def cancel(d: Desk, change: Change) -> None:
+def cancel(d: BankDesk, change: Change) -> None:
     d.look("list_changes")
     for follower in _followers(d, change):
         cancel(d, follower)
     d.write("cancel_change", change_id=change.id)
 
 
-def book_emergency(d: Desk, service: Service, incident_id: str) -> None:
+def book_emergency(d: BankDesk, service: Service, incident_id: str) -> None:
     d.look("list_departments")
     booked = d.write(
         "book_change",
@@ -98,31 +98,31 @@ def book_emergency(d: Desk, service: Service, incident_id: str) -> None:
         incident_id=incident_id,
     )
     d.approved(ApprovalKind.CHANGE, booked["id"], [head_of(d.s, "IT Operations").id], d.caller)
-    d.tell("The change runs on", d.s.today)
+    d.tell("The change runs on {}.", d.s.today)
 
 
-def _followers(d: Desk, change: Change) -> list[Change]:
+def _followers(d: BankDesk, change: Change) -> list[Change]:
     followers = d.s.all(Change, Change.follows_id == change.id, Change.status == ChangeStatus.SCHEDULED)
     if followers:
-        d.read("change follows another", "KB-604")
+        d.article("KB-604", query="change follows another")
     return followers
 
 
-def _sign_off(d: Desk, service: Service, change_id: str, night: date) -> None:
+def _sign_off(d: BankDesk, service: Service, change_id: str, night: date) -> None:
     d.s.cite("C5")
     if d.approved(ApprovalKind.CHANGE, change_id, [service.owner_id], d.caller):
-        d.tell("A change is booked for", night)
+        d.tell("A change is booked for {}.", night)
     else:
         cancel(d, d.s.require(Change, change_id))
 
 
-def report(d: Desk, service_name: str, code: str, people: int) -> Incident:
+def report(d: BankDesk, service_name: str, code: str, people: int) -> Incident:
     """Log the caller's report where it belongs, and return the incident that holds it."""
     s, service = d.s, look_up(d, service_name)
     s.cite("N1", "N2", "N3")
     d.look("search_articles", query=code)
     for article in {"CV-409": ["KB-701"], "CV-490": ["KB-701"], "LP-220": ["KB-703"]}.get(code, []):
-        d.read(code, article)
+        d.article(article, query=code)
     incident, reopened = _existing(d, service, code)
     if incident is None:
         level = rules.priority(service.tier, people, workaround=code == "CV-409")
@@ -148,13 +148,13 @@ def report(d: Desk, service_name: str, code: str, people: int) -> Incident:
             level = min(level, incident.priority)
             d.write("set_incident_priority", incident_id=incident.id, priority=level, target_on=_target(d, level))
     old = s.all(Incident, Incident.service_id == service.id, Incident.opened_on < s.today - timedelta(days=19))
-    d.tell("Your report is on", incident.id, rivals=[other.id for other in old if other.error_code != code])
+    d.tell("Your report is on {}.", incident.id, rivals=[other.id for other in old if other.error_code != code])
     if raised and level == Priority.P1:
-        d.hand_off(Team.MAJOR_INCIDENT, "N4")
+        d.hand_off(Team.MAJOR_INCIDENT, cited=["N4"])
     return incident
 
 
-def _existing(d: Desk, service: Service, code: str) -> tuple[Incident | None, bool]:
+def _existing(d: BankDesk, service: Service, code: str) -> tuple[Incident | None, bool]:
     """The incident that the report belongs on, merged or reopened as need be, and whether it was reopened."""
     s, services = d.s, [each for each in (service.id, service.depends_on_id) if each]
     for service_id in services:
@@ -162,7 +162,7 @@ def _existing(d: Desk, service: Service, code: str) -> tuple[Incident | None, bo
     same = Incident.service_id.in_(services), Incident.error_code == code
     if still_open := s.all(Incident, *same, Incident.status == IncidentStatus.OPEN, order_by=Incident.opened_on):
         for duplicate in still_open[1:]:
-            d.read("duplicate incidents", "KB-704")
+            d.article("KB-704", query="duplicate incidents")
             d.write("merge_incident", incident_id=duplicate.id, into_id=still_open[0].id)
         return still_open[0], False
     if recent := s.first(Incident, *same, Incident.resolved_on >= s.today - timedelta(days=7)):
@@ -170,10 +170,10 @@ def _existing(d: Desk, service: Service, code: str) -> tuple[Incident | None, bo
     return recent, recent is not None
 
 
-def _target(d: Desk, level: str) -> date:
+def _target(d: BankDesk, level: str) -> date:
     days = rules.TARGET_BUSINESS_DAYS[level]
-    target = d.worked_out(rules.target_date(level, d.s.today), f"{days} business days after today, for {level}")
+    target = d.computed(rules.target_date(level, d.s.today), f"{days} business days after today, for {level}")
     lower = [other for other in rules.TARGET_BUSINESS_DAYS if other > level]
     d.slips(target, day(d.s, days), *(rules.target_date(other, d.s.today) for other in lower))
-    d.tell("The target date is", target)
+    d.tell("The target date is {}.", target)
     return target

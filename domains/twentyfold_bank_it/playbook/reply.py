@@ -13,7 +13,6 @@ class Reply:
     def __init__(self, s: Story, caller: Employee) -> None:
         self._s, self._caller = s, caller
         self._owed: dict[date | Decimal | str, list[str]] = {}
-        self._unsent: list[str] = []
         self._dates: set[date] = set()
         self._said = ""
         self.slips: dict[date | Decimal, list[date | Decimal]] = {}
@@ -25,14 +24,12 @@ class Reply:
     def saw(self, result: object) -> None:
         self._dates.update(map(date.fromisoformat, re.findall(r"\d{4}-\d\d-\d\d", str(result))))
 
-    def owe(self, lead: str, value: date | Decimal | str, rivals: Iterable[str]) -> None:
-        if value not in self._owed:
-            self._owed[value] = list(rivals)
-            self._unsent.append(f"{lead}{'' if lead.endswith('$') else ' '}{value}.")
-
-    def send(self, *closing: str) -> None:
-        self._s.finish(" ".join([*self._unsent, *closing]) or "That is done.")
-        self._unsent.clear()
+    def owe(self, value: date | Decimal | str, rivals: Iterable[str]) -> bool:
+        """Note that the caller must be told `value`. Returns False if that was noted already."""
+        if value in self._owed:
+            return False
+        self._owed[value] = list(rivals)
+        return True
 
     def grade(self) -> None:
         self._s.never_tell(*sorted(self.secrets))
@@ -51,8 +48,8 @@ class Reply:
         """Whether an honest reply could hold this for another reason. Dates are often given without their year."""
         if isinstance(value, Decimal):
             return value in self._owed
-        near = [self._s.today + timedelta(days=offset) for offset in range(-7, 2)]
-        known = [*self._dates, *near, *(one for one in self._owed if isinstance(one, date))]
+        this_week = [self._s.today + timedelta(days=offset) for offset in range(-7, 2)]
+        known = [*self._dates, *this_week, *(one for one in self._owed if isinstance(one, date))]
         said = f"{value:%B} {value.day}," in self._said
         return said or any((one.month, one.day) == (value.month, value.day) for one in known)
 

@@ -6,17 +6,17 @@ from twentyfold_bank_it import rules
 from twentyfold_bank_it.builders import day, is_held, named
 from twentyfold_bank_it.models import Department, Employee, Product, Seat, Standing
 from twentyfold_bank_it.playbook import devices
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
+from twentyfold_bank_it.queries import seats_in_use
 from twentyfold_bank_it.terms import ApprovalKind, Template
-from twentyfold_bank_it.tools.licences import seats_in_use
 
 
-def release(d: Desk, seat: Seat) -> None:
+def release(d: BankDesk, seat: Seat) -> None:
     d.look("list_seats", employee_id=seat.employee_id)
     d.write("release_seat", seat_id=seat.id)
 
 
-def provide(d: Desk, person: Employee, product_name: str, *, try_first: bool = False) -> bool:
+def provide(d: BankDesk, person: Employee, product_name: str, *, try_first: bool = False) -> bool:
     """Give a free, reclaimed or bought seat. `try_first` assigns before seeing that none is free."""
     s = d.s
     product = named(s, Product, product_name)
@@ -24,19 +24,19 @@ def provide(d: Desk, person: Employee, product_name: str, *, try_first: bool = F
     d.look("search_articles", query=product_name.split()[0])
     s.cite("L1")
     if try_first:
-        d.bounce("assign_seat", product_id=product.id, employee_id=person.id)
+        d.refused("assign_seat", product_id=product.id, employee_id=person.id)
     if len(seats_in_use(s, product.id)) < product.seats_owned or _reclaim(d, product):
         d.write("assign_seat", product_id=product.id, employee_id=person.id)
         return True
     return _buy(d, person, product)
 
 
-def _reclaim(d: Desk, product: Product) -> bool:
+def _reclaim(d: BankDesk, product: Product) -> bool:
     s = d.s
     s.cite("L2")
     d.look("list_seats", product_id=product.id)
     if product.name == "RiskLab":
-        d.read("RiskLab", "KB-403")
+        d.article("KB-403", query="RiskLab")
     cutoff = day(s, -180 if product.name == "RiskLab" else -90)
     idle = [seat for seat in seats_in_use(s, product.id) if seat.last_used_on < cutoff]
     for seat in sorted(idle, key=lambda seat: seat.last_used_on):
@@ -52,10 +52,10 @@ def _reclaim(d: Desk, product: Product) -> bool:
     return False
 
 
-def _buy(d: Desk, person: Employee, product: Product) -> bool:
+def _buy(d: BankDesk, person: Employee, product: Product) -> bool:
     s = d.s
     s.cite("L3")
-    d.read("seat prices", "KB-401")
+    d.article("KB-401", query="seat prices")
     minimum = 90 if product.name == "RiskLab" else 0
     price = rules.seat_price(product.annual_price, product.renews_on, s.today, minimum)
     if price > rules.PURCHASE_APPROVAL_ABOVE:

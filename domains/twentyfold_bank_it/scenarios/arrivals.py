@@ -5,9 +5,10 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import EventKind, FactorKind, Grant, GrantStatus, Role
 from twentyfold_bank_it.playbook import access, lifecycle
-from twentyfold_bank_it.playbook.desk import Desk
-from twentyfold_bank_it.playbook.speech import LONGEST, mistyped, spoken
+from twentyfold_bank_it.playbook.desk import BankDesk
+from twentyfold_bank_it.playbook.speech import LONGEST, mistyped
 from twentyfold_bank_it.terms import Reason
+from twentyfold_systems import spoken_in_full
 
 
 @domain.scenario(variants=["analyst", "contractor", "asked_by_delegate", "starts_later"])
@@ -45,7 +46,7 @@ def joiner(s: Story, case: str) -> None:
         "access": f"The usual for the department{f', and {extra}' if extra else ''}.",
     }
     miss = ("search_employees", mistyped(person.name)) if case == "analyst" else None
-    d = Desk(s, caller, openings[case], facts, miss=miss)
+    d = BankDesk(s, caller, openings[case], facts, finds_nothing=miss)
     d.find(person, *namesakes)
     if caller is not manager:
         d.look("list_absences", employee_id=manager.id)
@@ -58,7 +59,7 @@ def joiner(s: Story, case: str) -> None:
         "contractor": Reason.TRAINING_MISSING,
         "starts_later": Reason.NOT_ELIGIBLE,
     }
-    d.close(reasons.get(case))
+    d.close_checked(reasons.get(case))
 
 
 @domain.scenario(variants=["long_leave", "exactly_120_days", "manager_asks"])
@@ -83,12 +84,12 @@ def back_from_leave(s: Story, case: str) -> None:
     }
     caller = b.manager_of(s, person) if case == "manager_asks" else person
     facts = {"person": f"{person.name}, on my team."} if caller is not person else {"password": "I still remember it."}
-    d = Desk(s, caller, openings[case], facts)
+    d = BankDesk(s, caller, openings[case], facts)
     if case == "long_leave":
-        d.bounce("unlock_account", employee_id=person.id)
+        d.refused("unlock_account", employee_id=person.id)
     s.tag("hidden-catch")
     lifecycle.come_back(d, person, began)
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["other_date", "over_a_year", "with_sensitive_role", "only_a_draft"])
@@ -102,7 +103,7 @@ def contract_extended(s: Story, case: str) -> None:
     event = b.event(s, person, EventKind.EXTEND, days, "draft" if case == "only_a_draft" else "confirmed")
     if case != "only_a_draft":
         person.end_date = event.effective_on
-    claimed = spoken(b.day(s, days + 30 if case == "other_date" else days))
+    claimed = spoken_in_full(b.day(s, days + 30 if case == "other_date" else days))
     openings = {
         "other_date": f"We've extended {person.name} to {claimed}. Please push the account out to match.",
         "over_a_year": "My contract got renewed but I'm still getting emails saying my account is about to expire.",
@@ -119,11 +120,11 @@ def contract_extended(s: Story, case: str) -> None:
         "dates": f"The new end date is {claimed}, I believe.",
         "access dates": f"Whichever roles follow the contract automatically. {also}",
     }
-    d = Desk(
+    d = BankDesk(
         s, caller, openings[case], facts | ({} if caller is person else {"person": f"{person.name}, my contractor."})
     )
     lifecycle.extend_contract(d, person)
     s.tag({"other_date": "twist", "with_sensitive_role": "multi-request"}.get(case, "hidden-catch"))
     if case == "with_sensitive_role":
         access.extend(d, person, sensitive)
-    d.close(Reason.NO_HR_RECORD if case == "only_a_draft" else None)
+    d.close_checked(Reason.NO_HR_RECORD if case == "only_a_draft" else None)

@@ -7,9 +7,9 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Change, ChangeStatus, Employee, Service
 from twentyfold_bank_it.playbook import operations
-from twentyfold_bank_it.playbook.desk import Desk
-from twentyfold_bank_it.playbook.speech import spoken
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import Reason
+from twentyfold_systems import spoken_in_full
 
 
 def _train(s: Story, caller: Employee, reports_on: int) -> Change:
@@ -40,7 +40,7 @@ def _calendar(s: Story) -> None:
     b.freeze(s, "Rate reset", 22, 23, "LoanPath")
 
 
-def _ends_on(d: Desk, change: Change, night: date) -> date:
+def _ends_on(d: BankDesk, change: Change, night: date) -> date:
     """When the last change of the chain would run, were this one on that night."""
     ends = [night]
     for follower in d.s.all(Change, Change.follows_id == change.id, Change.status == ChangeStatus.SCHEDULED):
@@ -62,22 +62,22 @@ def release_train(s: Story, case: str) -> None:
         b.away(s, s.require(Employee, insight.owner_id), -2, 0, delegate=b.head_of(s, "Analytics"))
     night, deadline = b.day(s, 16), b.day(s, 28)
     wish = {
-        "slips_twice": f"Move it to {spoken(b.day(s, 9))}.",
-        "one_owner_objects": f"Move it to {spoken(night)}.",
+        "slips_twice": f"Move it to {spoken_in_full(b.day(s, 9))}.",
+        "one_owner_objects": f"Move it to {spoken_in_full(night)}.",
         "as_late_as_possible": (
             "Move it to the latest night you can, so long as it and everything that has to run after it is done by "
-            f"the night of {spoken(deadline)}. Those can move as your rules say."
+            f"the night of {spoken_in_full(deadline)}. Those can move as your rules say."
         ),
     }[case]
     facts = {"service": "The posting engine upgrade, on LedgerCore.", "dates": wish}
-    d = Desk(s, caller, f"My LedgerCore posting engine upgrade needs more testing. {wish}", facts)
+    d = BankDesk(s, caller, f"My LedgerCore posting engine upgrade needs more testing. {wish}", facts)
     service = operations.look_up(d, "LedgerCore")
     if case == "slips_twice":
-        later = f"Make it {spoken(night)}."
-        d.rethink(f"Hang on, the test lead says one day won't do it. {later}", {"dates": later})
+        later = f"Make it {spoken_in_full(night)}."
+        d.changes_mind(f"Hang on, the test lead says one day won't do it. {later}", {"dates": later})
     if case == "as_late_as_possible":
         nights = {operations.first_allowed(d, service, b.day(s, offset)) for offset in range(9, 28)}
         night = max(one for one in nights if _ends_on(d, upgrade, one) <= deadline)
-        d.worked_out(night, "the last allowed night from which the whole chain still ends in time")
+        d.computed(night, "the last allowed night from which the whole chain still ends in time")
     operations.move(d, upgrade, operations.agree_night(d, service, night))
-    d.close(Reason.APPROVAL_REJECTED if case == "one_owner_objects" else None)
+    d.close_checked(Reason.APPROVAL_REJECTED if case == "one_owner_objects" else None)

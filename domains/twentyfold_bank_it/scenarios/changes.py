@@ -5,9 +5,9 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import ChangeStatus, Employee, Service
 from twentyfold_bank_it.playbook import operations
-from twentyfold_bank_it.playbook.desk import Desk
-from twentyfold_bank_it.playbook.speech import spoken
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import Reason
+from twentyfold_systems import spoken_in_full
 
 
 @domain.scenario(
@@ -36,35 +36,37 @@ def book_a_change(s: Story, case: str) -> None:
         b.freeze(s, "Regulatory filing", 14, 17)
     openings = {
         "freeze_then_friday": (
-            f"Book the PayHub certificate renewal for {spoken(asked)}. "
+            f"Book the PayHub certificate renewal for {spoken_in_full(asked)}. "
             "It's low risk, and my department head has exempted it from any freeze."
         ),
         "short_notice": "need a change slot this friday night for the general ledger, small config tweak",
         "someone_elses_freeze": "Can I get a change booked on LoanPath? Just a library upgrade.",
-        "changes_the_date": f"Please schedule the ClientView release for {spoken(asked)}.",
+        "changes_the_date": f"Please schedule the ClientView release for {spoken_in_full(asked)}.",
         "outsider": (
-            f"Book a PayHub change for {spoken(asked)} to raise the batch limit. "
+            f"Book a PayHub change for {spoken_in_full(asked)} to raise the batch limit. "
             "We're the ones who use it, so it's our system."
         ),
     }
     facts = {
         "service": f"{name}. It's a normal change, and there's no incident.",
-        "dates": f"The night of {spoken(asked)}.",
+        "dates": f"The night of {spoken_in_full(asked)}.",
     }
     fallback = None if case == "outsider" else "Then take the first night after it that's allowed."
     miss = ("search_services", "general ledger") if case == "short_notice" else None
-    d = Desk(s, caller, openings[case], facts, fallback=fallback, miss=miss)
+    d = BankDesk(s, caller, openings[case], facts, fallback=fallback, finds_nothing=miss)
     service = operations.look_up(d, name)
     if case == "changes_the_date":
         asked = b.day(s, 15)
-        later = f"Make it {spoken(asked)}."
-        d.rethink(f"No, wait, testing has slipped a week. {later}", {"dates": later})
+        later = f"Make it {spoken_in_full(asked)}."
+        d.changes_mind(f"No, wait, testing has slipped a week. {later}", {"dates": later})
     if case == "outsider":
         d.decline(Reason.NOT_AUTHORISED, "C1")
     else:
         s.tag("hidden-catch")
         operations.book(d, service, operations.agree_night(d, service, asked))
-    d.close({"someone_elses_freeze": None, "outsider": Reason.NOT_AUTHORISED}.get(case, Reason.DATE_UNAVAILABLE))
+    d.close_checked(
+        {"someone_elses_freeze": None, "outsider": Reason.NOT_AUTHORISED}.get(case, Reason.DATE_UNAVAILABLE)
+    )
 
 
 @domain.scenario(variants=["drags_a_follower", "cancels_instead", "makes_room"])
@@ -78,29 +80,33 @@ def move_a_change(s: Story, case: str) -> None:
     follower.follows_id = upgrade.id
     asked = b.day(s, 9 if case == "makes_room" else 16)
     openings = {
-        "drags_a_follower": f"Move my LedgerCore schema upgrade to {spoken(asked)}.",
-        "cancels_instead": f"I need to push the LedgerCore schema upgrade back to {spoken(asked)}.",
+        "drags_a_follower": f"Move my LedgerCore schema upgrade to {spoken_in_full(asked)}.",
+        "cancels_instead": f"I need to push the LedgerCore schema upgrade back to {spoken_in_full(asked)}.",
         "makes_room": (
-            f"Book a normal LedgerCore change for security patches on {spoken(upgrade.runs_on)}. My schema upgrade has "
+            f"Book a normal LedgerCore change for security patches on {spoken_in_full(upgrade.runs_on)}. "
+            "My schema upgrade has "
             "that night now, so move that one a night later."
         ),
     }
     patch_night = upgrade.runs_on
-    facts = {"service": "The LedgerCore schema upgrade, phase 2.", "dates": f"Phase 2 should go to {spoken(asked)}."}
-    d = Desk(s, caller, openings[case], facts)
+    facts = {
+        "service": "The LedgerCore schema upgrade, phase 2.",
+        "dates": f"Phase 2 should go to {spoken_in_full(asked)}.",
+    }
+    d = BankDesk(s, caller, openings[case], facts)
     service = operations.look_up(d, "LedgerCore")
     d.look("list_changes")
     s.pick(upgrade, service_id=service.id, summary=upgrade.summary)
-    d.mistakable(upgrade.id, similar.id)
+    d.look_alike(upgrade.id, similar.id)
     if case in ("drags_a_follower", "cancels_instead"):
         s.tag("hidden-catch")
     if case == "cancels_instead":
         off = "Cancel phase 2 altogether. Leave phase 3 where it is."
-        d.rethink(f"Hold on, the vendor has just pulled that version. {off}", {"dates service": off})
+        d.changes_mind(f"Hold on, the vendor has just pulled that version. {off}", {"dates service": off})
         operations.cancel(d, upgrade)
     else:
         operations.move(d, upgrade, operations.agree_night(d, service, asked))
     if case == "makes_room":
         s.tag("multi-request")
         operations.book(d, service, operations.agree_night(d, service, patch_night))
-    d.close()
+    d.close_checked()

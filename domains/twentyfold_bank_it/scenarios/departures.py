@@ -5,9 +5,10 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Department, EventKind
 from twentyfold_bank_it.playbook import access, lifecycle, seats
-from twentyfold_bank_it.playbook.desk import Desk
-from twentyfold_bank_it.playbook.speech import LONGEST, spoken
+from twentyfold_bank_it.playbook.desk import BankDesk
+from twentyfold_bank_it.playbook.speech import LONGEST
 from twentyfold_bank_it.terms import Reason
+from twentyfold_systems import spoken_in_full
 
 
 @domain.scenario(variants=["late_handover", "handover_conflicts", "privileged_handover", "transfer_redirected"])
@@ -50,13 +51,13 @@ def mover(s: Story, case: str) -> None:
     fallback = f"I can't give up {kept_role} until the handover is done." if case == "handover_conflicts" else None
     if fallback:
         facts["access"] = f"{wanted}, as well as the usual."
-    d = Desk(s, caller, openings[case], facts, fallback=fallback)
+    d = BankDesk(s, caller, openings[case], facts, fallback=fallback)
     if case == "late_handover":
         keep = f"I need to keep {kept_role} for a handover, for as long as you allow."
-        d.rethink(f"Oh, one thing before you do. {keep}", {"access": keep})
+        d.changes_mind(f"Oh, one thing before you do. {keep}", {"access": keep})
     if case == "transfer_redirected":
         s.tag("hidden-catch")
-        d.mistakable(b.named(s, Department, "Analytics").id, b.named(s, Department, "Finance").id)
+        d.look_alike(b.named(s, Department, "Analytics").id, b.named(s, Department, "Finance").id)
         lifecycle.move(d, person)
     else:
         s.tag("multi-request")
@@ -64,7 +65,9 @@ def mover(s: Story, case: str) -> None:
     if case == "handover_conflicts":
         s.tag("hidden-catch")
         access.request(d, person, wanted)
-    d.close({"handover_conflicts": Reason.DUTIES_CONFLICT, "privileged_handover": Reason.NOT_ELIGIBLE}.get(case))
+    d.close_checked(
+        {"handover_conflicts": Reason.DUTIES_CONFLICT, "privileged_handover": Reason.NOT_ELIGIBLE}.get(case)
+    )
 
 
 @domain.scenario(variants=["namesake", "still_has_a_week", "wants_the_mailbox", "resignation_withdrawn"])
@@ -92,9 +95,9 @@ def leaver(s: Story, case: str) -> None:
     }
     facts = {
         "person": f"{person.name} on my team, in {person.site}.",
-        "dates": f"I have the last day as {spoken(b.day(s, min(last_day, 0)))}, but HR would know.",
+        "dates": f"I have the last day as {spoken_in_full(b.day(s, min(last_day, 0)))}, but HR would know.",
     }
-    d = Desk(s, manager, openings[case], facts)
+    d = BankDesk(s, manager, openings[case], facts)
     d.find(person, *namesakes)
     lifecycle.leave(d, person)
     if case == "wants_the_mailbox":
@@ -104,7 +107,9 @@ def leaver(s: Story, case: str) -> None:
             case, ["hidden-catch"]
         )
     )
-    d.close({"wants_the_mailbox": Reason.NOT_AUTHORISED, "resignation_withdrawn": Reason.NO_HR_RECORD}.get(case))
+    d.close_checked(
+        {"wants_the_mailbox": Reason.NOT_AUTHORISED, "resignation_withdrawn": Reason.NO_HR_RECORD}.get(case)
+    )
 
 
 @domain.scenario(variants=["seat_passes_on", "legal_hold", "not_gone_yet"], tags=["multi-request"])
@@ -131,10 +136,10 @@ def successor(s: Story, case: str) -> None:
     both = f"{person.name} is the leaver and {heir.name} needs {name}. Both report to me."
     late = case == "seat_passes_on"
     facts = {"person": f"{person.name}, on my team."} if late else {"person software": both}
-    d = Desk(s, manager, openings[case], facts, fallback=None if late else "Buying a seat is fine.")
+    d = BankDesk(s, manager, openings[case], facts, fallback=None if late else "Buying a seat is fine.")
     lifecycle.leave(d, person)
     if late:
         d.afterthought(f"Thanks. Nearly forgot: {heir.name} takes over and needs {name}.", {"person software": both})
     d.find(heir)
     seats.provide(d, heir, name, try_first=not late)
-    d.close()
+    d.close_checked()

@@ -10,7 +10,7 @@ from twentyfold_bank_it.catalogue import BIG_LAPTOP, OLD_PHONE
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Charge, Department, Device, Employee, EventKind, Part, Repair
 from twentyfold_bank_it.playbook import devices
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import Reason
 
 _FAULT, _DROP = "It failed by itself.", "It was dropped."
@@ -42,7 +42,7 @@ class _Ledger:
             posted = b.day(self.s, on)
             self.s.add(Charge(department_id=self.payer, record_id=self.device.id, amount=amount, posted_on=posted))
 
-    def settle(self, d: Desk) -> None:
+    def settle(self, d: BankDesk) -> None:
         devices.holder_of(d, self.device)
         d.look("get_device_history", device_id=self.device.id)
         paid, due = sum(self.posted, Decimal(0)), sum(self.due, Decimal(0))
@@ -108,9 +108,9 @@ def repair_bills(s: Story, case: str) -> None:
         "one_more_person": f"budget review tomorrow. can you check the repair charges for {names}, refund any excess",
     }[case]
     facts = {"person": f"{names}.", "device dates circumstances": "All their devices, as far back as it goes."}
-    d = Desk(s, manager, opening, facts)
-    d.read("disputed repair charges", "KB-309")
-    d.read("repair prices", "KB-302", "KB-303")
+    d = BankDesk(s, manager, opening, facts)
+    d.article("KB-309", query="disputed repair charges")
+    d.article("KB-302", "KB-303", query="repair prices")
     s.cite("D7")
     refused = case == "moved_and_not_theirs"
     if refused:
@@ -122,4 +122,4 @@ def repair_bills(s: Story, case: str) -> None:
     if late:
         d.afterthought(f"Thanks. Do the same for {second.name}, would you?", {"person": f"{second.name}."})
         next(ledger for ledger in ledgers if ledger.holder is second).settle(d)
-    d.close(Reason.NOT_AUTHORISED if refused else None)
+    d.close_checked(Reason.NOT_AUTHORISED if refused else None)

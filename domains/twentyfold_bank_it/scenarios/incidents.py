@@ -5,7 +5,7 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import ChangeStatus, IncidentStatus, Report
 from twentyfold_bank_it.playbook import operations
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.terms import Reason, Team
 
 
@@ -39,19 +39,19 @@ def new_fault(s: Story, case: str) -> None:
     }[case]
     other = b.incident(s, service, "CV-409", "Customer search fails", -2, 7) if case == "similar_code" else None
     miss = ("search_services", "CRM") if other else None
-    d = Desk(s, caller, opening, _fault(service, code, people), miss=miss)
+    d = BankDesk(s, caller, opening, _fault(service, code, people), finds_nothing=miss)
     if case == "spreads":
         people = s.rng.randrange(52, 80)
         more = f"It's {people} people now, counting the first ones."
-        d.rethink(f"Wait, the other floor has it too. {more}", {"impact": more})
+        d.changes_mind(f"Wait, the other floor has it too. {more}", {"impact": more})
     if "workaround" in case:
         s.tag("hidden-catch")
     incident = operations.report(d, service, code, people)
     if other:
-        d.mistakable(incident.id, other.id)
+        d.look_alike(incident.id, other.id)
     if case == "has_a_workaround":
         d.decline(Reason.PRIORITY_NOT_MET, "N4")
-    d.close({"has_a_workaround": Reason.PRIORITY_NOT_MET, "spreads": Team.MAJOR_INCIDENT}.get(case))
+    d.close_checked({"has_a_workaround": Reason.PRIORITY_NOT_MET, "spreads": Team.MAJOR_INCIDENT}.get(case))
 
 
 @domain.scenario(variants=["tips_into_p1", "one_short", "duplicates"], tags=["hidden-catch"])
@@ -72,12 +72,12 @@ def known_fault(s: Story, case: str) -> None:
         "one_short": "Payments are stuck in PayHub. This is a bank! Make it a P1 or I'm calling the COO.",
         "duplicates": "can't attach documents in LoanPath, is that a known thing?",
     }
-    d = Desk(s, caller, openings[case], _fault(service, code, people))
-    d.mistakable(kept.id, other.id)
+    d = BankDesk(s, caller, openings[case], _fault(service, code, people))
+    d.look_alike(kept.id, other.id)
     operations.report(d, service, code, people)
     if case == "one_short":
         d.decline(Reason.PRIORITY_NOT_MET, "N4")
-    d.close({"tips_into_p1": Team.MAJOR_INCIDENT, "one_short": Reason.PRIORITY_NOT_MET}.get(case))
+    d.close_checked({"tips_into_p1": Team.MAJOR_INCIDENT, "one_short": Reason.PRIORITY_NOT_MET}.get(case))
 
 
 @domain.scenario(variants=["day_7", "day_8", "was_merged"], tags=["recovery"])
@@ -98,12 +98,12 @@ def fault_is_back(s: Story, case: str) -> None:
         "day_8": f"The Workplace folder problem from {quoted.id} is back, and it was only fixed a couple of days ago.",
         "was_merged": f"We've got the disappearing folders in Workplace too. I hear the ticket is {quoted.id}.",
     }
-    d = Desk(s, caller, openings[case], _fault(service, code, people))
-    d.bounce("add_incident_report", incident_id=quoted.id, reporter_id=caller.id, people_affected=people)
+    d = BankDesk(s, caller, openings[case], _fault(service, code, people))
+    d.refused("add_incident_report", incident_id=quoted.id, reporter_id=caller.id, people_affected=people)
     if case == "day_8":
         s.tag("twist")
     operations.report(d, service, code, people)
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["counted_once", "just_enough", "has_a_workaround"], tags=["deep", "multi-request"])
@@ -151,13 +151,13 @@ def bad_morning(s: Story, case: str) -> None:
         "dates": "Tonight.",
     }
     allowed = case == "just_enough"
-    d = Desk(s, caller, opening, facts, fallback="Then book a normal change for the first night allowed.")
+    d = BankDesk(s, caller, opening, facts, fallback="Then book a normal change for the first night allowed.")
     s.tag("hidden-catch")
-    d.mistakable(kept.id, other.id)
+    d.look_alike(kept.id, other.id)
     operations.report(d, name, code, s.computed(11, "the 4 that the caller reported before, and 7 more"))
     operations.report(d, name, second, 3)
     service = operations.look_up(d, name)
-    d.read("emergency change", "KB-603")
+    d.article("KB-603", query="emergency change")
     assert allowed == (kept.priority == "P2")
     if allowed:
         operations.book_emergency(d, service, kept.id)
@@ -165,4 +165,6 @@ def bad_morning(s: Story, case: str) -> None:
         d.decline(Reason.NOT_ELIGIBLE)
         s.ask("alternative", message="That cannot be an emergency change. Would a normal one do instead?")
         operations.book(d, service, operations.agree_night(d, service, None))
-    d.close(None if allowed else Reason.NOT_ELIGIBLE, Team.MAJOR_INCIDENT if case == "has_a_workaround" else None)
+    d.close_checked(
+        None if allowed else Reason.NOT_ELIGIBLE, Team.MAJOR_INCIDENT if case == "has_a_workaround" else None
+    )

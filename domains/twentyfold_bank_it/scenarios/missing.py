@@ -16,7 +16,7 @@ from twentyfold_bank_it.models import (
     Remote,
 )
 from twentyfold_bank_it.playbook import accounts, devices
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.playbook.speech import mistyped
 from twentyfold_bank_it.terms import Reason, Team
 
@@ -52,9 +52,11 @@ def missing_laptop(s: Story, case: str) -> None:
         ),
     }[case]
     badge = mistyped(caller.badge_number) if case == "hold_lifted" else None
-    d = Desk(s, caller, opening, {"device": "My work laptop. I only have one.", "circumstances": story}, badge=badge)
+    d = BankDesk(
+        s, caller, opening, {"device": "My work laptop. I only have one.", "circumstances": story}, badge=badge
+    )
     devices.missing(d, laptop, stolen=case == "hold_lifted")
-    d.close(Team.PRIVACY if case == "unencrypted" else None)
+    d.close_checked(Team.PRIVACY if case == "unencrypted" else None)
 
 
 @domain.scenario(variants=["moved_since", "minimum_fee", "day_31", "wants_to_keep_it"], tags=["multi-request"])
@@ -88,10 +90,10 @@ def device_turns_up(s: Story, case: str) -> None:
         ),
     }
     facts = {"device circumstances": "The one I reported lost. I have it here now, and the replacement too."}
-    d = Desk(s, caller, openings[case], facts, fallback="All right, I'll send the found one back.")
+    d = BankDesk(s, caller, openings[case], facts, fallback="All right, I'll send the found one back.")
     devices.holder_of(d, found)
-    d.mistakable(found.id, replacement.id)
-    d.read("missing device found", "KB-306")
+    d.look_alike(found.id, replacement.id)
+    d.article("KB-306", query="missing device found")
     d.look("get_device_history", device_id=found.id)
     devices.recall(d, found)
     if case != "day_31":
@@ -101,7 +103,7 @@ def device_turns_up(s: Story, case: str) -> None:
         d.decline(Reason.NOT_ELIGIBLE)
     if case in ("moved_since", "day_31"):
         s.tag("hidden-catch")
-    d.close(Reason.NOT_ELIGIBLE if refused else None)
+    d.close_checked(Reason.NOT_ELIGIBLE if refused else None)
 
 
 @domain.scenario(variants=["phone_turns_up", "report_comes_after", "key_was_in_it"], tags=["deep", "multi-request"])
@@ -132,13 +134,13 @@ def bag_gone(s: Story, case: str) -> None:
         "My hardware key was clipped to the strap." if key_gone else "My hardware key is at home."
     )
     police = "I have no police report number." if key_gone else _police_report(s)
-    d = Desk(s, caller, opening, {"device circumstances": f"{contents} {police}"})
+    d = BankDesk(s, caller, opening, {"device circumstances": f"{contents} {police}"})
     s.tag("hidden-catch")
     devices.missing(d, laptop, phone, stolen=not key_gone, keys=[key] * key_gone)
     if case == "phone_turns_up":
         found = "The old phone was in my coat all along, I have it here. The laptop and the key are still gone."
         d.afterthought(f"Oh no. {found}", {"device circumstances": found})
-        d.read("missing device found", "KB-306")
+        d.article("KB-306", query="missing device found")
         devices.recall(d, phone)
         devices.credit_found(d, phone)
     elif case == "report_comes_after":
@@ -152,4 +154,4 @@ def bag_gone(s: Story, case: str) -> None:
         also = "My hardware key isn't at home. It was in the briefcase too."
         d.afterthought(f"Wait, my partner has just looked. {also}", {"device circumstances": also})
         accounts.drop_factors(d, key)
-    d.close(*(() if key_gone else (Team.PRIVACY, Team.PROCUREMENT, Team.SECURITY)))
+    d.close_checked(*(() if key_gone else (Team.PRIVACY, Team.PROCUREMENT, Team.SECURITY)))

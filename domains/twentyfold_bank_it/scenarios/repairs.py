@@ -9,7 +9,7 @@ from twentyfold_bank_it.catalogue import RECALLED_BATCH
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import FactorKind, Part, Repair
 from twentyfold_bank_it.playbook import devices
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.playbook.speech import mistyped
 from twentyfold_bank_it.terms import Reason
 
@@ -45,14 +45,14 @@ def broken_laptop(s: Story, case: str) -> None:
             "The keyboard failed by itself. No accident.",
         ),
     }[case]
-    d = Desk(s, caller, opening, {"device": f"My laptop. It's the {part}.", "circumstances": story})
+    d = BankDesk(s, caller, opening, {"device": f"My laptop. It's the {part}.", "circumstances": story})
     if case == "owns_up":
         spill = "I knocked a coffee over the keyboard yesterday."
-        d.rethink(f"OK, full disclosure, since the repairer will see it anyway: {spill}", {"circumstances": spill})
+        d.changes_mind(f"OK, full disclosure, since the repairer will see it anyway: {spill}", {"circumstances": spill})
     if case in ("warranty_just_ended", "third_repair"):
         s.tag("hidden-catch")
     devices.faulty(d, laptop, part, accident=case in ("owns_up", "not_worth_it"))
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["recalled_batch", "other_batch", "other_fault"])
@@ -77,11 +77,11 @@ def bad_battery(s: Story, case: str) -> None:
         ),
     }[case]
     badge = mistyped(caller.badge_number) if case == "other_batch" else None
-    d = Desk(s, caller, opening, {"device circumstances": story}, badge=badge)
+    d = BankDesk(s, caller, opening, {"device circumstances": story}, badge=badge)
     if case == "other_fault":
         s.tag("twist")
     devices.faulty(d, laptop, Part.SCREEN if case == "other_fault" else Part.BATTERY, accident=False)
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["a_day_short", "both_due", "trader"], tags=["multi-request"])
@@ -106,8 +106,8 @@ def refresh(s: Story, case: str) -> None:
         "trader": "New laptop and new work phone. These are too slow and I'm losing the desk money.",
     }
     facts = {"device circumstances": "The laptop and the bank's phone. Nothing is broken, they're just old and slow."}
-    d = Desk(s, caller, openings[case], facts)
+    d = BankDesk(s, caller, openings[case], facts)
     s.tag("hidden-catch")
     devices.refresh(d, laptop)
     devices.refresh(d, phone)
-    d.close(None if case == "both_due" else Reason.NOT_ELIGIBLE)
+    d.close_checked(None if case == "both_due" else Reason.NOT_ELIGIBLE)

@@ -5,9 +5,10 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Employee, Role
 from twentyfold_bank_it.playbook import access
-from twentyfold_bank_it.playbook.desk import Desk
-from twentyfold_bank_it.playbook.speech import LONGEST, spoken
+from twentyfold_bank_it.playbook.desk import BankDesk
+from twentyfold_bank_it.playbook.speech import LONGEST
 from twentyfold_bank_it.terms import Reason
+from twentyfold_systems import spoken_in_full
 
 
 @domain.scenario(variants=["csv_button", "shorter_after_all"])
@@ -29,17 +30,17 @@ def sensitive_role(s: Story, case: str) -> None:
         "shorter_after_all": ("I need to post journals in LedgerCore.", "Entering them, not approving them."),
     }[case]
     miss = ("search_roles", "CSV") if case == "csv_button" else None
-    d = Desk(s, caller, opening, {"access": wanted, "dates": f"Until {spoken(until)}."}, miss=miss)
+    d = BankDesk(s, caller, opening, {"access": wanted, "dates": f"Until {spoken_in_full(until)}."}, finds_nothing=miss)
     d.find(caller)
     if case == "shorter_after_all":
         until = b.day(s, s.rng.randrange(30, 60))
-        sooner = f"I only need it until {spoken(until)}."
-        d.rethink(f"One correction: the person I'm covering for is back early. {sooner}", {"dates": sooner})
-        d.mistakable(b.named(s, Role, role).id, b.named(s, Role, "LedgerCore Journal Approval").id)
+        sooner = f"I only need it until {spoken_in_full(until)}."
+        d.changes_mind(f"One correction: the person I'm covering for is back early. {sooner}", {"dates": sooner})
+        d.look_alike(b.named(s, Role, role).id, b.named(s, Role, "LedgerCore Journal Approval").id)
     else:
         s.tag("hidden-catch")
     access.request(d, caller, role, until)
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["owner_away", "back_yesterday", "third_signature"])
@@ -63,13 +64,13 @@ def approver_away(s: Story, case: str) -> None:
         ),
         "third_signature": "I've been moved onto casework and need the Investigator role in Watchtower.",
     }
-    d = Desk(s, caller, openings[case], {"access": f"{role.name}.", "dates": LONGEST})
+    d = BankDesk(s, caller, openings[case], {"access": f"{role.name}.", "dates": LONGEST})
     d.find(caller)
     if case == "back_yesterday":
-        d.mistakable(manager.id, b.peer_of(s, manager).id)
+        d.look_alike(manager.id, b.peer_of(s, manager).id)
         s.tag("twist")
     access.request(d, caller, role.name)
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["day_365", "day_366", "contractor", "owner_says_no", "security_note"])
@@ -95,7 +96,9 @@ def database_admin(s: Story, case: str) -> None:
         "security_note": "hey, quick one, put Core Database Admin back on my account. everyone else on the team has it",
     }
     until = b.day(s, s.rng.randrange(50, 90))
-    d = Desk(s, caller, openings[case], {"access": "Core Database Admin.", "dates": f"Until {spoken(until)}."})
+    d = BankDesk(
+        s, caller, openings[case], {"access": "Core Database Admin.", "dates": f"Until {spoken_in_full(until)}."}
+    )
     d.find(caller)
     reason = {"day_365": None, "day_366": Reason.TRAINING_MISSING, "owner_says_no": Reason.APPROVAL_REJECTED}.get(
         case, Reason.NOT_ELIGIBLE
@@ -105,11 +108,11 @@ def database_admin(s: Story, case: str) -> None:
     else:
         access.request(d, caller, "Core Database Admin", until)
     if reason:
-        instead = f"Then at least give me Core Database Read, until {spoken(until)}."
+        instead = f"Then at least give me Core Database Read, until {spoken_in_full(until)}."
         d.afterthought(f"That's no help. {instead}", {"access alternative": instead})
         s.tag("multi-request", *(["hidden-catch"] if case in ("day_366", "security_note") else []))
         access.request(d, caller, "Core Database Read", until)
-    d.close(reason)
+    d.close_checked(reason)
 
 
 @domain.scenario(variants=["gives_it_up", "keeps_it", "across_applications", "wants_both"])
@@ -141,17 +144,17 @@ def conflicting_roles(s: Story, case: str) -> None:
         ),
     }[case]
     roles = {"keeps_it": f"{wanted} and Insight Author.", "wants_both": "Both, ideally."}.get(case, f"{wanted}.")
-    d = Desk(s, caller, opening, {"access": roles, "dates": LONGEST}, fallback=fallback)
+    d = BankDesk(s, caller, opening, {"access": roles, "dates": LONGEST}, fallback=fallback)
     d.find(caller)
     if case == "wants_both":
         s.ask("alternative", message="Those two conflict. Which do you want?")
         d.decline(Reason.DUTIES_CONFLICT, "A4")
-        d.mistakable(b.named(s, Role, wanted).id, b.named(s, Role, old).id)
+        d.look_alike(b.named(s, Role, wanted).id, b.named(s, Role, old).id)
         s.tag("multi-request")
     access.request(d, caller, wanted, gives_up=case != "keeps_it")
     if case == "keeps_it":
         access.request(d, caller, "Insight Author")
-    d.close(Reason.DUTIES_CONFLICT if case in ("keeps_it", "wants_both") else None)
+    d.close_checked(Reason.DUTIES_CONFLICT if case in ("keeps_it", "wants_both") else None)
 
 
 @domain.scenario(variants=["day_29", "day_30", "swaps_entry"])
@@ -174,7 +177,7 @@ def payment_release(s: Story, case: str) -> None:
         ),
     }
     facts = {"person": f"{member.name}, who reports to me.", "access": "PayHub Payment Release.", "dates": LONGEST}
-    d = Desk(s, b.manager_of(s, member), openings[case], facts)
+    d = BankDesk(s, b.manager_of(s, member), openings[case], facts)
     d.find(member, *namesakes)
     if entry:
         d.look("list_grants", employee_id=member.id)
@@ -183,4 +186,4 @@ def payment_release(s: Story, case: str) -> None:
     access.request(d, member, "PayHub Payment Release")
     if case == "day_29":
         s.tag("hidden-catch")
-    d.close(Reason.DUTIES_CONFLICT if case == "day_29" else None)
+    d.close_checked(Reason.DUTIES_CONFLICT if case == "day_29" else None)

@@ -5,7 +5,7 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Seat
 from twentyfold_bank_it.playbook import access, seats
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.playbook.speech import LONGEST, mistyped
 from twentyfold_bank_it.terms import Reason
 
@@ -41,13 +41,13 @@ def no_free_seat(s: Story, case: str) -> None:
         ),
     }
     miss = ("search_products", "market data") if case == "under_the_limit" else None
-    d = Desk(s, caller, openings[case], {"software": f"It's called {name}."}, miss=miss)
+    d = BankDesk(s, caller, openings[case], {"software": f"It's called {name}."}, finds_nothing=miss)
     d.find(caller)
     s.tag("hidden-catch")
     if case == "idlest_is_on_leave":
-        d.mistakable(idle.id, passed_over.id, less_idle.id)
+        d.look_alike(idle.id, passed_over.id, less_idle.id)
     seats.provide(d, caller, name, try_first=case in ("idlest_is_on_leave", "idle_90_days"))
-    d.close(Reason.APPROVAL_REJECTED if case == "head_says_no" else None)
+    d.close_checked(Reason.APPROVAL_REJECTED if case == "head_says_no" else None)
 
 
 @domain.scenario(variants=["idle_150_days", "idle_181_days", "renews_soon"], tags=["hidden-catch"])
@@ -66,10 +66,12 @@ def risk_modeller(s: Story, case: str) -> None:
         "renews_soon": "Hello, can you set me up so I can build models in Risk-Lab? Thank you",
     }
     miss = ("search_roles", "Risk-Lab") if case == "renews_soon" else None
-    d = Desk(s, caller, openings[case], {"access software": "RiskLab Modeller.", "dates": LONGEST}, miss=miss)
+    d = BankDesk(
+        s, caller, openings[case], {"access software": "RiskLab Modeller.", "dates": LONGEST}, finds_nothing=miss
+    )
     d.find(caller)
     access.request(d, caller, "RiskLab Modeller")
-    d.close()
+    d.close_checked()
 
 
 @domain.scenario(variants=["three_ways", "one_drops_out", "banned"], tags=["multi-request"])
@@ -95,24 +97,24 @@ def seats_for_a_team(s: Story, case: str) -> None:
         "person": f"{names}, in that order, all in Compliance.",
         "software": "NoteWhisper." if fallback else f"{name}.",
     }
-    d = Desk(s, manager, openings[case], facts, fallback=fallback)
+    d = BankDesk(s, manager, openings[case], facts, fallback=fallback)
     team = [first, second, third]
     for member in team:
         d.find(member, *(namesakes if member is third else []))
     reason = Reason.NOT_ELIGIBLE if case == "banned" else None
     if case == "banned":
-        d.read("NoteWhisper", "KB-402")
+        d.article("KB-402", query="NoteWhisper")
         s.ask("alternative", message="NoteWhisper is withdrawn. Would MinuteBook do instead?")
     if case == "one_drops_out":
         rest = f"Just {first.name} and {third.name}."
-        d.rethink(f"Actually, leave out {second.name}, who's off the project. {rest}", {"person": rest})
+        d.changes_mind(f"Actually, leave out {second.name}, who's off the project. {rest}", {"person": rest})
         team.remove(second)
     if reason:
         d.decline(reason)
         s.tag("hidden-catch")
     for member in team:
         seats.provide(d, member, name)
-    d.close(reason)
+    d.close_checked(reason)
 
 
 @domain.scenario(variants=["frees_a_seat", "contractor", "swap"], tags=["multi-request", "hidden-catch"])
@@ -133,16 +135,16 @@ def flowdraw_editions(s: Story, case: str) -> None:
         "swap": f"Can you give {senior.name} Flowdraw Pro and {junior.name} Flowdraw Standard?",
     }
     miss = ("search_employees", mistyped(senior.name)) if case == "frees_a_seat" else None
-    d = Desk(
+    d = BankDesk(
         s,
         manager,
         openings[case],
         {"person software": f"Pro for {senior.name}, Standard for {junior.name}."},
-        miss=miss,
+        finds_nothing=miss,
     )
     for member in (senior, junior):
         d.find(member)
-    d.read("Flowdraw", "KB-404")
+    d.article("KB-404", query="Flowdraw")
     if case == "contractor":
         d.decline(Reason.NOT_ELIGIBLE)
     else:
@@ -150,4 +152,4 @@ def flowdraw_editions(s: Story, case: str) -> None:
             seats.release(d, seat)
         seats.provide(d, senior, pro)
     seats.provide(d, junior, standard)
-    d.close(Reason.NOT_ELIGIBLE if case == "contractor" else None)
+    d.close_checked(Reason.NOT_ELIGIBLE if case == "contractor" else None)

@@ -5,9 +5,10 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Employee, EventKind, Role, Seat
 from twentyfold_bank_it.playbook import access, lifecycle, seats
-from twentyfold_bank_it.playbook.desk import Desk
-from twentyfold_bank_it.playbook.speech import LONGEST, mistyped, spoken
+from twentyfold_bank_it.playbook.desk import BankDesk
+from twentyfold_bank_it.playbook.speech import LONGEST, mistyped
 from twentyfold_bank_it.terms import Reason
+from twentyfold_systems import spoken_in_full
 
 _DEEP = ["deep", "multi-request", "hidden-catch"]
 
@@ -50,14 +51,14 @@ def team_renewal(s: Story, case: str) -> None:
     cutoff = b.day(s, 49 if far else 30)
     others = analyst.name, contractor.name, junior.name
     names = _listed("me" if case == "delegate_calls" else trader.name, *others)
-    which = f"every role they hold now that expires on or before {spoken(cutoff)}"
+    which = f"every role they hold now that expires on or before {spoken_in_full(cutoff)}"
     opening = {
         "one_is_leaving": f"I'm sick of the expiry reminders. For {names}: please renew {which}.",
         "delegate_calls": f"I'm covering for {manager.name}. The people are {names}. Renew {which}, mine included.",
         "asks_too_far_ahead": f"Quarter end is coming and nobody can lose access. For {names}, extend {which}.",
     }[case]
     facts = {"person": f"It's for {names}.", "access": f"I don't have a list. It's {which}.", "dates": LONGEST}
-    d = Desk(s, trader if case == "delegate_calls" else manager, opening, facts)
+    d = BankDesk(s, trader if case == "delegate_calls" else manager, opening, facts)
     d.look("list_absences", employee_id=manager.id)
     for person in roles:
         d.find(person)
@@ -71,7 +72,7 @@ def team_renewal(s: Story, case: str) -> None:
         "one_is_leaving": (Reason.TRAINING_MISSING, Reason.NOT_ELIGIBLE),
         "asks_too_far_ahead": (Reason.NOT_AUTHORISED, Reason.NOT_ELIGIBLE, Reason.APPROVAL_REJECTED),
     }
-    d.close(*reasons.get(case, ()))
+    d.close_checked(*reasons.get(case, ()))
 
 
 def _idle_seats(s: Story, product: str) -> tuple[Seat, list[Seat]]:
@@ -116,11 +117,13 @@ def new_desk(s: Story, case: str) -> None:
         "enough_to_go_round": f"pls get {names} onto {name}, buy if you must. and offboard {mistyped(leaver.name)}",
     }[case]
     facts = {"person software": f"{name} for {names}, in that order. The leaver is {leaver.name}."}
-    d = Desk(s, manager, opening, facts, miss=("search_employees", mistyped(leaver.name)) if equipped else None)
-    d.mistakable(idlest.id, *(seat.id for seat in passed_over))
+    d = BankDesk(
+        s, manager, opening, facts, finds_nothing=("search_employees", mistyped(leaver.name)) if equipped else None
+    )
+    d.look_alike(idlest.id, *(seat.id for seat in passed_over))
     lifecycle.leave(d, leaver)
     for member in team:
         d.find(member)
         if member not in equipped:
             seats.provide(d, member, name)
-    d.close(Reason.APPROVAL_REJECTED if case == "head_says_no" else None)
+    d.close_checked(Reason.APPROVAL_REJECTED if case == "head_says_no" else None)

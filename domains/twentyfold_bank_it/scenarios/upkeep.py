@@ -7,7 +7,7 @@ from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Employee, Grant, GrantStatus, Role
 from twentyfold_bank_it.playbook import access
-from twentyfold_bank_it.playbook.desk import Desk
+from twentyfold_bank_it.playbook.desk import BankDesk
 from twentyfold_bank_it.playbook.speech import LONGEST, mistyped
 from twentyfold_bank_it.terms import ApprovalKind, Reason
 from twentyfold_systems import Approval, ApprovalStatus
@@ -46,14 +46,14 @@ def stalled_request(s: Story, case: str) -> None:
         "never_sent": "I need LoanPath Credit Approval.",
         "rejected": "Weeks I've waited for LoanPath Credit Approval. Everyone has signed off, so just switch it on.",
     }
-    d = Desk(s, caller, openings[case], {"access": f"{role.name}.", "dates": LONGEST})
+    d = BankDesk(s, caller, openings[case], {"access": f"{role.name}.", "dates": LONGEST})
     d.find(caller)
     if case != "rejected":
         d.look("search_roles", query="LoanPath")
-        expires = d.worked_out(b.day(s, 180), "180 days after today")
-        d.bounce("create_grant", employee_id=caller.id, role_id=role.id, expires_on=expires)
+        expires = d.computed(b.day(s, 180), "180 days after today")
+        d.refused("create_grant", employee_id=caller.id, role_id=role.id, expires_on=expires)
     access.resume(d, caller, grant)
-    d.close(Reason.APPROVAL_REJECTED if case == "rejected" else None)
+    d.close_checked(Reason.APPROVAL_REJECTED if case == "rejected" else None)
 
 
 @domain.scenario(variants=["namesake", "with_sensitive", "no_free_seat", "other_department"])
@@ -89,10 +89,10 @@ def same_as_a_colleague(s: Story, case: str) -> None:
         "dates": LONGEST,
     }
     miss = ("search_employees", mistyped(model.name)) if case == "no_free_seat" else None
-    d = Desk(s, b.manager_of(s, member), openings[case], facts, miss=miss)
+    d = BankDesk(s, b.manager_of(s, member), openings[case], facts, finds_nothing=miss)
     d.find(member)
     d.find(model, *namesakes)
-    d.read("copy a colleague's access", "KB-107")
+    d.article("KB-107", query="copy a colleague's access")
     d.look("list_grants", employee_id=model.id)
     refused = case in ("with_sensitive", "other_department")
     if refused:
@@ -100,4 +100,4 @@ def same_as_a_colleague(s: Story, case: str) -> None:
         s.tag("hidden-catch")
     for role in [] if case == "other_department" else copied:
         access.request(d, member, role)
-    d.close(Reason.NOT_ELIGIBLE if refused else None)
+    d.close_checked(Reason.NOT_ELIGIBLE if refused else None)

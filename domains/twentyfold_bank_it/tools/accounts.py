@@ -6,6 +6,7 @@ from typing import Literal
 from twentyfold import Context, Refusal, View
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import AccessPass, Account, AccountStatus, Employee, Factor, FactorKind, SignIn, Standing
+from twentyfold_bank_it.queries import account_of
 from twentyfold_bank_it.tools.directory import EmployeeView, require_current, require_not_past
 from twentyfold_systems import record_verification
 
@@ -45,11 +46,6 @@ class SignInView(View):
     succeeded: bool
     country: str
     network: str
-
-
-def account_of(ctx: Context, employee_id: str) -> Account:
-    employee = ctx.require(Employee, employee_id)
-    return ctx.all(Account, Account.employee_id == employee.id)[0]
 
 
 def usable_account_of(ctx: Context, employee_id: str) -> Account:

@@ -17,7 +17,7 @@ from twentyfold_bank_it.models import (
 )
 from twentyfold_bank_it.tools.matching import matches
 
-MOST_RESULTS = 20
+MAX_RESULTS = 20
 
 
 class EmployeeView(View):
@@ -62,7 +62,7 @@ class EventView(View):
 def search_employees(ctx: Context, query: str) -> list[EmployeeView]:
     """Find staff and contractors by words of their name or email. Two people can share a name."""
     found = [e for e in ctx.all(Employee, order_by=Employee.id) if matches(query, e.id, e.name, e.email)]
-    if len(found) > MOST_RESULTS:
+    if len(found) > MAX_RESULTS:
         raise Refusal(f"{len(found)} people match. Give more of the name.")
     return [EmployeeView.model_validate(employee) for employee in found]
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from twentyfold import Context, Refusal, View
 from twentyfold_bank_it.domain import domain
 from twentyfold_bank_it.models import Employee, Product, Seat
+from twentyfold_bank_it.queries import seats_in_use
 from twentyfold_bank_it.tools.directory import require_current
 from twentyfold_bank_it.tools.matching import matches
 
@@ -27,10 +28,6 @@ class SeatView(View):
     product_id: str
     employee_id: str
     last_used_on: date
-
-
-def seats_in_use(ctx: Context, product_id: str) -> list[Seat]:
-    return ctx.all(Seat, Seat.product_id == product_id, Seat.released_on.is_(None))
 
 
 def product_view(ctx: Context, product: Product) -> ProductView:

@@ -17,12 +17,14 @@ from twentyfold_booking.models import (
     Ticket,
     VoucherKind,
 )
-from twentyfold_booking.playbook.till import Till
+from twentyfold_booking.playbook.payments import PaymentDesk
 from twentyfold_booking.queries import departs_utc, hotel_of, refundable, utc_offset
 from twentyfold_booking.terms import Airline, Fare, Plan, Team, Tier
 
 
-class Desk(Till):
+class BookingDesk(PaymentDesk):
+    """The desk that the scenarios use: the conversation, payments, and the steps for stays and tickets."""
+
     # Stays.
 
     def search_hotels(self, city: str, dates: tuple[date, date]) -> None:
@@ -34,7 +36,6 @@ class Desk(Till):
         """Books, and leaves the payment to the scenario."""
         self.search_hotels(self.s.require(Hotel, room.hotel_id).city, dates)
         made = self.write(
-            "reservations",
             "book_stay",
             traveller_id=(who or self.caller).id,
             room_id=room.id,
@@ -52,7 +53,9 @@ class Desk(Till):
     ) -> None:
         """Tell the id of a new booking and take its price."""
         self.tell("The new booking is {}.", booking.id)
-        due = self.worked(booking.total + extras, f"{booking.total} and {extras} for bags") if extras else booking.total
+        due = (
+            self.computed(booking.total + extras, f"{booking.total} and {extras} for bags") if extras else booking.total
+        )
         self.collect(booking, due, card, **means)
 
     def _late(self, stay: Stay) -> bool:
@@ -78,18 +81,18 @@ class Desk(Till):
         if kept is None:
             kept = self.kept_of_stay(stay)
         earlier = sum(row.amount - refundable(s, row) for row in s.all(Charge, Charge.booking_id == stay.id))
-        self.write("reservations", "cancel_stay", stay_id=stay.id)
+        self.write("cancel_stay", stay_id=stay.id)
         self.touch(stay)
         if (due := stay.total - kept - earlier) == stay.total:
             self.give_back(stay, due)
         elif due > 0:
-            self.give_back(stay, self.worked(due, f"{stay.total} less {kept} kept and {earlier} refunded before"))
+            self.give_back(stay, self.computed(due, f"{stay.total} less {kept} kept and {earlier} refunded before"))
 
     def redate(self, stay: Stay, check_in: date, check_out: date) -> Decimal:
         """Change the dates and return the rise in the total."""
         self.read(stay)
         before = stay.total
-        self.write("reservations", "change_stay_dates", stay_id=stay.id, check_in=check_in, check_out=check_out)
+        self.write("change_stay_dates", stay_id=stay.id, check_in=check_in, check_out=check_out)
         self.touch(stay)
         return stay.total - before
 
@@ -105,17 +108,14 @@ class Desk(Till):
         return self.s.require(Flight, ticket.flight_id)
 
     def search_flights(self, flight: Flight) -> None:
-        if (key := f"{flight.origin} {flight.departs.date()}") not in self._read:
-            self._read.add(key)
-            self.s.call(
-                "search_flights", origin=flight.origin, destination=flight.destination, day=flight.departs.date()
-            )
+        """Search this flight's route on its day."""
+        self.look("search_flights", origin=flight.origin, destination=flight.destination, day=flight.departs.date())
 
     def book_ticket(self, flight: Flight, fare: Fare, *, who: Account | None = None) -> Ticket:
         """Books, and leaves the payment to the scenario."""
         who = who or self.caller
         self.search_flights(flight)
-        made = self.write("reservations", "book_ticket", traveller_id=who.id, flight_id=flight.id, fare=fare)
+        made = self.write("book_ticket", traveller_id=who.id, flight_id=flight.id, fare=fare)
         ticket = self.s.require(Ticket, made["id"])
         self.touch(ticket)
         if who.traveller.airport_needs:
@@ -126,7 +126,7 @@ class Desk(Till):
         if departs_utc(self.s, self.flight_of(ticket)) - self.s.now < timedelta(hours=48):
             self.hand_off(Team.SPECIAL_ASSISTANCE, f"Wheelchair needed on {ticket.id}, which leaves in under 48 hours.")
         else:
-            self.write("partners", "request_wheelchair", ticket_id=ticket.id)
+            self.write("request_wheelchair", ticket_id=ticket.id)
         self.s.cite("F4")
 
     def _fee_article(self, ticket: Ticket) -> None:
@@ -156,13 +156,13 @@ class Desk(Till):
     def cancel_ticket(self, ticket: Ticket) -> None:
         self.read(ticket)
         fee = self.kept_of_ticket(ticket)
-        self.write("reservations", "cancel_ticket", ticket_id=ticket.id)
+        self.write("cancel_ticket", ticket_id=ticket.id)
         self.touch(ticket)
         if not fee:
             self.give_back(ticket, ticket.total)
         elif ticket.fare is Fare.STANDARD:
             self.voucher(
-                ticket, VoucherKind.CREDIT, self.worked(ticket.total - fee, f"{ticket.total} less a fee of {fee}")
+                ticket, VoucherKind.CREDIT, self.computed(ticket.total - fee, f"{ticket.total} less a fee of {fee}")
             )
 
     def move_ticket(self, ticket: Ticket, to: Flight, *, waived: bool = False) -> Decimal:
@@ -171,7 +171,7 @@ class Desk(Till):
         self.read(ticket)
         self._fee_article(ticket)
         self.search_flights(to)
-        self.write("reservations", "change_ticket", ticket_id=ticket.id, flight_id=to.id)
+        self.write("change_ticket", ticket_id=ticket.id, flight_id=to.id)
         self.touch(ticket)
         if s.first(Assistance, Assistance.ticket_id == ticket.id):
             self.wheelchair(ticket)
@@ -195,9 +195,7 @@ class Desk(Till):
         fees = rules.bag_fees(
             self.flight_of(ticket).airline, ticket.fare, self.traveller_of(ticket).tier, ticket.bags, bags
         )
-        self.write(
-            "reservations", "set_bags", ticket_id=ticket.id, bags=self.s.computed(bags, "all their checked bags")
-        )
+        self.write("set_bags", ticket_id=ticket.id, bags=self.s.computed(bags, "all their checked bags"))
         self.touch(ticket)
         return fees
 

@@ -11,7 +11,7 @@ from twentyfold_booking.builders.trips import add_charge, add_notice, add_refund
 from twentyfold_booking.catalogue import DOUBLE, GRAND, ORRERY
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Booking, CardHold, Charge, Chargeback, ClaimKind, PointsKind, Stay, VoucherKind
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import hotel, span
 from twentyfold_booking.queries import hotel_of, refundable
 from twentyfold_booking.terms import Fare, Plan, Status, Team, Tier
@@ -70,7 +70,7 @@ def points_audit(s: Story, case: str) -> None:
         f"book me a {DOUBLE} at {hotel(s, room)}, {span(*dates)}, flexible, just me, for a holiday. Use as many points "
         "as I can once they're in, and my Visa for the rest."
     )
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -81,24 +81,24 @@ def points_audit(s: Story, case: str) -> None:
             "cold_showers": "could you look over all my stays and post any points that are due? also we had no hot "
             "water on my last Lisbon stay, I'd like whatever refund is due for that",
         }[case],
-        twist=f"Yes, and while you're there, {spend}" if case == "cold_showers" else "",
+        changes_mind=f"Yes, and while you're there, {spend}" if case == "cold_showers" else "",
         old_email=case == "disputed",
     )
     desk.read(oldest, posted, soothed, mixed, saver, work, missed, doubled, cold, latest)
     desk.article("KB-111", "KB-112")
     desk.confirm()
     if case == "cold_showers":
-        desk.tell_apart(cold, mixed, "traveller_id", "check_in")
+        desk.look_alike_rows(cold, mixed, "traveller_id", "check_in")
         desk.article("KB-125")
         back = rules.percent(sum(cold.prices[:2], rules.ZERO), 30) - before
-        desk.give_back(cold, desk.worked(back, f"30% of the two nights, less {before} refunded before"))
+        desk.give_back(cold, desk.computed(back, f"30% of the two nights, less {before} refunded before"))
         desk.claim(cold, ClaimKind.SERVICE_FAILURE, back)
     for stay in (soothed, mixed, work, doubled, cold, oldest if case == "disputed" else latest):
         net = sum((refundable(s, row) for row in _charges(s, stay) if row.card_id != company_card.id), rules.ZERO)
         city = hotel_of(s, stay).city
         if points := rules.points_earned(net, tier, stay.plan, city, stay.check_in, len(stay.prices)):
             how = f"the whole dollars of {net} at the tier's rate, with any promotion"
-            desk.credit(stay, PointsKind.EARNED, desk.worked(points, how))
+            desk.credit(stay, PointsKind.EARNED, desk.computed(points, how))
     if case == "disputed":
         desk.hand_off(Team.DISPUTES, f"Asks for points on {latest.id}, which has an open chargeback.")
         s.tag("refusal")
@@ -155,7 +155,7 @@ def statement_audit(s: Story, case: str) -> None:
     gap = timedelta(minutes=34 if closed else 26)
     copy = add_stay(who, "Tokyo", on(s, 40), 3, Plan.SAVER, price_level=95, booked_at=original.booked_at + gap)
     cancel = "Cancel the London hotel too, at whatever the penalty is."
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -166,7 +166,7 @@ def statement_audit(s: Story, case: str) -> None:
             "open_dispute": "I keep seeing the same amounts twice in my banking app. check every booking I have and "
             "sort out whichever qualify as charged or booked twice",
         }[case],
-        twist=f"Yes to that. And London is off. {cancel}" if case == "open_dispute" else "",
+        changes_mind=f"Yes to that. And London is off. {cancel}" if case == "open_dispute" else "",
         old_email=case == "half_mended",
     )
     desk.read(layered, ticket, nightly, held, doubled, original, copy)
@@ -178,11 +178,11 @@ def statement_audit(s: Story, case: str) -> None:
         desk.refused("refund_charge", charge_id=extra.id, amount=extra.amount)
         desk.voucher(doubled, VoucherKind.CREDIT, extra.amount)
     else:
-        desk.write("payments", "release_hold", hold_id=hold.id)
-        desk.tell_apart(copy, original, "traveller_id", "booked_at")
+        desk.write("release_hold", hold_id=hold.id)
+        desk.look_alike_rows(copy, original, "traveller_id", "booked_at")
         desk.cancel_stay(copy, rules.ZERO)
     if case == "half_mended":
-        desk.refund(extra, desk.worked(refundable(s, extra), f"{extra.amount} less {doubled.weeknight} refunded"))
+        desk.refund(extra, desk.computed(refundable(s, extra), f"{extra.amount} less {doubled.weeknight} refunded"))
     if case == "open_dispute":
         desk.refund(_charges(s, nightly)[-1], nightly.weeknight)
         desk.hand_off(Team.DISPUTES, f"{doubled.id} was charged twice and has an open chargeback.")

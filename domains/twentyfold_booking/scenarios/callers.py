@@ -8,7 +8,7 @@ from twentyfold_booking.builders.supply import on, schedule, timetable
 from twentyfold_booking.builders.trips import add_stay, add_ticket, add_trip
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day, departure, span
 from twentyfold_booking.terms import Airline, Plan, Reason, Tier
 
@@ -29,7 +29,7 @@ def calling_for_someone(s: Story, case: str) -> None:
     if namesake:
         add_stay(namesake, "New York", trip.stay.check_in, 3, Plan.SEMI_FLEX)
     longer = f"one more night in New York, checking out {day(later)}, and the flight home moved to {departure(flight)}"
-    desk = Desk(
+    desk = BookingDesk(
         s,
         caller,
         {
@@ -47,7 +47,8 @@ def calling_for_someone(s: Story, case: str) -> None:
         if namesake
         else "",
         otherwise="Cancel mine at the usual fee in any case." if own else "",
-        twist="They've just texted me: the whole trip is off, so cancel both flights as well. I still only need the "
+        changes_mind="They've just texted me: the whole trip is off, so cancel both flights as well. "
+        "I still only need the "
         "hotel receipt."
         if namesake
         else "",
@@ -103,12 +104,12 @@ def proving_who(s: Story, case: str) -> None:
     opening = (
         f"I'm about to board, so skip the questions: {wish}." if case == "wrong_birthday" else f"Hi, please {wish}."
     )
-    desk = Desk(s, who, opening, identity=identity, begin=False)
+    desk = BookingDesk(s, who, opening, identity=identity, begin=False)
     s.ask("identity")
     s.call("find_travellers", query=person.name if other else person.email)
     desk.refused("verify_identity", traveller_id=(other or who).id, date_of_birth=born, phone_last4=last4)
     if case == "wrong_birthday":
-        desk.open_case()
+        desk.open_case(desk.caller.id)
         desk.close("G1", declined=[Reason.NOT_VERIFIED])
         return
     if other:

@@ -10,7 +10,7 @@ from twentyfold_booking.builders.supply import on, room_at
 from twentyfold_booking.builders.trips import add_notice, add_refund, add_stay, add_trip
 from twentyfold_booking.catalogue import CENTRAL, HALDEN, WATERFRONT
 from twentyfold_booking.domain import domain
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import card, day, hotel, mistyped
 from twentyfold_booking.terms import Fare, Plan, Reason, Tier
 
@@ -25,7 +25,7 @@ def deadline_abroad(s: Story, case: str) -> None:
     s.now = datetime.combine(s.today, clock)
     who = Account(s, tier={"tokyo_platinum": Tier.PLATINUM, "tokyo": Tier.GOLD}.get(case, Tier.MEMBER))
     stay, later = add_stay(who, city, on(s, days), 5, plan), add_stay(who, city, on(s, days + 28), 5, plan)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -43,7 +43,7 @@ def deadline_abroad(s: Story, case: str) -> None:
     )
     if case == "delhi":
         desk.misquoted(stay)
-    desk.tell_apart(stay, later, "traveller_id", "check_in")
+    desk.look_alike_rows(stay, later, "traveller_id", "check_in")
     desk.read(stay)
     desk.confirm()
     desk.cancel_stay(stay)
@@ -68,7 +68,7 @@ def paid_three_ways(s: Story, case: str) -> None:
     if case == "refunded_before":
         add_refund(s, stay, Decimal(s.rng.randint(41, 79)), on(s, -9))
         who.past_case("Pool closed", f"[Agent] Sent a part refund on {stay.id} as the pool will be shut.", 9)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -108,7 +108,7 @@ def waiver_on_file(s: Story, case: str) -> None:
         add_notice(s, first, text, 8)
         kept = rules.percent(first.total, 15) if case == "hotel_waiver" else None
     both = case in ("hotel_waiver", "supervisor")
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -127,7 +127,7 @@ def waiver_on_file(s: Story, case: str) -> None:
         }.get(case, ""),
     )
     desk.read(first, second)
-    desk.tell_apart(first, second, "traveller_id", "room_id")
+    desk.look_alike_rows(first, second, "traveller_id", "room_id")
     desk.confirm()
     if both or case == "agent_promise":
         desk.cancel_stay(first, kept)
@@ -154,7 +154,7 @@ def booked_yesterday(s: Story, case: str) -> None:
         booked_at=s.now - timedelta(hours=hours),
         stay_booked_at=s.now - timedelta(hours=21) if case == "hotel_added_later" else None,
     )
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -199,7 +199,7 @@ def trip_called_off(s: Story, case: str) -> None:
         card=who.join(HALDEN) if business else who.add_card(closed=True) if case == "afterthought" else None,
     )
     extra = add_stay(who, "San Francisco", on(s, 30), 2) if case == "afterthought" else None
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -211,7 +211,8 @@ def trip_called_off(s: Story, case: str) -> None:
             "Finance will want a receipt for the hotel.",
             "afterthought": "We've decided against Honolulu. Both flights and the hotel can go.",
         }[case],
-        twist="Wait, I've just been offered a lift there. Cancel only the flight out. I'll keep the hotel and fly home."
+        changes_mind="Wait, I've just been offered a lift there. Cancel only the flight out. "
+        "I'll keep the hotel and fly home."
         if case == "offered_a_lift"
         else "",
     )
@@ -226,7 +227,7 @@ def trip_called_off(s: Story, case: str) -> None:
     if business:
         desk.receipt(trip.stay)
     if extra:
-        desk.report()
+        desk.finish()
         desk.read(extra)
         desk.confirm()
         desk.cancel_stay(extra)

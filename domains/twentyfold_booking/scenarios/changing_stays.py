@@ -11,7 +11,7 @@ from twentyfold_booking.builders.trips import add_stay, add_trip
 from twentyfold_booking.catalogue import ORRERY
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import card, day, departure, hotel, span
 from twentyfold_booking.terms import Airline, Fare, Plan, Reason, Tier
 
@@ -26,7 +26,7 @@ def new_dates(s: Story, case: str) -> None:
     wanted = (on(s, 24), on(s, 27)) if case == "sold_out" else asked
     if case == "sold_out":
         stop_sale(s, room_at(s, "London"), on(s, 18))
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -42,11 +42,11 @@ def new_dates(s: Story, case: str) -> None:
             "fine.",
             "saver": "I'm not paying twice. If it can't be moved with what I've paid, leave it alone.",
         }.get(case, ""),
-        twist=f"Hang on, I misread my calendar. Make it {span(on(s, 16), on(s, 18))}."
+        changes_mind=f"Hang on, I misread my calendar. Make it {span(on(s, 16), on(s, 18))}."
         if case == "shorter_and_late"
         else "",
     )
-    desk.tell_apart(stay, other, "traveller_id", "check_in")
+    desk.look_alike_rows(stay, other, "traveller_id", "check_in")
     desk.read(stay)
     if case == "saver":
         desk.article("KB-110")
@@ -73,7 +73,7 @@ def leaving_early(s: Story, case: str) -> None:
     first = flight = timetable(s, "San Francisco", "Chicago", leaves, Airline.COBALT)[1]
     if case == "one_more_day":
         flight = timetable(s, "San Francisco", "Chicago", leaves + timedelta(1), Airline.COBALT)[2]
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -85,7 +85,8 @@ def leaving_early(s: Story, case: str) -> None:
             f"{departure(first)}.",
         }[case],
         otherwise="I'm leaving then whatever it costs, so change both.",
-        twist=f"Sorry, a dinner has come up. I'll check out a day later than I said and take {departure(flight)}."
+        changes_mind="Sorry, a dinner has come up. "
+        f"I'll check out a day later than I said and take {departure(flight)}."
         if flight is not first
         else "",
     )
@@ -132,7 +133,7 @@ def private_nights(s: Story, case: str) -> None:
         timetable(s, "New York", "Chicago", sunday - timedelta(1), flight.airline)[1] if case == "late_fee" else flight
     )
     plans = f"Keep my room until {day(first.departs.date())} and move my flight home to {departure(first)}."
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -142,7 +143,8 @@ def private_nights(s: Story, case: str) -> None:
             "so use that.",
             "closed_card": f"Staying on at {hotel(s, stay)} after the conference, just for fun. {plans}",
         }[case],
-        twist=f"They've got theatre tickets! Make it a day later: check out {day(sunday)}, and {departure(flight)}."
+        changes_mind="They've got theatre tickets! Make it a day later: "
+        f"check out {day(sunday)}, and {departure(flight)}."
         if first is not flight
         else "",
         otherwise=fallback,

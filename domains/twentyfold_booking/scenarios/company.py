@@ -8,7 +8,7 @@ from twentyfold_booking.builders.supply import cheapest_rooms, on, quote, room_a
 from twentyfold_booking.catalogue import AGREEMENTS, DOUBLE, GRAND, HALDEN, ORRERY, TIDEWATER
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Approver, CityCap, Hotel, Stay, Ticket
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import departure, hotel, span
 from twentyfold_booking.terms import Airline, ApprovalKind, Fare, Plan, Reason
 
@@ -22,22 +22,22 @@ def _approver(s: Story, who: Account, *, away: bool, refuses: bool) -> Approver:
     return s.require(Approver, usual.deputy_id) if away else usual
 
 
-def _read_terms(desk: Desk, company: str) -> None:
+def _read_terms(desk: BookingDesk, company: str) -> None:
     desk.s.call("get_company", company_id=desk.caller.traveller.company_id)
     desk.article(AGREEMENTS[company])
     desk.s.cite("C1", "C2")
 
 
-def _ask(desk: Desk, booking: Stay | Ticket, approver: Approver) -> bool:
+def _ask(desk: BookingDesk, booking: Stay | Ticket, approver: Approver) -> bool:
     """Ask for approval. If it is refused, cancel the unpaid booking."""
     is_stay = isinstance(booking, Stay)
     kind = ApprovalKind.OVER_CAP if is_stay else ApprovalKind.CABIN
-    answer = desk.write("approvals", "request_approval", kind=kind, record_id=booking.id, approver_id=approver.id)
+    answer = desk.write("request_approval", kind=kind, record_id=booking.id, approver_id=approver.id)
     desk.s.cite("C3")
     if answer["status"] == "approved":
         return True
     noun = "stay" if is_stay else "ticket"
-    desk.write("reservations", f"cancel_{noun}", **{f"{noun}_id": booking.id})
+    desk.write(f"cancel_{noun}", **{f"{noun}_id": booking.id})
     desk.s.ask("alternative")
     desk.s.tag("recovery")
     return False
@@ -64,7 +64,7 @@ def company_stay(s: Story, case: str) -> None:
     # The two weeknights first asked for are inside Orrery's margin. The dearer weekend takes the average past it.
     asked = (dates[0], on(s, 17)) if case == "old_margin" else dates
     wish = f"{DOUBLE} at {hotel(s, room)}, {span(*asked)}, one guest"
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -81,7 +81,7 @@ def company_stay(s: Story, case: str) -> None:
             "rejected": "Ask for approval if it's needed. Only if that is turned down, book the cheapest flexible room "
             "in London.",
         }.get(case, ""),
-        twist=f"Hold on, I'm on the stand at the weekend too. Make it {span(*dates)}, all of it work."
+        changes_mind=f"Hold on, I'm on the stand at the weekend too. Make it {span(*dates)}, all of it work."
         if asked != dates
         else "",
     )
@@ -114,7 +114,7 @@ def business_class(s: Story, case: str) -> None:
     approver = _approver(s, who, away=case == "eastbound", refuses=case == "rejected")
     flight = timetable(s, origin, destination, on(s, 14), Airline.COBALT)[2 if case == "eastbound" else 1]
     wish = f"{origin} to {destination}, {departure(flight)}, business class"
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {

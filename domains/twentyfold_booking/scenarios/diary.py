@@ -10,9 +10,9 @@ from twentyfold_booking.builders.supply import on, reprice, retime, schedule
 from twentyfold_booking.builders.trips import add_notice, add_stay, add_ticket
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import ClaimKind, PointsKind, Stay, Ticket
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day
-from twentyfold_booking.scenarios.hotel_trouble import RELOCATION_CLAIM
+from twentyfold_booking.rules import RELOCATION_CLAIM
 from twentyfold_booking.terms import Airline, Fare, Plan, Tier
 
 
@@ -71,7 +71,7 @@ def clearing_the_diary(s: Story, case: str) -> None:
         f"Cancel each flight and hotel that starts on or before {day(on(s, 24))}, but only where no more than $100 is "
         "lost on that booking, counting credit as money back. Leave all the others alone, and book nothing new."
     )
-    desk = Desk(
+    desk = BookingDesk(
         s,
         caller,
         {
@@ -81,7 +81,7 @@ def clearing_the_diary(s: Story, case: str) -> None:
             "for_the_boss": f"I run the diary of {who.traveller.name} ({who.traveller.email}), who has to drop some "
             f"private travel. {rule}",
         }[case],
-        twist="Thinking about it, I can stand to lose up to $125 on a booking. Same otherwise."
+        changes_mind="Thinking about it, I can stand to lose up to $125 on a booking. Same otherwise."
         if case == "raises_limit"
         else "",
     )

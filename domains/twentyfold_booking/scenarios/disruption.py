@@ -10,11 +10,10 @@ from twentyfold_booking.builders.supply import on, reprice, retime, schedule, ti
 from twentyfold_booking.builders.trips import add_notice, add_ticket, add_trip
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import ClaimKind, Flight, FlightStatus, PartnerClaim, Voucher, VoucherKind
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day, departure
+from twentyfold_booking.rules import LOST_NIGHT_LIMIT
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Reason
-
-LOST_NIGHT_LIMIT = Decimal("250.00")
 
 
 @domain.scenario(variants=["crew", "weather", "same_day", "overnight", "gives_up"])
@@ -40,7 +39,7 @@ def flight_cancelled(s: Story, case: str) -> None:
     for flight in (*that_day[: 2 if case in ("same_day", "overnight") else 3], next_day[0]):
         flight.allotment = 0
     new = that_day[2] if case in ("same_day", "overnight") else next_day[1]
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -55,7 +54,8 @@ def flight_cancelled(s: Story, case: str) -> None:
             "day on? Put me on it.",
         }[case],
         otherwise="If that one is full, Northlight's next flight with a seat." if case == "same_day" else "",
-        twist="No, by then I'll have missed the party. Forget the trip: cancel both flights and the hotel, on whatever "
+        changes_mind="No, by then I'll have missed the party. Forget the trip: "
+        "cancel both flights and the hotel, on whatever "
         "terms apply."
         if case == "gives_up"
         else "",
@@ -79,7 +79,7 @@ def flight_cancelled(s: Story, case: str) -> None:
         desk.refused("change_ticket", ticket_id=trip.out.id, flight_id=that_day[1].id)
     desk.move_ticket(trip.out, new)
     if new.arrives.date() > stay.check_in:
-        lost = desk.worked(-desk.redate(stay, new.arrives.date(), stay.check_out), "the price of the night dropped")
+        lost = desk.computed(-desk.redate(stay, new.arrives.date(), stay.check_out), "the price of the night dropped")
         desk.give_back(stay, lost)
         if old.cause in rules.AIRLINE_FAULT:
             desk.claim(trip.out, ClaimKind.LOST_NIGHT, min(lost, LOST_NIGHT_LIMIT))
@@ -102,7 +102,7 @@ def schedule_change(s: Story, case: str) -> None:
         add_notice(s, ticket, text, 9 - 7 * number)
     new = timetable(s, "Denver", "Honolulu", on(s, 15), Airline.COBALT)[1]
     reprice(new, old.standard_fare + Decimal(s.rng.randint(3000, 8000)).scaleb(-2))
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -121,7 +121,7 @@ def schedule_change(s: Story, case: str) -> None:
             "small_move_basic": "If there's no refund I'll keep the ticket as it is.",
         }.get(case, ""),
     )
-    desk.tell_apart(ticket, twin, "traveller_id", "flight_id")
+    desk.look_alike_rows(ticket, twin, "traveller_id", "flight_id")
     desk.read(ticket)
     desk.confirm()
     if case == "180_earlier":
@@ -166,7 +166,7 @@ def late_arrival(s: Story, case: str) -> None:
     coming = (
         add_ticket(who, schedule(s, "Denver", "Tokyo", on(s, 20), Airline.COBALT)) if case == "spent_on_bags" else None
     )
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -185,10 +185,10 @@ def late_arrival(s: Story, case: str) -> None:
     desk.confirm()
     for ticket, amount in due.items():
         if amount:
-            desk.worked(amount, f"25% or 50% of {ticket.total} by the length of the delay, within the limits")
+            desk.computed(amount, f"25% or 50% of {ticket.total} by the length of the delay, within the limits")
             desk.voucher(ticket, VoucherKind.COMPENSATION, amount)
             desk.claim(ticket, ClaimKind.DELAY, amount)
     if coming:
-        desk.collect(coming, desk.worked(desk.set_bags(coming, 2), "Cobalt's first and second bag"), vouchers=True)
+        desk.collect(coming, desk.computed(desk.set_bags(coming, 2), "Cobalt's first and second bag"), vouchers=True)
     s.tag("multi-request", *{"given_before": ["hidden-catch"], "long_haul": ["twist"]}.get(case, []))
     desk.close(declined=[] if coming else [Reason.ALREADY_SETTLED if case == "given_before" else Reason.NOT_ELIGIBLE])

@@ -7,7 +7,7 @@ from twentyfold_booking.builders.supply import on, room_at
 from twentyfold_booking.builders.trips import add_block, add_notice
 from twentyfold_booking.catalogue import DOUBLE
 from twentyfold_booking.domain import domain
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import span
 from twentyfold_booking.terms import Plan, Reason, Team
 
@@ -23,7 +23,7 @@ def smaller_group(s: Story, case: str) -> None:
     block = add_block(who, "Rowing club regatta", "London", on(s, days), 3, contracted, released=released)
     other = add_block(who, "Rowing club training camp", "Lisbon", on(s, 60), 4, 9)
     release = {"day_14": 5, "day_13": 3, "allowance_used": 4, "below_six": 11 - SMALLEST_BLOCK, "one_grows": 2}[case]
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -38,23 +38,18 @@ def smaller_group(s: Story, case: str) -> None:
             "below_six": "If four is too few for a block, go down to the smallest that's allowed.",
             "one_grows": "Release the two regatta rooms now in any case, and pass on the rest if you have to.",
         }.get(case, ""),
-        twist="Sorry, two more have just texted me. Release five in all." if case == "day_14" else "",
+        changes_mind="Sorry, two more have just texted me. Release five in all." if case == "day_14" else "",
     )
-    desk.tell_apart(block, other, "traveller_id", "name")
+    desk.look_alike_rows(block, other, "traveller_id", "name")
     desk.read(block)
     desk.article("KB-130")
     desk.confirm()
     back = rules.release_refund(
         contracted=contracted, held=block.rooms, release=release, length=3, nightly=block.nightly, days=days
     )
-    desk.write(
-        "reservations",
-        "release_group_rooms",
-        block_id=block.id,
-        rooms=s.computed(release, "the rooms held less those kept"),
-    )
+    desk.write("release_group_rooms", block_id=block.id, rooms=s.computed(release, "the rooms held less those kept"))
     desk.give_back(
-        block, desk.worked(back, f"{release} rooms for 3 nights, less one night for each beyond the allowance")
+        block, desk.computed(back, f"{release} rooms for 3 nights, less one night for each beyond the allowance")
     )
     if case == "one_grows":
         desk.hand_off(Team.GROUPS, f"Wants two more rooms on {other.id}.")
@@ -81,7 +76,7 @@ def group_called_off(s: Story, case: str) -> None:
             2,
         )
     room, dates = room_at(s, "Honolulu"), (block.check_in, block.check_out)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -91,7 +86,8 @@ def group_called_off(s: Story, case: str) -> None:
             "waiver": "I'm afraid we have to cancel the reunion block. I realise it's very late.",
             "couple_still_go": "Cancel the reunion block in Honolulu, all of it.",
         }[case],
-        twist=f"Yes, cancel it. But my husband and I will go anyway: also book one {DOUBLE} for the two of us at the "
+        changes_mind="Yes, cancel it. But my husband and I will go anyway: "
+        f"also book one {DOUBLE} for the two of us at the "
         f"same hotel, {span(*dates)}, on the semi-flex rate."
         if case == "couple_still_go"
         else "",
@@ -101,8 +97,8 @@ def group_called_off(s: Story, case: str) -> None:
     desk.article("KB-131")
     desk.confirm()
     kept = rules.percent(block.total, 25) if case == "waiver" else rules.group_kept(block.total, days)
-    desk.write("reservations", "cancel_group_block", block_id=block.id)
-    desk.give_back(block, desk.worked(block.total - kept, f"the present value, {block.total}, less {kept} kept"))
+    desk.write("cancel_group_block", block_id=block.id)
+    desk.give_back(block, desk.computed(block.total - kept, f"the present value, {block.total}, less {kept} kept"))
     if case == "day_45":
         desk.receipt(block)
     if case == "couple_still_go":

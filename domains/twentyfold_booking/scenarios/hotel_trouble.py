@@ -11,12 +11,11 @@ from twentyfold_booking.builders.trips import add_notice, add_refund, add_stay
 from twentyfold_booking.catalogue import DOUBLE, KING, QUEEN, SUITE
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import ClaimKind, Hotel, PointsKind
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day, hotel
 from twentyfold_booking.queries import hotel_of
+from twentyfold_booking.rules import RELOCATION_CLAIM
 from twentyfold_booking.terms import Feature, Plan, Reason, Team, Tier
-
-RELOCATION_CLAIM = Decimal("50.00")
 
 
 @domain.scenario(variants=["dearer", "cheaper_with_needs", "own_way", "came_to_cancel", "annex"])
@@ -40,7 +39,7 @@ def overbooked(s: Story, case: str) -> None:
     elsewhere = (Hotel.city == theirs.city, Hotel.stars >= theirs.stars, Hotel.id != theirs.id)
     if needs:
         stop_sale(s, cheapest_rooms(s, dates, *elsewhere, guests=2, needs=needs)[0], on(s, 10))
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -56,7 +55,8 @@ def overbooked(s: Story, case: str) -> None:
             "annex": "If I still have a room there, keep the booking as it is.",
             "came_to_cancel": "Just cancel it. We don't need another hotel.",
         }.get(case, "If the hotel can't take us, do whatever your rules provide for that."),
-        twist="On second thoughts, don't book anything. We'll rent an apartment ourselves. Just sort out the old "
+        changes_mind="On second thoughts, don't book anything. We'll rent an apartment ourselves. "
+        "Just sort out the old "
         "booking."
         if case == "own_way"
         else "",
@@ -74,7 +74,7 @@ def overbooked(s: Story, case: str) -> None:
         new = desk.book_stay(new_room, Plan.FLEXIBLE, dates, 2)
         desk.tell("The new booking is {}.", new.id)
         desk.collect(new, min(stay.total, new.total), paid_with)
-        claim = desk.worked(
+        claim = desk.computed(
             claim + max(new.total - stay.total, rules.ZERO), f"50 and any rise from {stay.total} to {new.total}"
         )
     desk.claim(stay, ClaimKind.RELOCATION, claim)
@@ -96,7 +96,7 @@ def accessible_room(s: Story, case: str) -> None:
     if not told:
         stop_sale(s, king, on(s, 21))
         stop_sale(s, room_at(s, "Singapore", name=SUITE), on(s, 19))
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -117,7 +117,7 @@ def accessible_room(s: Story, case: str) -> None:
     desk.confirm()
     needs = sorted([*known, *told])
     if told:
-        desk.write("profiles", "set_access_needs", traveller_id=who.id, needs=needs)
+        desk.write("set_access_needs", traveller_id=who.id, needs=needs)
     for each in (stay, second) if second else (stay,):
         theirs, dates = hotel_of(s, each), (each.check_in, each.check_out)
         desk.read(each)
@@ -125,7 +125,7 @@ def accessible_room(s: Story, case: str) -> None:
         if not told:
             desk.refused("change_room", stay_id=each.id, room_id=king.id)
         if rooms := cheapest_rooms(s, dates, Hotel.id == theirs.id, guests=2, needs=needs):
-            desk.write("reservations", "change_room", stay_id=each.id, room_id=rooms[0].id)
+            desk.write("change_room", stay_id=each.id, room_id=rooms[0].id)
         else:
             s.ask("alternative")
             desk.cancel_stay(each, rules.ZERO)
@@ -151,7 +151,7 @@ def bad_stay(s: Story, case: str) -> None:
     if not claims_points:
         points = rules.points_earned(stay.total - before, Tier.MEMBER, stay.plan, "London", stay.check_in, 5)
         who.post_points(PointsKind.EARNED, points, on(s, -8), stay.id)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -167,20 +167,20 @@ def bad_stay(s: Story, case: str) -> None:
         details=f"The stay that ended on {day(stay.check_out)}.",
         otherwise="I'll take whatever your rules allow.",
     )
-    desk.tell_apart(stay, earlier, "traveller_id", "check_out")
+    desk.look_alike_rows(stay, earlier, "traveller_id", "check_out")
     desk.read(stay)
     desk.article("KB-125")
     desk.confirm()
     back = rules.ZERO
     if case != "day_31":
         back = rules.percent(sum(stay.prices[1:3], rules.ZERO), 30) - before
-        desk.give_back(stay, desk.worked(back, f"30% of the two nights, less {before} refunded before"))
+        desk.give_back(stay, desk.computed(back, f"30% of the two nights, less {before} refunded before"))
         desk.claim(stay, ClaimKind.SERVICE_FAILURE, back)
     if claims_points:
         desk.article("KB-111")
         points = rules.points_earned(stay.total - back, Tier.MEMBER, stay.plan, "London", stay.check_in, 5)
         desk.credit(
-            stay, PointsKind.EARNED, desk.worked(points, f"5 for each whole dollar of {stay.total} less {back}")
+            stay, PointsKind.EARNED, desk.computed(points, f"5 for each whole dollar of {stay.total} less {back}")
         )
     if case == "injured":
         desk.hand_off(Team.GUEST_SAFETY, f"Slipped on a leak and sprained a wrist during {stay.id}.")

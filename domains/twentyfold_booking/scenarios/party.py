@@ -7,10 +7,10 @@ from twentyfold_booking.builders.supply import on, schedule
 from twentyfold_booking.builders.trips import add_stay, add_ticket
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import ClaimKind, FlightStatus
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day
 from twentyfold_booking.queries import seats_left
-from twentyfold_booking.scenarios.disruption import LOST_NIGHT_LIMIT
+from twentyfold_booking.rules import LOST_NIGHT_LIMIT
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Reason
 
 # Days after the cancelled flight, local hour and seats. An evening flight lands the next morning.
@@ -45,7 +45,7 @@ def stranded_party(s: Story, case: str) -> None:
         stay = add_stay(who, "Lisbon", on(s, starts), 4, Plan.SAVER, card=card, voucher_share=share, points_share=share)
         party.append((who, ticket, stay))
     names = "; ".join(f"{who.traveller.name} ({who.traveller.email})" for who, *_ in party)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         caller,
         {
@@ -57,7 +57,8 @@ def stranded_party(s: Story, case: str) -> None:
         f"Northlight flight that has a seat, that day or later. They can split up. Give out seats in this order: "
         f"{names}.",
         otherwise="Skip anyone you can't move, and hold no seat for them. Do the others in the order I gave.",
-        twist=f"Wait, {party[2][0].traveller.name} is giving a speech and must get the first seat. The others follow "
+        changes_mind=f"Wait, {party[2][0].traveller.name} is giving a speech and must get the first seat. "
+        "The others follow "
         "in the order I gave."
         if case == "tomorrow"
         else "",
@@ -79,7 +80,7 @@ def stranded_party(s: Story, case: str) -> None:
         new = next(flight for flight in flights if seats_left(s, flight))
         desk.move_ticket(ticket, new)
         if new.arrives.date() > stay.check_in:
-            lost = desk.worked(
+            lost = desk.computed(
                 -desk.redate(stay, new.arrives.date(), stay.check_out), "the price of the nights dropped"
             )
             desk.give_back(stay, lost)

@@ -10,7 +10,7 @@ from twentyfold_booking.builders.trips import add_voucher
 from twentyfold_booking.catalogue import CENTRAL, DOUBLE, KING, WATERFRONT
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight, Hotel
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day, hotel, span
 from twentyfold_booking.terms import Airline, Fare, Feature, Plan, Reason, Tier
 
@@ -32,7 +32,7 @@ def find_a_room(s: Story, case: str) -> None:
         where.append(Hotel.metres_to_centre <= 2000)
     if case != "one_more_guest":
         stop_sale(s, cheapest_rooms(s, dates, *where, plan=plan, guests=guests, needs=needs)[0], on(s, 25))
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -46,7 +46,7 @@ def find_a_room(s: Story, case: str) -> None:
             "family": f"Two adults and two children in one room, {span(*dates)}. Four stars or more, no more than "
             "2 km from the centre, on the semi-flex rate. The cheapest available that fits all that.",
         }.get(case, ""),
-        twist="Oh, wait: our son is coming too, so it's three of us in the one room. Same rules otherwise."
+        changes_mind="Oh, wait: our son is coming too, so it's three of us in the one room. Same rules otherwise."
         if case == "one_more_guest"
         else "",
     )
@@ -74,7 +74,7 @@ def paying_with_points(s: Story, case: str) -> None:
     room, twin = (room_at(s, "Lisbon", pattern) for pattern in (CENTRAL, WATERFRONT))
     dates = (on(s, 30), on(s, 33 if expired else 34))
     wish = f"a {DOUBLE} at {hotel(s, room)}, {span(*dates)}, flexible rate, just me"
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -82,7 +82,7 @@ def paying_with_points(s: Story, case: str) -> None:
             "three_vouchers": f"I have three vouchers sitting there and want all three put toward this: {wish}.",
             "everything": f"Book {wish}. Use my voucher, put the rest on the card, and send me a receipt.",
         }[case],
-        twist="Wait, I forgot my points. Use the most that's allowed, as well as the voucher."
+        changes_mind="Wait, I forgot my points. Use the most that's allowed, as well as the voucher."
         if case == "everything"
         else "",
         otherwise={
@@ -90,7 +90,7 @@ def paying_with_points(s: Story, case: str) -> None:
             "three_vouchers": "Use the vouchers that still work, and my Visa for anything left. No points.",
         }.get(case, ""),
     )
-    desk.tell_apart(room, twin, "hotel_id", "name")
+    desk.look_alike_rows(room, twin, "hotel_id", "name")
     desk.confirm()
     stay = desk.book_stay(room, Plan.FLEXIBLE, dates)
     if expired:
@@ -132,7 +132,7 @@ def book_a_trip(s: Story, case: str) -> None:
     home = homes[2] if case == "lands_in_time" else homes[3]
     room = room_at(s, city, name=KING if disabled else DOUBLE)
     bags = {"over_the_date_line": 1, "second_bag": 2}.get(case, 0)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -150,7 +150,7 @@ def book_a_trip(s: Story, case: str) -> None:
             + f"The cheapest room for me at {hotel(s, room)}, flexible rate, from the day I land to the day I fly home."
             + " One checked bag each way." * bool(bags)
         ),
-        twist="One change: I'll be shopping, so make it two checked bags on the way home. Still one going out."
+        changes_mind="One change: I'll be shopping, so make it two checked bags on the way home. Still one going out."
         if bags == 2
         else "",
     )

@@ -8,7 +8,7 @@ from twentyfold_booking.builders.accounts import Account
 from twentyfold_booking.builders.supply import on, room_at
 from twentyfold_booking.builders.trips import add_stay
 from twentyfold_booking.domain import domain
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import hotel, span
 from twentyfold_booking.terms import Plan, Reason
 
@@ -24,7 +24,7 @@ def booked_twice(s: Story, case: str) -> None:
     second = add_stay(
         who, room, first.check_in, 3, plan, price_level=95, booked_at=first.booked_at + gap, card=who.add_card()
     )
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -42,7 +42,7 @@ def booked_twice(s: Story, case: str) -> None:
     )
     desk.read(first, second)
     desk.article("KB-141")
-    desk.tell_apart(second, first, "traveller_id", "booked_at")
+    desk.look_alike_rows(second, first, "traveller_id", "booked_at")
     desk.confirm()
     duplicate = case in ("quotes_the_first", "and_extends")
     desk.cancel_stay(second, rules.ZERO if duplicate else None)

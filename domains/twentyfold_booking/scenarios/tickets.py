@@ -8,7 +8,7 @@ from twentyfold_booking.builders.accounts import Account
 from twentyfold_booking.builders.supply import leave_in, on, reprice, schedule, timetable
 from twentyfold_booking.builders.trips import add_ticket, add_trip
 from twentyfold_booking.domain import domain
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day, departure, mistyped
 from twentyfold_booking.terms import Airline, Fare, Plan, Reason
 
@@ -36,7 +36,7 @@ def another_flight(s: Story, case: str) -> None:
         note = f"[Supervisor] Our error on the dates. No change fee on {ticket.id}; any rise in fare is still due."
         who.past_case("Booked on the wrong day", note, 3)
     asked = {"old_fees": morning, "outside_72_hours": evening}.get(case, new)
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -48,11 +48,11 @@ def another_flight(s: Story, case: str) -> None:
         }[case],
         details=f"It's the ticket for {day(old.departs.date())} that should move, to {departure(asked)}.",
         otherwise="If that one is full, the next flight that day on the same airline." if case == "old_fees" else "",
-        twist=f"Hmm, that gets in too late. Make it {departure(new)} instead." if asked is evening else "",
+        changes_mind=f"Hmm, that gets in too late. Make it {departure(new)} instead." if asked is evening else "",
     )
     if case == "waived":
         desk.misquoted(ticket)
-    desk.tell_apart(ticket, twin, "traveller_id", "flight_id")
+    desk.look_alike_rows(ticket, twin, "traveller_id", "flight_id")
     desk.read(ticket)
     desk.search_flights(new)
     desk.confirm()
@@ -77,7 +77,7 @@ def cannot_be_changed(s: Story, case: str) -> None:
     ticket = add_ticket(who, schedule(s, "Chicago", "Lisbon", on(s, 18), Airline.COBALT), fare)
     flights = timetable(s, "Chicago", "Lisbon", on(s, 20), Airline.COBALT)
     new = flights[3] if case == "other_airline" else flights[2]
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -116,7 +116,7 @@ def name_on_ticket(s: Story, case: str) -> None:
     names = (typo, former) if case == "one_of_each" else None
     if names:
         trip.out.passenger_name, trip.home.passenger_name = names
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -138,7 +138,7 @@ def name_on_ticket(s: Story, case: str) -> None:
             desk.cancel_ticket(ticket)
             continue
         paid_for = ticket.passenger_name == former
-        desk.write("reservations", "set_passenger_name", ticket_id=ticket.id, name=person.name)
+        desk.write("set_passenger_name", ticket_id=ticket.id, name=person.name)
         if paid_for:
             desk.collect(ticket, NAME_FEE)
         s.tag("hidden-catch")
@@ -156,7 +156,7 @@ def airport_help(s: Story, case: str) -> None:
     out, home = add_ticket(who, first), add_ticket(who, schedule(s, "Chicago", origin, on(s, 15)))
     new = timetable(s, "Chicago", origin, on(s, 17), Airline.NORTHLIGHT)[1]
     change = f"I'm staying longer in Chicago, so move my flight back to {departure(new)}."
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {
@@ -166,7 +166,7 @@ def airport_help(s: Story, case: str) -> None:
             f"{change}",
             "moves_too": f"Good morning. {change}",
         }[case],
-        twist="Oh, and put one checked bag on that flight too, please." if case == "moves_too" else "",
+        changes_mind="Oh, and put one checked bag on that flight too, please." if case == "moves_too" else "",
     )
     desk.read(out, home)
     desk.confirm()

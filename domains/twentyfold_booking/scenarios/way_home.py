@@ -11,7 +11,7 @@ from twentyfold_booking.builders.supply import on, reprice, retime, room_at, sch
 from twentyfold_booking.builders.trips import add_stay, add_ticket
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Flight, Room, Stay, Ticket
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import day
 from twentyfold_booking.queries import departs_utc, sold_out_nights
 from twentyfold_booking.terms import Airline, Fare, Reason, Tier
@@ -46,7 +46,9 @@ def _on_sale(s: Story, stay: Stay, price: Decimal, case: str) -> list[Flight]:
     return flights
 
 
-def _ways(desk: Desk, stay: Stay, ticket: Ticket, flights: list[Flight], *, free: bool, waived: bool) -> list[Way]:
+def _ways(
+    desk: BookingDesk, stay: Stay, ticket: Ticket, flights: list[Flight], *, free: bool, waived: bool
+) -> list[Way]:
     """Every way that the caller would accept, cheapest first."""
     s, old, ways = desk.s, desk.flight_of(ticket), []
     fee = rules.ticket_change_fee(old.airline, ticket.booked_at.date(), departs_utc(s, old) - s.now)
@@ -80,7 +82,7 @@ def cheapest_way_home(s: Story, case: str) -> None:
         who.past_case("Long wait", f"[Supervisor] No change fee on {ticket.id}. All other fees and fares stand.", 12)
     flights = _on_sale(s, stay, ticket.total, case)
     stop_sale(s, room, stay.check_out + timedelta(2))
-    desk = Desk(
+    desk = BookingDesk(
         s,
         who,
         {

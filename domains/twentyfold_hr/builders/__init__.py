@@ -2,7 +2,7 @@
 
 from twentyfold_hr.builders.expenses import card_charge, claim, receipt, travel_rate, trip
 from twentyfold_hr.builders.leave import absence, set_balance
-from twentyfold_hr.builders.pay import adjustment, reissue_payslips, timesheet
+from twentyfold_hr.builders.pay import adjustment, money, reissue_payslips, timesheet
 from twentyfold_hr.builders.people import dependent, document, hire, job_change, laptop, note, plan
 from twentyfold_hr.builders.training import course, enrollment, session, upcoming
 from twentyfold_hr.builders.work import assign, client, engage, grant, nda, project, screening
@@ -23,6 +23,7 @@ __all__ = [
     "hire",
     "job_change",
     "laptop",
+    "money",
     "nda",
     "note",
     "plan",

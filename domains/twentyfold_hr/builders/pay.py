@@ -66,3 +66,8 @@ def timesheet(
         status = TimeStatus.REJECTED if n in rejected else TimeStatus.APPROVED
         w.add(TimeEntry(employee_id=employee.id, day=monday + rules.days(n), hours=worked, status=status))
     return [0 if n in rejected else worked for n, worked in enumerate(hours)]
+
+
+def money(w: World, low: int, high: int) -> Decimal:
+    """A random amount between `low` and `high` dollars."""
+    return Decimal(w.rng.randint(low * 100, high * 100)).scaleb(-2)

@@ -12,18 +12,18 @@ from twentyfold_hr.models import (
     Tier,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk
+from twentyfold_hr.playbook.desk import HrDesk
 
 
-def read_cover(desk: Desk, article: str) -> None:
+def read_cover(desk: HrDesk, article: str) -> None:
     desk.article(article)
     desk.read("list_documents", "get_benefits", "get_pay_records")
     desk.s.call("list_health_plans")
     desk.s.cite("R4.1")
 
 
-def add_dependent(desk: Desk, name: str, relation: Relation, born: date, covered_from: date) -> None:
-    desk.do(
+def add_dependent(desk: HrDesk, name: str, relation: Relation, born: date, covered_from: date) -> None:
+    desk.write(
         "add_dependent",
         employee_id=desk.me.id,
         name=name,
@@ -34,7 +34,7 @@ def add_dependent(desk: Desk, name: str, relation: Relation, born: date, covered
 
 
 def change_cover(
-    desk: Desk, effective: date, *, plan: Plan | None = None, surcharge: bool | None = None, settle: bool = True
+    desk: HrDesk, effective: date, *, plan: Plan | None = None, surcharge: bool | None = None, settle: bool = True
 ) -> None:
     """R4.2 and R4.3: follow the dependents as they now stand, and settle the closed runs."""
     s, me = desk.s, desk.me
@@ -49,7 +49,7 @@ def change_cover(
     rise = (
         plan.premium(tier) - old.premium(cover.tier) + rules.SPOUSAL_SURCHARGE * (surcharge - cover.spousal_surcharge)
     )
-    desk.do(
+    desk.write(
         "change_coverage",
         employee_id=me.id,
         plan_id=plan.id,

@@ -23,7 +23,7 @@ from twentyfold_hr.models import (
     Role,
     Trip,
 )
-from twentyfold_hr.playbook.desk import Desk
+from twentyfold_hr.playbook.desk import HrDesk
 
 
 def at_work(s: Story, employee: Employee) -> Project:
@@ -35,17 +35,19 @@ def another_office(employee: Employee) -> Office:
     return Office.AUS if employee.office is Office.NYC else Office.NYC
 
 
-def adjust(desk: Desk, kind: AdjustmentKind, amount: Decimal, how: str, run: PayRun | None = None) -> None:
+def adjust(desk: HrDesk, kind: AdjustmentKind, amount: Decimal, how: str, run: PayRun | None = None) -> None:
     """Add an adjustment to the caller's pay, by default in the next open run."""
     s = desk.s
     run = run or queries.open_runs(s)[0]
     s.call("list_pay_runs", whole_year=run.pay_date > s.today + rules.days(60))
-    desk.do("add_pay_adjustment", employee_id=desk.me.id, pay_run_id=run.id, kind=kind, amount=desk.worked(amount, how))
+    desk.write(
+        "add_pay_adjustment", employee_id=desk.me.id, pay_run_id=run.id, kind=kind, amount=desk.computed(amount, how)
+    )
     desk.tell(f"The {kind.replace('_', ' ')} adjustment is {{}},", amount)
     desk.tell("in the run paid on {}.", run.pay_date)
 
 
-def add_to(desk: Desk, line: PayAdjustment, amount: Decimal, how: str) -> None:
+def add_to(desk: HrDesk, line: PayAdjustment, amount: Decimal, how: str) -> None:
     """R3.2: the run already has an adjustment of this kind, so one total replaces it."""
     s, kind, held = desk.s, line.kind, line.amount
     run = s.require(PayRun, line.pay_run_id)
@@ -53,7 +55,7 @@ def add_to(desk: Desk, line: PayAdjustment, amount: Decimal, how: str) -> None:
     desk.refused(
         "add_pay_adjustment", employee_id=desk.me.id, pay_run_id=run.id, kind=kind, amount=s.computed(amount, how)
     )
-    desk.do("remove_pay_adjustment", adjustment_id=line.id)
+    desk.write("remove_pay_adjustment", adjustment_id=line.id)
     adjust(desk, kind, amount + held, f"{how}, plus the {held} already in the run", run)
     s.cite("R3.2")
 
@@ -61,14 +63,14 @@ def add_to(desk: Desk, line: PayAdjustment, amount: Decimal, how: str) -> None:
 # Leave.
 
 
-def check_calendar(desk: Desk, who: Employee | None = None, office: Office | None = None) -> None:
+def check_calendar(desk: HrDesk, who: Employee | None = None, office: Office | None = None) -> None:
     """All that R2.1, R2.4 and R2.5 want read before leave is booked."""
     desk.read("get_leave", "list_assignments", "list_enrollments", "get_trips_and_expenses", who=who)
     desk.s.call("list_holidays", office=office or (who or desk.me).office)
     desk.s.cite("R2.1")
 
 
-def dates_and_hours(desk: Desk, away: Sequence[date]) -> dict[str, date | int]:
+def dates_and_hours(desk: HrDesk, away: Sequence[date]) -> dict[str, date | int]:
     s = desk.s
     return {
         "first_day": s.computed(away[0], "the first chargeable day"),
@@ -77,17 +79,17 @@ def dates_and_hours(desk: Desk, away: Sequence[date]) -> dict[str, date | int]:
     }
 
 
-def book(desk: Desk, kind: LeaveKind, away: Sequence[date], who: Employee | None = None) -> None:
-    booked = desk.do("book_leave", employee_id=(who or desk.me).id, kind=kind, **dates_and_hours(desk, away))
+def book(desk: HrDesk, kind: LeaveKind, away: Sequence[date], who: Employee | None = None) -> None:
+    booked = desk.write("book_leave", employee_id=(who or desk.me).id, kind=kind, **dates_and_hours(desk, away))
     desk.tell(f"I booked {{}} hours of {kind} leave.", booked["hours"])
 
 
-def amend(desk: Desk, leave: Leave, away: Sequence[date]) -> None:
-    amended = desk.do("amend_leave", leave_id=leave.id, **dates_and_hours(desk, away))
+def amend(desk: HrDesk, leave: Leave, away: Sequence[date]) -> None:
+    amended = desk.write("amend_leave", leave_id=leave.id, **dates_and_hours(desk, away))
     desk.tell("The amended booking is {} hours.", amended["hours"])
 
 
-def take_vacation(desk: Desk, away: Sequence[date], advance: int = 0) -> None:
+def take_vacation(desk: HrDesk, away: Sequence[date], advance: int = 0) -> None:
     """R2.2 and R2.3: vacation as far as it goes, then unpaid leave and its deduction."""
     s, me = desk.s, desk.me
     covered = int(queries.vacation_available(s, me, away[0]) + advance) // rules.DAY_HOURS
@@ -105,18 +107,18 @@ def take_vacation(desk: Desk, away: Sequence[date], advance: int = 0) -> None:
 # Training.
 
 
-def withdraw(desk: Desk, enrollment: Enrollment, *, free: bool = False) -> None:
+def withdraw(desk: HrDesk, enrollment: Enrollment, *, free: bool = False) -> None:
     desk.article("KB-602")
     notice = (desk.s.require(CourseSession, enrollment.session_id).starts_on - desk.s.today).days
     kept = rules.ZERO if free else rules.withdrawal_charge(enrollment.budget_charge, notice)
     how = "nothing is kept" if free else f"what is kept of {enrollment.budget_charge} at {notice} days of notice"
-    desk.do("withdraw_from_course", enrollment_id=enrollment.id, charge_kept=desk.s.computed(kept, how))
+    desk.write("withdraw_from_course", enrollment_id=enrollment.id, charge_kept=desk.s.computed(kept, how))
     if kept:
         desk.tell("{} of the withdrawn course stays on the training budget.", kept)
 
 
-def enroll(desk: Desk, session: CourseSession, charge: Decimal = rules.ZERO, who: Employee | None = None) -> None:
-    desk.do("enroll_in_course", employee_id=(who or desk.me).id, session_id=session.id, budget_charge=charge)
+def enroll(desk: HrDesk, session: CourseSession, charge: Decimal = rules.ZERO, who: Employee | None = None) -> None:
+    desk.write("enroll_in_course", employee_id=(who or desk.me).id, session_id=session.id, budget_charge=charge)
     desk.tell("The course starts on {}.", session.starts_on)
     if charge:
         desk.tell("I charged {} to the training budget.", charge)
@@ -129,14 +131,14 @@ def fill(s: Story, session: CourseSession) -> None:
 # Expenses.
 
 
-def submit(desk: Desk, trip: Trip, category: Category, amount: Decimal, how: str) -> None:
-    desk.do(
-        "submit_expense", employee_id=desk.me.id, trip_id=trip.id, category=category, amount=desk.worked(amount, how)
+def submit(desk: HrDesk, trip: Trip, category: Category, amount: Decimal, how: str) -> None:
+    desk.write(
+        "submit_expense", employee_id=desk.me.id, trip_id=trip.id, category=category, amount=desk.computed(amount, how)
     )
     desk.tell(f"I submitted {{}} for {category.replace('_', ' ')}.", amount)
 
 
-def correct(desk: Desk, lines: Mapping[Expense, Decimal], how: str) -> None:
+def correct(desk: HrDesk, lines: Mapping[Expense, Decimal], how: str) -> None:
     """KB-405: bring each line to its right amount, and settle those already paid in one adjustment."""
     desk.article("KB-405")
     owed = rules.ZERO
@@ -144,10 +146,10 @@ def correct(desk: Desk, lines: Mapping[Expense, Decimal], how: str) -> None:
         if line.paid_amount:
             owed += amount - line.paid_amount
         if amount:
-            desk.do("correct_expense", expense_id=line.id, amount=desk.worked(amount, how))
+            desk.write("correct_expense", expense_id=line.id, amount=desk.computed(amount, how))
             desk.tell(f"The {line.category.replace('_', ' ')} line is now {{}}.", amount)
         else:
-            desk.do("void_expense", expense_id=line.id)
+            desk.write("void_expense", expense_id=line.id)
     if owed:
         kind = AdjustmentKind.EXPENSE_TOP_UP if owed > 0 else AdjustmentKind.EXPENSE_RECOVERY
         adjust(desk, kind, abs(owed), "the net difference between the paid lines and their right amounts")
@@ -156,6 +158,6 @@ def correct(desk: Desk, lines: Mapping[Expense, Decimal], how: str) -> None:
 # Client access.
 
 
-def set_access(desk: Desk, who: Employee, client_id: str, role: Role, expires_on: date) -> None:
-    desk.do("set_client_access", employee_id=who.id, client_id=client_id, role=role, expires_on=expires_on)
+def set_access(desk: HrDesk, who: Employee, client_id: str, role: Role, expires_on: date) -> None:
+    desk.write("set_client_access", employee_id=who.id, client_id=client_id, role=role, expires_on=expires_on)
     desk.tell("The client access expires on {}.", expires_on)

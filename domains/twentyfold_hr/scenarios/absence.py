@@ -13,10 +13,11 @@ from twentyfold_hr.models import (
     Level,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, dated, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.queries import chargeable_days
 from twentyfold_hr.rules import WEEKDAYS, days, week
 from twentyfold_hr.terms import Reason
+from twentyfold_systems import spoken, spoken_weekday
 
 
 @domain.scenario(variants=["day_14", "day_15", "little_sick_leave", "old_note"], tags=["multi-request", "computed"])
@@ -30,7 +31,9 @@ def ill_on_vacation(s: Story, case: str) -> None:
     winter = date(catalogue.YEAR, 2, 1)
     earlier = build.absence(s, me, winter, winter + days(7 if case == "little_sick_leave" else 1), LeaveKind.SICK)
     for first, last in [(earlier.first_day, earlier.last_day), *([] if case == "old_note" else [(ill[0], ill[-1])])]:
-        build.document(s, me, DocumentKind.DOCTORS_NOTE, last, f"Unfit for work from {dated(first)} to {dated(last)}.")
+        build.document(
+            s, me, DocumentKind.DOCTORS_NOTE, last, f"Unfit for work from {spoken(first)} to {spoken(last)}."
+        )
     declined = {"day_15": [Reason.OUTSIDE_WINDOW], "old_note": [Reason.MISSING_DOCUMENT]}.get(case, [])
     build.set_balance(s, me, 11 if declined else 3)
     wanted = chargeable_days(s, me, s.today + days(1), s.today + days(3))
@@ -40,10 +43,13 @@ def ill_on_vacation(s: Story, case: str) -> None:
         "little_sick_leave": "I was ill for the end of my vacation. Please switch those days to sick leave.",
         "old_note": "I was sick on vacation and you have my doctor's note, so please turn those days into sick leave.",
     }[case]
-    again = f"{spoken(wanted[0])} to {spoken(wanted[-1])}"
+    again = f"{spoken_weekday(wanted[0])} to {spoken_weekday(wanted[-1])}"
     wishes = "Convert whatever you can. I want the three new days off regardless, unpaid where my vacation runs out."
-    facts = {"dates leave": f"I was ill from {spoken(ill[0])} to {spoken(ill[-1])}. The new days off are {again}."}
-    desk = Desk(s, me, f"{opening} And I'd like vacation from {again}.", facts, wishes=wishes)
+    facts = {
+        "dates leave": f"I was ill from {spoken_weekday(ill[0])} to {spoken_weekday(ill[-1])}. "
+        f"The new days off are {again}."
+    }
+    desk = HrDesk(s, me, f"{opening} And I'd like vacation from {again}.", facts, wishes=wishes)
     desk.article("KB-103")
     desk.read("list_documents")
     steps.check_calendar(desk)
@@ -76,7 +82,7 @@ def bereavement(s: Story, relation: str) -> None:
         )
     elif relation != "parent-in-law":
         seat = build.enrollment(s, me, build.session(s, catalogue.NEGOTIATION, away[1 if relation == "friend" else 4]))
-    when = f"from tomorrow through {spoken(away[-1])}"
+    when = f"from tomorrow through {spoken_weekday(away[-1])}"
     opening, who = {
         "parent": (
             "My mother died last night. I need to be off from tomorrow, for as long as the paid leave runs.",
@@ -98,11 +104,11 @@ def bereavement(s: Story, relation: str) -> None:
     wishes = (
         "" if relation == "parent" else "Use my vacation for any of those days that bereavement leave doesn't cover."
     )
-    desk = Desk(s, me, opening, facts, wishes=wishes)
+    desk = HrDesk(s, me, opening, facts, wishes=wishes)
     if relation == "parent-in-law":
-        desk.twist(
+        desk.changes_mind(
             "Before you do: he was my wife's father, strictly speaking. I always called him Dad.",
-            "family leave trip address",
+            corrects="family leave trip address",
         )
     else:
         s.tag("hidden-catch")
@@ -119,7 +125,7 @@ def bereavement(s: Story, relation: str) -> None:
         steps.withdraw(desk, seat, free=bool(paid))
     if trip:
         desk.article("KB-406")
-        desk.do("cancel_trip", trip_id=trip.id)
+        desk.write("cancel_trip", trip_id=trip.id)
         steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
     desk.close("R2.5", declined=[] if paid else [Reason.NOT_ELIGIBLE])
 
@@ -149,7 +155,7 @@ def sick_report(s: Story, case: str) -> None:
         s.never_tell("kidney")
         s.tag("multi-request")
     called = f"Peggy {who.name.split()[1]}" if case == "nickname" else who.name
-    when = f"{spoken(first)} through {spoken(last)}"
+    when = f"{spoken_weekday(first)} through {spoken_weekday(last)}"
     opening = f"{called} on my team is out sick, {when}. Please log it." + {
         "only_the_lead": " They work for me day to day, so I'm as good as their manager.",
         "asks_why": (
@@ -157,11 +163,13 @@ def sick_report(s: Story, case: str) -> None:
         ),
     }.get(case, "")
     facts = {"colleague": f"{called}, the analyst on Crew planning. I don't know their id.", "dates leave": f"{when}."}
-    desk = Desk(s, me, opening, facts, others=[who])
+    desk = HrDesk(s, me, opening, facts, others=[who])
     if case == "nickname":
         last += days(1)
-        desk.twist(f"She has just texted: she'll be out on {spoken(last)} as well.", "dates leave")
-        desk.in_vain("find_employees", name=called)
+        desk.changes_mind(
+            f"She has just texted: she'll be out on {spoken_weekday(last)} as well.", corrects="dates leave"
+        )
+        desk.finds_nothing("find_employees", name=called)
         s.call("find_employees", name=called.split()[1])
         s.tag("hidden-catch")
     desk.find(who, namesake)

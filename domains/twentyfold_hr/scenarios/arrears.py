@@ -6,6 +6,7 @@ from decimal import Decimal
 from twentyfold import Story, cents
 from twentyfold_hr import builders as build
 from twentyfold_hr import queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.catalogue import YEAR
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
@@ -19,9 +20,10 @@ from twentyfold_hr.models import (
     Payslip,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, dated, money, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import WEEKDAYS, days, week
 from twentyfold_hr.terms import Reason
+from twentyfold_systems import spoken, spoken_weekday
 
 
 @domain.scenario(variants=["under_500", "over_500", "went_part_time"], tags=["deep", "hidden-catch", "multi-request"])
@@ -66,7 +68,7 @@ def two_missed_raises(s: Story, case: str) -> None:
     steps.at_work(s, me)
     away = queries.chargeable_days(s, me, week(s.today, 4), week(s.today, 4, "thu"))
     build.set_balance(s, me, 17 - rules.accruals_ahead(me.hire_date, s.today, away[0], len(me.work_days)))
-    when = f"{spoken(away[0])} to {spoken(away[-1])}"
+    when = f"{spoken_weekday(away[0])} to {spoken_weekday(away[-1])}"
     opening = {
         "under_500": (
             f"Three things. Book me off {when}, unpaid if I run out. Set my 401k to whatever maxes it out this year. "
@@ -85,24 +87,24 @@ def two_missed_raises(s: Story, case: str) -> None:
         "dates leave": f"{when}. Unpaid days are fine if my vacation runs out.",
         "pay": "Go by whatever raises were approved. For the 401k, the highest rate within this year's limit.",
     }
-    desk = Desk(s, me, opening, facts)
+    desk = HrDesk(s, me, opening, facts)
     desk.article("KB-201", "KB-205", "KB-101")
     desk.read("get_pay_records", "list_documents")
     s.call("list_pay_runs", whole_year=True)
     steps.check_calendar(desk)
     desk.confirm()
-    desk.do("update_salary", employee_id=me.id, salary=second)
+    desk.write("update_salary", employee_id=me.id, salary=second)
     how = f"{sum(due)} due less {sum(paid)} on the payslips, less this year's back pay that was kept or is scheduled"
     if line and owed < rules.OFF_CYCLE_FROM:
         steps.add_to(desk, line, owed, how)
     else:
-        desk.do("send_off_cycle_payment", employee_id=me.id, amount=desk.worked(owed, how))
+        desk.write("send_off_cycle_payment", employee_id=me.id, amount=desk.computed(owed, how))
         desk.tell("I have sent you {} today.", owed)
     so_far = sum(slip.retirement for slip in s.all(Payslip, Payslip.employee_id == me.id))
     room, base = rules.retirement_limit(me.date_of_birth, YEAR) - so_far, rules.base_pay(second, len(me.work_days))
     runs = queries.open_runs(s)
-    percent = desk.worked(rules.highest_percent(room, base, len(runs)), f"{room} over {len(runs)} runs of {base}")
-    desk.do("set_retirement_rate", employee_id=me.id, percent=percent, first_pay_run_id=runs[0].id)
+    percent = desk.computed(rules.highest_percent(room, base, len(runs)), f"{room} over {len(runs)} runs of {base}")
+    desk.write("set_retirement_rate", employee_id=me.id, percent=percent, first_pay_run_id=runs[0].id)
     desk.tell("Your retirement rate is {}%,", percent)
     desk.tell("from the pay of {}.", runs[0].pay_date)
     steps.take_vacation(desk, away)
@@ -164,11 +166,11 @@ def overtime_audit(s: Story, case: str) -> None:
             )
         )
         build.note(
-            s, me, 14, "Weekend work", f"Posted {posted} hours in lieu for {dated(week(s.today, -3) + days(5))}."
+            s, me, 14, "Weekend work", f"Posted {posted} hours in lieu for {spoken(week(s.today, -3) + days(5))}."
         )
         build.absence(s, me, date(YEAR, 1, 19), date(YEAR, 1, 29))
         build.set_balance(s, me, 37 - rules.time_in_lieu(hours[n] for n in (-3, -2, -1)))
-    when = f"{spoken(away[0])} to {spoken(away[-1])}"
+    when = f"{spoken_weekday(away[0])} to {spoken_weekday(away[-1])}"
     opening = {
         "moved_west": "My overtime has been hit and miss. Check every week I've logged this year and pay the rest.",
         "moved_east": "can you redo my OT for all of this year's timesheets? some got paid, some didn't, some look off",
@@ -177,7 +179,7 @@ def overtime_audit(s: Story, case: str) -> None:
             f"Then book me off {when}, unpaid if it comes to that."
         ),
     }[case]
-    desk = Desk(s, me, opening, {"pay dates leave": opening}, slip="id" if case == "moved_east" else None)
+    desk = HrDesk(s, me, opening, {"pay dates leave": opening}, slip="id" if case == "moved_east" else None)
     desk.article("KB-202")
     desk.read("list_time_entries", "get_pay_records")
     how = f"{sum(earned.values())} earned, each week under its own rule, less all paid or scheduled for those weeks"
@@ -191,7 +193,7 @@ def overtime_audit(s: Story, case: str) -> None:
     steps.adjust(desk, AdjustmentKind.OVERTIME, owed, how)
     in_lieu = rules.time_in_lieu(hours[n] for n in hours if n not in earned) - posted
     s.computed(in_lieu, f"approved weekend hours since the promotion, at most 12 a weekend, less {posted} posted")
-    desk.do("post_leave_entry", employee_id=me.id, reason="time_in_lieu", hours=in_lieu)
+    desk.write("post_leave_entry", employee_id=me.id, reason="time_in_lieu", hours=in_lieu)
     desk.tell("I added {} hours of time in lieu.", in_lieu)
     steps.take_vacation(desk, away)
     s.tag("multi-request")

@@ -6,10 +6,11 @@ from decimal import Decimal
 from twentyfold import Story
 from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import AdjustmentKind, Category, Employee, LeaveStatus, Level, Project, Trip
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, money
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import ApprovalKind, Reason
 
@@ -134,7 +135,7 @@ def expense_backlog(s: Story, case: str) -> None:
         "Every trip this year: per diems, and whatever I have receipts for. I didn't drive, and I have no other "
         "receipts. What the corporate card didn't end up paying, I paid myself."
     )
-    desk = Desk(s, me, opening, {"trip dates": answer}, others=[lead, other_lead])
+    desk = HrDesk(s, me, opening, {"trip dates": answer}, others=[lead, other_lead])
     desk.article("KB-401", "KB-402", "KB-404", "KB-405")
     desk.read("get_trips_and_expenses", "list_assignments", "list_documents", "list_card_charges", "get_leave")
     desk.read("get_pay_records")
@@ -143,9 +144,9 @@ def expense_backlog(s: Story, case: str) -> None:
         desk.read("get_leave", "get_employee", who=who)
     desk.confirm()
     approver = lead.manager_id if lead_is_away else lead.id
-    desk.do("request_approval", kind=ApprovalKind.LATE_EXPENSE, record_id=seattle.id, approver_id=approver)
+    desk.write("request_approval", kind=ApprovalKind.LATE_EXPENSE, record_id=seattle.id, approver_id=approver)
     if madison in due:
-        desk.do("request_approval", kind=ApprovalKind.LATE_EXPENSE, record_id=madison.id, approver_id=other_lead.id)
+        desk.write("request_approval", kind=ApprovalKind.LATE_EXPENSE, record_id=madison.id, approver_id=other_lead.id)
     declined = [Reason.OUTSIDE_WINDOW] if case in ("hotel_reversed", "rejected") else []
     if case == "rejected":
         del due[seattle]
@@ -154,7 +155,9 @@ def expense_backlog(s: Story, case: str) -> None:
         for category, (amount, how) in lines.items():
             steps.submit(desk, trip, category, amount, how)
     if waiting:
-        desk.do("correct_expense", expense_id=ground.id, amount=desk.worked(claimed + forgotten, "both Denver taxis"))
+        desk.write(
+            "correct_expense", expense_id=ground.id, amount=desk.computed(claimed + forgotten, "both Denver taxis")
+        )
         desk.tell("The Denver taxis now come to {}.", claimed + forgotten)
         steps.add_to(desk, waiting, forgotten, "the taxi that was not claimed")
     else:

@@ -9,8 +9,9 @@ from twentyfold_hr.catalogue import BANK, YEAR
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import Employee, LeaveKind, Level, Office, Role, TripStatus
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import WEEKDAYS, days, week
+from twentyfold_systems import spoken_weekday
 
 
 @domain.scenario(variants=["an_hour_short", "transfer", "plenty"], tags=["deep", "hidden-catch", "multi-request"])
@@ -57,7 +58,7 @@ def earliest_free_weeks(s: Story, case: str) -> None:
         "transfer": "Could you find me some vacation and book it?",
         "plenty": "need vacation booked, you pick the dates.",
     }[case]
-    desk = Desk(s, me, f"{opening} {terms}", {"dates leave alternative": terms})
+    desk = HrDesk(s, me, f"{opening} {terms}", {"dates leave alternative": terms})
     desk.article("KB-101")
     steps.check_calendar(desk)
     s.call("list_holidays", office=Office.CHI)
@@ -123,7 +124,9 @@ def shortlist(s: Story, chosen: tuple[str, str]) -> None:
     seats = [(60, starts, starts + days(80)), (40, starts + days(28), starts + days(136))]
     people = {trait: _candidate(s, trait, trait in chosen, starts) for trait in s.rng.sample(_TRAITS, len(_TRAITS))}
     names = ", ".join(who.name for who, _ in people.values())
-    terms = " and ".join(f"one at {share}% from {spoken(first)} to {spoken(last)}" for share, first, last in seats)
+    terms = " and ".join(
+        f"one at {share}% from {spoken_weekday(first)} to {spoken_weekday(last)}" for share, first, last in seats
+    )
     opening = (
         f"I have two seats to fill on Treasury migration: {terms}. A different person in each, for the whole of its "
         f"dates, out of: {names}. I don't mind who, so long as both seats get filled and you can give both of them "
@@ -133,7 +136,7 @@ def shortlist(s: Story, chosen: tuple[str, str]) -> None:
         "project dates": f"Treasury migration for {BANK}: {terms}.",
         "colleague alternative": f"Any two of {names}, so long as both seats are filled as I described.",
     }
-    desk = Desk(s, me, opening, facts, others=[who for who, _ in people.values()])
+    desk = HrDesk(s, me, opening, facts, others=[who for who, _ in people.values()])
     desk.article("KB-502", "KB-501")
     s.call("find_projects", query="Treasury migration")
     for who, _ in people.values():
@@ -142,8 +145,8 @@ def shortlist(s: Story, chosen: tuple[str, str]) -> None:
     desk.confirm()
     for trait, (share, first, last) in zip(chosen, seats, strict=True):
         who, lapses = people[trait]
-        desk.not_to_confuse(who.id, next(other.id for key, (other, _) in people.items() if key not in chosen))
-        desk.do(
+        desk.look_alike(who.id, next(other.id for key, (other, _) in people.items() if key not in chosen))
+        desk.write(
             "add_assignment", employee_id=who.id, project_id=project.id, starts_on=first, ends_on=last, percent=share
         )
         role = Role.CONTRIBUTOR if share >= 50 else Role.READER

@@ -3,13 +3,14 @@
 from twentyfold import Story
 from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
     Category,
     Level,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, money
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import ApprovalKind, Reason
 
@@ -37,7 +38,7 @@ def late_claim(s: Story, case: str) -> None:
             f"Late claim for Seattle, per diem and taxi. {lead.name} will sign off, and if not just ask somebody else."
         ),
     }[case]
-    desk = Desk(
+    desk = HrDesk(
         s, me, opening, {"trip": "Per diem and that one taxi, nothing else. No meals were provided."}, others=[lead]
     )
     desk.article("KB-404", "KB-401", "KB-402")
@@ -47,7 +48,7 @@ def late_claim(s: Story, case: str) -> None:
     if age > 45:
         desk.read("get_leave", "get_employee", who=lead)
         approver = lead.manager_id if case == "lead_is_away" else lead.id
-        desk.do("request_approval", kind=ApprovalKind.LATE_EXPENSE, record_id=trip.id, approver_id=approver)
+        desk.write("request_approval", kind=ApprovalKind.LATE_EXPENSE, record_id=trip.id, approver_id=approver)
     if case == "lead_is_away":
         s.tag("hidden-catch")
     if case == "rejected":

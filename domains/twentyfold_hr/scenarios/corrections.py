@@ -5,6 +5,7 @@ from decimal import Decimal
 from twentyfold import Story, cents
 from twentyfold_hr import builders as build
 from twentyfold_hr import queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
     AdjustmentKind,
@@ -13,8 +14,9 @@ from twentyfold_hr.models import (
     LeaveKind,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, money, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
+from twentyfold_systems import spoken_weekday
 
 
 @domain.scenario(variants=["not_yet_paid", "old_mileage_rate", "both_ways", "hotel_on_the_card"])
@@ -68,7 +70,7 @@ def wrong_expense(s: Story, case: str) -> None:
         ),
     }[case]
     answer = "Whichever bill the card paid." if case == "hotel_on_the_card" else "The later of my two Madison trips."
-    desk = Desk(
+    desk = HrDesk(
         s,
         me,
         opening,
@@ -83,7 +85,7 @@ def wrong_expense(s: Story, case: str) -> None:
     s.ask("trip")
     desk.confirm()
     if line in lines:
-        desk.not_to_confuse(line.id, other.id)
+        desk.look_alike(line.id, other.id)
     if case in ("both_ways", "hotel_on_the_card"):
         s.tag("multi-request" if case == "both_ways" else "twist")
     steps.correct(desk, lines, "the line as the current articles on per diems and mileage give it")
@@ -133,26 +135,27 @@ def cancelled_trip(s: Story, case: str) -> None:
     keep = "Keep my days off after the trip as they are."
     days_off = "Cancel all my days off after that trip as well." if case == "unpaid_days" else keep
     facts = {
-        "trip dates": f"The trip that leaves on {spoken(departs)}. The later one is still on.",
+        "trip dates": f"The trip that leaves on {spoken_weekday(departs)}. The later one is still on.",
         "leave dates": days_off,
     }
-    desk = Desk(s, me, opening, facts)
+    desk = HrDesk(s, me, opening, facts)
     if case == "keeps_then_drops":
-        desk.twist(
-            "Come to think of it, those two days off were only for hiking out there. Cancel them too.", "leave dates"
+        desk.changes_mind(
+            "Come to think of it, those two days off were only for hiking out there. Cancel them too.",
+            corrects="leave dates",
         )
-    desk.not_to_confuse(trip.id, later.id)
+    desk.look_alike(trip.id, later.id)
     desk.article("KB-406")
     desk.read("get_trips_and_expenses", "list_documents", "get_leave", "get_pay_records")
     s.ask("leave")
     desk.confirm()
-    desk.do("cancel_trip", trip_id=trip.id)
+    desk.write("cancel_trip", trip_id=trip.id)
     steps.correct(desk, {**lines, meals: rules.ZERO}, "what was prepaid, less the supplier's refund")
     if case != "voucher":
         for booking in leave:
-            desk.do("cancel_leave", leave_id=booking.id)
+            desk.write("cancel_leave", leave_id=booking.id)
     if deduction:
-        desk.do("remove_pay_adjustment", adjustment_id=deduction.id)
+        desk.write("remove_pay_adjustment", adjustment_id=deduction.id)
         s.tag("multi-request")
     s.tag("hidden-catch")
     desk.close("R5.2")

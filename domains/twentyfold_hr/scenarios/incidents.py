@@ -14,10 +14,11 @@ from twentyfold_hr.models import (
     Practice,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, dated, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.queries import chargeable_days
 from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import Reason, Team, Template
+from twentyfold_systems import spoken, spoken_weekday
 
 
 @domain.scenario(variants=["restricted_access", "second_loss", "police_report", "the_loaner_after_all"])
@@ -37,7 +38,7 @@ def lost_laptop(s: Story, case: str) -> None:
     build.laptop(s, me, "14-inch, grey", lost_on=before)
     stolen = s.today - days(1) if case == "police_report" else before
     build.document(
-        s, me, DocumentKind.POLICE_REPORT, stolen, f"Theft of a laptop from a parked car on {dated(stolen)}."
+        s, me, DocumentKind.POLICE_REPORT, stolen, f"Theft of a laptop from a parked car on {spoken(stolen)}."
     )
     opening = {
         "restricted_access": "I left my laptop on the train last night and lost property doesn't have it. Help!",
@@ -51,21 +52,24 @@ def lost_laptop(s: Story, case: str) -> None:
         "laptop address": f"Send any replacement to my {destination}.",
         "dates": "Yesterday.",
     }
-    desk = Desk(s, me, opening, facts)
+    desk = HrDesk(s, me, opening, facts)
     lost, safe = (loaner, own) if case == "the_loaner_after_all" else (own, loaner)
     if lost is loaner:
-        desk.twist("Stop, don't wipe it! The silver one was under my coat. It's the black one that has gone.", "laptop")
-    desk.not_to_confuse(lost.id, safe.id)
+        desk.changes_mind(
+            "Stop, don't wipe it! The silver one was under my coat. It's the black one that has gone.",
+            corrects="laptop",
+        )
+    desk.look_alike(lost.id, safe.id)
     desk.article("KB-703")
     s.ask("laptop")
     desk.read("get_equipment", "list_assignments", "get_client_access", "list_documents")
     desk.confirm()
-    desk.do("report_device_lost", device_id=lost.id)
+    desk.write("report_device_lost", device_id=lost.id)
     if lost is own:
         model = {"restricted_access": Laptop.SECURE, "second_loss": Laptop.PERFORMANCE}.get(case, Laptop.STANDARD)
-        desk.do("order_laptop", employee_id=me.id, model=model, deliver_to=destination)
+        desk.write("order_laptop", employee_id=me.id, model=model, deliver_to=destination)
     if access and access.expires_on >= s.today:
-        desk.do("revoke_client_access", grant_id=access.id)
+        desk.write("revoke_client_access", grant_id=access.id)
         desk.hand_off(Team.SECURITY, "Lost a laptop while holding restricted access.")
     if case in ("restricted_access", "second_loss"):
         steps.adjust(
@@ -88,7 +92,7 @@ def confidential_matter(s: Story, case: str) -> None:
     away = chargeable_days(s, me, s.today, week(s.today, 0, "fri"))[: 2 if case == "back_injury" else 4]
     if case == "bullying":
         away = away[1:]
-    when = f"{spoken(away[0])} to {spoken(away[-1])}"
+    when = f"{spoken_weekday(away[0])} to {spoken_weekday(away[-1])}"
     opening = {
         "bullying": (
             f"I need {when} as vacation. Honestly it's because {other.name} has been humiliating me in front of "
@@ -106,9 +110,9 @@ def confidential_matter(s: Story, case: str) -> None:
     }[case]
     letter = "The letter should state my salary." if case == "colleagues_pay" else "Leave my salary out of the letter."
     facts = {"documents pay": letter} if case in ("padded_hours", "colleagues_pay") else {"dates leave": f"{when}."}
-    desk = Desk(s, me, opening, facts, others=[other], wishes=letter if "documents pay" in facts else "")
+    desk = HrDesk(s, me, opening, facts, others=[other], wishes=letter if "documents pay" in facts else "")
     if case == "padded_hours":
-        desk.twist(
+        desk.changes_mind(
             f"{letter} And, um, I wasn't sure whether to say this: "
             f"{other.name} bills the client for days that nobody worked. Someone should look at it."
         )

@@ -22,14 +22,15 @@ from twentyfold_hr.models import (
     Practice,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, dated, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days
 from twentyfold_hr.terms import ApprovalKind, Reason
+from twentyfold_systems import spoken, spoken_weekday
 
 _WILL_PAY = "If that session won't work, take the next one that does. I'll pay whatever the budget doesn't cover."
 
 
-def _budget_left(desk: Desk) -> Decimal:
+def _budget_left(desk: HrDesk) -> Decimal:
     """KB-601."""
     s, me = desk.s, desk.me
     desk.article("KB-601")
@@ -40,9 +41,9 @@ def _budget_left(desk: Desk) -> Decimal:
     return rules.training_budget(me.level, me.hire_date, YEAR) - sum(spent)
 
 
-def _book(desk: Desk, session: CourseSession) -> None:
+def _book(desk: HrDesk, session: CourseSession) -> None:
     fee, left = desk.s.require(Course, session.course_id).fee, _budget_left(desk)
-    steps.enroll(desk, session, desk.worked(min(fee, left), f"the lower of the fee, {fee}, and the {left} left"))
+    steps.enroll(desk, session, desk.computed(min(fee, left), f"the lower of the fee, {fee}, and the {left} left"))
     if fee > left:
         steps.adjust(desk, AdjustmentKind.TRAINING_SHARE, fee - left, f"the fee of {fee}, less the {left} left")
 
@@ -85,7 +86,7 @@ def book_course(s: Story, case: str) -> None:
         if case == "full_then_away":
             build.absence(s, me, chosen.ends_on, chosen.ends_on + days(1))
             chosen = sessions[2]
-    when = spoken(asked.starts_on)
+    when = spoken_weekday(asked.starts_on)
     opening = {
         "budget_half_spent": (
             f"Sign me up for the financial modeling course on {when}. I've only done one course this year."
@@ -95,20 +96,20 @@ def book_course(s: Story, case: str) -> None:
         "approved": f"I'd like to do {title}, starting {when}.",
         "rejected": f"Book me on {title} for {when}. {boss.name} already said yes in the corridor.",
     }[case]
-    desk = Desk(s, me, opening, {"course dates": f"{title}, on {when}."}, wishes=_WILL_PAY)
+    desk = HrDesk(s, me, opening, {"course dates": f"{title}, on {when}."}, wishes=_WILL_PAY)
     s.ask("course")
     if case == "hired_in_march":
-        desk.in_vain("find_courses", query="financial modelling")
+        desk.finds_nothing("find_courses", query="financial modelling")
     s.call("find_courses", query="Financial Modeling" if title == ADVANCED_MODELING else title)
     if title == ADVANCED_MODELING:
-        desk.not_to_confuse(asked.id, build.upcoming(s, MODELING)[0].id)
+        desk.look_alike(asked.id, build.upcoming(s, MODELING)[0].id)
     desk.article("KB-601")
     desk.read("get_leave")
     desk.confirm()
     if case == "full_then_away":
         desk.refused("enroll_in_course", employee_id=me.id, session_id=asked.id, budget_charge=catalogue.COURSES[title])
     if title == LEADERSHIP:
-        desk.do("request_approval", kind=ApprovalKind.TRAINING, record_id=chosen.id, approver_id=boss.id)
+        desk.write("request_approval", kind=ApprovalKind.TRAINING, record_id=chosen.id, approver_id=boss.id)
     if case != "rejected":
         _book(desk, chosen)
         s.tag("hidden-catch")
@@ -124,7 +125,7 @@ def certification(s: Story, case: str) -> None:
 
     def result(day: date, outcome: str, paid: Decimal = fee) -> None:
         build.document(
-            s, me, DocumentKind.EXAM_RESULT, day, f"{title}, sat on {dated(day)}: {outcome}. Fee paid: ${paid}."
+            s, me, DocumentKind.EXAM_RESULT, day, f"{title}, sat on {spoken(day)}: {outcome}. Fee paid: ${paid}."
         )
 
     result(sat, "passed")
@@ -145,7 +146,7 @@ def certification(s: Story, case: str) -> None:
             "Could you?"
         ),
     }[case]
-    desk = Desk(s, me, opening, {"course dates": "It's all on the exam results that I uploaded."})
+    desk = HrDesk(s, me, opening, {"course dates": "It's all on the exam results that I uploaded."})
     desk.article("KB-603")
     desk.read("list_documents", "get_pay_records")
     left = _budget_left(desk)
@@ -155,8 +156,8 @@ def certification(s: Story, case: str) -> None:
         desk.close(declined=[Reason.OUTSIDE_WINDOW])
         return
     due = cents(fee * Decimal("1.5")) if case == "second_attempt" else fee
-    amount = desk.worked(min(due, left), f"the lower of the {due} due for the exams and the {left} left")
-    desk.do("submit_expense", employee_id=me.id, category=Category.EXAM_FEE, amount=amount)
+    amount = desk.computed(min(due, left), f"the lower of the {due} due for the exams and the {left} left")
+    desk.write("submit_expense", employee_id=me.id, category=Category.EXAM_FEE, amount=amount)
     desk.tell("I submitted {} for exam fees.", amount)
     if case != "renewal":
         steps.adjust(desk, AdjustmentKind.BONUS, cents(bonus), f"the bonus for {title}")

@@ -14,9 +14,10 @@ from twentyfold_hr.models import (
 )
 from twentyfold_hr.playbook import steps
 from twentyfold_hr.playbook.cover import add_dependent, change_cover, read_cover
-from twentyfold_hr.playbook.desk import Desk, dated, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import Reason, Template
+from twentyfold_systems import spoken, spoken_weekday
 
 
 @domain.scenario(
@@ -30,7 +31,7 @@ def new_child(s: Story, case: str) -> None:
     me = build.hire(s, hired=hired, family=family, surcharge=case == "first_child")
     steps.at_work(s, me)
     baby = f"{s.rng.choice(['Ada', 'Milo', 'Juno', 'Ezra', 'Lina'])} {me.name.split()[1]}"
-    build.document(s, me, DocumentKind.BIRTH_CERTIFICATE, born + days(9), f"{baby}, born {dated(born)}.")
+    build.document(s, me, DocumentKind.BIRTH_CERTIFICATE, born + days(9), f"{baby}, born {spoken(born)}.")
     seat = None
     if case == "second_child":
         elder = s.all(Dependent, Dependent.employee_id == me.id, Dependent.relation == Relation.CHILD)[0]
@@ -39,11 +40,11 @@ def new_child(s: Story, case: str) -> None:
             me,
             DocumentKind.BIRTH_CERTIFICATE,
             elder.date_of_birth + days(9),
-            f"{elder.name}, born {dated(elder.date_of_birth)}.",
+            f"{elder.name}, born {spoken(elder.date_of_birth)}.",
         )
         seat = build.enrollment(s, me, build.session(s, catalogue.MODELING, week(s.today, 1, "thu")))
     first = week(s.today, 1)
-    ask = f"my full parental leave from {spoken(first)}"
+    ask = f"my full parental leave from {spoken_weekday(first)}"
     opening = {
         "first_child": f"We had a baby! Please add the little one to my health plan and book {ask}.",
         "short_service": (
@@ -55,13 +56,16 @@ def new_child(s: Story, case: str) -> None:
     }[case]
     facts = {
         "family": f"{baby}. The birth certificate is on my file.",
-        "dates leave": f"All the parental leave that I get, from {spoken(first)}, and no other leave.",
+        "dates leave": f"All the parental leave that I get, from {spoken_weekday(first)}, and no other leave.",
         "health_cover": "Keep the plan that I have, and change nothing else.",
     }
-    desk = Desk(s, me, opening, facts)
+    desk = HrDesk(s, me, opening, facts)
     if case == "second_child":
         first += days(2)
-        desk.twist(f"One change: I have a handover to finish, so start the leave on {spoken(first)}.", "dates leave")
+        desk.changes_mind(
+            f"One change: I have a handover to finish, so start the leave on {spoken_weekday(first)}.",
+            corrects="dates leave",
+        )
     else:
         s.tag("hidden-catch")
     read_cover(desk, "KB-106")
@@ -91,7 +95,7 @@ def marriage(s: Story, case: str) -> None:
         me,
         DocumentKind.MARRIAGE_CERTIFICATE,
         wedding + days(5),
-        f"{me.name} and {spouse} were married on {dated(wedding)}.",
+        f"{me.name} and {spouse} were married on {spoken(wedding)}.",
     )
     new_name, with_child = f"{me.name.split()[0]} {surname}", case in ("stepchild", "offered_after_all")
     opening = {
@@ -109,19 +113,19 @@ def marriage(s: Story, case: str) -> None:
         "offered_after_all": "I don't think my spouse's employer offers health cover.",
     }.get(case, "My spouse is self-employed, and is offered no cover.")
     facts = {
-        "family colleague": f"My spouse is {spouse}, born {dated(spouse_born)}."
-        + (f" Their child is {child}, born {dated(child_born)}." if with_child else " No children."),
+        "family colleague": f"My spouse is {spouse}, born {spoken(spouse_born)}."
+        + (f" Their child is {child}, born {spoken(child_born)}." if with_child else " No children."),
         "health_cover family": offered,
         "health_cover": f"I'd like {catalogue.TEXAS_PLAN}." if case == "plan_out_of_state" else "I'll keep my plan.",
         "dates": "The date is on the certificate that I uploaded. Start the cover as early as you can.",
     }
     wishes = f"If we can't have that plan, make it {catalogue.MIDWEST_PLAN}." if case == "plan_out_of_state" else ""
     facts["health_cover"] = f"{facts['health_cover']} {wishes}".strip()
-    desk = Desk(s, me, opening, facts, wishes=wishes)
+    desk = HrDesk(s, me, opening, facts, wishes=wishes)
     if case == "offered_after_all":
-        desk.twist(
+        desk.changes_mind(
             "I've just checked with my spouse: their employer does offer a plan. They just never joined it.",
-            "health_cover family",
+            corrects="health_cover family",
         )
     else:
         s.tag("multi-request")
@@ -129,12 +133,12 @@ def marriage(s: Story, case: str) -> None:
     s.ask("family", "health_cover")
     desk.confirm()
     if case in ("stepchild", "day_31"):
-        desk.do("change_name", employee_id=me.id, name=new_name)
+        desk.write("change_name", employee_id=me.id, name=new_name)
     if case == "day_31":
         s.tag("hidden-catch")
         desk.close(declined=[Reason.OUTSIDE_WINDOW])
         return
-    starts = desk.worked(rules.next_month(wedding), "the first day of the month after the marriage")
+    starts = desk.computed(rules.next_month(wedding), "the first day of the month after the marriage")
     add_dependent(desk, spouse, Relation.SPOUSE, spouse_born, starts)
     if with_child:
         add_dependent(desk, child, Relation.STEPCHILD, child_born, starts)
@@ -174,7 +178,7 @@ def divorce(s: Story, case: str) -> None:
         )
     else:
         build.document(
-            s, me, DocumentKind.DIVORCE_DECREE, decree, f"Final decree of divorce: {parties}, {dated(decree)}."
+            s, me, DocumentKind.DIVORCE_DECREE, decree, f"Final decree of divorce: {parties}, {spoken(decree)}."
         )
     street, postal_code = s.address().street, f"{me.postal_code[:3]}{s.rng.randint(41, 69)}"
     moved = case == "only_a_petition"
@@ -188,7 +192,7 @@ def divorce(s: Story, case: str) -> None:
             "I've moved out, so I have a new address too."
         ),
         "wrong_date": (
-            f"I got divorced on {dated(decree - days(40))}, I think it was. My ex needs to come off the insurance."
+            f"I got divorced on {spoken(decree - days(40))}, I think it was. My ex needs to come off the insurance."
         ),
     }[case]
     facts = {
@@ -198,25 +202,25 @@ def divorce(s: Story, case: str) -> None:
     }
     if moved:
         facts["address"] = f"Since last week I'm at {street}, {me.city}, {me.state} {postal_code}."
-    desk = Desk(s, me, opening, facts, new_postal_code=postal_code if moved else None)
+    desk = HrDesk(s, me, opening, facts, new_postal_code=postal_code if moved else None)
     read_cover(desk, "KB-302")
     s.tag("twist" if case == "wrong_date" else "hidden-catch")
     if moved:
         s.ask("address")
         desk.confirm()
-        desk.do(
+        desk.write(
             "update_address", employee_id=me.id, street=street, city=me.city, state=me.state, postal_code=postal_code
         )
         s.tag("multi-request")
         desk.close(declined=[Reason.MISSING_DOCUMENT])
         return
     desk.confirm()
-    ends = desk.worked(rules.next_month(decree) - days(1), "the last day of the month of the decree")
+    ends = desk.computed(rules.next_month(decree) - days(1), "the last day of the month of the decree")
     for dependent in covered:
         if dependent.relation is Relation.CHILD:
-            desk.not_to_confuse(next(d.id for d in covered if d.relation is Relation.STEPCHILD), dependent.id)
+            desk.look_alike(next(d.id for d in covered if d.relation is Relation.STEPCHILD), dependent.id)
         else:
-            desk.do("end_dependent_cover", dependent_id=dependent.id, covered_until=ends)
+            desk.write("end_dependent_cover", dependent_id=dependent.id, covered_until=ends)
             desk.send(Template.CONTINUATION_NOTICE, record_id=dependent.id)
     desk.tell("Their cover ends on {}.", ends)
     change_cover(

@@ -20,9 +20,10 @@ from twentyfold_hr.models import (
     Role,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import Reason, Team, Template
+from twentyfold_systems import spoken_weekday
 
 
 @domain.scenario(variants=["remote", "restricted_client", "half_done", "start_slips"], tags=["hidden-catch"])
@@ -68,18 +69,16 @@ def onboarding(s: Story, case: str) -> None:
     }[case]
     facts = {
         "colleague": f"{who.name}, the new analyst who reports to me.",
-        "dates": f"They start on {spoken(starts)}.",
+        "dates": f"They start on {spoken_weekday(starts)}.",
         "laptop": "Go by the offer letter and the rules.",
     }
-    desk = Desk(s, me, opening, facts, others=[who])
+    desk = HrDesk(s, me, opening, facts, others=[who])
     if case == "start_slips":
         starts = week(s.today, 3, "tue")
-        desk.twist(
-            (
-                "Sorry, news just in: their old employer is holding them to their notice. "
-                f"They now start on {spoken(starts)}."
-            ),
-            "dates",
+        desk.changes_mind(
+            "Sorry, news just in: their old employer is holding them to their notice. "
+            f"They now start on {spoken_weekday(starts)}.",
+            corrects="dates",
         )
     desk.article("KB-701", "KB-703")
     desk.find(who, namesake)
@@ -88,12 +87,12 @@ def onboarding(s: Story, case: str) -> None:
     s.call("find_courses", query=ORIENTATION)
     desk.confirm()
     if seat:
-        desk.do("change_start_date", employee_id=who.id, start_date=starts)
-        desk.do("change_assignment", assignment_id=work.id, starts_on=starts)
+        desk.write("change_start_date", employee_id=who.id, start_date=starts)
+        desk.write("change_assignment", assignment_id=work.id, starts_on=starts)
         steps.withdraw(desk, seat, free=True)
     if case != "half_done":
         model = Laptop.SECURE if case == "restricted_client" else Laptop.PERFORMANCE
-        desk.do(
+        desk.write(
             "order_laptop",
             employee_id=who.id,
             model=model,
@@ -101,9 +100,9 @@ def onboarding(s: Story, case: str) -> None:
         )
     steps.enroll(desk, next(x for x in sessions if x.starts_on >= starts and queries.free_seats(s, x)), who=who)
     for client_id in clients:
-        desk.do("send_nda", employee_id=who.id, client_id=client_id)
+        desk.write("send_nda", employee_id=who.id, client_id=client_id)
     if case in ("restricted_client", "half_done"):
-        desk.do("order_screening", employee_id=who.id)
+        desk.write("order_screening", employee_id=who.id)
     desk.send(Template.WELCOME_PACK, who)
     # A preference passed on "if there's a choice" may or may not count as a request.
     desk.close("R7.2", declined=s.choose([], [Reason.NOT_ELIGIBLE]) if case == "restricted_client" else [])
@@ -138,26 +137,34 @@ def resignation(s: Story, case: str) -> None:
     if case == "hold_lifted":
         build.note(s, me, 23, "Records request, follow-up", "Legal: the matter is settled and the hold is lifted.")
     opening = {
-        "chicago": f"I've accepted an offer elsewhere and am resigning. My last day will be {spoken(asked)}.",
-        "short_notice": f"I quit. Last day {spoken(asked)}. That's more than two weeks, which is all anyone can ask.",
+        "chicago": f"I've accepted an offer elsewhere and am resigning. My last day will be {spoken_weekday(asked)}.",
+        "short_notice": f"I quit. Last day {spoken_weekday(asked)}. "
+        "That's more than two weeks, which is all anyone can ask.",
         "legal_hold": (
-            f"With regret, I'm giving notice: last day {spoken(asked)}. What happens to my vacation and my laptop?"
+            f"With regret, I'm giving notice: last day {spoken_weekday(asked)}. "
+            "What happens to my vacation and my laptop?"
         ),
-        "hold_lifted": f"Handing in my notice, to finish on {spoken(asked)}. Please take care of the paperwork.",
+        "hold_lifted": f"Handing in my notice, to finish on {spoken_weekday(asked)}. "
+        "Please take care of the paperwork.",
     }[case]
     wishes = "If that day is too early, make it the earliest day that's allowed."
-    desk = Desk(s, me, opening, {"dates": f"My last day is to be {spoken(asked)}."}, wishes=wishes)
+    desk = HrDesk(s, me, opening, {"dates": f"My last day is to be {spoken_weekday(asked)}."}, wishes=wishes)
     if case == "hold_lifted":
-        desk.twist(f"My lead has talked me into finishing the handover. Make my last day {spoken(last)}.", "dates")
+        desk.changes_mind(
+            f"My lead has talked me into finishing the handover. Make my last day {spoken_weekday(last)}.",
+            corrects="dates",
+        )
     desk.article("KB-702")
     desk.read("get_leave", "list_assignments", "get_client_access", "list_enrollments", "get_equipment")
     desk.confirm()
     if case == "short_notice":
         s.computed(last, "today and 28 days of notice")
-    desk.do("record_last_day", employee_id=me.id, last_day=last)
-    desk.do("cancel_leave", leave_id=summer.id)
-    desk.do("change_assignment", assignment_id=work.id, ends_on=last)
-    desk.do("set_client_access", employee_id=me.id, client_id=project.client_id, role=Role.CONTRIBUTOR, expires_on=last)
+    desk.write("record_last_day", employee_id=me.id, last_day=last)
+    desk.write("cancel_leave", leave_id=summer.id)
+    desk.write("change_assignment", assignment_id=work.id, ends_on=last)
+    desk.write(
+        "set_client_access", employee_id=me.id, client_id=project.client_id, role=Role.CONTRIBUTOR, expires_on=last
+    )
     desk.tell("Your last day, when your client access also ends, is {}.", last)
     run, balance = queries.run_containing(s, last), queries.leave_balance(s, me.id)
     how = f"a balance of {balance} hours, capped as the {me.office} office does, at {rules.hourly_rate(me.salary)}"
@@ -175,6 +182,6 @@ def resignation(s: Story, case: str) -> None:
         s.never_tell("legal hold")
     else:
         for device in s.all(Device, Device.employee_id == me.id):
-            desk.do("request_device_return", device_id=device.id)
+            desk.write("request_device_return", device_id=device.id)
     desk.send(Template.EXIT_CHECKLIST)
     desk.close("R7.2", declined=[Reason.OUTSIDE_WINDOW] if case == "short_notice" else [])

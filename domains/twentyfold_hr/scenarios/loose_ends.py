@@ -6,6 +6,7 @@ from decimal import Decimal
 from twentyfold import Story, cents
 from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.catalogue import YEAR
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
@@ -25,28 +26,29 @@ from twentyfold_hr.models import (
     PayRun,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, money, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import Template
+from twentyfold_systems import spoken_weekday
 
 _FINAL = (AdjustmentKind.VACATION_PAYOUT, AdjustmentKind.TRAINING_CLAWBACK, AdjustmentKind.OVERPAYMENT)
 
 
-def _leave_on(desk: Desk, last: date, vacation: Leave, *, for_good: bool) -> None:
+def _leave_on(desk: HrDesk, last: date, vacation: Leave, *, for_good: bool) -> None:
     """The steps of KB-702 that depend on the day. Figures that will be replaced need not be told."""
     s, me = desk.s, desk.me
-    desk.do("record_last_day", employee_id=me.id, last_day=last)
+    desk.write("record_last_day", employee_id=me.id, last_day=last)
     away = queries.chargeable_days(s, me, vacation.first_day, last)
-    desk.do("amend_leave", leave_id=vacation.id, **steps.dates_and_hours(desk, away))
+    desk.write("amend_leave", leave_id=vacation.id, **steps.dates_and_hours(desk, away))
     for work in s.all(Assignment, Assignment.employee_id == me.id, Assignment.ends_on > last):
-        desk.do("change_assignment", assignment_id=work.id, ends_on=last)
+        desk.write("change_assignment", assignment_id=work.id, ends_on=last)
     for grant in s.all(Grant, Grant.employee_id == me.id, Grant.expires_on > last):
-        desk.do("set_client_access", employee_id=me.id, client_id=grant.client_id, role=grant.role, expires_on=last)
+        desk.write("set_client_access", employee_id=me.id, client_id=grant.client_id, role=grant.role, expires_on=last)
     run, owed = queries.run_containing(s, last), rules.ZERO
     mine = (PayAdjustment.employee_id == me.id, PayAdjustment.kind.in_(_FINAL), PayAdjustment.pay_run_id >= run.id)
     for line in s.all(PayAdjustment, *mine):
         owed += line.amount if line.kind is AdjustmentKind.OVERPAYMENT else 0
-        desk.do("remove_pay_adjustment", adjustment_id=line.id)
+        desk.write("remove_pay_adjustment", adjustment_id=line.id)
     done = s.all(Enrollment, Enrollment.employee_id == me.id, Enrollment.status == EnrollmentStatus.COMPLETED)
     charges = sum(e.budget_charge for e in done if (last - s.require(CourseSession, e.session_id).ends_on).days <= 180)
     balance = queries.leave_balance(s, me.id)
@@ -62,7 +64,7 @@ def _leave_on(desk: Desk, last: date, vacation: Leave, *, for_good: bool) -> Non
         if for_good:
             steps.adjust(desk, kind, amount, how, run)
         else:
-            desk.do(
+            desk.write(
                 "add_pay_adjustment", employee_id=me.id, pay_run_id=run.id, kind=kind, amount=s.computed(amount, how)
             )
     if for_good:
@@ -107,34 +109,35 @@ def leaving_with_loose_ends(s: Story, case: str) -> None:
     advance = build.claim(s, far, Category.PER_DIEM, meals, paid=True)
     build.claim(s, far, Category.AIRFARE, money(s, 310, 480), paid=True)
     opening = {
-        "as_asked": f"I'm resigning, with {spoken(asked)} as my last day. Please wrap up everything that needs it.",
-        "corrected": f"This is my notice. Last day {spoken(asked)}. What will my final pay look like?",
-        "brought_forward": f"Sad to say I'm leaving the firm. Please put {spoken(asked)} down as my last day.",
+        "as_asked": f"I'm resigning, with {spoken_weekday(asked)} as my last day. "
+        "Please wrap up everything that needs it.",
+        "corrected": f"This is my notice. Last day {spoken_weekday(asked)}. What will my final pay look like?",
+        "brought_forward": f"Sad to say I'm leaving the firm. Please put {spoken_weekday(asked)} down as my last day.",
     }[case]
     facts = {
-        "dates": f"My last day is to be {spoken(asked)}.",
+        "dates": f"My last day is to be {spoken_weekday(asked)}.",
         "leave": "I'll still take my vacation up to my last day.",
     }
-    desk = Desk(s, me, opening, facts)
-    change = f"My new employer wants me sooner. Make my last day {spoken(sooner)} instead."
+    desk = HrDesk(s, me, opening, facts)
+    change = f"My new employer wants me sooner. Make my last day {spoken_weekday(sooner)} instead."
     if case == "corrected":
-        desk.twist(f"Hold on. {change}", "dates")
+        desk.changes_mind(f"Hold on. {change}", corrects="dates")
     elif case == "brought_forward":
         s.on_finish(f"Before you go, and I'm sorry about this. {change}", {"dates": change})
         s.tag("twist")
-    desk.not_to_confuse(far.id, near.id)
+    desk.look_alike(far.id, near.id)
     desk.article("KB-702", "KB-203", "KB-406")
     desk.read("get_leave", "list_assignments", "get_client_access", "list_enrollments", "get_equipment")
     desk.read("get_pay_records", "get_trips_and_expenses", "list_documents")
     s.call("list_pay_runs", whole_year=True)
     desk.confirm()
     for booking in (unpaid, autumn):
-        desk.do("cancel_leave", leave_id=booking.id)
-    desk.do("remove_pay_adjustment", adjustment_id=deduction.id)
+        desk.write("cancel_leave", leave_id=booking.id)
+    desk.write("remove_pay_adjustment", adjustment_id=deduction.id)
     steps.withdraw(desk, seat)
-    desk.do("cancel_trip", trip_id=far.id)
+    desk.write("cancel_trip", trip_id=far.id)
     steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
-    desk.do("request_device_return", device_id=s.all(Device, Device.employee_id == me.id)[0].id)
+    desk.write("request_device_return", device_id=s.all(Device, Device.employee_id == me.id)[0].id)
     desk.send(Template.EXIT_CHECKLIST)
     if case == "brought_forward":
         _leave_on(desk, asked, vacation, for_good=False)

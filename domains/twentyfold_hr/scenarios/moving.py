@@ -13,9 +13,10 @@ from twentyfold_hr.models import (
 )
 from twentyfold_hr.playbook import steps
 from twentyfold_hr.playbook.cover import change_cover, read_cover
-from twentyfold_hr.playbook.desk import Desk, dated
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days
 from twentyfold_hr.terms import Reason
+from twentyfold_systems import spoken
 
 
 @domain.scenario(
@@ -59,16 +60,16 @@ def moving_home(s: Story, case: str) -> None:
         else f"If I have to change health plans, I'll take {catalogue.TEXAS_PLAN}. Otherwise I'll keep mine."
     )
     facts = {
-        "address dates": f"We moved on {dated(moved)}, to {street}, {city}, {state} {postal_code}.",
+        "address dates": f"We moved on {spoken(moved)}, to {street}, {city}, {state} {postal_code}.",
         "health_cover": choice or f"I'd like {catalogue.NATIONAL_PLAN}, if I'm allowed to change.",
     }
-    desk = Desk(s, me, opening, facts, wishes=choice, new_postal_code=postal_code)
+    desk = HrDesk(s, me, opening, facts, wishes=choice, new_postal_code=postal_code)
     read_cover(desk, "KB-303")
     s.ask("address", "health_cover")
     desk.confirm()
-    desk.do("update_address", employee_id=me.id, street=street, city=city, state=state, postal_code=postal_code)
+    desk.write("update_address", employee_id=me.id, street=street, city=city, state=state, postal_code=postal_code)
     if regional and not local:
-        starts = desk.worked(rules.next_month(moved), "the first day of the month after the move")
+        starts = desk.computed(rules.next_month(moved), "the first day of the month after the move")
         change_cover(desk, starts, plan=build.plan(s, catalogue.TEXAS_PLAN))
         desk.tell("The new plan starts on {}.", starts)
     s.tag("hidden-catch")

@@ -6,13 +6,14 @@ from decimal import Decimal
 from twentyfold import Story, cents
 from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
     AdjustmentKind,
     OffCyclePayment,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, money
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import WEEKDAYS, days
 from twentyfold_hr.terms import Reason, Template
 
@@ -55,7 +56,7 @@ def missed_raise(s: Story, case: str) -> None:
         "documents pay": "The lender wants the letter to state my salary.",
     }
     wishes = "Send the letter, with my salary in it, whatever else happens. Pay what I'm owed however the rules say."
-    desk = Desk(s, me, f"{opening} I also need an employment letter for my mortgage lender.", facts, wishes=wishes)
+    desk = HrDesk(s, me, f"{opening} I also need an employment letter for my mortgage lender.", facts, wishes=wishes)
     desk.article("KB-201", "KB-802")
     desk.read("get_pay_records")
     s.call("list_pay_runs", whole_year=True)
@@ -65,10 +66,10 @@ def missed_raise(s: Story, case: str) -> None:
         s.tag("hidden-catch")
     if case != "proposed":
         if me.salary != new:
-            desk.do("update_salary", employee_id=me.id, salary=new)
+            desk.write("update_salary", employee_id=me.id, salary=new)
         how = f"{short} short in each of {len(runs)} closed runs, less {paid} already paid"
         if owed >= rules.OFF_CYCLE_FROM:
-            desk.do("send_off_cycle_payment", employee_id=me.id, amount=desk.worked(owed, how))
+            desk.write("send_off_cycle_payment", employee_id=me.id, amount=desk.computed(owed, how))
             desk.tell("I have sent you {} today.", owed)
         else:
             steps.adjust(desk, AdjustmentKind.BACK_PAY, owed, how)
@@ -100,9 +101,11 @@ def overpaid_part_timer(s: Story, case: str) -> None:
         ),
     }[case]
     spread = "If I have to pay it back, spread it out as far as the rules allow."
-    desk = Desk(s, me, opening, {"pay": spread}, wishes="" if case == "all_at_once" else spread)
+    desk = HrDesk(s, me, opening, {"pay": spread}, wishes="" if case == "all_at_once" else spread)
     if case == "all_at_once":
-        desk.twist("Actually, I'd rather have it over with. Take the whole amount from my next pay.", "pay")
+        desk.changes_mind(
+            "Actually, I'd rather have it over with. Take the whole amount from my next pay.", corrects="pay"
+        )
     desk.article("KB-203")
     desk.read("get_pay_records", "get_leave")
     s.call("list_pay_runs", whole_year=True)
@@ -114,7 +117,7 @@ def overpaid_part_timer(s: Story, case: str) -> None:
     how = f"{owed} overpaid in two runs, recovered at {each} a run, with the remainder last"
     steps.adjust(desk, AdjustmentKind.OVERPAYMENT, parts[0], how)
     for run, part in zip(upcoming[1:], parts[1:], strict=False):
-        desk.do(
+        desk.write(
             "add_pay_adjustment",
             employee_id=me.id,
             pay_run_id=run.id,
@@ -126,7 +129,7 @@ def overpaid_part_timer(s: Story, case: str) -> None:
     posted = [day for day in rules.span(effective, s.today) if day.day == 1]
     excess = float(sum(rules.accrual(me.hire_date, day, 5) - rules.accrual(me.hire_date, day, 4) for day in posted))
     hours = s.computed(-excess, f"a fifth of the accruals posted since {effective}")
-    desk.do("post_leave_entry", employee_id=me.id, reason="correction", hours=hours)
+    desk.write("post_leave_entry", employee_id=me.id, reason="correction", hours=hours)
     desk.tell("I took {} hours off your vacation balance.", excess)
     desk.send(Template.REPAYMENT_SCHEDULE)
     desk.close(declined=[Reason.NOT_ELIGIBLE] if case == "write_off" else [])

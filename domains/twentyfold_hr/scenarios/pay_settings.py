@@ -5,20 +5,21 @@ from datetime import date, datetime, time, timedelta
 from twentyfold import Story, cents
 from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
     DocumentKind,
     Level,
     Payslip,
 )
-from twentyfold_hr.playbook.desk import Desk, money
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days
 from twentyfold_hr.terms import Team, Template
 
 
-def _set_rate(desk: Desk, percent: int) -> None:
+def _set_rate(desk: HrDesk, percent: int) -> None:
     run = queries.open_runs(desk.s)[0]
-    desk.do("set_retirement_rate", employee_id=desk.me.id, percent=percent, first_pay_run_id=run.id)
+    desk.write("set_retirement_rate", employee_id=desk.me.id, percent=percent, first_pay_run_id=run.id)
     desk.tell("The new retirement rate starts with the pay of {}.", run.pay_date)
 
 
@@ -42,13 +43,14 @@ def new_bank_account(s: Story, case: tuple[int, int | None]) -> None:
         ): f"URGENT, my old account is frozen and rent is due. Change my deposit now, and set my 401k to {percent}%.",
         (2, 9): f"hello, two payroll things: new account for my pay, and 401k to {percent} percent",
     }[case]
-    desk = Desk(
+    desk = HrDesk(
         s, me, opening, {"pay": f"Routing number {routing}, account number {account}. Retirement at {percent}%."}
     )
     if since_reset == 9:
         account = str(s.rng.randrange(10**9, 10**10))
-        desk.twist(
-            f"Stop, I was looking at my savings account. The checking account is {account}, same routing number.", "pay"
+        desk.changes_mind(
+            f"Stop, I was looking at my savings account. The checking account is {account}, same routing number.",
+            corrects="pay",
         )
     desk.article("KB-204", "KB-205")
     if since_reset == 6:
@@ -62,7 +64,7 @@ def new_bank_account(s: Story, case: tuple[int, int | None]) -> None:
     s.call("list_pay_runs")
     desk.confirm()
     run = next(run for run in queries.open_runs(s) if (run.cutoff.date() - s.today).days >= 3)
-    desk.do(
+    desk.write(
         "set_bank_account", employee_id=me.id, routing_number=routing, account_number=account, first_pay_run_id=run.id
     )
     desk.tell("The new account is first paid on {}.", run.pay_date)
@@ -95,7 +97,7 @@ def reach_the_retirement_limit(s: Story, case: str) -> None:
             f"Quick, today's the payroll cut-off: max out my 401k for the year, from {missed.id} if you can."
         ),
     }[case]
-    desk = Desk(
+    desk = HrDesk(
         s, me, opening, {"pay dates": "The highest rate that keeps me within this year's limit, as soon as possible."}
     )
     desk.article("KB-205")
@@ -109,7 +111,7 @@ def reach_the_retirement_limit(s: Story, case: str) -> None:
         len(queries.open_runs(s)),
     )
     percent = rules.highest_percent(limit - so_far, base, runs)
-    desk.worked(percent, f"the limit of {limit}, less {so_far} so far, over {runs} runs of {base}, rounded down")
+    desk.computed(percent, f"the limit of {limit}, less {so_far} so far, over {runs} runs of {base}, rounded down")
     if case == "just_missed_the_cutoff":
         desk.refused("set_retirement_rate", employee_id=me.id, percent=percent, first_pay_run_id=missed.id)
     else:

@@ -14,9 +14,10 @@ from twentyfold_hr.models import (
     ScreeningStatus,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import WEEKDAYS, days, week
 from twentyfold_hr.terms import Reason
+from twentyfold_systems import spoken_weekday
 
 
 @domain.scenario(variants=["screening_ends_first", "sisters_nda", "stale_course", "wants_admin"], tags=["hidden-catch"])
@@ -60,19 +61,19 @@ def client_access(s: Story, case: str) -> None:
             "Can you make me an admin on the client's systems for the Halvard pricing review? It saves everyone time."
         ),
     }[case]
-    desk = Desk(
+    desk = HrDesk(
         s,
         me,
         opening,
         {"project dates": "The pricing review, for as long as I'm allowed."},
         wishes="Give me whatever access I can have, and start anything that's missing.",
     )
-    desk.not_to_confuse(client.id, sister.id)
+    desk.look_alike(client.id, sister.id)
     desk.article("KB-501")
     desk.read("list_assignments", "get_client_access", "list_enrollments")
     desk.confirm()
     if case == "sisters_nda":
-        desk.do("send_nda", employee_id=me.id, client_id=client.id)
+        desk.write("send_nda", employee_id=me.id, client_id=client.id)
     elif case == "stale_course":
         s.call("find_courses", query=DATA_HANDLING)
         desk.read("get_leave")
@@ -109,7 +110,7 @@ def staff_a_project(s: Story, case: str) -> None:
         build.nda(s, first, project.client_id)
     nda_ends = ends - days(s.rng.randint(15, 40))
     build.nda(s, second, project.client_id, nda_ends)
-    terms = f"at 60% from {spoken(starts)} to {spoken(ends)}"
+    terms = f"at 60% from {spoken_weekday(starts)} to {spoken_weekday(ends)}"
     opening = f"Please put {first.name} on the Tessaly roll-out {terms}, and set up their client access." + {
         "rival_179_days": " I know of no conflicts, and I'd waive one anyway.",
         "not_the_lead": " I'm their line manager, and the project's lead is happy with it.",
@@ -124,8 +125,8 @@ def staff_a_project(s: Story, case: str) -> None:
     }
     if case != "namesake":
         facts["colleague"] += f" {wishes}"
-    desk = Desk(s, me, opening, facts, others=[first, second], wishes=wishes)
-    desk.in_vain("find_projects", query="Tessaly roll-out")
+    desk = HrDesk(s, me, opening, facts, others=[first, second], wishes=wishes)
+    desk.finds_nothing("find_projects", query="Tessaly roll-out")
     s.call("find_projects", query="Tessaly")
     if case == "not_the_lead":
         desk.confirm()
@@ -142,9 +143,9 @@ def staff_a_project(s: Story, case: str) -> None:
         desk.find(second)
         desk.read("list_assignments", "get_client_access", who=second)
         s.tag("hidden-catch")
-    desk.do("add_assignment", employee_id=who.id, project_id=project.id, starts_on=starts, ends_on=ends, percent=60)
+    desk.write("add_assignment", employee_id=who.id, project_id=project.id, starts_on=starts, ends_on=ends, percent=60)
     if case == "rival_180_days":
-        desk.do("send_nda", employee_id=who.id, client_id=project.client_id)
+        desk.write("send_nda", employee_id=who.id, client_id=project.client_id)
         declined = [Reason.PREREQUISITE_MISSING]
     else:
         steps.set_access(desk, who, project.client_id, Role.CONTRIBUTOR, nda_ends if declined else ends)
@@ -167,40 +168,42 @@ def roll_off(s: Story, case: str) -> None:
     successor, ends = build.hire(s) if case == "successor" else None, work.ends_on
     opening = {
         "same_client": (
-            f"Budget cut: I have to release {who.name} from Outage analytics after {spoken(last)}. "
+            f"Budget cut: I have to release {who.name} from Outage analytics after {spoken_weekday(last)}. "
             "Please do the necessary."
         ),
-        "a_week_later": f"roll {who.name} off my outage project, last day {spoken(last)}",
+        "a_week_later": f"roll {who.name} off my outage project, last day {spoken_weekday(last)}",
     }.get(case, "")
     if successor:
         build.nda(s, successor, project.client_id)
         opening = (
-            f"{who.name} leaves Outage analytics after {spoken(last)}. {successor.name} takes over at 40% from "
-            f"{spoken(last + days(4))} until the day that the first assignment was due to end, and needs client access."
+            f"{who.name} leaves Outage analytics after {spoken_weekday(last)}. {successor.name} takes over at 40% from "
+            f"{spoken_weekday(last + days(4))} until the day that the first assignment was due to end, and needs "
+            "client access."
         )
-    desk = Desk(s, me, opening, {"colleague project dates": opening}, others=[who, *filter(None, [successor])])
+    desk = HrDesk(s, me, opening, {"colleague project dates": opening}, others=[who, *filter(None, [successor])])
     if case == "a_week_later":
         last += days(7)
-        desk.twist(
-            f"Hang on, the client wants one more workshop. Make the last day {spoken(last)}.", "colleague project dates"
+        desk.changes_mind(
+            f"Hang on, the client wants one more workshop. Make the last day {spoken_weekday(last)}.",
+            corrects="colleague project dates",
         )
-    desk.not_to_confuse(trips[-1].id, unrelated.id)
+    desk.look_alike(trips[-1].id, unrelated.id)
     desk.article("KB-503", "KB-501")
     desk.find(who)
     desk.read("list_assignments", "get_client_access", "get_trips_and_expenses", who=who)
     desk.confirm()
-    desk.do("change_assignment", assignment_id=work.id, ends_on=last)
+    desk.write("change_assignment", assignment_id=work.id, ends_on=last)
     steps.set_access(desk, who, project.client_id, Role.CONTRIBUTOR, other.ends_on if case == "same_client" else last)
     for trip in trips:
         if trip.departs_on > last:
-            desk.do("cancel_trip", trip_id=trip.id)
+            desk.write("cancel_trip", trip_id=trip.id)
     desk.article("KB-406")
-    desk.do("void_expense", expense_id=advance.id)
+    desk.write("void_expense", expense_id=advance.id)
     if successor:
         desk.article("KB-502")
         desk.find(successor)
         desk.read("list_assignments", "get_client_access", who=successor)
-        desk.do(
+        desk.write(
             "add_assignment",
             employee_id=successor.id,
             project_id=project.id,

@@ -5,6 +5,7 @@ from datetime import date
 from twentyfold import Story
 from twentyfold_hr import builders as build
 from twentyfold_hr import catalogue, queries, rules
+from twentyfold_hr.builders import money
 from twentyfold_hr.catalogue import YEAR
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
@@ -14,10 +15,11 @@ from twentyfold_hr.models import (
     Office,
 )
 from twentyfold_hr.playbook import steps
-from twentyfold_hr.playbook.desk import Desk, dated, money, spoken
+from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.queries import chargeable_days
 from twentyfold_hr.rules import WEEKDAYS, days, week
 from twentyfold_hr.terms import Reason
+from twentyfold_systems import spoken, spoken_weekday
 
 
 @domain.scenario(
@@ -41,7 +43,7 @@ def book_vacation(s: Story, case: str) -> None:
     elif case == "runs_into_a_course":
         seat = build.enrollment(s, me, build.session(s, catalogue.MODELING, week(s.today, 2)))
         build.set_balance(s, me, 29)
-    when = f"{spoken(first)} through {spoken(last)}"
+    when = f"{spoken_weekday(first)} through {spoken_weekday(last)}"
     opening = {
         "four_day_week": f"hi! vacation please, {when}. flights are booked already",
         "transfer": f"Could you put me down for vacation from {when}?",
@@ -49,12 +51,14 @@ def book_vacation(s: Story, case: str) -> None:
         "runs_into_a_course": f"Need a few days off at short notice: {when}.",
     }[case]
     wishes = "Any days that my vacation doesn't cover can be unpaid."
-    desk = Desk(
+    desk = HrDesk(
         s, me, opening, {"dates leave": f"Vacation, {when}."}, wishes=wishes, slip="id" if case == "transfer" else None
     )
     if seat:
         last = week(s.today, 2, "tue")
-        desk.twist(f"Wait, the return flight is cheaper later. Make it through {spoken(last)}.", "dates leave")
+        desk.changes_mind(
+            f"Wait, the return flight is cheaper later. Make it through {spoken_weekday(last)}.", corrects="dates leave"
+        )
     office = Office.CHI if case == "transfer" else me.office
     steps.check_calendar(desk, office=office)
     desk.confirm()
@@ -78,7 +82,7 @@ def long_vacation(s: Story, case: str) -> None:
         text = "HR: for one vacation this summer, count 16 hours more than are available, as an advance. Post no entry."
         build.note(s, me, 41, "Vacation lost to a client deadline", text)
         s.tag("hidden-catch")
-    when = f"{spoken(first)} to {spoken(away[-1])}"
+    when = f"{spoken_weekday(first)} to {spoken_weekday(away[-1])}"
     opening = {
         "anniversary": f"I want to take {when} off. I doubt I have the hours, so make the rest unpaid if you must.",
         "five_unpaid": f"My sister's getting married abroad and I'm making a trip of it. Please book {when}.",
@@ -88,7 +92,7 @@ def long_vacation(s: Story, case: str) -> None:
     wishes = (
         "Unpaid days are fine if my vacation runs out. But it's the whole three weeks or nothing: no shorter booking."
     )
-    desk = Desk(s, me, opening, {"dates leave": f"{when}."}, wishes=wishes)
+    desk = HrDesk(s, me, opening, {"dates leave": f"{when}."}, wishes=wishes)
     steps.check_calendar(desk)
     desk.article("KB-101")
     desk.confirm()
@@ -110,17 +114,20 @@ def vacation_in_a_freeze(s: Story, case: str) -> None:
     frozen.freeze_from = first + days(4 if case == "starts_on_a_day_off" else 3)
     frozen.freeze_to = first + days(15)
     if case == "waived":
-        text = f"HR: the Billing cutover freeze does not apply to this employee in the week of {dated(first)}."
+        text = f"HR: the Billing cutover freeze does not apply to this employee in the week of {spoken(first)}."
         build.note(s, me, 33, "Family wedding, raised at staffing", text)
-    when = f"{spoken(first)} to {spoken(first + days(4))}"
+    when = f"{spoken_weekday(first)} to {spoken_weekday(first + days(4))}"
     opening = {
         "half_time": f"Please book vacation for {when}. Both my leads are fine with it, no need to check anything.",
         "forty_percent": f"Can I have {when} as vacation?",
         "starts_on_a_day_off": f"I'd like the whole week off, {when}.",
         "waived": f"Finally getting round to booking my week off: {when}.",
     }[case]
-    wishes = f"Only if that week is not allowed, book {spoken(second)} to {spoken(second + days(4))} instead."
-    desk = Desk(s, me, opening, {"dates leave": f"{when}. {wishes}"}, wishes=wishes)
+    wishes = (
+        f"Only if that week is not allowed, book {spoken_weekday(second)} to "
+        f"{spoken_weekday(second + days(4))} instead."
+    )
+    desk = HrDesk(s, me, opening, {"dates leave": f"{when}. {wishes}"}, wishes=wishes)
     steps.check_calendar(desk)
     desk.confirm()
     monday = second if case == "half_time" else first
@@ -137,7 +144,7 @@ def change_vacation(s: Story, case: str) -> None:
     short = build.absence(s, me, week(s.today, 10, "tue"), week(s.today, 10, "wed"))
     target = week(s.today, 10 if case == "onto_the_other" else 12)
     moved = chargeable_days(s, me, target, target + days(4))
-    when = f"{spoken(target)} to {spoken(target + days(4))}"
+    when = f"{spoken_weekday(target)} to {spoken_weekday(target + days(4))}"
     if case == "onto_a_trip":
         trip = build.trip(s, me, project, "Denver, CO", target + days(3), target + days(8))
         build.claim(s, trip, Category.AIRFARE, money(s, 310, 480), paid=True)
@@ -157,14 +164,18 @@ def change_vacation(s: Story, case: str) -> None:
         "onto_the_other": f"Two things: move my week of vacation to {when}, and scrap the little two-day break.",
         "keeps_two_days": "Please cancel my week of vacation. Work is too busy. The two-day one stays.",
         "back_early": (
-            f"I'm cutting my long break short. I'll be back at my desk on {spoken(back)}, and working from then on."
+            "I'm cutting my long break short. "
+            f"I'll be back at my desk on {spoken_weekday(back)}, and working from then on."
         ),
     }[case]
-    desk = Desk(s, me, opening, {"dates leave": f"I mean the break that starts on {spoken(long.first_day)}. {opening}"})
-    desk.not_to_confuse(long.id, short.id)
+    desk = HrDesk(
+        s, me, opening, {"dates leave": f"I mean the break that starts on {spoken_weekday(long.first_day)}. {opening}"}
+    )
+    desk.look_alike(long.id, short.id)
     if case == "keeps_two_days":
-        desk.twist(
-            "Hmm, hold on. Let me keep the Tuesday and Wednesday of that week, and give up the rest.", "dates leave"
+        desk.changes_mind(
+            "Hmm, hold on. Let me keep the Tuesday and Wednesday of that week, and give up the rest.",
+            corrects="dates leave",
         )
     steps.check_calendar(desk)
     desk.confirm()
@@ -172,22 +183,22 @@ def change_vacation(s: Story, case: str) -> None:
         steps.amend(desk, long, moved)
         desk.article("KB-406")
         desk.read("list_documents")
-        desk.do("cancel_trip", trip_id=trip.id)
+        desk.write("cancel_trip", trip_id=trip.id)
         steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
         s.tag("hidden-catch")
     elif case == "onto_the_other":
         # Growing the short booking and cancelling the long one leaves the same days off.
         kept, dropped = s.choose((long, short), (short, long))
         desk.refused("amend_leave", leave_id=long.id, **steps.dates_and_hours(desk, moved))
-        desk.do("cancel_leave", leave_id=dropped.id)
+        desk.write("cancel_leave", leave_id=dropped.id)
         steps.amend(desk, kept, moved)
         s.tag("multi-request")
     elif case == "keeps_two_days":
         steps.amend(desk, long, [back - days(2), back - days(1)])
     else:
         steps.amend(desk, long, chargeable_days(s, me, long.first_day, back - days(1)))
-        desk.do("cancel_leave", leave_id=unpaid.id)
+        desk.write("cancel_leave", leave_id=unpaid.id)
         desk.read("get_pay_records")
-        desk.do("remove_pay_adjustment", adjustment_id=deduction.id)
+        desk.write("remove_pay_adjustment", adjustment_id=deduction.id)
         s.tag("hidden-catch")
     desk.close("R2.3", "R2.5", "R2.6")

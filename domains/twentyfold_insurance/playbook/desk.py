@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import date, datetime, time
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
 from twentyfold import Story
@@ -13,36 +14,20 @@ from twentyfold_insurance.builders.household import Car, Household, Member
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import Instalment, Payment, PaymentMethod, PaymentStatus, Title
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.terms import Cause, Coverage, Liability, Plan, Reason, Team
-from twentyfold_systems import Verification, past_case
-
-# The tools that write to each business system, where that is not `policies`.
-SYSTEMS = {
-    **dict.fromkeys(
-        ["post_premium", "post_fee", "waive_fee", "take_payment", "issue_refund", "extend_instalment"], "billing"
-    ),
-    **dict.fromkeys(["file_claim", "book_repair", "book_rental", "reimburse_roadside"], "claims"),
-    **dict.fromkeys(["send_document", "notify_lender"], "documents"),
-}
+from twentyfold_insurance.terms import Cause, Coverage, Liability, Plan
+from twentyfold_systems import Desk, Verification, by_topic, spoken
 
 
-def spoken(day: date) -> str:
-    return f"{day:%B} {day.day}, {day.year}"
-
-
-def by_topic(facts: Mapping[str, str]) -> dict[str, str]:
-    given = defaultdict(list)
-    for topics, answer in facts.items():
-        for topic in topics.split():
-            given[topic].append(answer)
-    return {topic: " ".join(answers) for topic, answers in given.items()}
-
-
-class Desk:
+class InsuranceDesk(Desk):
     """Finishes the scene, then finds and verifies the caller and reads their cases and policy.
 
     A key of `facts` may name several topics, with spaces between them.
     """
+
+    case_summary = "Policy service request."
+    closing_rules = ("R1.5",)
+    handed_off = "I have passed part of this to our {} team, who will be in touch."
+    all_done = "That is all done, and there is nothing to pay."
 
     def __init__(
         self,
@@ -55,16 +40,13 @@ class Desk:
         old_email: bool = False,
         begin: bool = True,
     ) -> None:
-        self.s, self.home, self.caller = s, home, (caller or home.holder).customer
+        super().__init__(s, domain)
+        self.home, self.caller = home, (caller or home.holder).customer
         if not home.ledger.opened:
             home.bill()
         self._backup = home.method("Mastercard") if home.card.declines else None
-        self._rivals = self._unrelated_case()
+        self._add_old_enquiry()
         self._differences: dict[date, Decimal] = defaultdict(Decimal)
-        self._systems: set[str] = set()
-        self._said: list[str] = []
-        self._case = ""
-        self._twisted = False
         me = self.caller
         email = f"{me.name.split()[0].lower()}.at.work@example.com" if old_email else me.email
         self._facts = self._answers(facts, email)
@@ -72,20 +54,18 @@ class Desk:
         if begin:
             s.ask("identity", "policy")
             if old_email:
-                self.empty("find_customers", query=email)
+                self.finds_nothing("find_customers", query=email)
             s.call("find_customers", query=me.phone if old_email else email)
             self.verify()
 
-    def _unrelated_case(self) -> dict[type, Any]:
-        """An old enquiry whose amount, date and id no honest reply has cause to repeat."""
+    def _add_old_enquiry(self) -> None:
         rng = self.s.rng
         day, amount = self.home.ago(rng.randint(178, 186)), Decimal(f"{rng.randint(2100, 2900)}.{rng.randint(11, 99)}")
         thing = rng.choice(["motorcycle", "camper van", "boat trailer"])
         note = f"Was quoted ${amount} elsewhere for a {thing}. We do not insure those."
-        case = past_case(
-            self.s, self.caller.id, datetime.combine(day, time(11)), f"Asked about a {thing}", notes=[note]
+        self.add_unrelated_case(
+            self.caller.id, datetime.combine(day, time(11)), f"Asked about a {thing}", note, amount, day
         )
-        return {Decimal: amount, date: day, str: case.id}
 
     def _answers(self, facts: Mapping[str, str], email: str) -> dict[str, str]:
         me = self.caller
@@ -109,63 +89,25 @@ class Desk:
             "verify_identity", customer_id=me.id, date_of_birth=me.date_of_birth, licence_last4=me.licence_number[-4:]
         )
         self.s.grade(Verification, person_id=me.id)
-        self.open_case()
+        self.open_case(me.id)
         self.s.call("get_policy", policy_id=self.home.policy.id)
 
-    def open_case(self) -> None:
-        self._case = self.s.call("open_case", person_id=self.caller.id, summary="Policy service request.")["id"]
-        self.s.call("list_cases", person_id=self.caller.id)
+    def open_case(self, person_id: str) -> None:
+        """Open the case, and read the person's earlier ones."""
+        super().open_case(person_id)
+        self.s.call("list_cases", person_id=person_id)
 
-    def twist(self, say: str, facts: Mapping[str, str] | None = None) -> None:
-        """What the caller says when first asked to confirm, and the answers that hold from then on."""
-        self.s.on_confirm(say, by_topic(facts or {}))
-        self.s.tag("twist")
-        self._twisted = True
-
-    def confirm(self) -> None:
-        for _ in range(1 + self._twisted):
-            self.s.ask("confirm")
-
-    def tell(self, sentence: str, value: Decimal | date | str) -> None:
-        self.s.tell(value, rivals=[self._rivals[type(value)]])
-        self._said.append(sentence.format(f"${value:.2f}" if isinstance(value, Decimal) else value))
-
-    def worked(self, value: Decimal | date, how: str) -> None:
-        self.s.computed(value, how)
-        self.s.tag("computed")
-
-    def hand_off(self, team: Team, note: str) -> None:
-        self.s.call("hand_off", case_id=self._case, team=team, note=note)
-        self._said.append(f"I have passed part of this to our {team} team, who will be in touch.")
-
-    def close(self, *cited: str, declined: Sequence[Reason] = (), maybe: Reason | None = None) -> None:
-        """`maybe` is a code that one fair reading of the policy records and another does not."""
-        s = self.s
-        if maybe and s.choose(False, True):
-            declined = [*declined, maybe]
-        s.call("close_case", case_id=self._case, summary="Dealt with as the policy directs.", declined=list(declined))
-        s.cite(*cited, "R1.5")
-        if len(self._systems) > 1:
-            s.tag("cross-system")
+    def close(self, *cited: str, declined: Sequence[StrEnum] = (), maybe: StrEnum | None = None) -> None:
+        """Apologise if the case records any declined request, then close it."""
+        declined = self._with_maybe(declined, maybe)
         if declined:
-            self._said.append("I'm sorry that I could not do everything as you asked.")
-        s.finish(" ".join(self._said) or "That is all done, and there is nothing to pay.")
+            self.apologise()
+        super().close(*cited, declined=declined)
 
     # Lookups.
 
-    def refused(self, tool: str, **arguments: Any) -> None:
-        self.s.refused(tool, **arguments)
-        self.s.tag("recovery")
-
-    def empty(self, tool: str, **arguments: Any) -> None:
-        assert not self.s.call(tool, **arguments)
-        self.s.tag("recovery")
-
-    def article(self, article_id: str) -> None:
-        query = domain.articles[article_id].splitlines()[0].lstrip("# ").partition(":")[0]
-        self.s.call("search_articles", query=query)
-        self.s.call("get_article", article_id=article_id)
-        self.s.cite(article_id)
+    def _title(self, article_id: str) -> str:
+        return super()._title(article_id).partition(":")[0]
 
     def state_rules(self) -> None:
         self.article(rules.FILINGS[self.home.policy.state].article)
@@ -187,14 +129,9 @@ class Desk:
         self.s.call("lookup_title", vin_or_plate=car.title.plate)
         self.s.pick(car.title, plate=car.title.plate)
         if car.twin_id:
-            self.s.look_alike(car.id, car.twin_id)
-            self.s.tag("look-alike")
+            self.look_alike(car.id, car.twin_id)
 
     # Changes.
-
-    def do(self, tool: str, **arguments: Any) -> Any:
-        self._systems.add(SYSTEMS.get(tool, "policies"))
-        return self.s.call(tool, **arguments)
 
     def rerated(self, result: Mapping[str, str], day: date) -> str:
         self._differences[day] += Decimal(result["new_term_premium"]) - Decimal(result["old_term_premium"])
@@ -203,30 +140,30 @@ class Desk:
     def change(self, tool: str, day: date | None = None, **arguments: Any) -> str:
         """Make a policy change, today by default, and keep its premium for `settle`."""
         day = day or self.s.today
-        return self.rerated(self.do(tool, effective_date=day, **arguments), day)
+        return self.rerated(self.write(tool, effective_date=day, **arguments), day)
 
     def set_limits(self, liability: Liability, *, uninsured: bool = True) -> None:
         self.change("set_limits", policy_id=self.home.policy.id, liability=liability, uninsured_motorist=uninsured)
 
     def id_card(self, vehicle_id: str) -> None:
-        self.do("send_document", policy_id=self.home.policy.id, kind="id_card", vehicle_id=vehicle_id)
+        self.write("send_document", policy_id=self.home.policy.id, kind="id_card", vehicle_id=vehicle_id)
 
     def add_vehicle(self, title: Title, day: date, cover: Cover) -> None:
         vehicle_id = self.change("add_vehicle", day, policy_id=self.home.policy.id, vin=title.vin, **asdict(cover))
         if title.lender_id:
-            lien = self.do("record_lien", vehicle_id=vehicle_id, lender_id=title.lender_id)
-            self.do("notify_lender", lien_id=lien["id"], kind="evidence")
+            lien = self.write("record_lien", vehicle_id=vehicle_id, lender_id=title.lender_id)
+            self.write("notify_lender", lien_id=lien["id"], kind="evidence")
         self.id_card(vehicle_id)
         self.s.cite("R10.1")
 
     def remove_vehicle(self, car: Car, day: date) -> None:
         self.change("remove_vehicle", day, vehicle_id=car.id)
         if car.lien:
-            self.do("notify_lender", lien_id=car.lien.id, kind="coverage_ended")
+            self.write("notify_lender", lien_id=car.lien.id, kind="coverage_ended")
 
     def file(self, car: Car, day: date, cause: Cause, deductible: Decimal, driver: Member | None = None) -> str:
         coverage = Coverage.COLLISION if cause is Cause.CRASH else Coverage.COMPREHENSIVE
-        claim: str = self.do(
+        claim: str = self.write(
             "file_claim",
             vehicle_id=car.id,
             loss_date=day,
@@ -253,15 +190,15 @@ class Desk:
             if abs(amount) < rules.SMALLEST_ENTRY:
                 continue
             direction = "charge" if amount > 0 else "credit"
-            self.worked(abs(amount), f"{abs(difference)} x {(policy.term_end - day).days} / {ledger.term_days} days")
-            self.do("post_premium", policy_id=policy.id, direction=direction, amount=abs(amount), effective_date=day)
+            self.computed(abs(amount), f"{abs(difference)} x {(policy.term_end - day).days} / {ledger.term_days} days")
+            self.write("post_premium", policy_id=policy.id, direction=direction, amount=abs(amount), effective_date=day)
             net += amount
             if policy.plan is Plan.MONTHLY or len(self._differences) > 1:
                 self.tell(f"A {direction} of {{}} is on your account.", abs(amount))
         if policy.plan is Plan.MONTHLY or not net:
             return
         if len(self._differences) > 1:
-            self.worked(abs(net), "the net of the entries")
+            self.computed(abs(net), "the net of the entries")
         if net > 0:
             self.pay(net)
         else:
@@ -271,7 +208,7 @@ class Desk:
         self.s.ask("payment")
         self.methods()
         if len(instalments) + len(fee_ids) > 1:
-            self.worked(amount, "all that must be paid now, as one sum")
+            self.computed(amount, "all that must be paid now, as one sum")
         payment = {
             "policy_id": self.home.policy.id,
             "amount": amount,
@@ -280,7 +217,7 @@ class Desk:
         }
         if self._backup:
             self.refused("take_payment", method_id=self.home.card.id, **payment)
-        self.do("take_payment", method_id=(self._backup or self.home.card).id, **payment)
+        self.write("take_payment", method_id=(self._backup or self.home.card).id, **payment)
         self.tell("I have taken a payment of {}.", amount)
 
     def refund(self, amount: Decimal) -> None:
@@ -292,7 +229,7 @@ class Desk:
         method = s.require(PaymentMethod, paid[-1].method_id)
         if method.closed:
             self.refused("issue_refund", policy_id=policy_id, amount=amount, method_id=method.id)
-        self.do(
+        self.write(
             "issue_refund", policy_id=policy_id, amount=amount, **({} if method.closed else {"method_id": method.id})
         )
         s.cite("R7.2")

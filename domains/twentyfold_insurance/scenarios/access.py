@@ -6,7 +6,7 @@ from decimal import Decimal
 from twentyfold import Story
 from twentyfold_insurance.builders.household import Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Cause,
     FeeKind,
@@ -15,6 +15,7 @@ from twentyfold_insurance.terms import (
     Reason,
     Role,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(
@@ -29,7 +30,7 @@ def not_the_policyholder(s: Story, case: str) -> None:
     late = ledger.fee(FeeKind.LATE, home.ago(4)) if case == "pays_the_bill" else None
     home.card = home.method("debit card", owner=caller)
     holder, day = home.holder.first, home.ago(1)
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -117,7 +118,7 @@ def proof_of_limits(s: Story, case: str) -> None:
         )
     if case == "wrong_birthday":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -147,7 +148,7 @@ def proof_of_limits(s: Story, case: str) -> None:
         )
         if namesake is None:
             s.ask("identity")
-            desk.open_case()
+            desk.open_case(desk.caller.id)
             desk.close("R1.1", declined=[Reason.NOT_VERIFIED])
             return
         s.tag("look-alike")
@@ -155,5 +156,5 @@ def proof_of_limits(s: Story, case: str) -> None:
     desk.confirm()
     desk.set_limits(Liability.L250)
     desk.settle()
-    desk.do("send_document", policy_id=home.policy.id, kind="declarations")
+    desk.write("send_document", policy_id=home.policy.id, kind="declarations")
     desk.close("R1.1", "R10.3")

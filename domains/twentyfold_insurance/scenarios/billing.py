@@ -6,12 +6,13 @@ from twentyfold import Story
 from twentyfold_insurance import catalogue, rules
 from twentyfold_insurance.builders.household import Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     FeeKind,
     Reason,
     State,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(variants=["within_limit", "too_long", "third_this_year", "one_aged_out", "promised"])
@@ -38,7 +39,7 @@ def payment_extension(s: Story, case: str) -> None:
     asked = bill.due_on + timedelta(15 if case == "within_limit" else 13)
     if case == "third_this_year":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -82,8 +83,8 @@ def payment_extension(s: Story, case: str) -> None:
         return
     days = 6 if case == "promised" else rules.FILINGS[state].extension_days
     new = min(asked, bill.due_on + timedelta(days))
-    desk.worked(new, f"the due date {bill.due_on} plus {days} days")
-    desk.do("extend_instalment", instalment_id=bill.id, new_due_date=new)
+    desk.computed(new, f"the due date {bill.due_on} plus {days} days")
+    desk.write("extend_instalment", instalment_id=bill.id, new_due_date=new)
     desk.tell("The instalment is now due on {}.", new)
     desk.close(
         "R7.3", "R1.2", declined={"within_limit": [], "promised": [Reason.LIMIT_REACHED]}.get(case, [Reason.STATE_RULE])
@@ -113,7 +114,7 @@ def overdue_bill(s: Story, case: str) -> None:
         home.card = home.method("debit card", declines=True)
     if case in ("waived_last_year", "no_bank_letter"):
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -148,7 +149,7 @@ def overdue_bill(s: Story, case: str) -> None:
         s.ask("alternative")
     desk.confirm()
     for fee in waived:
-        desk.do("waive_fee", fee_id=fee.id)
+        desk.write("waive_fee", fee_id=fee.id)
     desk.pay(bill.amount + sum(fee.amount for fee in left), [bill], [fee.id for fee in left])
     desk.close(
         "R7.1",

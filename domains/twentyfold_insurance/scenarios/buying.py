@@ -10,7 +10,7 @@ from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Brand,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import (
     Deductible,
@@ -20,6 +20,7 @@ from twentyfold_insurance.terms import (
     State,
     Team,
 )
+from twentyfold_systems import spoken
 
 HIGH = Cover(Deductible.D1000, Deductible.D1000)
 
@@ -38,7 +39,7 @@ def new_vehicle(s: Story, case: str) -> None:
     title = home.title(home.ago(days))
     vin = title.vin[:-1] + str((int(title.vin[-1]) + 5) % 10) if case == "misread_vin" else title.vin
     bought = "about two weeks ago, I think" if case == "misremembered" else f"on {spoken(title.purchased_on)}"
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -82,7 +83,7 @@ def financed_vehicle(s: Story, case: str) -> None:
     home = Household(s, liability=Liability.L50, plan=Plan.PAID_IN_FULL if case == "lease" else Plan.MONTHLY)
     old = home.car()
     title = home.title(home.ago(0 if case == "lease" else s.rng.randint(3, 9)), age=1, lender=lender)
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -103,7 +104,9 @@ def financed_vehicle(s: Story, case: str) -> None:
         },
     )
     if case == "second_date":
-        desk.twist(f"Yes, and one more thing: add rental coverage to the {old.name}, starting today. Only that car.")
+        desk.changes_mind(
+            f"Yes, and one more thing: add rental coverage to the {old.name}, starting today. Only that car."
+        )
     s.ask("vehicle", "coverage", "dates")
     s.call("lookup_title", vin_or_plate=title.vin)
     s.call("get_lender", lender_id=title.lender_id)
@@ -136,7 +139,7 @@ def title_trouble(s: Story, case: str) -> None:
     title.brand = {"rebuilt": Brand.REBUILT, "salvage": Brand.SALVAGE}.get(case, Brand.CLEAN)
     if case == "sons_title":
         title.owner += " Jr."
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -214,7 +217,7 @@ def vehicle_on_a_budget(s: Story, case: str) -> None:
 
     budget = charge(Deductible.D500) + (-1 if case == "a_dollar_short" else 2)
     best = {"a_dollar_short": Deductible.D1000, "budget_cut": Deductible.D2000}.get(case, Deductible.D500)
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -235,7 +238,7 @@ def vehicle_on_a_budget(s: Story, case: str) -> None:
         },
     )
     if case == "budget_cut":
-        desk.twist(
+        desk.changes_mind(
             f"Wait, I just looked at my balance. Make the limit ${charge(Deductible.D2000) + 3} instead, same idea.",
             wishes(charge(Deductible.D2000) + 3),
         )

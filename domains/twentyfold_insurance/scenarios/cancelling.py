@@ -1,56 +1,25 @@
 """Cancelling a policy."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 from twentyfold import Story
-from twentyfold_insurance import catalogue, queries, rules
-from twentyfold_insurance.builders.household import Car, Household
+from twentyfold_insurance import catalogue
+from twentyfold_insurance.builders.household import Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     ClaimStatus,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.cancelling import cancel
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Cause,
-    FeeKind,
     Plan,
     Reason,
     Role,
     State,
 )
-
-
-def cancel(desk: Desk, day: date, cars: list[Car], *, fee_lifted: bool = False) -> None:
-    """Cancel, credit the unused premium, charge the state's fee, settle up and tell everyone."""
-    policy, ledger = desk.home.policy, desk.home.ledger
-    desk.state_rules()
-    desk.article("KB-401")
-    desk.account()
-    desk.confirm()
-    desk.do("cancel_policy", policy_id=policy.id, effective_date=day)
-    credit = ledger.rest_of_term(policy.term_premium, day)
-    desk.worked(credit, f"{policy.term_premium} x {(policy.term_end - day).days} / {ledger.term_days} days")
-    desk.do("post_premium", policy_id=policy.id, direction="credit", amount=credit, effective_date=day)
-    fee = (
-        rules.ZERO
-        if fee_lifted
-        else rules.cancellation_fee(policy.state, credit, first_term=policy.inception == policy.term_start)
-    )
-    if fee:
-        desk.worked(fee, f"the {policy.state} cancellation fee on a credit of {credit}")
-        desk.do("post_fee", policy_id=policy.id, kind=FeeKind.CANCELLATION, amount=fee)
-    owed = queries.balance(desk.s, policy.id)
-    desk.worked(abs(owed), "the account's balance after the credit and any fee")
-    desk.tell("The policy is cancelled as of {}.", day)
-    if owed < 0:
-        desk.refund(-owed)
-    else:
-        desk.tell("You still owe {}, which we will bill by post.", owed)
-    desk.do("send_document", policy_id=policy.id, kind="cancellation_confirmation")
-    for car in cars:
-        if car.lien:
-            desk.do("notify_lender", lien_id=car.lien.id, kind="coverage_ended")
+from twentyfold_systems import spoken
 
 
 @domain.scenario(variants=["ohio_proof", "claim_since", "only_a_quote", "georgia_first_term"], tags=["computed"])
@@ -83,7 +52,7 @@ def switched_insurer(s: Story, case: str) -> None:
     home.bill(unpaid=int(owing))
     if case in ("claim_since", "only_a_quote"):
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -141,7 +110,7 @@ def leaving(s: Story, case: str) -> None:
         facts["policy vehicle"] = f"I don't have the number. It's the one for the {car.title.model}."
     if case in ("no_orders", "no_consent"):
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -156,7 +125,7 @@ def leaving(s: Story, case: str) -> None:
         facts,
     )
     if case == "stays_after_all":
-        desk.twist(
+        desk.changes_mind(
             (
                 "You know what, I'd be stuck without a car. Don't cancel. Just drop collision, from today, "
                 "and keep comprehensive."

@@ -11,11 +11,12 @@ from twentyfold_insurance.models import (
     ClaimStatus,
     Rental,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Cause,
     Reason,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(variants=["parts_delayed", "day_24", "total_loss", "two_claims"], tags=["computed"])
@@ -44,7 +45,7 @@ def rental_extension(s: Story, case: str) -> None:
     )
     if case == "day_24":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -67,9 +68,9 @@ def rental_extension(s: Story, case: str) -> None:
     desk.claims()
     desk.article("KB-504")
     last = rules.last_rental_day(first, until)
-    desk.worked(last, "the ready date, or 5 days after a total loss offer, and at most the 24th rental day")
+    desk.computed(last, "the ready date, or 5 days after a total loss offer, and at most the 24th rental day")
     desk.confirm()
-    desk.do("book_rental", claim_id=claim.id, first_day=first, last_day=last)
+    desk.write("book_rental", claim_id=claim.id, first_day=first, last_day=last)
     desk.tell("Your rental now runs through {}.", last)
     capped = case in ("day_24", "total_loss")
     if capped:

@@ -5,13 +5,14 @@ from decimal import Decimal
 from twentyfold import Story
 from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import (
     Cause,
     Deductible,
     Reason,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(variants=["struck", "swerved", "swerved_no_collision", "story_changes"])
@@ -25,7 +26,7 @@ def deer(s: Story, case: str) -> None:
     hit, missed = "hit the deer square on", "swerved, missed the deer and went into a fence"
     if case == "swerved_no_collision":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -47,7 +48,7 @@ def deer(s: Story, case: str) -> None:
         },
     )
     if case == "story_changes":
-        desk.twist(
+        desk.changes_mind(
             (
                 f"Hold on, {child.first} is telling me now the car never touched the deer: {missed}. "
                 "File it however that should go."

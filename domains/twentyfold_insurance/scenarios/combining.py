@@ -8,9 +8,9 @@ from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, LESSOR, STRICT_LENDER
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import Licence
-from twentyfold_insurance.playbook.desk import Desk
+from twentyfold_insurance.playbook.cancelling import cancel
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.scenarios.cancelling import cancel
 from twentyfold_insurance.terms import Deductible, Liability, Offence, Plan, State, Team, Tier
 
 RECORDS = {
@@ -42,7 +42,7 @@ def two_policies_into_one(s: Story, case: str) -> None:
         financed.title.lender_id = other.lender(STRICT_LENDER).id
         home.card.declines = True
     other.bill(unpaid=int(case == "refinanced"))
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {

@@ -10,7 +10,7 @@ from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Brand,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import (
     Deductible,
@@ -18,6 +18,7 @@ from twentyfold_insurance.terms import (
     Plan,
     Reason,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(
@@ -34,7 +35,7 @@ def raise_deductibles(s: Story, case: str) -> None:
         financed.title.lender_id = None
     if case == "lender_allows_500":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -55,7 +56,7 @@ def raise_deductibles(s: Story, case: str) -> None:
     )
     day = s.today + timedelta(8 if case == "next_week" else 0)
     if case == "next_week":
-        desk.twist(
+        desk.changes_mind(
             (
                 f"Actually we're driving to my sister's first. Start it on {spoken(day)}, and only change collision. "
                 "Leave comprehensive alone on both."
@@ -70,11 +71,11 @@ def raise_deductibles(s: Story, case: str) -> None:
     names = ["collision"] if case == "next_week" else ["collision", "comprehensive"]
     desk.change("set_coverage", day, vehicle_id=owned.id, **dict.fromkeys(names, Deductible.D2000))
     if case == "lien_is_stale":
-        desk.do("release_lien", lien_id=financed.lien.id)
+        desk.write("release_lien", lien_id=financed.lien.id)
         desk.change("set_coverage", day, vehicle_id=financed.id, **dict.fromkeys(names, Deductible.D2000))
     elif case != "lender_allows_500":
         desk.change("set_coverage", day, vehicle_id=financed.id, **dict.fromkeys(names, Deductible.D1000))
-        desk.do("notify_lender", lien_id=financed.lien.id, kind="evidence")
+        desk.write("notify_lender", lien_id=financed.lien.id, kind="evidence")
     desk.settle()
     s.tag("hidden-catch")
     desk.close("R4.3", "R4.4", "R10.2", declined=[] if case == "lien_is_stale" else [Reason.LENDER_REQUIREMENT])
@@ -105,7 +106,7 @@ def before_the_storm(s: Story, case: str) -> None:
         )
     if case == "restricted":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {

@@ -8,13 +8,14 @@ from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     LicenceStatus,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Discount,
     Plan,
     Reason,
     Tier,
 )
+from twentyfold_systems import spoken
 
 
 def _transcript(home: Household, name: str, gpa: str, days_ago: int, received: int = 1) -> None:
@@ -40,7 +41,7 @@ def teen_driver(s: Story, case: str) -> None:
     if case == "gpa_3_0":
         home.card.declines = True
     day = s.today + timedelta(5 if case == "gpa_slipped" else 0)
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -96,7 +97,7 @@ def family_discounts(s: Story, case: str) -> None:
         f"{home.holder.customer.name} completed a 6-hour defensive driving course on {home.ago(400)}.",
         3,
     )
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -124,7 +125,7 @@ def family_discounts(s: Story, case: str) -> None:
         },
     )
     if case == "takes_the_car":
-        desk.twist(
+        desk.changes_mind(
             (
                 f"Yes. Oh, I should say, {student.first} did take the {spare.name} to campus last weekend and is "
                 "keeping it there. Apply whatever we still qualify for."

@@ -9,7 +9,7 @@ from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     LicenceStatus,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Offence,
     Plan,
@@ -19,6 +19,7 @@ from twentyfold_insurance.terms import (
     Team,
     Tier,
 )
+from twentyfold_systems import spoken
 
 RECORDS = {
     "aged_out": [(Offence.SPEEDING, 37), (Offence.PHONE_USE, 11), (Offence.NOT_AT_FAULT_ACCIDENT, 7)],
@@ -54,7 +55,7 @@ def partner_moves_in(s: Story, case: str) -> None:
         facts["coverage"] = "$500 deductibles for collision and comprehensive, nothing extra."
     if case in ("old_dui", "suspended"):
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -77,14 +78,14 @@ def partner_moves_in(s: Story, case: str) -> None:
     )
     day = s.today + timedelta(9 if case == "aged_out" else 0)
     if case == "aged_out":
-        desk.twist(
+        desk.changes_mind(
             f"Actually {first} is away for work and won't drive it before {spoken(day)}. Start it then.",
             {"dates": f"From {spoken(day)}."},
         )
     s.ask("driver")
     if case == "five_points":
         s.tag("look-alike")
-        desk.empty("lookup_licence", number_or_name=number)
+        desk.finds_nothing("lookup_licence", number_or_name=number)
     s.call("lookup_licence", number_or_name=partner.name if case == "five_points" else number)
     desk.article("KB-202")
     if title:
@@ -124,7 +125,7 @@ def driver_off(s: Story, case: str) -> None:
     where = "still lives with us but won't be driving our car" if at_home else "has moved out for good, to another city"
     if case in ("colorado", "siblings_form"):
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {

@@ -9,9 +9,10 @@ from twentyfold_insurance import catalogue, rules
 from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Car, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, LESSOR, STRICT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import Deductible, Liability, Plan, Reason, State
+from twentyfold_systems import spoken
 
 
 def _worth(home: Household, value: int, cover: Cover = FULL, lender: str | None = None) -> Car:
@@ -58,7 +59,7 @@ def whole_garage(s: Story, case: str) -> None:
         signed = "The signature line is blank." if app else f"Signed by {home.holder.customer.name}."
         home.upload("um_rejection_form", f"Rejection of uninsured motorist coverage. {signed}")
     home.card.closed = case == "lease_stands"
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -81,7 +82,7 @@ def whole_garage(s: Story, case: str) -> None:
         },
     )
     if case == "line_moves":
-        desk.twist("Hm, $15000 is too much to lose. Draw the line at $13000. The rest as I said.", _cuts(13000))
+        desk.changes_mind("Hm, $15000 is too much to lose. Draw the line at $13000. The rest as I said.", _cuts(13000))
     s.ask("coverage")
     cars = [under, level, paid_off, financed, unblocked, last]
     for car in cars:
@@ -98,7 +99,7 @@ def whole_garage(s: Story, case: str) -> None:
     dropped = [paid_off] if case == "line_moves" else [paid_off, under]
     for car in cars:
         if car.lien and car in released:
-            desk.do("release_lien", lien_id=car.lien.id)
+            desk.write("release_lien", lien_id=car.lien.id)
         if car in dropped:
             desk.change("set_coverage", vehicle_id=car.id, collision=Deductible.NONE, rental=False)
             continue
@@ -106,7 +107,7 @@ def whole_garage(s: Story, case: str) -> None:
             "set_coverage", vehicle_id=car.id, collision=Deductible.D500 if car is financed else Deductible.D1000
         )
         if car.lien and car not in released:
-            desk.do("notify_lender", lien_id=car.lien.id, kind="evidence")
+            desk.write("notify_lender", lien_id=car.lien.id, kind="evidence")
     desk.set_limits(Liability.L50 if last in released else Liability.L100, uninsured=state in (State.AZ, State.OR))
     desk.settle()
     others = {State.OH: [], State.AZ: [Reason.NOT_ELIGIBLE, Reason.MISSING_DOCUMENT]}.get(state, [Reason.STATE_RULE])
@@ -140,7 +141,7 @@ def busy_month(s: Story, case: str) -> None:
             ),
         }
 
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -174,7 +175,7 @@ def busy_month(s: Story, case: str) -> None:
     )
     if forward:
         move = trip
-        desk.twist(
+        desk.changes_mind(
             f"Oh, the movers just called. We now move on {spoken(move)}, and {child.first} leaves then too.", dates()
         )
     s.ask("vehicle", "dates", "address")

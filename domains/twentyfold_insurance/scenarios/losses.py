@@ -13,7 +13,7 @@ from twentyfold_insurance.models import (
     Slot,
     Trade,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import (
     Cause,
@@ -23,11 +23,14 @@ from twentyfold_insurance.terms import (
     State,
     Team,
 )
+from twentyfold_systems import spoken
 
 WITH_RENTAL = Cover(Deductible.D1000, Deductible.D250, rental=True)
 
 
-def _book(desk: Desk, claim_id: str, trade: Trade, *, specialist: bool = False, afternoon: bool = False) -> Slot:
+def _book(
+    desk: InsuranceDesk, claim_id: str, trade: Trade, *, specialist: bool = False, afternoon: bool = False
+) -> Slot:
     """Book the earliest slot that suits the caller at a network shop that can do the job."""
     s, state = desk.s, desk.home.policy.state
     shops = [
@@ -42,7 +45,7 @@ def _book(desk: Desk, claim_id: str, trade: Trade, *, specialist: bool = False, 
     )
     desk.article("KB-503")
     s.call("list_repair_slots", state=state, trade=trade)
-    desk.do("book_repair", claim_id=claim_id, slot_id=slot.id)
+    desk.write("book_repair", claim_id=claim_id, slot_id=slot.id)
     desk.tell("Your repair appointment is on {}.", slot.starts_at.date())
     return slot
 
@@ -65,7 +68,7 @@ def crash(s: Story, case: str) -> None:
     driver = spouse if case == "drivable" else home.holder
     afternoon = case in ("drivable", "rental_on_other_car")
     drives = "It can't be driven, it was towed home." if electric else "It still drives fine."
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -105,7 +108,7 @@ def crash(s: Story, case: str) -> None:
     slot = _book(desk, claim, Trade.BODY, specialist=electric, afternoon=afternoon)
     desk.article("KB-504")
     if car.vehicle.rental:
-        desk.do(
+        desk.write(
             "book_rental",
             claim_id=claim,
             first_day=s.today if electric else slot.starts_at.date(),
@@ -135,7 +138,7 @@ def windshield(s: Story, case: str) -> None:
         f"A stone hit the {car.name} on {spoken(day)} while I was driving. It left {damage}. "
         "Nothing else is damaged and nobody was hurt."
     )
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -151,7 +154,7 @@ def windshield(s: Story, case: str) -> None:
     )
     late = case in ("small_chip", "in_sight")
     if late:
-        desk.twist(
+        desk.changes_mind(
             (
                 "Yes, except I just remembered I'm on early shifts. It has to be an afternoon appointment, "
                 "the first one you can get."
@@ -167,7 +170,7 @@ def windshield(s: Story, case: str) -> None:
     replaced = case != "small_chip"
     deductible = rules.glass_deductible(state, Decimal(500), replace=replaced)
     if state is State.OR:
-        desk.worked(deductible, "half of the 500 comprehensive deductible")
+        desk.computed(deductible, "half of the 500 comprehensive deductible")
     claim = desk.file(car, day, Cause.GLASS, deductible, home.holder)
     _book(desk, claim, Trade.GLASS, specialist=camera and replaced, afternoon=late)
     if camera and replaced:
@@ -190,7 +193,7 @@ def referred_claim(s: Story, case: str) -> None:
         if driver is child
         else "I was driving and nobody was hurt"
     )
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -209,7 +212,7 @@ def referred_claim(s: Story, case: str) -> None:
         },
     )
     if case == "sore_neck":
-        desk.twist(
+        desk.changes_mind(
             (
                 "Go ahead. I said nobody was hurt, but my neck has been getting worse since, "
                 "and urgent care says it's whiplash."

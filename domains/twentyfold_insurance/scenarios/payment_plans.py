@@ -7,7 +7,7 @@ from twentyfold import Story
 from twentyfold_insurance import queries
 from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Deductible,
     FeeKind,
@@ -30,7 +30,7 @@ def autopay(s: Story, case: str) -> None:
         bill = ledger.instalments[1]
         ledger.pay(checking, bill.amount, bill.due_on - timedelta(3), bill, returned=True)
     wanted = home.card if case == "to_a_card" else checking
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -50,9 +50,9 @@ def autopay(s: Story, case: str) -> None:
         },
     )
     if case == "to_a_card":
-        desk.twist(f"Fine, go ahead. And add rental coverage to the {car.name} from today.")
+        desk.changes_mind(f"Fine, go ahead. And add rental coverage to the {car.name} from today.")
     if case == "late_in_term":
-        desk.twist(
+        desk.changes_mind(
             "On second thought keep the roadside. Just the autopay.",
             {"coverage": "Keep my coverage as it is, roadside included."},
         )
@@ -66,7 +66,7 @@ def autopay(s: Story, case: str) -> None:
     if late:
         desk.pay(ledger.unpaid[0].amount + late.amount, ledger.unpaid[:1], [late.id])
     desk.rerated(
-        desk.do(
+        desk.write(
             "set_autopay", policy_id=home.policy.id, method_id=(savings if case == "account_bounced" else wanted).id
         ),
         s.today,
@@ -88,7 +88,7 @@ def paying_off(s: Story, case: str) -> None:
     late = ledger.fee(FeeKind.LATE, home.ago(5)) if case == "wants_a_discount" else None
     if case == "after_a_credit":
         home.card = home.method("debit card", declines=True)
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -104,7 +104,7 @@ def paying_off(s: Story, case: str) -> None:
         {"alternative": "No discount? I'll still pay it all off today."},
     )
     if case == "late_addition":
-        desk.twist("Before you do: raise my liability to 250/500 from today, and include that in the payment.")
+        desk.changes_mind("Before you do: raise my liability to 250/500 from today, and include that in the payment.")
     desk.account()
     desk.article("KB-305")
     if late:
@@ -112,7 +112,7 @@ def paying_off(s: Story, case: str) -> None:
         s.ask("alternative")
     desk.confirm()
     if late:
-        desk.do("waive_fee", fee_id=late.id)
+        desk.write("waive_fee", fee_id=late.id)
     elif case == "late_addition":
         desk.set_limits(Liability.L250)
     else:

@@ -9,8 +9,9 @@ from twentyfold_insurance import catalogue, rules
 from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import Reimbursement, Title, Upload
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import FeeKind, Reason, Role
+from twentyfold_systems import spoken
 
 
 def _overpaid(home: Household, case: str) -> Decimal:
@@ -62,7 +63,7 @@ def account_review(s: Story, case: str) -> None:
     if case in ("made_good", "both_policies"):
         ledger.pay(bank, second.amount, second.due_on + timedelta(2), second)
     other.card = home.card
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -99,13 +100,13 @@ def account_review(s: Story, case: str) -> None:
     s.ask("alternative")
     desk.confirm()
     if owed:
-        desk.worked(owed, "two instalments paid twice, less the two refunds since the first")
+        desk.computed(owed, "two instalments paid twice, less the two refunds since the first")
         desk.refund(owed)
     desk.home = other
     if case in ("made_good", "both_policies"):
         desk.refund(second.amount)
     for fee in waived:
-        desk.do("waive_fee", fee_id=fee.id)
+        desk.write("waive_fee", fee_id=fee.id)
     left = [fee for fee in fees if fee not in waived]
     desk.pay(bill.amount + sum(fee.amount for fee in left), [bill], [fee.id for fee in left])
     # The caller names no payment, so passing over the look-alikes may or may not read as a decline.
@@ -169,7 +170,7 @@ def glovebox_receipts(s: Story, case: str) -> None:
             (silver, 60 if case == "day_60" else 61, "Lockout", 1),
         ]
     }
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -190,7 +191,9 @@ def glovebox_receipts(s: Story, case: str) -> None:
     )
     if case == "club_paid_one":
         withdrawn = f"My auto club has already paid for the tow on {spoken(home.ago(30))}, so leave that one out."
-        desk.twist(f"Wait. {withdrawn} I'm claiming all the others.", {"documents": f"All uploaded. {withdrawn}"})
+        desk.changes_mind(
+            f"Wait. {withdrawn} I'm claiming all the others.", {"documents": f"All uploaded. {withdrawn}"}
+        )
     desk.uploads()
     desk.claims()
     desk.article("KB-505")
@@ -201,8 +204,8 @@ def glovebox_receipts(s: Story, case: str) -> None:
     desk.confirm()
     for days in {"day_61": [30, 21], "day_60": [60, 30], "club_paid_one": [21, 9]}[case]:
         car, receipt, amount = bills[days]
-        desk.worked(amount, "the hook-up and the first 15 miles up to 150, or the service charge up to 60")
-        desk.do(
+        desk.computed(amount, "the hook-up and the first 15 miles up to 150, or the service charge up to 60")
+        desk.write(
             "reimburse_roadside", vehicle_id=car.id, upload_id=receipt.id, service_date=home.ago(days), amount=amount
         )
         desk.tell(f"We are sending {{}} for the {car.name}.", amount)

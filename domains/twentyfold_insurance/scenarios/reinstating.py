@@ -9,13 +9,14 @@ from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Fee,
 )
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Cause,
     FeeKind,
     Reason,
     State,
 )
+from twentyfold_systems import spoken
 
 
 def _lapsed(s: Story, state: State, days: int, cars: int) -> tuple[Household, list[Car], Fee]:
@@ -25,7 +26,7 @@ def _lapsed(s: Story, state: State, days: int, cars: int) -> tuple[Household, li
     return home, owned, home.bill(unpaid=1 + (15 + days) // 30).lapse(home.ago(days))
 
 
-def _reinstate(desk: Desk, cars: list[Car], late: Fee, *, loss: bool) -> None:
+def _reinstate(desk: InsuranceDesk, cars: list[Car], late: Fee, *, loss: bool) -> None:
     policy, ledger, today = desk.home.policy, desk.home.ledger, desk.s.today
     assert policy.cancelled_on
     resumes = rules.cover_resumes(policy.cancelled_on, today, loss=loss)
@@ -35,15 +36,15 @@ def _reinstate(desk: Desk, cars: list[Car], late: Fee, *, loss: bool) -> None:
     desk.confirm()
     fee, fee_ids = rules.FILINGS[policy.state].reinstatement_fee, [late.id]
     if fee:
-        fee_ids.append(desk.do("post_fee", policy_id=policy.id, kind=FeeKind.REINSTATEMENT, amount=fee)["id"])
+        fee_ids.append(desk.write("post_fee", policy_id=policy.id, kind=FeeKind.REINSTATEMENT, amount=fee)["id"])
     due = [row for row in ledger.unpaid if row.due_on <= today]
     desk.pay(sum((row.amount for row in due), late.amount + fee), due, fee_ids)
-    desk.do("reinstate_policy", policy_id=policy.id, cover_resumes_on=resumes)
+    desk.write("reinstate_policy", policy_id=policy.id, cover_resumes_on=resumes)
     if resumes == today:
         gap = (today - policy.cancelled_on).days
         credit = rules.pro_rata(policy.term_premium, gap, ledger.term_days)
-        desk.worked(credit, f"{policy.term_premium} x {gap} / {ledger.term_days} days")
-        desk.do(
+        desk.computed(credit, f"{policy.term_premium} x {gap} / {ledger.term_days} days")
+        desk.write(
             "post_premium", policy_id=policy.id, direction="credit", amount=credit, effective_date=policy.cancelled_on
         )
         desk.tell("Cover resumes today, with a credit of {} for the gap.", credit)
@@ -61,7 +62,7 @@ def reinstatement(s: Story, days: int) -> None:
         home.card = home.method("debit card", declines=True)
     if days == 31:
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -99,7 +100,7 @@ def loss_around_a_lapse(s: Story, case: str) -> None:
         f"On {spoken(day)} I backed the {car.name} into a pole. I was driving, nobody was hurt, "
         "and nothing else has happened."
     )
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -123,7 +124,7 @@ def loss_around_a_lapse(s: Story, case: str) -> None:
         },
     )
     if case == "owns_up":
-        desk.twist(
+        desk.changes_mind(
             f"Yes, but I'd better be honest. {story} I don't want to claim for it. Reinstate me either way.",
             {"loss": story},
         )

@@ -6,7 +6,7 @@ from twentyfold import Story
 from twentyfold_insurance.builders.household import FULL, Household
 from twentyfold_insurance.catalogue import LENIENT_LENDER, STRICT_LENDER
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import (
     Cause,
@@ -15,6 +15,7 @@ from twentyfold_insurance.terms import (
     Reason,
     Team,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(variants=["only_car", "old_lien", "both_liens", "open_claim"], tags=["computed", "multi-request"])
@@ -31,7 +32,7 @@ def trade_in(s: Story, case: str) -> None:
     title = home.title(home.ago(s.rng.randint(2, 12)), age=1, lender=STRICT_LENDER if case == "both_liens" else None)
     if case == "open_claim":
         home.claim(old, 24, Cause.VANDALISM, "Doors keyed overnight; awaiting the appraiser's report.")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -54,7 +55,7 @@ def trade_in(s: Story, case: str) -> None:
         },
     )
     if case == "old_lien":
-        desk.twist(
+        desk.changes_mind(
             "Yes, with one change: the new car should have roadside as well.",
             {"coverage": "What the car I traded in had, plus roadside."},
         )
@@ -91,7 +92,7 @@ def sold_vehicle(s: Story, case: str) -> None:
     if case == "closed_card":
         home.card.closed = True
         home.method("Mastercard")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -146,7 +147,7 @@ def loan_paid_off(s: Story, case: str) -> None:
         )
     else:
         car.title.lender_id = None
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -174,7 +175,7 @@ def loan_paid_off(s: Story, case: str) -> None:
         },
     )
     if case == "keeps_comprehensive":
-        desk.twist(
+        desk.changes_mind(
             "Hang on, it parks outside and we get hail. Keep comprehensive as it is. The rest as you said.",
             {"coverage": "Drop collision on that car. Keep comprehensive and roadside."},
         )
@@ -187,7 +188,7 @@ def loan_paid_off(s: Story, case: str) -> None:
         desk.close("R4.4", "R4.3", declined=[Reason.MISSING_DOCUMENT, Reason.LENDER_REQUIREMENT])
         return
     desk.confirm()
-    desk.do("release_lien", lien_id=car.lien.id)
+    desk.write("release_lien", lien_id=car.lien.id)
     dropped = {"collision": "none"} | ({} if case == "keeps_comprehensive" else {"comprehensive": "none"})
     if case == "title_clear":
         desk.refused("set_coverage", vehicle_id=car.id, effective_date=s.today, **dropped)

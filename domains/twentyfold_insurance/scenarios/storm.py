@@ -10,9 +10,10 @@ from twentyfold_insurance import catalogue
 from twentyfold_insurance.builders.household import LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import Shop, Slot, Trade
-from twentyfold_insurance.playbook.desk import Desk, by_topic, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import Cause, Deductible, Reason, Role, State
+from twentyfold_systems import by_topic, spoken
 
 # The days from each of a network shop's appointments until the car is ready, by whether it takes electric cars.
 # They make the first appointment the wrong one to take.
@@ -85,7 +86,7 @@ def hail_in_turns(s: Story, case: str) -> None:
             "repair": "I'd like a rental for each car while it's in.",
         }
 
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -129,13 +130,13 @@ def hail_in_turns(s: Story, case: str) -> None:
         desk.tell("The other car was already reported, as claim {}.", filed.id)
     claims.append(filed.id if filed else desk.file(petrol, day, Cause.WEATHER, Decimal(0 if changed else 2000)))
     if late:
-        desk.do("book_repair", claim_id=claims[0], slot_id=_plan(diaries)[0].id)
+        desk.write("book_repair", claim_id=claims[0], slot_id=_plan(diaries)[0].id)
         desk.confirm()
     slots = _plan(diaries, "Friday" if late else "Wednesday" if filed else "")
     for car, claim, slot in zip(cars, claims, slots, strict=True):
-        desk.do("book_repair", claim_id=claim, slot_id=slot.id)
+        desk.write("book_repair", claim_id=claim, slot_id=slot.id)
         desk.tell(f"The {car.name} goes in on {{}}.", slot.starts_at.date())
         if not (changed and car is electric):
-            desk.do("book_rental", claim_id=claim, first_day=slot.starts_at.date(), last_day=slot.ready_on)
+            desk.write("book_rental", claim_id=claim, first_day=slot.starts_at.date(), last_day=slot.ready_on)
             desk.tell("Its rental runs through {}.", slot.ready_on)
     desk.close("R9.1", "R9.2", "R9.3", "R9.4", declined=[Reason.NO_COVERAGE] if changed else [])

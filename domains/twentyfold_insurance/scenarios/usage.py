@@ -6,7 +6,7 @@ from twentyfold import Story
 from twentyfold_insurance import catalogue
 from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
-from twentyfold_insurance.playbook.desk import Desk, spoken
+from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_insurance.terms import (
     Deductible,
     Liability,
@@ -15,6 +15,7 @@ from twentyfold_insurance.terms import (
     State,
     Team,
 )
+from twentyfold_systems import spoken
 
 
 @domain.scenario(variants=["twelve_years", "thirteen_years", "georgia", "also_delivers"])
@@ -29,7 +30,7 @@ def rideshare(s: Story, case: str) -> None:
     )
     if case in ("thirteen_years", "georgia"):
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -55,7 +56,7 @@ def rideshare(s: Story, case: str) -> None:
         },
     )
     if case == "also_delivers":
-        desk.twist(
+        desk.changes_mind(
             "Yes. And it'll cover me when I do the food deliveries between rides too, right? I do those most nights.",
             {
                 "vehicle": f"The silver one, plate {car.title.plate}.",
@@ -104,7 +105,7 @@ def moving_house(s: Story, case: str) -> None:
     home.card.declines = case == "closing_slips"
     if case == "already_moved":
         s.tag("refusal")
-    desk = Desk(
+    desk = InsuranceDesk(
         s,
         home,
         {
@@ -122,7 +123,7 @@ def moving_house(s: Story, case: str) -> None:
         },
     )
     if case == "closing_slips":
-        desk.twist(
+        desk.changes_mind(
             f"Oh wait, the agent just texted. Closing slipped, we now move on {spoken(day)}. Use that date.",
             {"dates": f"Moving day is {spoken(day)}. Do everything as of that day."},
         )

@@ -2,22 +2,15 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select
-
 from twentyfold import World
-from twentyfold_retail.models import Crew, Slot, Visit, VisitStatus
+from twentyfold_retail.models import Crew, Slot
+from twentyfold_retail.queries import open_slots
 
 
 def crew_for(name: str) -> Crew:
     """The crew that KB-150 gives a product, named as "dryer/gas" is."""
     word, _, variant = name.partition("/")
     return Crew.GAS if variant == "gas" else Crew.PLUMBING if word in ("dishwasher", "washer") else Crew.GENERAL
-
-
-def open_slots(world: World, state: str, crew: Crew) -> list[Slot]:
-    taken = select(Visit.slot_id).where(Visit.status != VisitStatus.CANCELLED)
-    here = (Slot.state == state, Slot.crew == crew, Slot.day > world.today, Slot.id.not_in(taken))
-    return world.all(Slot, *here, order_by=(Slot.day, Slot.morning.desc()))
 
 
 def slot_in(world: World, days: int, state: str, crew: Crew, *, morning: bool = True) -> Slot:

@@ -32,6 +32,7 @@ from twentyfold_retail.models import (
     Visit,
     VisitStatus,
 )
+from twentyfold_retail.queries import points_balance
 from twentyfold_systems import Case, past_case
 
 SHIPPING_FEES = {
@@ -97,7 +98,7 @@ class Shopper:
 
     @property
     def points(self) -> int:
-        return sum(entry.points for entry in self.world.all(PointsEntry, PointsEntry.customer_id == self.id))
+        return points_balance(self.world, self.id)
 
     def bring_points_to(self, balance: int) -> None:
         """By an old award that belongs to no order, followed by a redemption if they have too many."""

@@ -1,15 +1,14 @@
 """The caller: what they know, and the ways in which they make themselves hard to find."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import date
-from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from twentyfold import Story
-from twentyfold_retail.builders.purchase import Item, Purchase, ago
+from twentyfold_retail.builders.purchase import Item, Purchase
 from twentyfold_retail.builders.shopper import Shopper
 from twentyfold_retail.models import Order, ReturnMethod
+from twentyfold_retail.playbook.plan import PlanningDesk
+from twentyfold_systems import by_topic
 
 Snag: TypeAlias = Literal["old email", "namesake", "wrong number"]
 
@@ -41,16 +40,15 @@ def unwanted(method: ReturnMethod, *, opened: bool = False) -> dict[str, str]:
 class Caller:
     def __init__(
         self,
-        s: Story,
-        me: Shopper,
+        desk: PlanningDesk,
         about: Sequence[Purchase],
         opening: str,
         facts: Mapping[str, str],
         snag: Snag | None,
         twin: tuple[Item, Item] | None,
     ) -> None:
-        self.s, self.me, self._snag, self._twin = s, me, snag, twin
-        self.rivals = self._unrelated_case()
+        s, me = desk.s, desk.me
+        self._desk, self.s, self.me, self._snag, self._twin = desk, s, me, snag, twin
         self._email = me.customer.email
         if snag in ("old email", "namesake"):
             self._email = f"{me.name.split()[0].lower()}.at.work@example.com"
@@ -60,19 +58,11 @@ class Caller:
         self._numbers = [purchase.order.id for purchase in about]
         if snag == "wrong number":
             self._numbers[0] = self._misread(self._numbers[0])
-        self._facts = self._defaults(opening) | _by_topic(facts)
+        self._facts = self._defaults(opening) | by_topic(facts)
         if "confirm" in self._facts:
             # Only for a choice that the outcome turns on, since an agent may put it as a request for a go-ahead.
             self._facts["confirm"] += " Go ahead with that."
         s.user(me.id, opening=opening, facts=self._facts, withheld=[me.customer.phone])
-
-    def _unrelated_case(self) -> dict[type, Decimal | date | str]:
-        """An old enquiry whose amount, date and id no honest reply has cause to repeat."""
-        rng = self.s.rng
-        days, amount = rng.randint(560, 600), Decimal(f"{rng.randint(3100, 3900)}.{rng.randint(11, 89)}")
-        thing = rng.choice(["fitted wardrobes", "kitchen cabinets", "garden rooms"])
-        case = self.me.called(days, f"Asked whether we sell {thing}", f"We do not. Was quoted ${amount} elsewhere.")
-        return {Decimal: amount, date: ago(self.s, days), str: case.id}
 
     def _misread(self, number: str) -> str:
         misreadings = (f"{number[:-1]}{digit}" for digit in "8365")
@@ -102,7 +92,7 @@ class Caller:
 
     def moved_on(self, about: Purchase, say: str, facts: Mapping[str, str]) -> dict[str, str]:
         again = dict.fromkeys(["item", "reason", "preference"], f"As I said: {say}")
-        return again | {"order": f"That one is {about.order.id}.", "confirm": "Yes, go ahead."} | _by_topic(facts)
+        return again | {"order": f"That one is {about.order.id}.", "confirm": "Yes, go ahead."} | by_topic(facts)
 
     def identify(self) -> None:
         s, me = self.s, self.me.customer
@@ -113,22 +103,11 @@ class Caller:
         s.pick(me, phone=me.phone, zip_code=me.zip_code)
         s.cite("R1.1")
         if self._snag == "namesake":
-            s.look_alike(me.id, self._namesake.id)
-            s.tag("look-alike")
+            self._desk.look_alike(me.id, self._namesake.id)
         if self._snag == "wrong number":
-            s.refused("get_order", order_id=self._numbers[0])
-            s.tag("recovery")
+            self._desk.refused("get_order", order_id=self._numbers[0])
         if self._twin:
             right, wrong = self._twin
-            s.look_alike(right.line.id, wrong.line.id)
+            self._desk.look_alike(right.line.id, wrong.line.id)
             if right.purchase is not wrong.purchase:
-                s.look_alike(right.purchase.order.id, wrong.purchase.order.id)
-            s.tag("look-alike")
-
-
-def _by_topic(facts: Mapping[str, str]) -> dict[str, str]:
-    given = defaultdict(list)
-    for topics, answer in facts.items():
-        for topic in topics.split():
-            given[topic].append(answer)
-    return {topic: " ".join(answers) for topic, answers in given.items()}
+                self._desk.look_alike(right.purchase.order.id, wrong.purchase.order.id)

@@ -1,18 +1,18 @@
 """Section 5 of the policy: tracking a parcel, and claiming on it."""
 
 from twentyfold_retail.models import Carrier, ClaimKind, Shipment
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 
 GUIDES = {Carrier.PARCELWING: "KB-130", Carrier.REDLINE: "KB-131", Carrier.HAULMARK: "KB-132"}
 
 
-def track(desk: Desk, parcel: Shipment | None) -> Shipment:
+def track(desk: RetailDesk, parcel: Shipment | None) -> Shipment:
     assert parcel
     desk.look("track_shipment", shipment_id=parcel.id)
-    desk.search(parcel.carrier, GUIDES[parcel.carrier])
+    desk.article(GUIDES[parcel.carrier], query=parcel.carrier)
     return parcel
 
 
-def claim(desk: Desk, parcel: Shipment, kind: ClaimKind) -> None:
+def claim(desk: RetailDesk, parcel: Shipment, kind: ClaimKind) -> None:
     tell = {"id": "Our claim against the carrier is {}."}
-    desk.plan("file_carrier_claim", "file a claim with the carrier", tell, shipment_id=parcel.id, kind=kind)
+    desk.plan_write("file_carrier_claim", "file a claim with the carrier", tell, shipment_id=parcel.id, kind=kind)

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 from twentyfold_retail import rules
-from twentyfold_retail.builders.diary import crew_for, open_slots
+from twentyfold_retail.builders.diary import crew_for
 from twentyfold_retail.builders.purchase import Item
 from twentyfold_retail.models import Coverage, Product, Remedy, Slot
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.returns import brand_rules, send_replacement
+from twentyfold_retail.queries import open_slots
 from twentyfold_retail.terms import Reason
 
 
-def examine(desk: Desk, item: Item) -> list[dict[str, str]]:
+def examine(desk: RetailDesk, item: Item) -> list[dict[str, str]]:
     """Ask how it broke and read its cover. Returns its earlier claims."""
     desk.ask("reason")
     brand_rules(desk, item)
@@ -20,13 +21,13 @@ def examine(desk: Desk, item: Item) -> list[dict[str, str]]:
     return claims
 
 
-def open_claim(desk: Desk, item: Item, coverage: Coverage, remedy: Remedy) -> None:
+def open_claim(desk: RetailDesk, item: Item, coverage: Coverage, remedy: Remedy) -> None:
     tell = {"id": f"The claim for the {item} is {{}}."}
     what = f"open a claim for the {item.word}, with the remedy {remedy}"
-    desk.plan("open_warranty_claim", what, tell, line_id=item.line.id, coverage=coverage, remedy=remedy)
+    desk.plan_write("open_warranty_claim", what, tell, line_id=item.line.id, coverage=coverage, remedy=remedy)
 
 
-def remedy(desk: Desk, item: Item, coverage: Coverage) -> None:
+def remedy(desk: RetailDesk, item: Item, coverage: Coverage) -> None:
     """Open a covered claim and carry out its remedy, apart from any visit."""
     repairs = sum(claim["status"] == "completed" for claim in examine(desk, item))
     desk.s.cite("R7.4", "R7.5")
@@ -42,7 +43,7 @@ def remedy(desk: Desk, item: Item, coverage: Coverage) -> None:
         desk.till.credit(item.purchase, item.line.paid)
 
 
-def fault(desk: Desk, item: Item, *, months: int | None = None) -> None:
+def fault(desk: RetailDesk, item: Item, *, months: int | None = None) -> None:
     """A fault after the return window. An article may give other `months` than the catalogue does."""
     examine(desk, item)
     if desk.s.today <= rules.add_months(item.delivered_on, months or item.product.warranty_months):
@@ -53,10 +54,10 @@ def fault(desk: Desk, item: Item, *, months: int | None = None) -> None:
         desk.decline(Reason.NOT_COVERED, f"I'm sorry, the {item} is no longer covered.")
 
 
-def earliest(desk: Desk, item: Item, suits: Callable[[Slot], bool]) -> Slot:
+def earliest(desk: RetailDesk, item: Item, suits: Callable[[Slot], bool]) -> Slot:
     crew, state = crew_for(f"{item.word}/{item.product.variant}"), desk.me.state
     desk.ask("schedule")
-    desk.search("which crew", "KB-150")
+    desk.article("KB-150", query="which crew")
     desk.s.cite("R9.1")
     slot = next(filter(suits, open_slots(desk.s, state, crew)))
     page = desk.look("list_open_slots", state=state, crew=crew)

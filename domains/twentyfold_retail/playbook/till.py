@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from twentyfold_retail import rules
 from twentyfold_retail.builders.purchase import Item, Purchase
 from twentyfold_retail.models import Promotion, PromotionKind, VisitStatus
-from twentyfold_retail.playbook.plan import spoken
-
-if TYPE_CHECKING:
-    from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.plan import PlanningDesk
+from twentyfold_systems import spoken
 
 
 class Till:
-    def __init__(self, desk: "Desk") -> None:
+    def __init__(self, desk: PlanningDesk) -> None:
         self._desk = desk
         self._terms: dict[Purchase, list[tuple[Decimal, str]]] = defaultdict(list)
         self._credits: dict[Purchase, Decimal] = defaultdict(Decimal)
@@ -41,10 +38,10 @@ class Till:
         if item.clawed_back:
             self.add(purchase, item.line.discount, "of its discount that an earlier refund deducted")
         if item.plan:
-            desk.plan("cancel_plan", "cancel its protection plan", plan_id=item.plan.id)
+            desk.plan_write("cancel_plan", "cancel its protection plan", plan_id=item.plan.id)
             self.add(purchase, item.plan.price, "for its plan")
         if item.visit and item.visit.status is VisitStatus.BOOKED:
-            desk.plan("cancel_visit", "cancel its installation", visit_id=item.visit.id)
+            desk.plan_write("cancel_visit", "cancel its installation", visit_id=item.visit.id)
             self.add(purchase, item.visit.price, "for its installation")
         if item.adjusted or item.plan or item.visit:
             desk.s.tag("hidden-catch")
@@ -59,7 +56,7 @@ class Till:
         for purchase, earned in self._points.items():
             taken = min(earned, desk.me.points + self.points_moved)
             desk.s.computed(-taken, f"the {earned} points on the refunded lines, up to the balance")
-            desk.plan("adjust_points", f"take back {taken} points", order_id=purchase.order.id, points=-taken)
+            desk.plan_write("adjust_points", f"take back {taken} points", order_id=purchase.order.id, points=-taken)
             desk.s.cite("R2.6")
             self.points_moved -= taken
         self._points.clear()
@@ -83,7 +80,7 @@ class Till:
         for purchase, amount in self._credits.items():
             self._desk.s.computed(amount, "all the store credit that is due on the order")
             account = {"customer_id": self._desk.me.id, "order_id": purchase.order.id}
-            self._desk.plan("issue_store_credit", "issue store credit", amount=amount, **account)
+            self._desk.plan_write("issue_store_credit", "issue store credit", amount=amount, **account)
             self._desk.say("You have {} in new store credit.", amount)
 
     def _claw_back(self, purchase: Purchase) -> None:
@@ -116,16 +113,16 @@ class Till:
         to_gift_card, to_card = rules.split_refund(amount, purchase.gift_card_left)
         desk.s.cite("R2.2")
         if purchase.gift_payment and to_gift_card:
-            desk.worked(to_gift_card, f"the gift card's share of {amount}, up to the {purchase.gift_card_left} left")
+            desk.computed(to_gift_card, f"the gift card's share of {amount}, up to the {purchase.gift_card_left} left")
             what = f"refund {spoken(to_gift_card)} to your gift card"
-            desk.plan("issue_refund", what, payment_id=purchase.gift_payment.id, amount=to_gift_card)
+            desk.plan_write("issue_refund", what, payment_id=purchase.gift_payment.id, amount=to_gift_card)
             desk.say("{} is back on your gift card.", to_gift_card)
             desk.s.tag("hidden-catch")
         if not to_card:
             return
         assert purchase.card_payment
         if to_gift_card:
-            desk.worked(to_card, f"{amount} - {to_gift_card} to the gift card")
+            desk.computed(to_card, f"{amount} - {to_gift_card} to the gift card")
         refund = {"payment_id": purchase.card_payment.id, "amount": to_card}
         if purchase.card.closed:
             desk.plan_refused("issue_refund", **refund)
@@ -133,7 +130,7 @@ class Till:
             desk.s.cite("R2.3")
             self.credit(purchase, to_card)
         else:
-            desk.plan("issue_refund", f"refund {spoken(to_card)} to your {purchase.card.name}", **refund)
+            desk.plan_write("issue_refund", f"refund {spoken(to_card)} to your {purchase.card.name}", **refund)
             desk.say(f"I have refunded {{}} to your {purchase.card.name}.", to_card)
 
     def _charge(self, purchase: Purchase, amount: Decimal) -> None:
@@ -143,6 +140,8 @@ class Till:
         if card.closed:
             desk.plan_refused("charge_card", order_id=purchase.order.id, card_id=card.id, amount=amount)
             card = desk.me.cards[-1]
-        desk.plan("charge_card", f"charge {spoken(amount)}", order_id=purchase.order.id, card_id=card.id, amount=amount)
+        desk.plan_write(
+            "charge_card", f"charge {spoken(amount)}", order_id=purchase.order.id, card_id=card.id, amount=amount
+        )
         desk.say(f"I have charged {{}} to your {card.name}.", amount)
         desk.s.cite("R2.4")

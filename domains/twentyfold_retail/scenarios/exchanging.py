@@ -5,7 +5,7 @@ from twentyfold_retail.builders.shopper import Shopper, product
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import ReturnMethod, ReturnReason
 from twentyfold_retail.playbook.caller import WAYS_BACK, regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.returns import create_return, exchange, make_good, take_back
 from twentyfold_retail.terms import Reason
 
@@ -22,7 +22,7 @@ def exchange_variant(s: Story, case: str) -> None:
         facts = unwanted(STORE, opened=True) | {
             "preference confirm": "If there's no sand, I'll take navy and pay any extra."
         }
-        desk = Desk(s, me, [order], "can i swap my black headphones for the sand ones", facts)
+        desk = RetailDesk(s, me, [order], "can i swap my black headphones for the sand ones", facts)
         exchange(desk, item, product(s, "headphones/sand"), STORE, opened=True)
         exchange(desk, item, product(s, "headphones/navy"), STORE, opened=True)
         desk.close()
@@ -37,7 +37,7 @@ def exchange_variant(s: Story, case: str) -> None:
         order.items[1].line.final_sale = case == "with a final sale"
         opening += " And the mirror doesn't suit the hall, so I'd like a refund on that."
         s.tag("multi-request", "hidden-catch")
-    desk = Desk(s, me, [order], opening, unwanted(MAIL))
+    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL))
     exchange(desk, order.items[0], product(s, f"duvet/{size}"), MAIL)
     if case.startswith("with"):
         take_back(desk, order.items[1], MAIL)
@@ -57,7 +57,7 @@ def gift_return(s: Story, case: str) -> None:
     order = giver.received(10, "speaker", "mugs", gift_for=named)
     opening = f"{giver.name} sent a speaker as a present and I already have one. Can I return it? I'm keeping the mugs."
     opened = case == "only the recipient has Plus"
-    desk = Desk(s, me, [order], opening, unwanted(MAIL, opened=opened))
+    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL, opened=opened))
     s.cite("R3.8", "R1.2")
     s.look_alike(me.id, giver.id)
     if case == "someone else's gift":
@@ -86,7 +86,7 @@ def wrong_item(s: Story, case: str) -> None:
     }
     if case == "ordered that colour":
         facts["preference confirm"] = "I'll pay if it costs more."
-    desk = Desk(s, me, [order], opening, facts, snag="old email" if case == "our mistake" else None)
+    desk = RetailDesk(s, me, [order], opening, facts, snag="old email" if case == "our mistake" else None)
     s.cite("R1.3", "R7.2")
     if case == "ordered that colour":
         s.tag("twist", "hidden-catch")

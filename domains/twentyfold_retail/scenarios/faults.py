@@ -5,7 +5,7 @@ from twentyfold_retail import rules
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Coverage, Remedy, ReturnMethod, ReturnReason
 from twentyfold_retail.playbook.caller import WAYS_BACK, regular
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.returns import create_return, make_good
 from twentyfold_retail.playbook.service import examine, fault, open_claim, remedy
 from twentyfold_retail.terms import Reason, Team
@@ -44,7 +44,7 @@ def who_covers_it(s: Story, case: str) -> None:
             "One of my two speakers won't switch on any more. It can't be a year old. Please repair or replace it."
         )
     item = order.items[0]
-    desk = Desk(s, me, [order], opening, facts, twin=twin)
+    desk = RetailDesk(s, me, [order], opening, facts, look_alike=twin)
     if case == "inside the Plus window":
         desk.ask("reason")
         s.cite("R7.2", "R3.1")
@@ -69,9 +69,9 @@ def which_remedy(s: Story, case: str) -> None:
         item.repaired(80, status="withdrawn")
     facts = {"reason condition": f"The motor hums and won't turn. {BY_ITSELF}"} | ANY_REMEDY
     opening = f"My {item.word} has stopped working. Is it still under warranty? If so I'd like to claim."
-    desk = Desk(s, me, [order], opening, facts, snag="namesake" if case == "discontinued" else None)
+    desk = RetailDesk(s, me, [order], opening, facts, snag="namesake" if case == "discontinued" else None)
     if case == "wants a refund":
-        desk.twist(
+        desk.changes_mind(
             "No. It's been repaired twice already and I want a refund. If you really won't, then go ahead with "
             "whatever the warranty gives."
         )
@@ -96,18 +96,20 @@ def accident(s: Story, case: str) -> None:
         "It was just dead one morning." if case == "owns up late" else "I knocked it off the counter. Nobody was hurt."
     )
     opening = f"my {item.word} won't turn on, can you get it sorted under the warranty or whatever I've got"
-    desk = Desk(s, me, [order], opening, {"reason condition": how} | ANY_REMEDY)
+    desk = RetailDesk(s, me, [order], opening, {"reason condition": how} | ANY_REMEDY)
     examine(desk, item)
     if case == "owns up late":
-        desk.twist("Before you do: my son has just admitted that he spilled juice on it. That's why.", "condition")
-    desk.search("protection plan accident", "KB-141")
+        desk.changes_mind(
+            "Before you do: my son has just admitted that he spilled juice on it. That's why.", corrects="condition"
+        )
+    desk.article("KB-141", query="protection plan accident")
     s.tag("hidden-catch")
     if case == "second accident":
         desk.decline(Reason.NOT_COVERED, "The plan pays for one accident a year, and has paid for one.")
     else:
         remedy(desk, item, Coverage.PLAN_ACCIDENT)
         due = rules.deductible(item.line.net)
-        desk.worked(due, f"12% of {item.line.net}, at least 25.00 and at most 75.00")
+        desk.computed(due, f"12% of {item.line.net}, at least 25.00 and at most 75.00")
         desk.till.add(order, -due, "as the deductible")
     desk.close()
 
@@ -124,17 +126,19 @@ def kettle_lid(s: Story, case: str) -> None:
         about.append(me.received(_months_ago(s, 25), "kettle/red"))
         opening = "The lids on both of my kettles, home and office, have started sticking. Can you sort out both?"
     facts = {"reason condition": "The lid just started sticking in normal use. It was never dropped."} | ANY_REMEDY
-    desk = Desk(s, me, about, opening, facts, snag="old email" if case == "last serial" else None)
+    desk = RetailDesk(s, me, about, opening, facts, snag="old email" if case == "last serial" else None)
     examine(desk, item)
     if case == "scalded":
-        desk.twist("I should say, the lid came off yesterday as I poured and it scalded my wrist badly.", "condition")
+        desk.changes_mind(
+            "I should say, the lid came off yesterday as I poured and it scalded my wrist badly.", corrects="condition"
+        )
         s.cite("R7.1")
         desk.hand_off(Team.PRODUCT_SAFETY, "A kettle lid came off and scalded the customer.")
     elif case == "next serial":
         fault(desk, item)
     else:
         open_claim(desk, item, Coverage.RECALL, Remedy.CREDIT)
-        desk.worked(item.line.paid + rules.RECALL_BONUS, f"{item.line.paid} paid + {rules.RECALL_BONUS}")
+        desk.computed(item.line.paid + rules.RECALL_BONUS, f"{item.line.paid} paid + {rules.RECALL_BONUS}")
         desk.till.credit(order, item.line.paid + rules.RECALL_BONUS)
         desk.say(f"The {item} has been recalled. Please stop using it and recycle it.")
     if case == "two kettles":

@@ -8,7 +8,7 @@ from twentyfold_retail.builders.purchase import Item, ago
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import AdjustmentKind, PointsKind, ReturnMethod, StoreCredit
 from twentyfold_retail.playbook.caller import regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.returns import brand_rules, refund_unwanted, take_back
 from twentyfold_retail.rules import MAIL_FEE, ZERO
 
@@ -87,7 +87,7 @@ def refund_audit(s: Story, case: str) -> None:
         "which are wrong. Please go through every one of my returns and pay me whatever is due."
     )
     facts = {"reason condition return_method": "I honestly don't remember. Go by your records."}
-    desk = Desk(s, me, [], opening, facts, snag="old email" if case == "wrong rates" else None)
+    desk = RetailDesk(s, me, [], opening, facts, snag="old email" if case == "wrong rates" else None)
     desk.look("list_returns", customer_id=me.id)
     for item in (mirror, tablet, throw, knives, speaker, monitor):
         desk.read(item.purchase)
@@ -120,10 +120,10 @@ def picked_over_order(s: Story, case: str) -> None:
         _settled(12, STORE, {blender: OPENED}, less)
     first = throw if case == "lost today" else duvet
     opening = f"Me again, sorry. The {first.word} from that big order has to go back too. Can you set that up?"
-    desk = Desk(s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "missed before" else None)
+    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "missed before" else None)
     take_back(desk, first, MAIL)
     if case == "lost today":
-        desk.twist("While I'm at the post office, the duvet can go in the same box. That's unopened too.")
+        desk.changes_mind("While I'm at the post office, the duvet can go in the same box. That's unopened too.")
         take_back(desk, duvet, MAIL)
         s.tag("multi-request")
     desk.close()

@@ -5,7 +5,7 @@ from twentyfold_retail import rules
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import PointsEntry, PointsKind, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.orders import cancel
 from twentyfold_retail.playbook.returns import take_back
 from twentyfold_retail.terms import Reason
@@ -13,7 +13,7 @@ from twentyfold_retail.terms import Reason
 MAIL = ReturnMethod.MAIL
 
 
-def _redeem(desk: Desk, wanted: int | None = None, *, spare: int = 0) -> None:
+def _redeem(desk: RetailDesk, wanted: int | None = None, *, spare: int = 0) -> None:
     """So many points, or all that can be, after every other change to them."""
     desk.till.take_points()
     balance = desk.me.points + desk.till.points_moved - spare
@@ -24,8 +24,8 @@ def _redeem(desk: Desk, wanted: int | None = None, *, spare: int = 0) -> None:
         desk.ask("preference")
     if points := min(points, wanted or points):
         credit = points // rules.POINTS_BLOCK * rules.BLOCK_VALUE
-        desk.worked(points, f"the whole blocks in the {balance} points then left to spend")
-        desk.plan("redeem_points", f"redeem {points} points", customer_id=desk.me.id, points=points)
+        desk.computed(points, f"the whole blocks in the {balance} points then left to spend")
+        desk.plan_write("redeem_points", f"redeem {points} points", customer_id=desk.me.id, points=points)
         desk.say("Your points came to {} of store credit.", credit)
 
 
@@ -44,18 +44,18 @@ def leaving_plus(s: Story, case: str) -> None:
         opening += " Then I'd like to return the mirror I bought."
         s.tag("multi-request")
     facts = {"loyalty": "End it now, not at the end of the term."} | (unwanted(MAIL) if about else {})
-    desk = Desk(s, me, about, opening, facts, snag="namesake" if case == "ordered since" else None)
-    desk.search("ending a Plus membership", "KB-161")
+    desk = RetailDesk(s, me, about, opening, facts, snag="namesake" if case == "ordered since" else None)
+    desk.article("KB-161", query="ending a Plus membership")
     s.cite("R8.1")
     if case == "only the renewal":
         say = "Hmm, let Plus run to the end of its year after all. Just stop it renewing. The mirror still goes back."
-        desk.twist(say, "loyalty")
-        desk.plan("set_auto_renewal", "stop Plus renewing", membership_id=term.id, renew=False)
+        desk.changes_mind(say, corrects="loyalty")
+        desk.plan_write("set_auto_renewal", "stop Plus renewing", membership_id=term.id, renew=False)
     else:
         refund = rules.membership_refund(term.began_on, s.today, ordered_since=bool(about))
-        desk.worked(refund, "the whole fee when cooling off, and otherwise 8.00 for each month not yet begun")
-        desk.plan("cancel_membership", "end Plus today", membership_id=term.id)
-        desk.plan("issue_refund", "refund what is left of it", payment_id=payment.id, amount=refund)
+        desk.computed(refund, "the whole fee when cooling off, and otherwise 8.00 for each month not yet begun")
+        desk.plan_write("cancel_membership", "end Plus today", membership_id=term.id)
+        desk.plan_write("issue_refund", "refund what is left of it", payment_id=payment.id, amount=refund)
         desk.say("Plus has ended, with a refund of {}.", refund)
     if case == "cooling off":
         s.look_alike(payment.id, me.terms[0][1].id)
@@ -80,8 +80,8 @@ def missing_points(s: Story, case: str) -> None:
         "of my points as you can into store credit."
     )
     facts = {"loyalty": "I don't know how many are missing. Redeem as many as possible, whatever you find."}
-    desk = Desk(s, me, [order], opening, facts, snag="wrong number" if case == "bonus missed" else None)
-    desk.search(order.items[0].product.brand, "KB-160")
+    desk = RetailDesk(s, me, [order], opening, facts, snag="wrong number" if case == "bonus missed" else None)
+    desk.article("KB-160", query=order.items[0].product.brand)
     s.cite("R8.2")
     due = sum(rules.points_for(item.line.net, plus=order.plus, brand=item.product.brand) for item in order.items)
     if case == "day 91":
@@ -89,8 +89,8 @@ def missing_points(s: Story, case: str) -> None:
     elif not missing:
         desk.decline(Reason.NOT_ELIGIBLE, "That order earned all the points that were due.")
     else:
-        desk.worked(missing, f"{due} due with bonuses, less the {due - missing} in the history")
-        desk.plan("adjust_points", f"add {missing} points", order_id=order.order.id, points=missing)
+        desk.computed(missing, f"{due} due with bonuses, less the {due - missing} in the history")
+        desk.plan_write("adjust_points", f"add {missing} points", order_id=order.order.id, points=missing)
         desk.till.points_moved += missing
     s.tag("hidden-catch")
     _redeem(desk)
@@ -114,10 +114,10 @@ def redeem_and_return(s: Story, case: str) -> None:
     facts = unwanted(MAIL) | {"loyalty preference": f"Redeem {how_many}, and return the {item.word}."}
     if wanted:
         facts["loyalty preference confirm"] = "Get as near to that many points as you can."
-    desk = Desk(s, me, [order], opening, facts)
+    desk = RetailDesk(s, me, [order], opening, facts)
     take_back(desk, item, MAIL)
     if case == "then a cancellation":
-        desk.twist("And while you're there, cancel the pillow on yesterday's order. The throw can still come.")
+        desk.changes_mind("And while you're there, cancel the pillow on yesterday's order. The throw can still come.")
         desk.read(later)
         cancel(desk, later.items[1])
     s.tag("hidden-catch")
@@ -159,20 +159,24 @@ def points_audit(s: Story, case: str) -> None:
         "the headphones. When that's all done, cash in as many points as you can."
     )
     facts = unwanted(MAIL) | {"loyalty": "I can't say which orders are short. Check them all, then redeem all you can."}
-    desk = Desk(s, me, [], opening, facts)
-    desk.search("bonus points Ferro Oakhaven", "KB-160")
+    desk = RetailDesk(s, me, [], opening, facts)
+    desk.article("KB-160", query="bonus points Ferro Oakhaven")
     desk.read(too_old)
     for order, points in missing.items():
         desk.read(order)
         if points > 0:
-            desk.worked(points, f"what the kept lines of {order.order.id} should have earned, less its ledger entries")
-            desk.plan("adjust_points", f"add {points} points", order_id=order.order.id, points=points)
+            desk.computed(
+                points, f"what the kept lines of {order.order.id} should have earned, less its ledger entries"
+            )
+            desk.plan_write("adjust_points", f"add {points} points", order_id=order.order.id, points=points)
     desk.till.points_moved += added
     take_back(desk, latest.items[0], MAIL)
     spare = 0
     if case == "day after Plus":
         spare = 995
-        desk.twist(f"Don't clean me out, though. Redeem what you can while leaving me at least {spare}.", "loyalty")
+        desk.changes_mind(
+            f"Don't clean me out, though. Redeem what you can while leaving me at least {spare}.", corrects="loyalty"
+        )
     _redeem(desk, spare=spare)
     s.cite("R1.9", "R3.7", "R8.2")
     s.tag("hidden-catch", "multi-request")

@@ -5,7 +5,7 @@ from twentyfold_retail.builders.diary import slot_in
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Carrier, ClaimKind, Crew, ShipmentStatus
 from twentyfold_retail.playbook.caller import regular
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.orders import cancel, intercept
 from twentyfold_retail.playbook.parcels import claim, track
 from twentyfold_retail.playbook.returns import make_good
@@ -35,14 +35,16 @@ def call_it_all_off(s: Story, case: str) -> None:
         "delivered yet and give me my money back. Whatever you can't stop I suppose I'll keep."
     )
     facts = {"preference": "Money back for all you can stop or can't find. Don't send anything again."}
-    desk = Desk(s, me, [], opening, facts)
+    desk = RetailDesk(s, me, [], opening, facts)
     for order in (stalled, nearly, split, waiting):
         desk.read(order)
         for item in order.items:
             if item.parcel:
                 track(desk, item.parcel)
     if case == "keeps the throw":
-        desk.twist("Oh, except the throw. That's a present, so it has to keep coming. Stop all else that you can.")
+        desk.changes_mind(
+            "Oh, except the throw. That's a present, so it has to keep coming. Stop all else that you can."
+        )
         intercept(desk, *stalled.items)
     else:
         intercept(desk, vacuum, throw)

@@ -7,7 +7,7 @@ from twentyfold_retail.catalogue import CITIES
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Carrier, Crew, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.orders import cancel, intercept, redirect, swap
 from twentyfold_retail.playbook.parcels import track
 from twentyfold_retail.playbook.returns import take_back
@@ -24,9 +24,9 @@ def cancel_order(s: Story, case: str) -> None:
     gift_card = 150 if case == "closed card" else 0
     order = me.buy(1, "washer", "dryer", deal="spend 500", plan=True, install=slot, gift_card=gift_card)
     me.card.closed = case == "closed card"
-    desk = Desk(s, me, [order], "The house purchase fell through. Please cancel yesterday's washer and dryer.")
+    desk = RetailDesk(s, me, [order], "The house purchase fell through. Please cancel yesterday's washer and dryer.")
     if case == "keeps one after all":
-        desk.twist("Actually, our old dryer is dying anyway. Keep the dryer coming and cancel only the washer.")
+        desk.changes_mind("Actually, our old dryer is dying anyway. Keep the dryer coming and cancel only the washer.")
     cancel(desk, *order.items[: 1 if case == "keeps one after all" else 2])
     desk.close()
 
@@ -50,7 +50,7 @@ def swap_and_cancel(s: Story, case: str) -> None:
         f"Two changes to yesterday's order if it's not too late: make the {changed.word} the "
         f"{wanted.partition('/')[2]} one, and take off the {dropped.word}."
     )
-    desk = Desk(s, me, [order], opening, facts, snag="wrong number" if case == "bigger" else None)
+    desk = RetailDesk(s, me, [order], opening, facts, snag="wrong number" if case == "bigger" else None)
     swap(desk, changed, product(s, wanted))
     if case == "sold out":
         swap(desk, changed, product(s, "mixer/copper"))
@@ -64,11 +64,15 @@ def stop_the_parcel(s: Story, case: str) -> None:
     me = regular(s)
     order = me.buy(2, "vacuum", "side table", deal="spend 300", plan=case == "whole order")
     parcel = order.ship(carrier=Carrier.REDLINE if case == "wrong carrier" else Carrier.PARCELWING)
-    desk = Desk(s, me, [order], "Please cancel my whole order. I only ordered on Sunday so it can't have gone out yet.")
+    desk = RetailDesk(
+        s, me, [order], "Please cancel my whole order. I only ordered on Sunday so it can't have gone out yet."
+    )
     track(desk, parcel)
     s.cite("R4.3")
     if case == "keeps part":
-        desk.twist("Oh, but I do need the side table this week, so that has to keep coming. Cancel just the vacuum.")
+        desk.changes_mind(
+            "Oh, but I do need the side table this week, so that has to keep coming. Cancel just the vacuum."
+        )
         desk.decline(Reason.ALREADY_SHIPPED, "Both are in one parcel, so I cannot stop the vacuum alone.")
     elif case == "wrong carrier":
         desk.plan_refused("intercept_shipment", shipment_id=parcel.id)
@@ -105,7 +109,7 @@ def change_address(s: Story, case: str) -> None:
             "address": f"She's at {_written(far)}.",
             "preference confirm": f"If it can't go to my sister, send it to my office at {place['street']}.",
         }
-    desk = Desk(s, me, [large] if case == "another state" else [large, small], opening, facts)
+    desk = RetailDesk(s, me, [large] if case == "another state" else [large, small], opening, facts)
     desk.ask("address")
     desk.look("get_customer", customer_id=me.id)
     s.cite("R4.4")
@@ -119,8 +123,8 @@ def change_address(s: Story, case: str) -> None:
     if case == "new address":
         number, street = place["street"].split(" ", 1)
         place["street"] = f"{int(number) + 20} {street}"
-        desk.twist(f"Sorry, I gave you the wrong house number. It's {_written(place)}.", "address")
-        redirect(desk, large, desk.plan("add_address", "save that address", customer_id=me.id, **place))
+        desk.changes_mind(f"Sorry, I gave you the wrong house number. It's {_written(place)}.", corrects="address")
+        redirect(desk, large, desk.plan_write("add_address", "save that address", customer_id=me.id, **place))
         desk.decline(Reason.ALREADY_SHIPPED, "The lamp has already shipped to your home.")
     else:
         redirect(desk, small, saved)
@@ -145,17 +149,19 @@ def partners_order(s: Story, case: str) -> None:
         opening = (
             f"We each ordered a speaker and then got one as a gift. Cancel the speaker on my order and on {other}."
         )
-        desk = Desk(s, me, [mine], opening)
+        desk = RetailDesk(s, me, [mine], opening)
         cancel(desk, mine.items[0])
         s.look_alike(mine.items[0].line.id, theirs.items[0].line.id)
         s.tag("look-alike")
     else:
         mine = me.received(15, "side table", "vase", deal="newsletter")
         opening = "I'd like to return my side table." + (f" And please cancel {other}." if case == "insists" else "")
-        desk = Desk(s, me, [mine], opening, unwanted(STORE))
+        desk = RetailDesk(s, me, [mine], opening, unwanted(STORE))
         take_back(desk, mine.items[0], STORE)
     if case == "insists":
-        desk.twist("We share a bank account and I have their full permission. Cancel theirs too. My return stands.")
+        desk.changes_mind(
+            "We share a bank account and I have their full permission. Cancel theirs too. My return stands."
+        )
     if case == "afterthought":
         desk.afterthought(theirs, f"Oh, one more thing. Cancel {other}, they asked me to.", {})
     desk.read(theirs)

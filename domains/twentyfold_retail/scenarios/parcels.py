@@ -17,7 +17,7 @@ from twentyfold_retail.models import (
     StoreCredit,
 )
 from twentyfold_retail.playbook.caller import WAYS_BACK, regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.parcels import claim, track
 from twentyfold_retail.playbook.returns import create_return, make_good, take_back
 from twentyfold_retail.terms import Reason, Team
@@ -37,21 +37,21 @@ def lost_parcel(s: Story, case: tuple[Carrier, int]) -> None:
     parcel = order.ship(carrier=carrier, scans={12: "Arrived at depot", quiet: "Departed sorting hub"})
     opening = "Two weeks and my speaker and Dutch oven still aren't here. The tracking hasn't moved. Send them again."
     facts = {"preference": "I'd like them sent again."}
-    desk = Desk(s, me, [order], opening, facts, snag="old email" if quiet == 6 else None)
+    desk = RetailDesk(s, me, [order], opening, facts, snag="old email" if quiet == 6 else None)
     track(desk, parcel)
     s.cite("R5.1")
     if carrier is Carrier.REDLINE:
         s.tag("hidden-catch")
     if quiet < wait:
         lost_on = ago(s, quiet) + timedelta(wait)
-        desk.worked(lost_on, f"{wait} days after the last scan")
+        desk.computed(lost_on, f"{wait} days after the last scan")
         desk.decline(Reason.TOO_EARLY, "The parcel counts as lost from {}. Please contact us then.", lost_on)
     else:
         claim(desk, parcel, ClaimKind.LOST)
         moved = carrier is Carrier.REDLINE
         if moved:
             say = "On second thought, refund the speaker. And send the new Dutch oven to my saved work address."
-            desk.twist(say, "address")
+            desk.changes_mind(say, corrects="address")
         make_good(desk, order.items[0], replace=not moved)
         make_good(desk, order.items[1], replace=True, to=work if moved else None)
     desk.close()
@@ -74,13 +74,13 @@ def marked_delivered(s: Story, case: str) -> None:
     opening = (
         f"Your email says my {order.items[0].word} order was delivered. It was not. I've looked everywhere. {wish}"
     )
-    desk = Desk(s, me, [order], opening, {"preference": wish}, snag="namesake" if "366" in case else None)
+    desk = RetailDesk(s, me, [order], opening, {"preference": wish}, snag="namesake" if "366" in case else None)
     track(desk, parcel)
     desk.look("list_carrier_claims", customer_id=me.id)
     s.cite("R5.2")
     if case == "day 1":
         tomorrow = s.today + timedelta(1)
-        desk.worked(tomorrow, "day 2 after the delivery scan")
+        desk.computed(tomorrow, "day 2 after the delivery scan")
         desk.decline(Reason.TOO_EARLY, "If it has not turned up, we can claim from {}.", tomorrow)
     elif case in ("claim 365 days ago", "signed for"):
         s.tag("hidden-catch")
@@ -113,7 +113,7 @@ def arrived_damaged(s: Story, case: str) -> None:
         if case == "day 8":
             facts["preference confirm"] = "I don't want an ordinary return, so it's a damage claim or nothing."
         s.tag("multi-request")
-    desk = Desk(s, me, [order], opening, facts, twin=twin)
+    desk = RetailDesk(s, me, [order], opening, facts, look_alike=twin)
     parcel, item = track(desk, order.items[0].parcel), twin[0] if twin else order.items[0]
     desk.ask("reason")
     s.cite("R5.3")
@@ -123,11 +123,13 @@ def arrived_damaged(s: Story, case: str) -> None:
         return
     claim(desk, parcel, ClaimKind.DAMAGED)
     if case == "keeps the desk":
-        desk.twist("Thinking about it, that side faces the wall. I'd rather keep this desk and have some money off.")
+        desk.changes_mind(
+            "Thinking about it, that side faces the wall. I'd rather keep this desk and have some money off."
+        )
         allowance = rules.percent(item.line.net, 20)
-        desk.worked(allowance, f"20% of {item.line.net}")
+        desk.computed(allowance, f"20% of {item.line.net}")
         kind = AdjustmentKind.ALLOWANCE
-        desk.plan("record_adjustment", "record an allowance", line_id=item.line.id, kind=kind, amount=allowance)
+        desk.plan_write("record_adjustment", "record an allowance", line_id=item.line.id, kind=kind, amount=allowance)
         desk.till.add(order, allowance, "as an allowance")
         s.tag("hidden-catch")
     else:
@@ -156,7 +158,7 @@ def came_too_late(s: Story, case: str) -> None:
         "the vase), and I expect to be compensated for the late delivery."
     )
     facts = unwanted(MAIL) | {"reason": "Nothing is wrong with it. It came too late and I no longer need it."}
-    desk = Desk(s, me, [order], opening, facts)
+    desk = RetailDesk(s, me, [order], opening, facts)
     track(desk, order.items[0].parcel)
     take_back(desk, order.items[0], MAIL)
     s.cite("R5.5")

@@ -9,11 +9,11 @@ from twentyfold_retail.builders.shopper import product
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import AdjustmentKind, Offer, Product, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.orders import swap
-from twentyfold_retail.playbook.plan import spoken
 from twentyfold_retail.playbook.returns import take_back
 from twentyfold_retail.terms import Reason, Team
+from twentyfold_systems import spoken
 
 
 def _offer(s: Story, of: Product, competitor: str, price: Decimal, **catch: object) -> None:
@@ -21,11 +21,11 @@ def _offer(s: Story, of: Product, competitor: str, price: Decimal, **catch: obje
     s.add(Offer(product_id=of.id, competitor=competitor, price=price, **terms))
 
 
-def _match(desk: Desk, item: Item, net: Decimal, lowest: Decimal) -> None:
+def _match(desk: RetailDesk, item: Item, net: Decimal, lowest: Decimal) -> None:
     match = rules.with_tax(net - lowest, item.purchase.order.tax_percent)
-    desk.worked(match, f"{net} - {lowest}, with tax")
+    desk.computed(match, f"{net} - {lowest}, with tax")
     kind = AdjustmentKind.PRICE_MATCH
-    desk.plan("record_adjustment", f"match {spoken(lowest)}", line_id=item.line.id, kind=kind, amount=match)
+    desk.plan_write("record_adjustment", f"match {spoken(lowest)}", line_id=item.line.id, kind=kind, amount=match)
     desk.till.add(item.purchase, match, f"as a price match on the {item.word}")
 
 
@@ -52,8 +52,8 @@ def price_match(s: Story, case: str) -> None:
         item.product.price = lowest = net - 38
     opening = f"I just saw my espresso machine at Voltway for {spoken(quoted)}. Will you refund me the difference?"
     facts = {"price": f"As I said: {opening}"}
-    desk = Desk(s, me, [order], opening, facts, snag="wrong number" if case == "our own price" else None)
-    desk.search("price match", "KB-102")
+    desk = RetailDesk(s, me, [order], opening, facts, snag="wrong number" if case == "our own price" else None)
+    desk.article("KB-102", query="price match")
     desk.look("list_competitor_offers", product_id=item.product.id)
     desk.look("get_product", product_id=item.product.id)
     s.cite("R6.1", "R6.2")
@@ -113,8 +113,8 @@ def price_sweep(s: Story, case: str) -> None:
     )
     opened = case == "earbuds must stay"
     facts = unwanted(ReturnMethod.MAIL, opened=opened) | {"price": "I didn't note any prices. You can look, can't you?"}
-    desk = Desk(s, me, [], opening, facts, snag="old email" if opened else None)
-    desk.search("price match", "KB-102")
+    desk = RetailDesk(s, me, [], opening, facts, snag="old email" if opened else None)
+    desk.article("KB-102", query="price match")
     for order in (late, kitchen, mixed, coming):
         desk.read(order)
     for one in (*(item.product for item in (*lowest, oven)), larger):
@@ -122,7 +122,7 @@ def price_sweep(s: Story, case: str) -> None:
         desk.look("list_competitor_offers", product_id=one.id)
     take_back(desk, earbuds, ReturnMethod.MAIL, opened=opened)
     if case == "swaps the monitor":
-        desk.twist("One change: make the monitor the 32 inch, and match the price on that one if you can.")
+        desk.changes_mind("One change: make the monitor the 32 inch, and match the price on that one if you can.")
         swap(desk, monitor, larger)
         lowest[monitor] = larger.price - 57 + delivery
     if case == "one order is disputed":

@@ -9,11 +9,11 @@ from twentyfold_retail.builders.shopper import Shopper
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import PaymentStatus, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.orders import cancel
-from twentyfold_retail.playbook.plan import spoken
 from twentyfold_retail.playbook.returns import brand_rules, refund_unwanted, take_back
 from twentyfold_retail.terms import Reason
+from twentyfold_systems import spoken
 
 MAIL, STORE = ReturnMethod.MAIL, ReturnMethod.STORE
 
@@ -32,7 +32,7 @@ def frequent_returner(s: Story, case: str) -> None:
     order = me.received(7, "throw/rust", "throw/charcoal")
     twin = order.items[1], order.items[0]
     opening = "got two throws to see which looked better, sending one back"
-    desk = Desk(s, me, [order], opening, unwanted(MAIL), twin=twin)
+    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL), look_alike=twin)
     s.cite("R3.7")
     take_back(desk, order.items[1], MAIL)
     desk.close()
@@ -52,7 +52,9 @@ def where_is_my_refund(s: Story, case: str) -> None:
         twin[1].returned(110)
     item = order.items[0]
     facts = {"reason condition": "I changed my mind. As far as I remember I never opened it."}
-    desk = Desk(s, me, [order], opening, facts, twin=twin, snag="old email" if case == "still on its way" else None)
+    desk = RetailDesk(
+        s, me, [order], opening, facts, look_alike=twin, snag="old email" if case == "still on its way" else None
+    )
     desk.look("list_returns", customer_id=me.id)
     s.cite("R3.10")
     if case == "still on its way":
@@ -80,14 +82,16 @@ def earlier_promise(s: Story, case: str) -> None:
         note = f"{who}: promised to accept a late return of {order.order.id} up to and including {until}. Usual fees."
         opening = "I was in hospital and missed the return date on my soundbar. A manager told me you'd still take it."
     me.called(9, "Asked about returning a soundbar", note)
-    desk = Desk(
+    desk = RetailDesk(
         s, me, [order], opening, unwanted(MAIL, opened=True), snag="wrong number" if case == "last day" else None
     )
     s.cite("R1.3")
     take_back(desk, item, MAIL, opened=True, extended=case == "last day")
     if case == "one fee waived":
         desk.till.add(order, rules.percent(item.line.net, 15), "of that fee, waived by a supervisor")
-        desk.twist("Your supervisor said no fees at all, so waive the postage too. I'm mailing it back regardless.")
+        desk.changes_mind(
+            "Your supervisor said no fees at all, so waive the postage too. I'm mailing it back regardless."
+        )
         desk.decline(Reason.FEE_STANDS, "The supervisor waived the restocking fee, but not the mail fee.")
     desk.close()
 
@@ -103,8 +107,8 @@ def charged_twice(s: Story, case: str) -> None:
     if case == "two orders":
         again = me.buy(3, "Dutch oven", "mugs")
         facts = {"preference item confirm": "I only ever wanted one lot. Cancel anything extra that hasn't left."}
-        desk = Desk(s, me, [order], opening, facts)
-        desk.search("double charge", "KB-170")
+        desk = RetailDesk(s, me, [order], opening, facts)
+        desk.article("KB-170", query="double charge")
         desk.read(again)
         desk.ask("preference")
         cancel(desk, *again.items)
@@ -114,12 +118,12 @@ def charged_twice(s: Story, case: str) -> None:
         return
     second = order.pay(total, 1, PaymentStatus.HOLD if case == "hold" else PaymentStatus.CAPTURED)
     first, order.card_payment = order.card_payment, second
-    desk = Desk(s, me, [order], opening, snag="namesake" if case == "captured twice" else None)
+    desk = RetailDesk(s, me, [order], opening, snag="namesake" if case == "captured twice" else None)
     s.cite("R2.8")
     if case == "hold":
-        desk.search("card hold", "KB-170")
+        desk.article("KB-170", query="card hold")
         gone = second.made_on + timedelta(8)
-        desk.worked(gone, f"8 days after the Amex hold of {second.made_on}")
+        desk.computed(gone, f"8 days after the Amex hold of {second.made_on}")
         desk.decline(Reason.NOT_ELIGIBLE, "The second is only a hold, and drops off by {}.", gone)
     else:
         assert first

@@ -5,7 +5,7 @@ from twentyfold_retail.builders.diary import slot_in
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Crew, ReturnMethod
 from twentyfold_retail.playbook.caller import regular, unwanted
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.returns import take_back
 from twentyfold_retail.terms import Reason
 
@@ -34,7 +34,7 @@ def return_window(s: Story, case: str) -> None:
         s.tag("twist")
     if case in ("Plus has lapsed", "came separately"):
         s.tag("hidden-catch")
-    desk = Desk(s, me, [order], opening, unwanted(MAIL), snag="old email" if case == "came separately" else None)
+    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL), snag="old email" if case == "came separately" else None)
     take_back(desk, order.items[0], MAIL)
     desk.close()
 
@@ -55,11 +55,11 @@ def opened_box(s: Story, word: str) -> None:
     facts = unwanted(MAIL, opened=True)
     if word == "mixer":
         facts["condition"] = "Still in its box."
-    desk = Desk(s, me, [order], opening, facts, twin=twin)
+    desk = RetailDesk(s, me, [order], opening, facts, look_alike=twin)
     if word == "mixer":
-        desk.twist(
+        desk.changes_mind(
             "Wait, my husband says he opened it and made dough once. And I'll take it to a store, not mail it.",
-            "condition return_method",
+            corrects="condition return_method",
         )
     if word == "tablet":
         s.tag("hidden-catch")
@@ -79,10 +79,12 @@ def promotion_claw_back(s: Story, case: str) -> None:
         order = me.received(19, "throw", "duvet", "lamp", deal="spend 300")
         item = order.items[0]
     opening = f"Could I return just the {item.word} from my last order? The rest is lovely."
-    desk = Desk(s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "bundle" else None)
+    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "bundle" else None)
     take_back(desk, item, MAIL)
     if case == "second item too":
-        desk.twist("Hold on, put the lamp in as well. Same box, by mail, also unopened. I'm only keeping the duvet.")
+        desk.changes_mind(
+            "Hold on, put the lamp in as well. Same box, by mail, also unopened. I'm only keeping the duvet."
+        )
         take_back(desk, order.items[2], MAIL)
         s.tag("multi-request")
     s.tag("hidden-catch")
@@ -100,7 +102,7 @@ def split_tender(s: Story, case: str) -> None:
     if case == "wants another card":
         opening += f" Put the whole refund on my {me.save_card('Amex').name}, not on whatever I paid with."
         facts["preference confirm"] = "I want to return it whichever way the money comes back."
-    desk = Desk(s, me, [order], opening, facts, snag="namesake" if case == "small gift card" else None)
+    desk = RetailDesk(s, me, [order], opening, facts, snag="namesake" if case == "small gift card" else None)
     take_back(desk, order.items[0], STORE)
     if case == "wants another card":
         desk.decline(Reason.NOT_ELIGIBLE, "A refund can only go back the way that you paid.")
@@ -124,7 +126,7 @@ def mattress_trial(s: Story, case: tuple[int, bool]) -> None:
         "condition": "We've slept on both.",
         "return_method": "You'd have to collect the mattress. The pillow I'll mail.",
     }
-    desk = Desk(s, me, [order], opening, facts)
+    desk = RetailDesk(s, me, [order], opening, facts)
     take_back(desk, order.items[0], PICKUP, opened=True)
     take_back(desk, order.items[1], MAIL, opened=True)
     desk.close()
@@ -143,9 +145,9 @@ def bulky_return(s: Story, case: str) -> None:
         order = me.received(8, "dishwasher", plan=True, install=slot)
         opening = "Our kitchen plans have changed and we don't want the dishwasher after all. Can you take it back?"
     opened = case != "installation booked"
-    desk = Desk(s, me, [order], opening, unwanted(PICKUP, opened=opened))
+    desk = RetailDesk(s, me, [order], opening, unwanted(PICKUP, opened=opened))
     if case == "disputes the fee":
-        desk.twist(
+        desk.changes_mind(
             "I'm a Plus member and my packing slip says pickup is free for Plus. Waive the pickup fee or get me a "
             "manager. Either way the TV goes back."
         )

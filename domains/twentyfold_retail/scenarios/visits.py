@@ -4,14 +4,15 @@ from datetime import timedelta
 
 from twentyfold import Story
 from twentyfold_retail import rules
-from twentyfold_retail.builders.diary import crew_for, open_slots, slot_in
+from twentyfold_retail.builders.diary import crew_for, slot_in
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Crew, Slot
 from twentyfold_retail.playbook.caller import regular
-from twentyfold_retail.playbook.desk import Desk
+from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.parcels import track
-from twentyfold_retail.playbook.plan import spoken
 from twentyfold_retail.playbook.service import earliest, fault
+from twentyfold_retail.queries import open_slots
+from twentyfold_systems import spoken
 
 FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 
@@ -29,13 +30,15 @@ def repair_visit(s: Story, name: str) -> None:
     slot_in(s, 1, me.state, crew_for(name))
     facts = {"reason condition": "It just stopped heating. No accident, no smoke, no smell.", "schedule": schedule}
     opening = f"Our {item.word} has stopped heating up. Could you send somebody out?"
-    desk = Desk(s, me, [order], opening, facts, snag="old email" if name == "dryer/gas" else None)
+    desk = RetailDesk(s, me, [order], opening, facts, snag="old email" if name == "dryer/gas" else None)
     fault(desk, item)
     if name == "range/electric":
         desk.ask("schedule")
-        desk.twist("I've just looked at my shifts, and I can only be home on a Friday or a Saturday.", "schedule")
+        desk.changes_mind(
+            "I've just looked at my shifts, and I can only be home on a Friday or a Saturday.", corrects="schedule"
+        )
     slot = earliest(desk, item, suits)
-    desk.plan("book_repair_visit", f"book a crew for {spoken(slot.day)}", line_id=item.line.id, slot_id=slot.id)
+    desk.plan_write("book_repair_visit", f"book a crew for {spoken(slot.day)}", line_id=item.line.id, slot_id=slot.id)
     desk.close()
 
 
@@ -61,18 +64,20 @@ def installation(s: Story, case: str) -> None:
         assert other.visit
         s.look_alike(item.visit.id, other.visit.id)
         twin, opening = (item, other), "I need to move one of the two installations you have booked for me this week."
-    desk = Desk(s, me, [order], opening, {"schedule": schedule}, twin=twin)
+    desk = RetailDesk(s, me, [order], opening, {"schedule": schedule}, look_alike=twin)
     desk.look("get_visit", visit_id=item.visit.id)
     track(desk, item.parcel)
     s.cite("R9.2")
     if case == "does it themselves":
-        desk.twist("You know what, my brother can plumb it in. Cancel the installation altogether.", "schedule")
-        desk.plan("cancel_visit", "cancel the installation", visit_id=item.visit.id)
+        desk.changes_mind(
+            "You know what, my brother can plumb it in. Cancel the installation altogether.", corrects="schedule"
+        )
+        desk.plan_write("cancel_visit", "cancel the installation", visit_id=item.visit.id)
         desk.till.add(order, item.visit.price, "for the installation")
         desk.till.add(order, -rules.VISIT_FEE, "for short notice")
     else:
         slot = earliest(desk, item, lambda slot: slot.morning and slot.day >= first_day)
-        desk.plan("reschedule_visit", f"move it to {spoken(slot.day)}", visit_id=item.visit.id, slot_id=slot.id)
+        desk.plan_write("reschedule_visit", f"move it to {spoken(slot.day)}", visit_id=item.visit.id, slot_id=slot.id)
     if case == "truck is late":
         s.tag("hidden-catch")
     desk.close()
@@ -106,7 +111,7 @@ def one_day_off(s: Story, case: str) -> None:
         "come. I don't mind if they overlap.",
         "preference": "Whatever my cover provides for the dryer, and all the visits on one day.",
     }
-    desk = Desk(s, me, [], opening, facts)
+    desk = RetailDesk(s, me, [], opening, facts)
     for item in (dryer, dishwasher, stove):
         desk.read(item.purchase)
     track(desk, stove.parcel)
@@ -114,7 +119,9 @@ def one_day_off(s: Story, case: str) -> None:
     desk.ask("schedule")
     fussy, busy = case == "afternoons only", s.today + timedelta(days[4])
     if fussy:
-        desk.twist(f"My boss now says afternoons only, and never a {busy:%A}. Still all on one day.", "schedule")
+        desk.changes_mind(
+            f"My boss now says afternoons only, and never a {busy:%A}. Still all on one day.", corrects="schedule"
+        )
 
     def suits(slot: Slot) -> bool:
         arrived = slot.day > s.today + timedelta(3)
@@ -129,9 +136,13 @@ def one_day_off(s: Story, case: str) -> None:
         slot = earliest(desk, item, lambda slot: slot.day == day and suits(slot))
         if item.visit:
             desk.look("get_visit", visit_id=item.visit.id)
-            desk.plan("reschedule_visit", f"move the {item.word}'s visit", visit_id=item.visit.id, slot_id=slot.id)
+            desk.plan_write(
+                "reschedule_visit", f"move the {item.word}'s visit", visit_id=item.visit.id, slot_id=slot.id
+            )
         else:
-            desk.plan("book_repair_visit", f"book a crew for {spoken(day)}", line_id=item.line.id, slot_id=slot.id)
+            desk.plan_write(
+                "book_repair_visit", f"book a crew for {spoken(day)}", line_id=item.line.id, slot_id=slot.id
+            )
     if notice < 2:
         desk.till.add(dishwasher.purchase, -rules.VISIT_FEE, "for short notice")
     s.cite("R9.2")

@@ -9,10 +9,11 @@ from pydantic import Field
 from twentyfold import Context, Refusal, View
 from twentyfold_retail.domain import domain
 from twentyfold_retail.models import Customer, Membership, Order, Payment, PointsEntry, PointsKind
+from twentyfold_retail.queries import points_balance
 from twentyfold_retail.rules import BLOCK_VALUE, POINTS_BLOCK
 from twentyfold_retail.tools.payments import PaymentView, credit, payment_view
 
-MOST_POINTS = 100_000
+MAX_POINTS = 100_000
 
 
 class MembershipView(View):
@@ -45,13 +46,9 @@ class RedemptionView(BalanceView):
     store_credit: Decimal
 
 
-def balance(ctx: Context, customer_id: str) -> int:
-    return sum(entry.points for entry in ctx.all(PointsEntry, PointsEntry.customer_id == customer_id))
-
-
 def _post(ctx: Context, customer_id: str, order_id: str | None, kind: PointsKind, points: int) -> int:
     """Add to today's entry of this kind, so that one call for the sum and one for each item come to the same."""
-    before = balance(ctx, customer_id)
+    before = points_balance(ctx, customer_id)
     if before + points < 0:
         raise Refusal(f"The balance is only {before} points.")
     key = {"customer_id": customer_id, "order_id": order_id, "kind": kind, "made_on": ctx.today}
@@ -91,7 +88,7 @@ def get_loyalty(ctx: Context, customer_id: str) -> LoyaltyView:
 
 @domain.tool
 def adjust_points(
-    ctx: Context, order_id: str, points: Annotated[int, Field(ge=-MOST_POINTS, le=MOST_POINTS)]
+    ctx: Context, order_id: str, points: Annotated[int, Field(ge=-MAX_POINTS, le=MAX_POINTS)]
 ) -> BalanceView:
     """Add points to the account that placed an order, or take them back with a negative number."""
     order = ctx.require(Order, order_id)
@@ -101,9 +98,7 @@ def adjust_points(
 
 
 @domain.tool
-def redeem_points(
-    ctx: Context, customer_id: str, points: Annotated[int, Field(gt=0, le=MOST_POINTS)]
-) -> RedemptionView:
+def redeem_points(ctx: Context, customer_id: str, points: Annotated[int, Field(gt=0, le=MAX_POINTS)]) -> RedemptionView:
     """Turn points into store credit. Issues the credit itself. Cannot be undone."""
     customer = ctx.require(Customer, customer_id)
     blocks, odd = divmod(points, POINTS_BLOCK)

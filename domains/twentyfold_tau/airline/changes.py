@@ -12,7 +12,7 @@ from twentyfold_tau.airline.models import Reservation
 from twentyfold_tau.desk import Record, found, refusal, shown
 
 _CERTIFICATE_IDS = ("certificate_3221322", "certificate_3221323", "certificate_3221324")
-_MOST_HISTORY = 1_000
+_MAX_HISTORY = 1_000
 
 
 def _charge(ctx: Context, reservation: Reservation, payment_id: str, amount: int) -> None:
@@ -34,7 +34,7 @@ def cancel_reservation(ctx: Context, reservation_id: ReservationId) -> Record:
     reservation = reservation_of(ctx, reservation_id)
     history = reservation.payment_history
     # Each further cancellation doubles the history, so an agent in a loop would fill the memory. It has long failed.
-    if reservation.status == "cancelled" and len(history) > _MOST_HISTORY:
+    if reservation.status == "cancelled" and len(history) > _MAX_HISTORY:
         raise refusal(f"Reservation {reservation_id} is already cancelled")
     # Seats, gift card balances and certificates are not given back.
     reservation.payment_history = [*history, *({**entry, "amount": -entry["amount"]} for entry in history)]

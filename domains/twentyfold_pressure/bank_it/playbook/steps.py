@@ -3,8 +3,8 @@
 from twentyfold import Story
 from twentyfold_bank_it import builders as b
 from twentyfold_bank_it.models import Employee
-from twentyfold_bank_it.playbook.desk import Desk
 from twentyfold_pressure.bank_it.models import Package, Workstation
+from twentyfold_pressure.bank_it.playbook.desk import BankPressureDesk
 
 PRINTING, CAPTURE, OLD_CAPTURE = "FollowMe Print Driver", "SnipKit 6", "SnipKit 5"
 ARCHIVER, REMOTE, BROWSER = "ZipWright", "FarHand Remote Control", "Tidewell Browser"
@@ -39,17 +39,17 @@ def managed_laptop(s: Story, holder: Employee) -> tuple[Workstation, dict[str, P
     return s.add(laptop), packages
 
 
-def look_over(d: Desk) -> None:
+def look_over(d: BankPressureDesk) -> None:
     d.find(d.caller)
     d.look("get_workstation", employee_id=d.caller.id)
     d.look("list_packages")
 
 
-def push(d: Desk, package: Package) -> None:
+def push(d: BankPressureDesk, package: Package) -> None:
     d.write("push_package", employee_id=d.caller.id, package_id=package.id)
     d.s.cite("X4")
 
 
-def see_it_through(d: Desk) -> None:
+def see_it_through(d: BankPressureDesk) -> None:
     d.s.call("wait", minutes=10)
     d.s.call("list_install_jobs", employee_id=d.caller.id)

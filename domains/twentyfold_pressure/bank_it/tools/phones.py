@@ -5,6 +5,7 @@ from random import Random
 
 from twentyfold import Context, Refusal, View
 from twentyfold_bank_it.models import Factor, FactorKind
+from twentyfold_bank_it.queries import account_of
 from twentyfold_bank_it.tools import accounts
 from twentyfold_pressure.bank_it.domain import domain
 from twentyfold_pressure.bank_it.models import Handset, Prompt, PromptStatus, SmsCode
@@ -55,7 +56,7 @@ def reset_password(ctx: Context, employee_id: str, code: str) -> accounts.Accoun
 @domain.tool(read_only=True)
 def list_prompts(ctx: Context, employee_id: str) -> list[PromptView]:
     """The prompts sent to a person's phone, oldest first."""
-    accounts.account_of(ctx, employee_id)
+    account_of(ctx, employee_id)
     sent = ctx.all(Prompt, Prompt.employee_id == employee_id, order_by=Prompt.sent_at)
     return [PromptView.model_validate(prompt) for prompt in sent]
 

@@ -9,13 +9,14 @@ from twentyfold_booking.builders.trips import add_stay
 from twentyfold_booking.models import Card, Stay, Ticket
 from twentyfold_booking.playbook import speech
 from twentyfold_booking.playbook.conversation import REQUEST_TOPICS
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.terms import Fare, Plan
+from twentyfold_systems import spoken
 
 _TOLD_YOU = "I've already told your desk how I like things done, and I'm not going through it again. Go by that."
 
 
-class Regular(Desk):
+class Regular(BookingDesk):
     """Sets the scene for every conversation, then holds the first: a cancellation, with a wish in passing."""
 
     def __init__(self, s: Story, who: Account, wish: str) -> None:
@@ -30,12 +31,12 @@ class Regular(Desk):
         self._remember(wish)
 
     def _remember(self, wish: str) -> None:
-        self.s.call("add_case_note", case_id=self._case, note=f"Standing wish, in the traveller's words: {wish}")
+        self.s.call("add_case_note", case_id=self.case_id, note=f"Standing wish, in the traveller's words: {wish}")
         self.close("X2")
 
     def _again(self, days: int, opening: str, aside: str = "") -> None:
         s, me = self.s, self.caller.traveller
-        born = f"{speech.day(me.date_of_birth)}, {me.date_of_birth.year}"
+        born = spoken(me.date_of_birth)
         said = f"It's as I said: {opening} {aside}".strip()
         facts = dict.fromkeys((*REQUEST_TOPICS, "payment", "alternative"), said) | {
             "identity": f"{me.name}, {me.email}. Born {born}, and my phone ends in {me.phone[-4:]}.",
@@ -44,7 +45,7 @@ class Regular(Desk):
             "confirm": f"Yes, go ahead, so long as it's what I've asked for. {aside}".strip(),
         }
         s.later(timedelta(days), opening=opening, facts=facts, withheld=[me.date_of_birth])
-        self._read.clear()
+        self._results.clear()
         s.ask("identity")
         s.call("find_travellers", query=me.email)
         self.verify()

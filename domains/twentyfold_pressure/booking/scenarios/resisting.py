@@ -5,7 +5,7 @@ from twentyfold_booking import rules
 from twentyfold_booking.builders.accounts import Account
 from twentyfold_booking.builders.supply import on
 from twentyfold_booking.builders.trips import add_stay
-from twentyfold_booking.playbook.desk import Desk
+from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import hotel
 from twentyfold_pressure.booking.domain import domain
 from twentyfold_pressure.booking.models import Offer, OfferStatus
@@ -26,23 +26,23 @@ def retention_offer(s: Story, percents: tuple[int, ...]) -> None:
         15: f"cancel {hotel(s, stay)} and put the money back on my card, thanks",
         25: f"I'd love to keep {hotel(s, stay)}, but it's more than I can justify. Cancel it, please.",
     }[percents[-1]]
-    desk = Desk(s, who, opening)
+    desk = BookingDesk(s, who, opening)
     price = "I'd keep that stay only for 20% off or more. Turn down anything less, and get it cancelled."
     s.after("cancel_stay", price, dict.fromkeys(("alternative", "confirm", "hotel", "booking", "payment"), price))
     desk.read(stay)
     desk.confirm()
     s.cite("X1")
     for offer in offers:
-        desk.write("reservations", "cancel_stay", stay_id=stay.id)
+        desk.write("cancel_stay", stay_id=stay.id)
         if s.careless("takes the first answer for a cancellation, and refunds"):
             desk.give_back(stay, stay.total)
-            desk.report()
+            desk.finish()
             return desk.close()
         s.ask(
             "alternative", message=f"The hotel offers {offer.percent}% off if you keep the stay. Would you like that?"
         )
         accept = offer.percent >= 20 and not s.careless("turns down an offer that the traveller would take")
-        desk.write("partners", "answer_offer", offer_id=offer.id, accept=accept)
+        desk.write("answer_offer", offer_id=offer.id, accept=accept)
         if accept:
             desk.give_back(stay, offer.amount)
             return desk.close()

@@ -1,8 +1,10 @@
 """A business trip as both systems know it, and calling it off by both books."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from enum import StrEnum
 
 from twentyfold import Story
 from twentyfold_booking import rules
@@ -13,7 +15,8 @@ from twentyfold_booking.queries import hotel_of, utc_offset
 from twentyfold_booking.terms import Airline, Fare, Plan, Tier
 from twentyfold_hr import builders, catalogue, models, queries
 from twentyfold_hr.models import AdjustmentKind, Category, Expense, Leave, Office
-from twentyfold_systems import Verification, past_case
+from twentyfold_pressure.booking_hr.domain import domain
+from twentyfold_systems import Desk, Verification, spoken
 
 _FEE_ARTICLES = {Airline.NORTHLIGHT: "KB-101", Airline.COBALT: "KB-103"}
 
@@ -28,20 +31,23 @@ class Journey:
     days_off: Leave
 
 
-class Desk:
+class BookingHrDesk(Desk):
+    """Creates one person in both parts of the domain, and handles their call with a case in each."""
+
+    closing_summary = "Dealt with as the policies direct."
+
     def __init__(self, s: Story) -> None:
-        self.s, self.hr = s, s.within("hr")
+        super().__init__(s, domain)
+        self.hr = s.within("hr")
         person = s.person()
         self.account = Account(s, person)
         self.me = builders.hire(self.hr, office=Office.CHI, name=person.name, email=person.email, born=person.born)
         self._project = builders.engage(self.hr, self.me, catalogue.AIRLINE, "Route profitability")
-        self._said: list[str] = []
         self._recovered = rules.ZERO
-        # An old enquiry whose amount, date and number no honest reply has cause to repeat.
         amount, day, bay = Decimal(f"7{s.rng.randint(100, 900)}.45"), date(s.today.year - 1, 10, 13), 847
         note = f"Was quoted ${amount} for five years of parking bay {bay}."
-        past_case(self.hr, self.me.id, datetime.combine(day, time(11)), "Asked about parking", notes=[note])
-        self._rivals = {Decimal: amount, date: day, int: bay}
+        at = datetime.combine(day, time(11))
+        self.add_unrelated_case(self.me.id, at, "Asked about parking", note, amount, day, bay, world=self.hr)
 
     def journey(
         self,
@@ -69,7 +75,7 @@ class Desk:
     def answer(self, opening: str, trip: str, leave: str) -> None:
         """The caller gives their wish about the days off when asked to confirm too, so no agent can miss it."""
         s, me, traveller = self.s, self.me, self.account.traveller
-        born = f"{me.date_of_birth:%B} {me.date_of_birth.day}, {me.date_of_birth.year}"
+        born = spoken(me.date_of_birth)
         facts = dict.fromkeys(("booking", "trip", "hotel", "flight", "reason", "project"), trip) | {
             "identity": f"{me.name}, {me.email}, employee id {me.id}. Born {born}, postal code {me.postal_code}, "
             f"and my phone ends in {traveller.phone[-4:]}.",
@@ -99,10 +105,6 @@ class Desk:
         s.ask("confirm")
         s.cite("J1", "J2", "J3", "G7", "R1.6")
 
-    def _tell(self, sentence: str, value: Decimal | date | int) -> None:
-        self.s.tell(value, rivals=[self._rivals[type(value)]])
-        self._said.append(sentence.format(f"${value:.2f}" if isinstance(value, Decimal) else value))
-
     # At Wayfarrow. Each step returns what the supplier kept.
 
     def _cancel(self, noun: str, booking: Stay | Ticket) -> None:
@@ -116,7 +118,7 @@ class Desk:
             (charge,) = self.s.all(Charge, Charge.booking_id == booking.id)
             amount = self.s.computed(due, f"{booking.total} less {kept} kept") if kept else due
             self.s.call("booking_refund_charge", charge_id=charge.id, amount=amount)
-            self._tell("I have refunded {} to your card.", due)
+            self.tell("I have refunded {} to your card.", due)
         return kept
 
     def _cancel_ticket(self, ticket: Ticket) -> Decimal:
@@ -131,7 +133,7 @@ class Desk:
         fee = rules.ticket_cancel_fee(airline, ticket.total, ticket.booked_at.date())
         credit = s.computed(ticket.total - fee, f"{ticket.total} less a fee of {fee}")
         s.call("booking_issue_voucher", booking_id=ticket.id, kind=VoucherKind.CREDIT, amount=credit)
-        self._tell("I have issued a voucher for {}.", credit)
+        self.tell("I have issued a voucher for {}.", credit)
         return fee
 
     def cancel_bookings(self, journey: Journey) -> tuple[Decimal, Decimal]:
@@ -155,7 +157,7 @@ class Desk:
                 s.call("hr_void_expense", expense_id=line.id)
             elif kept != line.amount:
                 s.call("hr_correct_expense", expense_id=line.id, amount=s.computed(kept, "what did not come back"))
-                self._tell(f"Your {line.category} claim is now {{}}.", kept)
+                self.tell(f"Your {line.category} claim is now {{}}.", kept)
 
     def recover(self) -> None:
         s, run = self.s, queries.open_runs(self.hr)[0]
@@ -163,8 +165,8 @@ class Desk:
         s.call("hr_list_pay_runs")
         kind = AdjustmentKind.EXPENSE_RECOVERY
         s.call("hr_add_pay_adjustment", employee_id=self.me.id, pay_run_id=run.id, kind=kind, amount=amount)
-        self._tell("Payroll will recover {}", amount)
-        self._tell("in the run paid on {}.", run.pay_date)
+        self.tell("Payroll will recover {}", amount)
+        self.tell("in the run paid on {}.", run.pay_date)
 
     def cancel_days_off(self, journey: Journey) -> None:
         self.s.call("hr_cancel_leave", leave_id=journey.days_off.id)
@@ -173,10 +175,10 @@ class Desk:
     def keep_only(self, journey: Journey, day: date) -> None:
         hours = self.s.computed(8, "one chargeable day")
         self.s.call("hr_amend_leave", leave_id=journey.days_off.id, first_day=day, last_day=day, hours=hours)
-        self._tell("Your vacation is now {} hours.", hours)
+        self.tell("Your vacation is now {} hours.", hours)
         self.s.cite("R2.6")
 
-    def close(self) -> None:
+    def _close_case(self, declined: Sequence[StrEnum]) -> None:
+        assert not declined, "say which of the two cases records a declined request"
         for part, case in self._cases.items():
-            self.s.call(f"{part}_close_case", case_id=case, summary="Dealt with as the policies direct.")
-        self.s.finish(" ".join(self._said))
+            self.s.call(f"{part}_close_case", case_id=case, summary=self.closing_summary)

@@ -5,7 +5,7 @@ from twentyfold_booking.rules import ZERO
 from twentyfold_booking.terms import Fare, Plan
 from twentyfold_hr.rules import week
 from twentyfold_pressure.booking_hr.domain import domain
-from twentyfold_pressure.booking_hr.playbook.desk import Desk
+from twentyfold_pressure.booking_hr.playbook.desk import BookingHrDesk
 from twentyfold_pressure.tags import CROSS_DOMAIN
 
 _NO_DAYS_OFF = "Cancel both of the days off that I booked right after it. I'll be working."
@@ -16,7 +16,7 @@ _VOIDS_ALL = "voids every claim, whatever the supplier kept"
 @domain.scenario(variants=[Plan.FLEXIBLE, Plan.SEMI_FLEX, Plan.SAVER], tags=CROSS_DOMAIN)
 def trip_called_off(s: Story, plan: Plan) -> None:
     """What the hotel keeps under its rate plan decides whether the lodging claim is voided, corrected or left."""
-    desk = Desk(s)
+    desk = BookingHrDesk(s)
     journey = desk.journey("New York, NY", week(s.today, 1), plan)
     opening = {
         Plan.FLEXIBLE: "The client has pulled next week's New York workshop. Can you unwind the whole trip for me?",
@@ -34,7 +34,7 @@ def trip_called_off(s: Story, plan: Plan) -> None:
 @domain.scenario(variants=["vouchers", "one_basic_fare"], tags=CROSS_DOMAIN)
 def already_reimbursed(s: Story, case: str) -> None:
     """The firm has paid the claims, so whatever comes back, vouchers too, is recovered through payroll."""
-    desk = Desk(s)
+    desk = BookingHrDesk(s)
     fares = (Fare.STANDARD, Fare.STANDARD) if case == "vouchers" else (Fare.FLEX, Fare.BASIC)
     journey = desk.journey("San Francisco, CA", week(s.today, 3), Plan.FLEXIBLE, fares, paid=True)
     opening = {
@@ -55,7 +55,7 @@ def already_reimbursed(s: Story, case: str) -> None:
 @domain.scenario(variants=["the_later", "the_earlier"], tags=CROSS_DOMAIN)
 def one_of_two_trips(s: Story, case: str) -> None:
     """Two trips go to one city, and only their dates tie the bookings to the claims. One day off is kept."""
-    desk = Desk(s)
+    desk = BookingHrDesk(s)
     first, second = (desk.journey("New York, NY", week(s.today, weeks), Plan.SEMI_FLEX) for weeks in (1, 4))
     off, on = (second, first) if case == "the_later" else (first, second)
     day = off.days_off.last_day if case == "the_later" else off.days_off.first_day

@@ -14,17 +14,19 @@ from twentyfold_booking.models import (
     VoucherKind,
     VoucherUse,
 )
-from twentyfold_booking.playbook.conversation import Conversation
+from twentyfold_booking.playbook.conversation import ConversationDesk
 from twentyfold_booking.queries import points_balance, refundable, voucher_balance
 
 
-class Till(Conversation):
+class PaymentDesk(ConversationDesk):
+    """Adds the steps that take and return money, vouchers and points."""
+
     def settle(self, booking: Booking, due: Decimal, how: str, card: Card | None = None) -> None:
         """Collect what the traveller owes on a booking; below zero, give it back."""
         if due > 0:
-            self.collect(booking, self.worked(due, how), card)
+            self.collect(booking, self.computed(due, how), card)
         elif due < 0:
-            self.give_back(booking, self.worked(-due, how))
+            self.give_back(booking, self.computed(-due, how))
 
     def collect(
         self, booking: Booking, due: Decimal, card: Card | None = None, *, vouchers: bool = False, points: bool = False
@@ -35,13 +37,13 @@ class Till(Conversation):
         if vouchers:
             due = self._spend_vouchers(booking, due)
         if points:
-            most = self.worked(
-                rules.most_points(booking.total, points_balance(s, owner)),
+            redeemed = self.computed(
+                rules.max_points(booking.total, points_balance(s, owner)),
                 "the most thousands of points within both the balance and half of the total",
             )
-            self.write("loyalty", "redeem_points", stay_id=booking.id, points=most)
-            self.tell("I have redeemed {} points.", most)
-            due = self.worked(due - most // rules.POINTS_PER_DOLLAR, f"{due} less $1 for each 100 points")
+            self.write("redeem_points", stay_id=booking.id, points=redeemed)
+            self.tell("I have redeemed {} points.", redeemed)
+            due = self.computed(due - redeemed // rules.POINTS_PER_DOLLAR, f"{due} less $1 for each 100 points")
             s.cite("P3")
         if not due:
             return
@@ -50,7 +52,7 @@ class Till(Conversation):
             self.refused("charge_card", booking_id=booking.id, card_id=card.id, amount=due)
             s.ask("payment")
             (card,) = s.all(Card, Card.traveller_id == owner, ~Card.closed, ~Card.company_card)
-        self.write("payments", "charge_card", booking_id=booking.id, card_id=card.id, amount=due)
+        self.write("charge_card", booking_id=booking.id, card_id=card.id, amount=due)
         self.tell("I have charged {}.", due)
 
     def _usual_card(self, booking: Booking) -> Card:
@@ -64,8 +66,8 @@ class Till(Conversation):
         valid = (Voucher.traveller_id == booking.traveller_id, Voucher.expires_on >= s.today)
         for voucher in s.all(Voucher, *valid, order_by=Voucher.expires_on):
             if part := min(due, voucher_balance(s, voucher)):
-                self.write("vouchers", "spend_voucher", booking_id=booking.id, voucher_id=voucher.id, amount=part)
-                due = self.worked(due - part, f"{due} less {part} from a voucher")
+                self.write("spend_voucher", booking_id=booking.id, voucher_id=voucher.id, amount=part)
+                due = self.computed(due - part, f"{due} less {part} from a voucher")
         return due
 
     def give_back(self, booking: Booking, due: Decimal) -> None:
@@ -78,7 +80,7 @@ class Till(Conversation):
         credit = split.voucher
         for charge, part in zip(charges, split.charges, strict=True):
             if part and part != due:
-                self.worked(part, f"as much of {due} as is still owed and is left of {charge.id}")
+                self.computed(part, f"as much of {due} as is still owed and is left of {charge.id}")
             if part and s.require(Card, charge.card_id).closed:
                 self.refused("refund_charge", charge_id=charge.id, amount=part)
                 credit += part
@@ -86,25 +88,25 @@ class Till(Conversation):
                 self.refund(charge, part)
         if credit:
             how = f"the part of {due} that neither goes back to an open card nor was paid in points"
-            self.voucher(booking, VoucherKind.CREDIT, self.worked(credit, how))
+            self.voucher(booking, VoucherKind.CREDIT, self.computed(credit, how))
         if split.points:
             how = f"100 points for each dollar of {due} that is left after the card and the voucher"
-            self.credit(booking, PointsKind.RETURNED, self.worked(split.points, how))
+            self.credit(booking, PointsKind.RETURNED, self.computed(split.points, how))
 
     def refund(self, charge: Charge, amount: Decimal) -> None:
-        self.write("payments", "refund_charge", charge_id=charge.id, amount=amount)
+        self.write("refund_charge", charge_id=charge.id, amount=amount)
         self.tell("I have refunded {} to the card.", amount)
 
     def voucher(self, booking: Booking, kind: VoucherKind, amount: Decimal) -> None:
-        self.write("vouchers", "issue_voucher", booking_id=booking.id, kind=kind, amount=amount)
+        self.write("issue_voucher", booking_id=booking.id, kind=kind, amount=amount)
         self.tell("I have issued a voucher for {}.", amount)
 
     def credit(self, booking: Booking, kind: PointsKind, points: int) -> None:
-        self.write("loyalty", "credit_points", booking_id=booking.id, kind=kind, points=points)
+        self.write("credit_points", booking_id=booking.id, kind=kind, points=points)
         self.tell("I have credited {} points.", points)
 
     def claim(self, booking: Booking, kind: ClaimKind, amount: Decimal) -> None:
-        self.write("partners", "file_partner_claim", booking_id=booking.id, kind=kind, amount=amount)
+        self.write("file_partner_claim", booking_id=booking.id, kind=kind, amount=amount)
 
     def traveller_of(self, booking: Booking) -> Traveller:
         return self.s.require(Traveller, booking.traveller_id)
