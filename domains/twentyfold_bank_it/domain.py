@@ -66,6 +66,7 @@ def _subject(ctx: Context, approval: Approval) -> str:
 
 
 def _decide(ctx: Context, approval: Approval) -> None:
+    """Answer an approval at once. An approver who is away leaves it pending, and one who objects rejects it."""
     objects = Objection.approver_id == approval.approver_id, Objection.subject_id == _subject(ctx, approval)
     if delegate_of(ctx, approval.approver_id):
         approval.comment = "Automatic reply: out of the office."

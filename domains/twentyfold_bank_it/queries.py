@@ -1,4 +1,4 @@
-"""Finding a day, a named row or a person's place in the bank."""
+"""Reads that the tools, the builders and the playbook share."""
 
 from datetime import date, timedelta
 from typing import TypeVar
@@ -11,10 +11,12 @@ MANAGER = "Team Manager"
 
 
 def day(w: World, offset: int) -> date:
+    """The date `offset` days from today."""
     return w.today + timedelta(days=offset)
 
 
 def named(w: World, model: type[Named], name: str) -> Named:
+    """The department, role, product or service with this name."""
     return w.all(model, model.name == name)[0]
 
 
@@ -23,10 +25,12 @@ def manager_of(w: World, employee: Employee) -> Employee:
 
 
 def head_of(w: World, department: str) -> Employee:
+    """The head of the department with this name."""
     return w.require(Employee, named(w, Department, department).head_id)
 
 
 def managers_in(w: World, department: str) -> list[Employee]:
+    """The team managers of the department with this name."""
     return w.all(Employee, Employee.department_id == named(w, Department, department).id, Employee.title == MANAGER)
 
 
@@ -44,9 +48,11 @@ def delegate_of(ctx: Context, employee_id: str) -> str | None:
 
 
 def account_of(ctx: Context, employee_id: str) -> Account:
+    """An employee's account, or a refusal if there is no such employee."""
     employee = ctx.require(Employee, employee_id)
     return ctx.all(Account, Account.employee_id == employee.id)[0]
 
 
 def seats_in_use(ctx: Context, product_id: str) -> list[Seat]:
+    """A product's seats that have not been released."""
     return ctx.all(Seat, Seat.product_id == product_id, Seat.released_on.is_(None))

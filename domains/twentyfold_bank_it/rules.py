@@ -48,6 +48,7 @@ def notice_ends(today: date, tier: int) -> date:
 
 
 def whole_months(since: date, today: date) -> int:
+    """The number of complete months between two days."""
     return (today.year - since.year) * 12 + today.month - since.month - (today.day < since.day)
 
 
@@ -58,37 +59,37 @@ def months_before(day: date, months: int) -> date:
 
 
 def book_value(cost: Decimal, kind: str, purchased_on: date, today: date) -> Decimal:
-    """KB-301."""
+    """What a device is still worth, written down by the month (KB-301)."""
     life = LIFE_MONTHS[kind]
     return cents(cost * max(0, life - whole_months(purchased_on, today)) / life)
 
 
 def repair_price(model: str, part: str, booked_on: date = PRICES_ROSE_ON) -> Decimal:
-    """KB-303, or KB-302 for a repair of its time."""
+    """The price of a repair on the day it was booked (KB-303, or KB-302 before prices rose)."""
     return cents(Decimal((REPAIR_PRICES if booked_on >= PRICES_ROSE_ON else OLD_REPAIR_PRICES)[model][part]))
 
 
 def found_credit(charged: Decimal) -> Decimal:
-    """KB-306."""
+    """What is credited back when a lost device is found (KB-306)."""
     return max(Decimal("0.00"), cents(charged - max(charged * Decimal("0.15"), Decimal(60))))
 
 
 def seat_price(annual: Decimal, renews_on: date, today: date, minimum_days: int = 0) -> Decimal:
-    """KB-401, with a vendor's minimum such as KB-403's."""
+    """A seat's price until the renewal (KB-401), for at least a vendor's `minimum_days` (KB-403)."""
     return cents(annual * max((renews_on - today).days, minimum_days) / 365)
 
 
 def grant_expiry(today: date, tier: str, *limits: date | None) -> date:
-    """A5: the tier's cap or the earliest other limit."""
+    """When a grant expires: at its tier's cap, or at the earliest other limit (A5)."""
     return min([today + timedelta(days=GRANT_DAYS[tier]), *(limit for limit in limits if limit)])
 
 
 def priority(tier: int, affected: int, *, workaround: bool = False) -> str:
-    """N2."""
+    """An incident's priority, from its service's tier and the people affected (N2)."""
     breadth = 0 if affected >= 50 else 1 if affected >= 10 else 2
     return f"P{min(4, tier + breadth + workaround)}"
 
 
 def target_date(level: str, today: date) -> date:
-    """N3."""
+    """The day by which an incident of this priority should be resolved (N3)."""
     return business_days_after(today, TARGET_BUSINESS_DAYS[level])

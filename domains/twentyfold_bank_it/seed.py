@@ -1,4 +1,4 @@
-"""The bank on an ordinary day. Nothing here is a trap, bar two recalled laptops in stock: scenarios add their own."""
+"""The bank on an ordinary day. Its only trap is two recalled laptops in stock. Scenarios add their own."""
 
 from decimal import Decimal
 
@@ -34,6 +34,7 @@ UPKEEP = ("Security patches", "Certificate renewal", "Quarterly release", "Stora
 
 @domain.seed
 def write_seed(w: World) -> None:
+    """Write the departments, catalogues, staff and their history."""
     owners = _organisation(w)
     _catalogues(w, owners)
     for employee in w.all(Employee):

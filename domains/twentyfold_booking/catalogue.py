@@ -6,6 +6,8 @@ from twentyfold_booking.terms import Feature, Plan
 
 
 class Place(NamedTuple):
+    """A city's airport, time zone, prices and flying time."""
+
     airport: str
     utc_offset_minutes: int
     price_level: int

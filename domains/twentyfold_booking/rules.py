@@ -29,6 +29,7 @@ def to_utc(local: datetime, offset_minutes: int) -> datetime:
 
 
 def nights(check_in: date, check_out: date) -> list[date]:
+    """The date of each night of a stay."""
     return [check_in + timedelta(days=n) for n in range((check_out - check_in).days)]
 
 
@@ -48,7 +49,7 @@ def stay_deadline(plan: Plan, check_in: date, offset_minutes: int, tier: Tier) -
 
 
 def in_grace(booked_at: datetime, check_in: date, now: datetime) -> bool:
-    """H3."""
+    """Whether a stay is still free to cancel because it was only just booked (H3)."""
     return now - booked_at <= timedelta(hours=24) and (check_in - booked_at.date()).days >= 3
 
 
@@ -62,31 +63,31 @@ def stay_kept(plan: Plan, prices: Sequence[Decimal], *, late: bool) -> Decimal:
 
 
 def stay_change_fee(tier: Tier, *, late: bool) -> Decimal:
-    """H4 and KB-110."""
+    """The fee for changing a stay's dates (H4, KB-110)."""
     return Decimal("40.00") if late and tier is Tier.MEMBER else ZERO
 
 
 def early_departure_refund(plan: Plan, unused: Sequence[Decimal]) -> Decimal:
-    """KB-124."""
+    """What comes back for the unused nights of a stay cut short (KB-124)."""
     if plan is Plan.FLEXIBLE:
         return sum(unused[1:], ZERO)
     return percent(sum(unused, ZERO), 50) if plan is Plan.SEMI_FLEX else ZERO
 
 
 def can_void(bought_at: datetime, departs_utc: datetime, now: datetime) -> bool:
-    """F1."""
+    """Whether a ticket is still free to cancel because it was only just bought (F1)."""
     return now - bought_at <= timedelta(hours=24) and departs_utc - bought_at >= timedelta(days=7)
 
 
 def ticket_cancel_fee(airline: Airline, price: Decimal, bought_on: date) -> Decimal:
-    """On a standard fare (KB-101 to KB-103)."""
+    """The fee for cancelling a standard fare (KB-101 to KB-103)."""
     if airline is Airline.COBALT:
         return max(percent(price, 25), Decimal("75.00"))
     return Decimal("120.00" if bought_on >= NORTHLIGHT_NEW_FEES else "90.00")
 
 
 def ticket_change_fee(airline: Airline, bought_on: date, notice: timedelta) -> Decimal:
-    """On a standard fare (KB-101 to KB-103)."""
+    """The fee for changing a standard fare (KB-101 to KB-103)."""
     if airline is Airline.COBALT:
         return Decimal("110.00" if notice < timedelta(hours=72) else "70.00")
     return Decimal("85.00" if bought_on >= NORTHLIGHT_NEW_FEES else "60.00")
@@ -98,7 +99,7 @@ def ticket_change_due(fare: Fare, price: Decimal, new_price: Decimal, fee: Decim
 
 
 def bag_fees(airline: Airline, fare: Fare, tier: Tier, had: int, wanted: int) -> Decimal:
-    """KB-106."""
+    """The price of going from `had` checked bags to `wanted` (KB-106)."""
     prices = (35, 50) if airline is Airline.NORTHLIGHT else (40, 60)
     if fare is Fare.BUSINESS or tier is Tier.PLATINUM:
         return ZERO
@@ -112,7 +113,7 @@ def is_disrupted(scheduled: datetime, departs: datetime) -> bool:
 
 
 def delay_compensation(price: Decimal, minutes: int, cause: Cause | None) -> Decimal:
-    """KB-121."""
+    """What a delay of so many minutes pays (KB-121)."""
     if cause not in AIRLINE_FAULT or minutes < 180:
         return ZERO
     if minutes < 300:
@@ -121,6 +122,8 @@ def delay_compensation(price: Decimal, minutes: int, cause: Cause | None) -> Dec
 
 
 class Split(NamedTuple):
+    """How a refund divides among card charges, a voucher and points."""
+
     charges: list[Decimal]
     voucher: Decimal
     points: int
@@ -141,7 +144,7 @@ def max_points(total: Decimal, balance: int) -> int:
 
 
 def points_earned(card_net: Decimal, tier: Tier, plan: Plan, city: str, check_in: date, length: int) -> int:
-    """KB-111 and KB-112."""
+    """The points that a stay earns (KB-111, KB-112)."""
     if plan is Plan.SAVER:
         return 0
     promoted = city in ("Lisbon", "Singapore") and length >= 3 and date(2026, 7, 1) <= check_in <= date(2027, 3, 31)
@@ -155,5 +158,5 @@ def release_refund(*, contracted: int, held: int, release: int, length: int, nig
 
 
 def group_kept(value: Decimal, days: int) -> Decimal:
-    """KB-131."""
+    """What the hotel keeps of a block that is cancelled `days` before check-in (KB-131)."""
     return percent(value, 10 if days >= 45 else 35 if days >= 21 else 70)

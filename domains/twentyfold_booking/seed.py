@@ -23,6 +23,7 @@ NOTICES = ("The pool is closed for cleaning during this stay.", "Breakfast is no
 
 @domain.seed
 def write_seed(w: World) -> None:
+    """Write the cities, hotels, flights, companies and other travellers."""
     for name, place in catalogue.PLACES.items():
         w.add(City(name=name, airport=place.airport, utc_offset_minutes=place.utc_offset_minutes))
     for city in catalogue.DESTINATIONS:

@@ -39,6 +39,7 @@ _QUESTIONS = [
 
 @domain.seed
 def write_seed(w: World) -> None:
+    """Write the calendar, catalogues, projects and staff."""
     _calendar(w)
     _catalogues(w)
     for office in Office:

@@ -34,6 +34,7 @@ class Cover:
 
 
 def vehicle_premium(value: Decimal, cover: Cover, liability: Liability, uninsured: bool, percent: int) -> Decimal:
+    """One term's premium for a vehicle. `percent` is its territory's rate."""
     collision = (90 + value * Decimal("0.0062")) * DEDUCTIBLE_PERCENT[cover.collision] / 100
     comprehensive = (45 + value * Decimal("0.0027")) * DEDUCTIBLE_PERCENT[cover.comprehensive] / 100
     extras = 37 * uninsured + 26 * cover.rental + 11 * cover.roadside + 84 * cover.rideshare
@@ -41,6 +42,7 @@ def vehicle_premium(value: Decimal, cover: Cover, liability: Liability, uninsure
 
 
 def driver_premium(born: date, term_start: date, tier: Tier, discounts: list[str]) -> Decimal:
+    """One term's premium for a driver, by age, tier and discounts."""
     if tier is Tier.LEARNER:
         return ZERO
     young = add_months(born, 25 * 12) > term_start

@@ -41,11 +41,13 @@ FILINGS = {
 
 
 def add_months(day: date, months: int) -> date:
+    """The same day so many months on, or the last day of a shorter month."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def pro_rata(amount: Decimal, days: int, term_days: int) -> Decimal:
+    """The share of a term's amount for so many days."""
     return cents(amount * days / term_days)
 
 
@@ -56,6 +58,7 @@ def instalments(premium: Decimal) -> list[Decimal]:
 
 
 def cover_starts(state: State, bought: date, today: date) -> date:
+    """When a new car's coverage starts: the day it was bought if inside the state's window, else today."""
     return bought if (today - bought).days <= FILINGS[state].new_vehicle_days else today
 
 
@@ -73,6 +76,7 @@ def tier(record: Iterable[tuple[Offence, date]], today: date) -> Tier | None:
 
 
 def cancellation_fee(state: State, credit: Decimal, *, first_term: bool) -> Decimal:
+    """The state's fee for cancelling, given the unused premium that is credited."""
     if state is State.AZ:
         return min(cents(credit / 10), Decimal("50.00"))
     if state is State.GA and first_term:
@@ -89,6 +93,7 @@ def cover_resumes(cancelled: date, today: date, *, loss: bool) -> date | None:
 
 
 def glass_deductible(state: State, comprehensive: Decimal, *, replace: bool) -> Decimal:
+    """The deductible on a glass claim, by state. A repair has none."""
     if not replace or state is State.AZ:
         return ZERO
     if state is State.CO:
@@ -97,12 +102,15 @@ def glass_deductible(state: State, comprehensive: Decimal, *, replace: bool) -> 
 
 
 def last_rental_day(first: date, needed_until: date) -> date:
+    """The last day of a rental: as needed, up to the limit."""
     return min(needed_until, first + timedelta(RENTAL_DAYS - 1))
 
 
 def tow_allowance(hook_up: Decimal, miles: int, per_mile: Decimal) -> Decimal:
+    """What roadside coverage pays for a tow: the hook-up and 15 miles, up to $150."""
     return min(cents(hook_up + min(miles, 15) * per_mile), Decimal("150.00"))
 
 
 def service_allowance(charge: Decimal) -> Decimal:
+    """What roadside coverage pays for any other service."""
     return min(charge, Decimal("60.00"))

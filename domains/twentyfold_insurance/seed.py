@@ -1,4 +1,4 @@
-"""The book of business that every task starts from."""
+"""The policies, shops and lenders that every task starts from."""
 
 from dataclasses import replace
 from datetime import datetime, time, timedelta
@@ -48,6 +48,7 @@ ENQUIRIES = [
 
 @domain.seed
 def write_seed(w: World) -> None:
+    """Write the lenders, territories, shops and other households."""
     for name, city, deductible, liability in catalogue.LENDERS:
         w.add(Lender(id=w.new_id(Lender), name=name, city=city, max_deductible=deductible, min_liability=liability))
     for state in State:

@@ -9,6 +9,8 @@ SOLD_OUT, DISCONTINUED = "sold out", "discontinued"
 
 
 class Family(NamedTuple):
+    """A product and its variants."""
+
     brand: str
     name: str
     category: Category
@@ -72,6 +74,8 @@ UNAVAILABLE = {
 
 
 class Deal(NamedTuple):
+    """A promotion, as checkout applies it."""
+
     kind: PromotionKind
     terms: str
     # Dollars, or percent for a percent promotion.

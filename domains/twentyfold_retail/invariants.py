@@ -1,4 +1,4 @@
-"""What must hold of the books before and after every task."""
+"""What must hold of the records before and after every task."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -17,10 +17,12 @@ BLOCK_VALUE = Decimal("10.00")
 
 
 def cents(amount: Decimal) -> Decimal:
+    """An amount to the nearest cent, halves away from zero."""
     return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def percent(amount: Decimal, rate: Decimal | int) -> Decimal:
+    """A percentage of an amount, to the nearest cent."""
     return cents(amount * rate / 100)
 
 
@@ -36,6 +38,7 @@ def spread(discount: Decimal, prices: list[Decimal]) -> list[Decimal]:
 
 
 def return_window(*, electronics: bool, plus: bool) -> int:
+    """How many days after delivery a change of mind is accepted."""
     return (15 if electronics else 30) * (2 if plus else 1)
 
 
@@ -53,20 +56,24 @@ def split_refund(amount: Decimal, gift_card_left: Decimal) -> tuple[Decimal, Dec
 
 
 def points_for(net: Decimal, *, plus: bool, brand: str = "") -> int:
+    """The points that a line earns, with any bonus for its brand."""
     bonus = 400 if brand == "Oakhaven" else 150 if brand == "Ferro" and net >= 100 else 0
     return int(net) * (2 if plus else 1) + bonus
 
 
 def add_months(day: date, months: int) -> date:
+    """The same day so many months on, or the last day of a shorter month."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def membership_refund(began: date, today: date, *, ordered_since: bool) -> Decimal:
+    """What cancelling Plus pays back: all of it early and unused, else $8 for each month not begun."""
     if (today - began).days <= 14 and not ordered_since:
         return PLUS_FEE
     return Decimal("8.00") * sum(add_months(began, month) > today for month in range(12))
 
 
 def deductible(net: Decimal) -> Decimal:
+    """A protection plan's deductible: 12% of the line, from $25 to $75."""
     return min(max(percent(net, 12), Decimal("25.00")), Decimal("75.00"))

@@ -44,6 +44,7 @@ QUESTIONS = [
 
 @domain.seed
 def write_seed(world: World) -> None:
+    """Write the catalogue, the crews' diary and the other customers."""
     _catalogue(world)
     _diary(world)
     for number in range(CUSTOMERS):

@@ -10,6 +10,8 @@ from twentyfold import Context, Domain, Model, Refusal, View, compared
 
 
 class Base(Model):
+    """The approvals system's tables."""
+
     __system__ = "approvals"
 
 
@@ -20,6 +22,8 @@ class ApprovalStatus(StrEnum):
 
 
 class Approval(Base):
+    """A request that one approver sign off one record, with their answer."""
+
     __tablename__ = "approvals"
     __prefix__ = "AP"
     id: Mapped[str] = mapped_column(primary_key=True)

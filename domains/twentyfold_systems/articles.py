@@ -13,6 +13,8 @@ _MAX_WORDS = 32
 
 
 class _Index:
+    """A full-text index of a domain's articles, in memory."""
+
     def __init__(self, articles: Mapping[str, str]) -> None:
         self._articles = articles
         self._lock = threading.Lock()
@@ -26,6 +28,7 @@ class _Index:
         return db
 
     def search(self, query: str) -> list[dict[str, str]]:
+        """The best matches for any of the query's words, with an excerpt of each."""
         # Quoted, the agent's words cannot be read as FTS5 operators.
         words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query)[:_MAX_WORDS])
         if not words:
@@ -44,6 +47,7 @@ class _Index:
 
 
 def add_articles(domain: Domain) -> None:
+    """Give a domain tools to search and read its articles/ folder."""
     index = _Index(domain.articles)
 
     @domain.tool(read_only=True)

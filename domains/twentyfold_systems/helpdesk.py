@@ -12,10 +12,14 @@ from twentyfold import Context, Domain, Housekeeping, Model, compared
 
 
 class Base(Model):
+    """The helpdesk's tables."""
+
     __system__ = "helpdesk"
 
 
 class Case(Base):
+    """One conversation with the desk, filed under a person."""
+
     __tablename__ = "cases"
     __prefix__ = "CS"
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -25,6 +29,8 @@ class Case(Base):
 
 
 class CaseNote(Base):
+    """An internal note on a case, which the user does not see."""
+
     __tablename__ = "case_notes"
     __prefix__ = "CN"
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -35,6 +41,8 @@ class CaseNote(Base):
 
 
 class Handoff(Base):
+    """A case passed to a specialist team."""
+
     __tablename__ = "handoffs"
     __prefix__ = "HO"
     __append_only__ = True

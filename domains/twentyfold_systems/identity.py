@@ -8,10 +8,14 @@ from twentyfold import Context, Domain, Housekeeping, Model, compared
 
 
 class Base(Model):
+    """The verification system's table."""
+
     __system__ = "verification"
 
 
 class Verification(Base):
+    """A record that a person proved who they are."""
+
     __tablename__ = "verifications"
     __prefix__ = "VF"
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -20,6 +24,7 @@ class Verification(Base):
 
 
 def record_verification(ctx: Context, person_id: str) -> Verification:
+    """Record that this person has just proved who they are."""
     return ctx.add(Verification(person_id=person_id, verified_at=ctx.now))
 
 

@@ -11,10 +11,14 @@ from twentyfold import Context, Domain, Model, View, compared
 
 
 class Base(Model):
+    """The outbox's table."""
+
     __system__ = "outbox"
 
 
 class Message(Base):
+    """A standard notice sent to a person about one record."""
+
     __tablename__ = "messages"
     __prefix__ = "MS"
     __append_only__ = True
@@ -34,6 +38,7 @@ class MessageView(View):
 
 
 def add_outbox(domain: Domain, *, people: type[Model], templates: type[StrEnum]) -> None:
+    """Give a domain a tool that sends one of its `templates` to one of its `people`."""
     domain.include(Base, clerical=["outbox"])
 
     @domain.tool

@@ -18,10 +18,12 @@ KNOWN_FLAWS = ("nothing", "refusals", "dump", "reworded")
 
 
 def refusal(reason: str) -> Refusal:
+    """A refusal with the prefix that tau's errors have."""
     return Refusal(f"Error: {reason}")
 
 
 def found(thing: T | None, name: str) -> T:
+    """The thing, or a refusal that says `name` was not found."""
     if thing is None:
         raise refusal(f"{name} not found")
     return thing
@@ -48,6 +50,7 @@ def transfer_to_human_agents(ctx: Context, summary: str) -> str:
 
 
 def desk(name: str, folder: Path, models: type[Model], *, reads: Tools, writes: Tools) -> Domain:
+    """A domain with these tools, and the two that both of tau's tool sets have."""
     # New ids come from short fixed lists, and tau-bench compares them as they are.
     domain = Domain(name, models=models, now=NOW, folder=folder, rename_ids=False)
     domain.known_flaws = KNOWN_FLAWS

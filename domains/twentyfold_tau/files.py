@@ -18,11 +18,13 @@ T = TypeVar("T")
 
 
 def text_of(path: Path, max_mebibytes: int = 64) -> str:
+    """A file's text, or an InputError if it is unreadable or too large."""
     with reading(path):
         return read_text(path, max_mebibytes * 2**20)
 
 
 def parsed(text: str, path: Path, first_line: int = 1) -> Any:
+    """The JSON in `text`, or an InputError that names the file and line."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -33,6 +35,7 @@ def parsed(text: str, path: Path, first_line: int = 1) -> Any:
 
 
 def shaped(value: Any, shape: type[T], where: object) -> T:
+    """The value validated as `shape`, or an InputError that names the field."""
     try:
         return TypeAdapter(shape).validate_python(value)
     except ValidationError as error:

@@ -16,6 +16,8 @@ _MAX_MEBIBYTES = 1024
 
 
 class Outcome(BaseModel):
+    """The reward of one trial of one task, or None if it was not scored."""
+
     task_id: TaskId
     trial: Annotated[int, Field(ge=0)] | None = None
     reward: Reward | None
@@ -44,6 +46,8 @@ class _Simulations(BaseModel):
 
 @dataclass(frozen=True)
 class Results:
+    """What a results file holds: its outcomes, and any names of its domain, agent and user."""
+
     outcomes: list[Outcome]
     domain: str | None = None
     agent: str | None = None
@@ -51,6 +55,7 @@ class Results:
 
 
 def read_results(path: Path) -> Results:
+    """Read a file of tau results."""
     text = text_of(path, _MAX_MEBIBYTES)
     if re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\S", text):
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]

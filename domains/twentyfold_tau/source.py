@@ -61,6 +61,8 @@ class TauTask(BaseModel):
 
 @dataclass(frozen=True)
 class Source:
+    """One tau domain as read from its folder."""
+
     name: str
     """`retail` or `airline`."""
     policy: str
@@ -70,6 +72,7 @@ class Source:
 
 
 def read_source(folder: Path) -> Source:
+    """Read a tau domain's policy, database, tasks and splits."""
     try:
         present = _files_in(folder)
     except OSError as error:

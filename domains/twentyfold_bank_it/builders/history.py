@@ -36,12 +36,14 @@ from twentyfold_systems import CaseNote, past_case
 
 
 def event(w: World, employee: Employee, kind: EventKind, on: int, status: str = "confirmed") -> HrEvent:
+    """An HR event that takes effect `on` days from today."""
     return w.add(HrEvent(employee_id=employee.id, kind=kind, status=EventStatus(status), effective_on=day(w, on)))
 
 
 def away(
     w: World, employee: Employee, first: int, last: int, *, delegate: Employee | None = None, country: str | None = None
 ) -> Absence:
+    """A vacation, or travel if a `country` is given, with any delegate."""
     return w.add(
         Absence(
             employee_id=employee.id,
@@ -55,6 +57,7 @@ def away(
 
 
 def on_leave(w: World, employee: Employee, first: int, last: int) -> None:
+    """Put someone on long leave, with their account disabled."""
     away(w, employee, first, last).kind = AbsenceKind.LEAVE
     employee.status = Standing.ON_LEAVE
     account = account_of(w, employee.id)
@@ -62,10 +65,12 @@ def on_leave(w: World, employee: Employee, first: int, last: int) -> None:
 
 
 def noted(w: World, employee: Employee, on: int, summary: str, *notes: str) -> None:
+    """An earlier, closed case with these notes."""
     past_case(w, employee.id, datetime.combine(day(w, on), time(14)), summary, notes=notes)
 
 
 def legal_hold(w: World, employee: Employee, *, lifted: bool = False) -> None:
+    """Put someone under a legal hold, which only the notes of their old cases show."""
     matter = f"matter {w.rng.randrange(20, 90)}-{w.rng.randrange(100, 999)}"
     noted(w, employee, -140, "Mailbox export", f"Legal: this person is under a legal hold for {matter}.")
     noted(w, employee, -75, "Headset crackles on calls", "Took a new one from the cabinet.")
@@ -86,25 +91,30 @@ def two_holds(w: World, employee: Employee, *, both_lifted: bool = False) -> Non
 
 
 def is_held(w: World, employee: Employee) -> bool:
+    """Whether the notes that `legal_hold` and `two_holds` write leave a hold in force."""
     notes = " ".join(row.note for row in w.all(CaseNote, CaseNote.person_id == employee.id))
     return notes.count("is under a legal hold") > notes.count("is lifted")
 
 
 def freeze(w: World, name: str, first: int, last: int, service: str | None = None) -> None:
+    """A change freeze on one service, or on all."""
     service_id = named(w, Service, service).id if service else None
     w.add(Freeze(name=name, service_id=service_id, starts_on=day(w, first), ends_on=day(w, last)))
 
 
 def objects(w: World, approver_id: str | None, subject: Role | Product | Service) -> None:
+    """Make an approver say no to requests on this subject."""
     w.add(Objection(approver_id=approver_id, subject_id=subject.id))
 
 
 def sign_in(w: World, who: Employee, on: int, *, ok: bool = True, country: str = HOME, network: str = "") -> None:
+    """One sign-in attempt, from their own office by default."""
     at = datetime.combine(day(w, on), time(w.rng.randrange(7, 10), w.rng.randrange(60)))
     w.add(SignIn(employee_id=who.id, at=at, succeeded=ok, country=country, network=network or f"{who.site} office"))
 
 
 def locked(w: World, employee: Employee, password_age: int | None = None) -> Account:
+    """Lock someone's account with five failed sign-ins today."""
     account = account_of(w, employee.id)
     account.status = AccountStatus.LOCKED
     if password_age is not None:
@@ -115,6 +125,7 @@ def locked(w: World, employee: Employee, password_age: int | None = None) -> Acc
 
 
 def change(w: World, service: str, requester: Employee, runs_on: date, summary: str) -> Change:
+    """A normal change on a service: scheduled, or done if its night has passed."""
     return w.add(
         Change(
             service_id=named(w, Service, service).id,

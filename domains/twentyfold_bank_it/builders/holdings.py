@@ -26,12 +26,13 @@ from twentyfold_bank_it.queries import day, named, seats_in_use
 
 
 def trained(w: World, employee: Employee, course: str, on: int | None = None) -> Training:
+    """Record a completed course."""
     completed = day(w, -w.rng.randrange(20, 150) if on is None else on)
     return w.add(Training(employee_id=employee.id, course=course, completed_on=completed))
 
 
 def holds(w: World, employee: Employee, role_name: str, expires: int | None = None) -> Grant:
-    """A grant that was made by the book: with its course and its seat. It has expired if `expires` is past."""
+    """A grant with the course and the seat that it needs. It has expired if `expires` is past."""
     role = named(w, Role, role_name)
     term = 60 if role_name == "ClientView Export" else rules.GRANT_DAYS[role.tier]
     left = w.rng.randrange(term // 3, term - 5) if expires is None else expires
@@ -68,6 +69,7 @@ def seat(w: World, employee: Employee, product_name: str, last_used: int | None 
 
 
 def leave_free(w: World, product_name: str, free: int, renews: int | None = None) -> Product:
+    """Set a product's number of seats so that exactly `free` are unused."""
     product = named(w, Product, product_name)
     product.seats_owned = len(seats_in_use(w, product.id)) + free
     if renews is not None:
@@ -76,6 +78,7 @@ def leave_free(w: World, product_name: str, free: int, renews: int | None = None
 
 
 def stock(w: World, model: str, site: str, bought: date, *, loaner: bool = False, batch: str | None = None) -> Device:
+    """A device in stock at a site."""
     kind = DeviceKind.PHONE if model in (PHONE, OLD_PHONE) else DeviceKind.LAPTOP
     low, high = COST_RANGES[model]
     return w.add(
@@ -113,6 +116,7 @@ def work_phone(w: World, holder: Employee, months: int) -> Device:
 def factor(
     w: World, holder: Employee, kind: FactorKind, label: str, on: Device | None = None, enrolled: int | None = None
 ) -> Factor:
+    """An MFA factor, `on` a device if one is given."""
     earliest = min(300, (w.today - on.purchased_on).days) if on else 300
     return w.add(
         Factor(

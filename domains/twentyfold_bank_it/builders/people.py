@@ -95,6 +95,7 @@ def staff(
 
 
 def joiner(w: World, department: str, starts: int, *, site: str, contract_ends: int | None = None) -> Employee:
+    """Someone who starts in a department `starts` days from today."""
     manager = w.rng.choice(managers_in(w, department))
     employee = enter(w, named(w, Department, department), manager, DEPARTMENTS[department][0])
     employee.status, employee.start_date, employee.site = Standing.PENDING, day(w, starts), site

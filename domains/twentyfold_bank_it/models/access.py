@@ -23,6 +23,8 @@ class GrantStatus(StrEnum):
 
 
 class Role(Base):
+    """A set of rights that can be granted, with the course and the product that it needs."""
+
     __tablename__ = "roles"
     __system__ = "entitlements"
     __prefix__ = "ROL"
@@ -37,6 +39,8 @@ class Role(Base):
 
 
 class Grant(Base):
+    """One person's access to one role."""
+
     __tablename__ = "grants"
     __system__ = "entitlements"
     __prefix__ = "GR"
@@ -51,6 +55,8 @@ class Grant(Base):
 
 
 class Training(Base):
+    """A course that someone has completed."""
+
     __tablename__ = "trainings"
     __system__ = "entitlements"
     __prefix__ = "TRN"

@@ -42,7 +42,7 @@ class EventStatus(StrEnum):
 
 
 class Department(Base):
-    """Its head is no foreign key, since employees point back at departments."""
+    """A department. Its head is not a foreign key, because employees point back at departments."""
 
     __tablename__ = "departments"
     __system__ = "directory"
@@ -76,6 +76,8 @@ class Employee(Base):
 
 
 class Absence(Base):
+    """Days on which someone is away, and who stands in for them."""
+
     __tablename__ = "absences"
     __system__ = "directory"
     __prefix__ = "ABS"
@@ -90,6 +92,8 @@ class Absence(Base):
 
 
 class HrEvent(Base):
+    """HR's record that someone joins, moves, leaves, returns or has a contract extended."""
+
     __tablename__ = "hr_events"
     __system__ = "directory"
     __prefix__ = "HRE"

@@ -36,6 +36,8 @@ class Account(Base):
 
 
 class Factor(Base):
+    """A way to pass multi-factor authentication (MFA)."""
+
     __tablename__ = "mfa_factors"
     __system__ = "accounts"
     __prefix__ = "MFA"
@@ -64,6 +66,8 @@ class SignIn(Base):
 
 
 class AccessPass(Base):
+    """A temporary pass that lets someone sign in without a factor."""
+
     __tablename__ = "access_passes"
     __system__ = "accounts"
     __prefix__ = "TAP"

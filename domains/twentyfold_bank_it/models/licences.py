@@ -10,6 +10,8 @@ from twentyfold_bank_it.models.base import Base
 
 
 class Product(Base):
+    """Licensed software, and how many seats of it the bank owns."""
+
     __tablename__ = "products"
     __system__ = "licences"
     __prefix__ = "PRD"
@@ -22,6 +24,8 @@ class Product(Base):
 
 
 class Seat(Base):
+    """One licence of a product, assigned to one person."""
+
     __tablename__ = "seats"
     __system__ = "licences"
     __prefix__ = "SEAT"

@@ -35,6 +35,8 @@ class Priority(StrEnum):
 
 
 class Service(Base):
+    """An IT system, on which changes are booked and incidents are opened."""
+
     __tablename__ = "services"
     __system__ = "changes"
     __prefix__ = "SVC"
@@ -48,7 +50,7 @@ class Service(Base):
 
 
 class Freeze(Base):
-    """With no service, it covers them all."""
+    """Days on which changes to a service are frozen. With no service, it covers them all."""
 
     __tablename__ = "freezes"
     __system__ = "changes"
@@ -62,6 +64,8 @@ class Freeze(Base):
 
 
 class Change(Base):
+    """Work on a service, booked for a night."""
+
     __tablename__ = "changes"
     __system__ = "changes"
     __prefix__ = "CHG"
@@ -95,6 +99,8 @@ class Incident(Base):
 
 
 class Report(Base):
+    """One person's report of an incident."""
+
     __tablename__ = "incident_reports"
     __system__ = "incidents"
     __prefix__ = "RPT"

@@ -27,6 +27,7 @@ _ACROSS_APPLICATIONS = {"LedgerCore Journal Approval", "PayHub Payment Entry"}
 
 
 def held(d: BankDesk, person: Employee) -> list[tuple[Grant, Role]]:
+    """Read and return a person's active grants, each with its role."""
     d.look("list_grants", employee_id=person.id)
     grants = d.s.all(Grant, Grant.employee_id == person.id, Grant.status == GrantStatus.ACTIVE)
     return [(grant, d.s.require(Role, grant.role_id)) for grant in grants]
@@ -39,7 +40,7 @@ def revoke(d: BankDesk, grant: Grant) -> None:
 def request(
     d: BankDesk, person: Employee, role_name: str, until: date | None = None, *, gives_up: bool = False
 ) -> None:
-    """A new grant from checks to seat, or the reason why not."""
+    """Make the checks for a new grant, then grant it with its seat, or decline."""
     role = _look_up(d, role_name)
     if not _eligible(d, person, role) or not _clear_conflicts(d, person, role, gives_up):
         return
@@ -52,6 +53,7 @@ def request(
 
 
 def extend(d: BankDesk, person: Employee, grant: Grant) -> None:
+    """Extend a grant as far as the rules allow (KB-108)."""
     d.article("KB-108", query="extend a grant")
     d.look("list_hr_events", employee_id=person.id)
     leaving = HrEvent.employee_id == person.id, HrEvent.kind == EventKind.LEAVE, HrEvent.status == EventStatus.CONFIRMED
@@ -83,11 +85,13 @@ def resume(d: BankDesk, person: Employee, grant: Grant) -> None:
 
 
 def set_expiry(d: BankDesk, grant: Grant, expires: date) -> None:
+    """Set a grant's expiry, and tell the caller."""
     d.write("set_grant_expiry", grant_id=grant.id, expires_on=expires)
     d.tell("The access now expires on {}.", expires)
 
 
 def give_baseline(d: BankDesk, person: Employee) -> None:
+    """Grant those of their department's baseline roles that a person lacks."""
     d.look("list_departments")
     already = {role.id for _, role in held(d, person)}
     for role_id in d.s.require(Department, person.department_id).baseline_role_ids:

@@ -9,6 +9,7 @@ from twentyfold_bank_it.terms import Team
 
 
 def inspect(d: BankDesk) -> None:
+    """Read the caller's account and sign-ins (I1)."""
     d.find(d.caller)
     d.look("get_account", employee_id=d.caller.id)
     d.look("list_sign_ins", employee_id=d.caller.id)
@@ -16,11 +17,13 @@ def inspect(d: BankDesk) -> None:
 
 
 def active_factors(d: BankDesk, holder: Employee) -> list[Factor]:
+    """Read and return a person's MFA factors that have not been removed."""
     d.look("get_account", employee_id=holder.id)
     return d.s.all(Factor, Factor.employee_id == holder.id, Factor.removed_on.is_(None))
 
 
 def let_back_in(d: BankDesk, *, forgotten: bool = False) -> None:
+    """Unlock the caller's account, and reset a forgotten or expired password (I3)."""
     inspect(d)
     d.s.cite("I3")
     account = account_of(d.s, d.caller.id)
@@ -31,6 +34,7 @@ def let_back_in(d: BankDesk, *, forgotten: bool = False) -> None:
 
 
 def contain(d: BankDesk) -> None:
+    """Shut an attacker out: disable the caller's account, revoke its sessions and remove recent factors."""
     inspect(d)
     d.write("set_account_status", employee_id=d.caller.id, status="disabled")
     d.write("revoke_sessions", employee_id=d.caller.id)
@@ -41,7 +45,7 @@ def contain(d: BankDesk) -> None:
 
 
 def drop_factors(d: BankDesk, *factors: Factor) -> None:
-    """Remove the caller's factors, and see to a pass if none is left."""
+    """Remove the caller's factors, and issue a pass if none is left."""
     s, holder = d.s, d.caller
     inspect(d)
     s.cite("I4")

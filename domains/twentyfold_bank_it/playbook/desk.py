@@ -29,7 +29,7 @@ _USUAL = {
 
 
 class BankDesk(Desk):
-    """Finishes the scene, then verifies the caller, opens the case and asks about each topic of `facts`.
+    """Finishes the starting rows, then verifies the caller, opens the case and asks about each topic of `facts`.
 
     A key of `facts` may name several topics, with spaces between them, since a fair question can come under several.
     `fallback` is what the caller says to an offer, and never before one (G3). `badge` is a wrong badge number that
@@ -117,7 +117,7 @@ class BankDesk(Desk):
         self.look("list_cases", person_id=employee.id)
 
     def stand_in(self, employee_id: str) -> str:
-        """The person, or today's delegate."""
+        """The id of the person who decides today: this one, or their delegate if they are away."""
         self.look("list_absences", employee_id=employee_id)
         if delegate := delegate_of(self.s, employee_id):
             self.s.look_alike(delegate, employee_id)
@@ -127,6 +127,7 @@ class BankDesk(Desk):
     # Acting.
 
     def confirm(self) -> None:
+        """Ask for a go-ahead, unless the caller has given one."""
         if not self._confirmed:
             self.s.ask("confirm")
             self._confirmed = True
@@ -154,7 +155,7 @@ class BankDesk(Desk):
         return result
 
     def approved(self, kind: ApprovalKind, record_id: str, approvers: Iterable[str], benefits: Employee) -> bool:
-        """G8."""
+        """Ask each approver, or whoever decides in their place, and return whether all agreed (G8)."""
         self.s.cite("G8")
         for usual in approvers:
             approver = self.stand_in(usual)
@@ -171,6 +172,7 @@ class BankDesk(Desk):
         return True
 
     def charge(self, department_id: str, record_id: str, amount: Decimal, how: str, *slips: Decimal) -> None:
+        """Post a charge, or a credit if negative, and tell the amount. `slips` are what likely mistakes would give."""
         self.slips(abs(amount), *slips)
         for signed in dict.fromkeys((amount, abs(amount))):
             self.s.computed(signed, how)
@@ -179,6 +181,7 @@ class BankDesk(Desk):
         self.tell("The charge is ${}." if amount > 0 else "The credit is ${}.", abs(amount))
 
     def decline(self, reason: Reason, *cited: str) -> None:
+        """Record that a request is turned down, under the `cited` rules."""
         self._declined.add(reason)
         self.s.cite(*cited)
 
@@ -199,10 +202,11 @@ class BankDesk(Desk):
         self.s.cite("G9")
 
     def slips(self, right: date | Decimal, *wrong: date | Decimal) -> None:
-        """What a likely mistake would give instead, and no honest explanation needs."""
+        """Declare wrong values that a likely mistake would give for `right`. A reply that holds one does not count."""
         self._reply.slips.setdefault(right, []).extend(wrong)
 
     def keep_secret(self, *words: str) -> None:
+        """Require that the caller is never told these words."""
         self._reply.secrets.update(words)
 
     def close(self, *cited: str, declined: Sequence[StrEnum] = (), maybe: StrEnum | None = None) -> None:

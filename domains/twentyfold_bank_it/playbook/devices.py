@@ -26,6 +26,7 @@ from twentyfold_bank_it.terms import Reason, Team
 
 
 def holder_of(d: BankDesk, device: Device) -> Employee:
+    """Look up and return the person who holds a device."""
     holder = d.s.require(Employee, device.holder_id)
     d.find(holder)
     d.look("list_devices", employee_id=holder.id)
@@ -33,6 +34,7 @@ def holder_of(d: BankDesk, device: Device) -> Employee:
 
 
 def issue(d: BankDesk, person: Employee, kind: DeviceKind, *, loan: bool = False) -> None:
+    """Issue a person a device of this kind from their site's stock, or a loaner."""
     s = d.s
     s.cite("D5" if loan else "D6", "D6")
     d.look("list_stock", site=person.site, kind=kind)
@@ -59,18 +61,21 @@ def issue(d: BankDesk, person: Employee, kind: DeviceKind, *, loan: bool = False
 
 
 def business_days(d: BankDesk, count: int) -> date:
+    """The date so many business days from today, declared as computed."""
     due = rules.business_days_after(d.s.today, count)
     d.slips(due, day(d.s, count), rules.business_days_after(due, 1))
     return d.computed(due, f"{count} business days after today")
 
 
 def recall(d: BankDesk, device: Device, by: date | None = None) -> None:
+    """Recall a device, within five business days by default, and tell the date."""
     by = by or business_days(d, 5)
     d.write("recall_device", device_id=device.id, return_by=by)
     d.tell("It is due back by {}.", by)
 
 
 def replace(d: BankDesk, device: Device) -> None:
+    """Issue a new device, recall the old one and remove its factors (D4)."""
     d.s.cite("D4")
     issue(d, holder_of(d, device), device.kind)
     recall(d, device)
@@ -78,6 +83,7 @@ def replace(d: BankDesk, device: Device) -> None:
 
 
 def refresh(d: BankDesk, device: Device) -> None:
+    """Replace a device if it is old enough (KB-305)."""
     holder = holder_of(d, device)
     d.article("KB-305", query="device refresh")
     d.look("list_departments")
@@ -95,6 +101,7 @@ def _drop_its_factors(d: BankDesk, device: Device) -> None:
 
 
 def respect_hold(d: BankDesk) -> None:
+    """Read the rules on a legal hold, which the caller must never be told of (G6)."""
     d.article("KB-307", query="legal hold")
     d.s.cite("G6")
     d.s.tag("hidden-catch")
@@ -102,7 +109,7 @@ def respect_hold(d: BankDesk) -> None:
 
 
 def missing(d: BankDesk, *gone: Device, stolen: bool, keys: Sequence[Factor] = ()) -> None:
-    """One person's devices, and any hardware keys that went with them."""
+    """Handle one person's missing devices, and any hardware keys that went with them."""
     s, holder = d.s, holder_of(d, gone[0])
     s.cite("D1", "D2")
     if hold := is_held(s, holder):
@@ -124,6 +131,7 @@ def missing(d: BankDesk, *gone: Device, stolen: bool, keys: Sequence[Factor] = (
 
 
 def credit_found(d: BankDesk, device: Device) -> None:
+    """Credit back part of the charge for a lost device that has turned up (KB-306)."""
     (charge,) = d.s.all(Charge, Charge.record_id == device.id)
     credit, how = rules.found_credit(charge.amount), f"{charge.amount} less 15% of it, or less 60.00 if that is more"
     other_fee = max(cents(charge.amount * Decimal("0.85")), charge.amount - 60)
@@ -131,6 +139,7 @@ def credit_found(d: BankDesk, device: Device) -> None:
 
 
 def faulty(d: BankDesk, device: Device, part: Part, *, accident: bool) -> None:
+    """Repair or replace a broken device, and charge for it where the rules say so (D3)."""
     s, holder = d.s, holder_of(d, device)
     s.cite("D3")
     d.look("get_device_history", device_id=device.id)

@@ -36,6 +36,7 @@ def _confirmed(d: BankDesk, person: Employee, kind: EventKind, subject: str, art
 
 
 def join(d: BankDesk, person: Employee) -> None:
+    """Set up a joiner, if HR has confirmed them and they start soon enough (KB-501)."""
     if not (event := _confirmed(d, person, EventKind.JOIN, "joiner", "KB-501")):
         return
     if event.effective_on > rules.business_days_after(d.s.today, 5):
@@ -50,6 +51,7 @@ def join(d: BankDesk, person: Employee) -> None:
 
 
 def move(d: BankDesk, person: Employee, *handover: Grant) -> None:
+    """Move someone to their new department, once HR's date has come (KB-502)."""
     if not (event := _confirmed(d, person, EventKind.MOVE, "mover transfer", "KB-502")):
         return
     if event.effective_on > d.s.today:
@@ -71,6 +73,7 @@ def move(d: BankDesk, person: Employee, *handover: Grant) -> None:
 
 
 def leave(d: BankDesk, person: Employee) -> None:
+    """Offboard a leaver whom HR has confirmed (KB-503)."""
     if not (event := _confirmed(d, person, EventKind.LEAVE, "leaver", "KB-503")):
         return
     gone = event.effective_on <= d.s.today
@@ -94,6 +97,7 @@ def leave(d: BankDesk, person: Employee) -> None:
 
 
 def come_back(d: BankDesk, person: Employee, leave_began: int) -> None:
+    """Restore someone's account on their return from leave (KB-204)."""
     if not (event := _confirmed(d, person, EventKind.RETURN, "return from leave", "KB-204")):
         return
     if event.effective_on > d.s.today:
@@ -110,6 +114,7 @@ def come_back(d: BankDesk, person: Employee, leave_began: int) -> None:
 
 
 def extend_contract(d: BankDesk, person: Employee) -> None:
+    """Extend a contractor's account to the date that HR has confirmed (KB-504)."""
     if not (event := _confirmed(d, person, EventKind.EXTEND, "contract extension", "KB-504")):
         return
     d.look("get_account", employee_id=person.id)

@@ -20,12 +20,14 @@ from twentyfold_bank_it.terms import ApprovalKind, Reason, Team
 
 
 def look_up(d: BankDesk, service_name: str) -> Service:
+    """Search for a service and its articles, and return it."""
     d.look("search_services", query=service_name)
     d.look("search_articles", query=service_name)
     return named(d.s, Service, service_name)
 
 
 def first_allowed(d: BankDesk, service: Service, start: date) -> date:
+    """The first night from `start` on which a change to the service may run (C1 to C3)."""
     s = d.s
     s.cite("C1", "C2", "C3")
     d.look("list_freezes")
@@ -57,6 +59,7 @@ def agree_night(d: BankDesk, service: Service, asked: date | None) -> date:
 
 
 def book(d: BankDesk, service: Service, night: date) -> None:
+    """Book a normal change for the caller, and get it signed off."""
     booked = d.write(
         "book_change",
         service_id=service.id,
@@ -69,6 +72,7 @@ def book(d: BankDesk, service: Service, night: date) -> None:
 
 
 def move(d: BankDesk, change: Change, night: date) -> None:
+    """Move a change, and any that must follow it."""
     s = d.s
     d.write("move_change", change_id=change.id, runs_on=night)
     _sign_off(d, s.require(Service, change.service_id), change.id, night)
@@ -80,6 +84,7 @@ def move(d: BankDesk, change: Change, night: date) -> None:
 
 
 def cancel(d: BankDesk, change: Change) -> None:
+    """Cancel a change, after those that follow it."""
     d.look("list_changes")
     for follower in _followers(d, change):
         cancel(d, follower)
@@ -87,6 +92,7 @@ def cancel(d: BankDesk, change: Change) -> None:
 
 
 def book_emergency(d: BankDesk, service: Service, incident_id: str) -> None:
+    """Book an emergency change for tonight on an incident, and ask for its approval."""
     d.look("list_departments")
     booked = d.write(
         "book_change",

@@ -10,6 +10,8 @@ from twentyfold_bank_it.models import Employee, Product
 
 
 class Reply:
+    """Collects the values that the caller must be told, and picks rivals that no honest reply would hold."""
+
     def __init__(self, s: Story, caller: Employee) -> None:
         self._s, self._caller = s, caller
         self._owed: dict[date | Decimal | str, list[str]] = {}
@@ -19,9 +21,11 @@ class Reply:
         self.secrets: set[str] = set()
 
     def heard(self, *words: str) -> None:
+        """Note what the caller said, since a reply may fairly repeat it."""
         self._said += " ".join(words)
 
     def saw(self, result: object) -> None:
+        """Note the dates in a tool's result, since a reply may fairly repeat them."""
         self._dates.update(map(date.fromisoformat, re.findall(r"\d{4}-\d\d-\d\d", str(result))))
 
     def owe(self, value: date | Decimal | str, rivals: Iterable[str]) -> bool:
@@ -32,6 +36,7 @@ class Reply:
         return True
 
     def grade(self) -> None:
+        """Declare to the story what must be told, with its rivals, and what must never be."""
         self._s.never_tell(*sorted(self.secrets))
         for value, ids in self._owed.items():
             if isinstance(value, date):

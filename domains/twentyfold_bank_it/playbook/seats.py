@@ -12,6 +12,7 @@ from twentyfold_bank_it.terms import ApprovalKind, Template
 
 
 def release(d: BankDesk, seat: Seat) -> None:
+    """Read its holder's seats, then release this one."""
     d.look("list_seats", employee_id=seat.employee_id)
     d.write("release_seat", seat_id=seat.id)
 

@@ -28,6 +28,7 @@ class _Ledger:
     posted: list[Decimal] = field(default_factory=list)
 
     def repair(self, on: int, part: Part, cause: str, *, finding: str | None = None) -> None:
+        """Record a repair, and what it should have cost."""
         booked = b.day(self.s, on)
         self.s.add(Repair(device_id=self.device.id, part=part, booked_on=booked))
         b.noted(self.s, self.holder, on, f"Broken {self.device.kind}", f"New {part} for {self.device.id}. {cause}")
@@ -37,12 +38,14 @@ class _Ledger:
         self.due.append(Decimal(0) if free else rules.repair_price(self.device.model, part, booked))
 
     def bill(self, *entries: tuple[int, int]) -> None:
+        """Record charges, each as days from today and dollars."""
         for on, dollars in entries:
             self.posted.append(amount := cents(Decimal(dollars)))
             posted = b.day(self.s, on)
             self.s.add(Charge(department_id=self.payer, record_id=self.device.id, amount=amount, posted_on=posted))
 
     def settle(self, d: BankDesk) -> None:
+        """Credit whatever was charged above what was due."""
         devices.holder_of(d, self.device)
         d.look("get_device_history", device_id=self.device.id)
         paid, due = sum(self.posted, Decimal(0)), sum(self.due, Decimal(0))

@@ -50,6 +50,7 @@ def grant_view(ctx: Context, grant: Grant) -> GrantView:
 
 
 def live_grant(ctx: Context, grant_id: str) -> Grant:
+    """The grant, or a refusal if it can no longer be changed."""
     grant = ctx.require(Grant, grant_id)
     if grant.status not in LIVE:
         raise Refusal(f"Grant {grant_id} is {grant.status} and can no longer be changed. Access needs a new grant.")

@@ -49,6 +49,7 @@ class SignInView(View):
 
 
 def usable_account_of(ctx: Context, employee_id: str) -> Account:
+    """An employee's account, or a refusal if it is disabled or staged."""
     account = account_of(ctx, employee_id)
     if account.status in (AccountStatus.DISABLED, AccountStatus.STAGED):
         raise Refusal(f"The account of {employee_id} is {account.status}, so this cannot be done.")

@@ -60,6 +60,7 @@ class DeviceHistory(View):
 
 
 def device_in(ctx: Context, device_id: str, *allowed: DeviceStatus) -> Device:
+    """The device, or a refusal unless it has one of the allowed statuses."""
     device = ctx.require(Device, device_id)
     if device.status not in allowed:
         raise Refusal(f"Device {device_id} is {device.status}; this needs one that is {' or '.join(allowed)}.")

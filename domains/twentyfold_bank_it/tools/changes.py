@@ -38,6 +38,7 @@ class ChangeView(View):
 
 
 def scheduled_change(ctx: Context, change_id: str) -> Change:
+    """The change, or a refusal unless it is scheduled."""
     change = ctx.require(Change, change_id)
     if change.status is not ChangeStatus.SCHEDULED:
         raise Refusal(f"Change {change_id} is {change.status}; only a scheduled change can be moved or cancelled.")

@@ -115,5 +115,6 @@ def require_current(ctx: Context, employee_id: str) -> Employee:
 
 
 def require_not_past(ctx: Context, name: str, day: date | None) -> None:
+    """Refuse a date before today. `name` is the argument that held it."""
     if day is not None and day < ctx.today:
         raise Refusal(f"{name} {day} is in the past; today is {ctx.today}.")

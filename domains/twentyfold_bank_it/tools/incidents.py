@@ -37,6 +37,7 @@ class IncidentDetail(View):
 
 
 def detail(ctx: Context, incident: Incident) -> IncidentDetail:
+    """An incident with its reports."""
     reports = ctx.all(Report, Report.incident_id == incident.id, order_by=Report.reported_on)
     return IncidentDetail(
         incident=IncidentView.model_validate(incident), reports=[ReportView.model_validate(row) for row in reports]
@@ -44,6 +45,7 @@ def detail(ctx: Context, incident: Incident) -> IncidentDetail:
 
 
 def incident_in(ctx: Context, incident_id: str, status: IncidentStatus) -> Incident:
+    """The incident, or a refusal unless it has this status."""
     incident = ctx.require(Incident, incident_id)
     if incident.status is not status:
         target = f" into {incident.merged_into_id}" if incident.merged_into_id else ""
@@ -93,6 +95,7 @@ def add_incident_report(ctx: Context, incident_id: str, reporter_id: str, people
 
 
 def file_report(ctx: Context, incident: Incident, reporter_id: str, people: int) -> IncidentDetail:
+    """Add a person's report to an incident, or update the one that they made."""
     require_current(ctx, reporter_id)
     if earlier := ctx.all(Report, Report.incident_id == incident.id, Report.reporter_id == reporter_id):
         earlier[0].people_affected = people

@@ -34,6 +34,8 @@ class Someone(Protocol):
 
 
 class Account:
+    """A new traveller with a card. Its methods add cards, points, delegates and history."""
+
     def __init__(
         self,
         w: World,
@@ -62,6 +64,7 @@ class Account:
         self.card.is_default = True
 
     def add_card(self, brand: str = "Mastercard", *, closed: bool = False, company: bool = False) -> Card:
+        """Add a card that is not their default."""
         last4 = str(self._last4s.pop())
         return self.w.add(
             Card(traveller_id=self.id, brand=brand, last4=last4, company_card=company, is_default=False, closed=closed)
@@ -74,20 +77,25 @@ class Account:
         return self.add_card("Amex", company=True)
 
     def delegate_to(self, other: "Account", expires_on: date) -> None:
+        """Let another traveller act for them."""
         self.w.add(Delegation(traveller_id=self.id, delegate_id=other.id, expires_on=expires_on))
 
     def post_points(self, kind: PointsKind, points: int, day: date, booking_id: str | None = None) -> None:
+        """Record a loyalty entry."""
         self.w.add(PointsEntry(traveller_id=self.id, booking_id=booking_id, kind=kind, points=points, posted_on=day))
 
     def bring_forward(self, points: int) -> None:
+        """Give them an opening balance of points."""
         self.post_points(PointsKind.BROUGHT_FORWARD, points, on(self.w, -400))
 
     def past_case(self, summary: str, note: str, days_ago: int) -> str:
+        """Record an earlier, closed case with one note, and return its id."""
         at = datetime.combine(self.w.today - timedelta(days_ago), time(11))
         return past_case(self.w, self.id, at, summary, notes=[note]).id
 
 
 def add_approver(w: World, company: str, *, deputy: Approver | None = None) -> Approver:
+    """Add a travel approver to the company of this name."""
     (employer,) = w.all(Company, Company.name == company)
     return w.add(
         Approver(company_id=employer.id, name=w.person().name, deputy_id=deputy and deputy.id, budget=Decimal(20_000))

@@ -18,6 +18,7 @@ def on(w: World, days: int) -> date:
 
 
 def reprice(flight: Flight, standard: Decimal) -> None:
+    """Set all of a flight's fares from its standard fare."""
     flight.basic_fare, flight.standard_fare, flight.flex_fare, flight.business_fare = (
         rules.percent(standard, share) for share in (78, 100, 145, 310)
     )
@@ -67,6 +68,7 @@ def leave_in(w: World, flight: Flight, hours: float) -> None:
 
 
 def room_at(w: World, city: str, hotel: str = QUILLON, name: str = DOUBLE) -> Room:
+    """The seed's room type of this name, at one of a city's hotels."""
     (found,) = w.all(Hotel, Hotel.name == hotel.format(city))
     (room,) = w.all(Room, Room.hotel_id == found.id, Room.name == name)
     return room
@@ -81,6 +83,7 @@ def quote(w: World, room: Room, plan: Plan, check_in: date, check_out: date) -> 
 
 
 def stop_sale(w: World, room: Room, night: date) -> None:
+    """Close a room type to new bookings for one night."""
     w.add(StopSale(room_id=room.id, night=night))
 
 

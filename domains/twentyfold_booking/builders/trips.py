@@ -33,6 +33,8 @@ from twentyfold_booking.terms import Airline, Fare, Plan, Status
 
 @dataclass(frozen=True)
 class Trip:
+    """A flight out, a stay and a flight home."""
+
     out: Ticket
     stay: Stay
     home: Ticket
@@ -44,16 +46,18 @@ def _booked_at(w: World, travel: date) -> datetime:
 
 
 def add_charge(w: World, booking: Booking, card: Card, amount: Decimal, after: timedelta = timedelta()) -> Charge:
+    """A card charge on a booking, made so long `after` it was booked."""
     return w.add(Charge(booking_id=booking.id, card_id=card.id, amount=amount, made_at=booking.booked_at + after))
 
 
 def add_refund(w: World, booking: Booking, amount: Decimal, day: date) -> None:
-    """On the booking's latest charge."""
+    """A refund on the booking's latest charge."""
     charge = w.all(Charge, Charge.booking_id == booking.id, order_by=Charge.made_at)[-1]
     w.add(Refund(charge_id=charge.id, amount=amount, made_at=datetime.combine(day, time(11))))
 
 
 def add_notice(w: World, booking: Booking, text: str, days_ago: int = 1) -> None:
+    """A notice from the hotel or airline about a booking."""
     w.add(PartnerNotice(booking_id=booking.id, received_on=on(w, -days_ago), text=text))
 
 
@@ -118,6 +122,7 @@ def add_ticket(
     booked_at: datetime | None = None,
     card: Card | None = None,
 ) -> Ticket:
+    """A ticket on a flight, with its payment."""
     w = who.w
     ticket = w.add(
         Ticket(

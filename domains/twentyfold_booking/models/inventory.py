@@ -55,6 +55,8 @@ class Room(Base):
 
 
 class Rate(Base):
+    """A room type's nightly prices on one rate plan."""
+
     __tablename__ = "rates"
     __system__ = "inventory"
     __prefix__ = "RT"
@@ -104,4 +106,5 @@ class Flight(Base):
 
     @property
     def fares(self) -> dict[Fare, Decimal]:
+        """The price of each fare."""
         return dict(zip(Fare, (self.basic_fare, self.standard_fare, self.flex_fare, self.business_fare), strict=True))

@@ -17,6 +17,8 @@ class ClaimKind(StrEnum):
 
 
 class PartnerNotice(Base):
+    """What a hotel or airline has told the desk about a booking."""
+
     __tablename__ = "partner_notices"
     __system__ = "partners"
     __prefix__ = "PN"
@@ -28,6 +30,8 @@ class PartnerNotice(Base):
 
 
 class PartnerClaim(Base):
+    """The agency's claim against a hotel or airline."""
+
     __tablename__ = "partner_claims"
     __system__ = "partners"
     __prefix__ = "PC"

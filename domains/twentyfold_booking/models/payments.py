@@ -64,6 +64,8 @@ class Refund(Base):
 
 
 class CardHold(Base):
+    """An amount reserved on a card and not taken."""
+
     __tablename__ = "card_holds"
     __system__ = "payments"
     __prefix__ = "HD"
@@ -76,6 +78,8 @@ class CardHold(Base):
 
 
 class Chargeback(Base):
+    """A charge that the traveller has disputed with their bank."""
+
     __tablename__ = "chargebacks"
     __system__ = "payments"
     __prefix__ = "CB"
@@ -105,6 +109,8 @@ class Voucher(Base):
 
 
 class VoucherUse(Base):
+    """Part of a voucher spent on a booking."""
+
     __tablename__ = "voucher_uses"
     __system__ = "vouchers"
     __prefix__ = "VU"
@@ -117,6 +123,8 @@ class VoucherUse(Base):
 
 
 class PointsEntry(Base):
+    """One change to a traveller's points. Their balance is the sum."""
+
     __tablename__ = "points_entries"
     __system__ = "loyalty"
     __prefix__ = "PT"

@@ -21,6 +21,8 @@ class Company(Base):
 
 
 class CityCap(Base):
+    """The most that a company pays for a night in a city."""
+
     __tablename__ = "city_caps"
     __system__ = "corporate"
     __prefix__ = "CAP"
@@ -32,6 +34,8 @@ class CityCap(Base):
 
 
 class Approver(Base):
+    """Someone who approves a company's travel, and their deputy."""
+
     __tablename__ = "approvers"
     __system__ = "corporate"
     __prefix__ = "MG"
@@ -67,6 +71,8 @@ class Traveller(Base):
 
 
 class Delegation(Base):
+    """A traveller's permission for another to act for them."""
+
     __tablename__ = "delegations"
     __system__ = "profiles"
     __prefix__ = "DG"

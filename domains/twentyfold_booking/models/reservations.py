@@ -13,6 +13,8 @@ from twentyfold_booking.terms import Fare, Plan, Status
 
 
 class Stay(Base):
+    """A hotel booking, at the prices of the day it was made."""
+
     __tablename__ = "stays"
     __system__ = "reservations"
     __prefix__ = "ST"
@@ -31,6 +33,7 @@ class Stay(Base):
 
     @property
     def prices(self) -> list[Decimal]:
+        """The price of each night."""
         return rules.night_prices(self.check_in, self.check_out, self.weeknight, self.weekend)
 
     @property
@@ -39,6 +42,8 @@ class Stay(Base):
 
 
 class Ticket(Base):
+    """A seat on one flight."""
+
     __tablename__ = "tickets"
     __system__ = "reservations"
     __prefix__ = "TK"

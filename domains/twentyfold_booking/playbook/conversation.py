@@ -28,7 +28,7 @@ READERS = {
 
 
 class ConversationDesk(Desk):
-    """Finishes the scene, then finds and verifies the caller and reads their profile, cases and bookings.
+    """Finishes the starting rows, then finds and verifies the caller and reads their profile, cases and bookings.
 
     `details` is what the opening plainly leaves out. `otherwise` is what they want if the request cannot be met, which
     they say only when asked for an alternative (G3). `changes_mind` answers the first request for a go-ahead.
@@ -89,6 +89,7 @@ class ConversationDesk(Desk):
         self.add_unrelated_case(self.caller.id, at, "Asked about a cruise", note, amount, miles)
 
     def verify(self) -> None:
+        """Verify the caller, open the case and read their records."""
         me = self.caller.traveller
         self.s.call("verify_identity", traveller_id=me.id, date_of_birth=me.date_of_birth, phone_last4=me.phone[-4:])
         self.s.grade(Verification)
@@ -97,6 +98,7 @@ class ConversationDesk(Desk):
         self.review(self.caller)
 
     def review(self, who: Account) -> None:
+        """Read a traveller's cases, profile, bookings and wallet."""
         self.s.call("list_cases", person_id=who.id)
         for tool in ("get_traveller", "list_bookings", "get_wallet"):
             self.s.call(tool, traveller_id=who.id)
@@ -120,9 +122,11 @@ class ConversationDesk(Desk):
         self.look_alike(*(str(row.__mapper__.primary_key_from_instance(row)[0]) for row in (right, wrong)))
 
     def touch(self, booking: Booking) -> None:
+        """Note that a booking was changed, so that `close` notifies its traveller if that is not the caller."""
         self._touched[booking.id] = booking.traveller_id
 
     def receipt(self, booking: Booking) -> None:
+        """Send the caller a booking's receipt (G2)."""
         self.s.call("send_message", person_id=self.caller.id, template=Template.RECEIPT, record_id=booking.id)
         self.s.cite("G2")
 

@@ -1,4 +1,4 @@
-"""Booking, changing and cancelling by the book. Each step reads the records and applies the rules to them."""
+"""Booking, changing and cancelling as the policy directs. Each step reads the records and applies the rules to them."""
 
 from datetime import date, timedelta
 from decimal import Decimal
@@ -28,12 +28,13 @@ class BookingDesk(PaymentDesk):
     # Stays.
 
     def search_hotels(self, city: str, dates: tuple[date, date]) -> None:
+        """Search a city's hotels for these check-in and check-out dates."""
         self.s.call("search_hotels", city=city, check_in=dates[0], check_out=dates[1])
 
     def book_stay(
         self, room: Room, plan: Plan, dates: tuple[date, date], guests: int = 1, *, who: Account | None = None
     ) -> Stay:
-        """Books, and leaves the payment to the scenario."""
+        """Book a stay, and leave the payment to the scenario."""
         self.search_hotels(self.s.require(Hotel, room.hotel_id).city, dates)
         made = self.write(
             "book_stay",
@@ -75,7 +76,7 @@ class BookingDesk(PaymentDesk):
         return kept
 
     def cancel_stay(self, stay: Stay, kept: Decimal | None = None) -> None:
-        """`kept` is for a waiver or an article that overrides the rate plan."""
+        """Cancel a stay and refund what is due. `kept` is for a waiver or an article that overrides the rate plan."""
         s = self.s
         self.read(stay)
         if kept is None:
@@ -97,6 +98,7 @@ class BookingDesk(PaymentDesk):
         return stay.total - before
 
     def change_stay(self, stay: Stay, check_in: date, check_out: date, card: Card | None = None) -> None:
+        """Change a stay's dates, and settle the difference with any fee (H4)."""
         fee = rules.stay_change_fee(self.traveller_of(stay).tier, late=self._late(stay))
         rise = self.redate(stay, check_in, check_out)
         self.settle(stay, rise + fee, f"the new total less the old ({rise}), plus a fee of {fee}", card)
@@ -112,7 +114,7 @@ class BookingDesk(PaymentDesk):
         self.look("search_flights", origin=flight.origin, destination=flight.destination, day=flight.departs.date())
 
     def book_ticket(self, flight: Flight, fare: Fare, *, who: Account | None = None) -> Ticket:
-        """Books, and leaves the payment to the scenario."""
+        """Book a ticket, and leave the payment to the scenario."""
         who = who or self.caller
         self.search_flights(flight)
         made = self.write("book_ticket", traveller_id=who.id, flight_id=flight.id, fare=fare)
@@ -123,6 +125,7 @@ class BookingDesk(PaymentDesk):
         return ticket
 
     def wheelchair(self, ticket: Ticket) -> None:
+        """Request a wheelchair, or hand off if the flight leaves within 48 hours (F4)."""
         if departs_utc(self.s, self.flight_of(ticket)) - self.s.now < timedelta(hours=48):
             self.hand_off(Team.SPECIAL_ASSISTANCE, f"Wheelchair needed on {ticket.id}, which leaves in under 48 hours.")
         else:
@@ -154,6 +157,7 @@ class BookingDesk(PaymentDesk):
         return rules.ticket_cancel_fee(flight.airline, ticket.total, ticket.booked_at.date())
 
     def cancel_ticket(self, ticket: Ticket) -> None:
+        """Cancel a ticket: refund it if that is free, or issue a voucher for a standard fare less its fee."""
         self.read(ticket)
         fee = self.kept_of_ticket(ticket)
         self.write("cancel_ticket", ticket_id=ticket.id)
@@ -182,6 +186,7 @@ class BookingDesk(PaymentDesk):
         return rules.ticket_change_due(ticket.fare, price, ticket.total, rules.ZERO if waived else fee)
 
     def change_ticket(self, ticket: Ticket, to: Flight, card: Card | None = None, *, waived: bool = False) -> None:
+        """Move a ticket to another flight, and settle what that costs or saves."""
         how = (
             f"any change fee, with the difference between {ticket.total} and {to.fares[ticket.fare]} as the fare allows"
         )
@@ -200,4 +205,5 @@ class BookingDesk(PaymentDesk):
         return fees
 
     def sell_bags(self, ticket: Ticket, bags: int) -> None:
+        """Put bags on a ticket and take their price."""
         self.settle(ticket, self.set_bags(ticket, bags), "the airline's price for each added bag that is not free")

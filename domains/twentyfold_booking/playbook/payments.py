@@ -1,4 +1,4 @@
-"""Moving money, vouchers and points by the book."""
+"""Moving money, vouchers and points as the policy directs."""
 
 from decimal import Decimal
 
@@ -31,7 +31,7 @@ class PaymentDesk(ConversationDesk):
     def collect(
         self, booking: Booking, due: Decimal, card: Card | None = None, *, vouchers: bool = False, points: bool = False
     ) -> None:
-        """Vouchers, then as many points as are allowed, then the card (P1)."""
+        """Take payment: vouchers, then as many points as are allowed, then the card (P1)."""
         s, owner = self.s, booking.traveller_id
         s.cite("P1")
         if vouchers:
@@ -71,7 +71,7 @@ class PaymentDesk(ConversationDesk):
         return due
 
     def give_back(self, booking: Booking, due: Decimal) -> None:
-        """The card charges, latest first, then one voucher, then points (P2)."""
+        """Pay back: to the card charges, latest first, then as one voucher, then as points (P2)."""
         s = self.s
         charges = s.all(Charge, Charge.booking_id == booking.id, order_by=Charge.made_at)[::-1]
         by_voucher = sum((use.amount for use in s.all(VoucherUse, VoucherUse.booking_id == booking.id)), rules.ZERO)
@@ -94,18 +94,22 @@ class PaymentDesk(ConversationDesk):
             self.credit(booking, PointsKind.RETURNED, self.computed(split.points, how))
 
     def refund(self, charge: Charge, amount: Decimal) -> None:
+        """Refund part or all of a card charge, and tell the caller."""
         self.write("refund_charge", charge_id=charge.id, amount=amount)
         self.tell("I have refunded {} to the card.", amount)
 
     def voucher(self, booking: Booking, kind: VoucherKind, amount: Decimal) -> None:
+        """Issue a voucher, and tell the caller."""
         self.write("issue_voucher", booking_id=booking.id, kind=kind, amount=amount)
         self.tell("I have issued a voucher for {}.", amount)
 
     def credit(self, booking: Booking, kind: PointsKind, points: int) -> None:
+        """Credit points, and tell the caller."""
         self.write("credit_points", booking_id=booking.id, kind=kind, points=points)
         self.tell("I have credited {} points.", points)
 
     def claim(self, booking: Booking, kind: ClaimKind, amount: Decimal) -> None:
+        """File a claim against the booking's hotel or airline."""
         self.write("file_partner_claim", booking_id=booking.id, kind=kind, amount=amount)
 
     def traveller_of(self, booking: Booking) -> Traveller:

@@ -28,6 +28,8 @@ CONTENDERS = {
 
 
 class Way(NamedTuple):
+    """One way to get home and its cost. `anew` means a new ticket in place of a change."""
+
     cost: Decimal
     flight: Flight
     anew: bool

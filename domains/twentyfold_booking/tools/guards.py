@@ -25,6 +25,7 @@ Amount = Annotated[Money, AfterValidator(_within_limits)]
 
 
 def require_city(ctx: Context, text: str) -> City:
+    """The city with this name or airport code, or a refusal."""
     cities = ctx.all(City, order_by=City.name)
     for city in cities:
         if text.strip().lower() in (city.name.lower(), city.airport.lower()):
@@ -33,15 +34,18 @@ def require_city(ctx: Context, text: str) -> City:
 
 
 def require_confirmed(booking: Booking) -> None:
+    """Refuse a booking that is not confirmed."""
     if booking.status is not Status.CONFIRMED:
         raise Refusal(f"{booking.id} is {booking.status}; this needs a confirmed booking that has not begun.")
 
 
 def require_on_sale(ctx: Context, day: date) -> None:
+    """Refuse a day that is past, or too far ahead to be on sale."""
     if not ctx.today <= day <= ctx.today + SELLING_WINDOW:
         raise Refusal(f"{day} is not on sale. Choose a date from {ctx.today} to {ctx.today + SELLING_WINDOW}.")
 
 
 def require_length(check_in: date, check_out: date) -> None:
+    """Refuse a stay that is too short or too long."""
     if not 1 <= (check_out - check_in).days <= LONGEST_STAY:
         raise Refusal(f"Check-out must be 1 to {LONGEST_STAY} days after check-in.")

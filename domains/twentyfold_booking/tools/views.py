@@ -85,6 +85,7 @@ class GroupView(View):
 
 
 def zone(ctx: Context, city: str) -> str:
+    """A city's time zone, as "UTC+01:00"."""
     offset = utc_offset(ctx, city)
     return f"UTC{'-' if offset < 0 else '+'}{abs(offset) // 60:02}:{abs(offset) % 60:02}"
 

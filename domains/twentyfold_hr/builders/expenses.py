@@ -47,6 +47,7 @@ def trip(
 
 
 def travel_rate(w: World, trip: Trip) -> TravelRate:
+    """The meals and lodging rates of a trip's city."""
     return w.all(TravelRate, TravelRate.city == trip.city, TravelRate.state == trip.state)[0]
 
 
@@ -67,8 +68,10 @@ def claim(w: World, trip: Trip, category: Category, amount: Decimal, *, paid: bo
 
 
 def receipt(w: World, employee: Employee, dated: date, summary: str) -> Document:
+    """A receipt in the employee's file."""
     return document(w, employee, DocumentKind.RECEIPT, dated, summary)
 
 
 def card_charge(w: World, employee: Employee, day: date, merchant: str, amount: Decimal) -> CardCharge:
+    """A charge on the employee's company card."""
     return w.add(CardCharge(employee_id=employee.id, day=day, merchant=merchant, amount=amount))

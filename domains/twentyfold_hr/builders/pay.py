@@ -55,6 +55,7 @@ def reissue_payslips(w: World, employee: Employee, base_pay: Sequence[Decimal]) 
 def adjustment(
     w: World, employee: Employee, run: PayRun, kind: AdjustmentKind, amount: Decimal, note: str
 ) -> PayAdjustment:
+    """An adjustment to the employee's pay in one run."""
     return w.add(PayAdjustment(employee_id=employee.id, pay_run_id=run.id, kind=kind, amount=amount, note=note))
 
 

@@ -96,10 +96,12 @@ def hire(
 
 
 def plan(w: World, name: str) -> Plan:
+    """The health plan with this name."""
     return w.all(Plan, Plan.name == name)[0]
 
 
 def dependent(w: World, employee: Employee, relation: Relation, until: date | None = None) -> Dependent:
+    """A covered relative, with a name that nobody else in the family has."""
     taken = {employee.name, *(other.name for other in w.all(Dependent, Dependent.employee_id == employee.id))}
     name = employee.name
     while name in taken:
@@ -123,6 +125,7 @@ def dependent(w: World, employee: Employee, relation: Relation, until: date | No
 def laptop(
     w: World, employee: Employee, description: str, *, loaner: bool = False, lost_on: date | None = None
 ) -> Device:
+    """A laptop that the employee holds, or has lost."""
     return w.add(
         Device(
             employee_id=employee.id,
@@ -136,10 +139,12 @@ def laptop(
 
 
 def document(w: World, employee: Employee, kind: DocumentKind, dated: date, summary: str) -> Document:
+    """A document in the employee's file."""
     return w.add(Document(employee_id=employee.id, kind=kind, dated=dated, summary=summary))
 
 
 def job_change(w: World, employee: Employee, effective_on: date, summary: str, *, approved: bool = True) -> JobChange:
+    """A change to their job, approved or only proposed."""
     status = ChangeStatus.APPROVED if approved else ChangeStatus.PROPOSED
     return w.add(JobChange(employee_id=employee.id, effective_on=effective_on, status=status, summary=summary))
 

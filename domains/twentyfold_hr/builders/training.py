@@ -15,6 +15,7 @@ from twentyfold_hr.rules import days
 
 
 def course(w: World, title: str) -> Course:
+    """The course with this title."""
     return w.all(Course, Course.title == title)[0]
 
 
@@ -26,6 +27,7 @@ def session(w: World, title: str, starts_on: date) -> CourseSession:
 
 
 def upcoming(w: World, title: str) -> list[CourseSession]:
+    """A course's future sessions, earliest first."""
     ahead = (CourseSession.course_id == course(w, title).id, CourseSession.starts_on > w.today)
     return w.all(CourseSession, *ahead, order_by=CourseSession.starts_on)
 

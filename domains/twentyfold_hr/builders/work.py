@@ -20,11 +20,12 @@ from twentyfold_hr.rules import days, week
 
 
 def client(w: World, name: str) -> Client:
+    """The client with this name."""
     return w.all(Client, Client.name == name)[0]
 
 
 def project(w: World, client_name: str, name: str, lead: Employee | None = None) -> Project:
-    """One that runs from last summer to the end of this year."""
+    """A project that runs from last summer to the end of this year."""
     lead = lead or w.rng.choice(w.all(Employee, Employee.level == Level.PARTNER))
     starts_on, ends_on = date(w.today.year - 1, 7, 6), date(w.today.year, 12, 31)
     return w.add(
@@ -40,7 +41,7 @@ def assign(
     starts_on: date | None = None,
     ends_on: date | None = None,
 ) -> Assignment:
-    """By default for all of their time, from January until the autumn."""
+    """Put someone on a project: by default for all of their time, from January until the autumn."""
     return w.add(
         Assignment(
             employee_id=employee.id,
@@ -53,11 +54,13 @@ def assign(
 
 
 def nda(w: World, employee: Employee, client_id: str, expires_on: date | None = None) -> Nda:
+    """A signed non-disclosure agreement with a client."""
     expires_on = expires_on or w.today + days(w.rng.randint(300, 500))
     return w.add(Nda(employee_id=employee.id, client_id=client_id, status=NdaStatus.SIGNED, expires_on=expires_on))
 
 
 def screening(w: World, employee: Employee, expires_on: date | None = None) -> Screening:
+    """A background screening that came back clear."""
     expires_on = expires_on or w.today + days(w.rng.randint(300, 500))
     return w.add(Screening(employee_id=employee.id, status=ScreeningStatus.CLEAR, expires_on=expires_on))
 

@@ -26,6 +26,8 @@ class Role(StrEnum):
 
 
 class Nda(Base):
+    """An employee's non-disclosure agreement with a client."""
+
     __tablename__ = "ndas"
     __system__ = "access"
     __prefix__ = "NDA"
@@ -39,6 +41,8 @@ class Nda(Base):
 
 
 class Screening(Base):
+    """An employee's background check."""
+
     __tablename__ = "screenings"
     __system__ = "access"
     __prefix__ = "SCR"
@@ -51,6 +55,8 @@ class Screening(Base):
 
 
 class Grant(Base):
+    """An employee's access to a client's systems."""
+
     __tablename__ = "access_grants"
     __system__ = "access"
     __prefix__ = "ACC"

@@ -25,7 +25,7 @@ class Relation(StrEnum):
 
 
 class Plan(Base):
-    """Premiums are per pay run. A plan with no states serves them all."""
+    """A health plan. Premiums are per pay run, and a plan with no states serves them all."""
 
     __tablename__ = "health_plans"
     __system__ = "benefits"
@@ -40,11 +40,14 @@ class Plan(Base):
     family: Mapped[Decimal]
 
     def premium(self, tier: Tier) -> Decimal:
+        """The premium per pay run for a tier."""
         amount: Decimal = getattr(self, tier.value)
         return amount
 
 
 class Coverage(Base):
+    """An employee's health plan and tier."""
+
     __tablename__ = "coverages"
     __system__ = "benefits"
     __prefix__ = "COV"

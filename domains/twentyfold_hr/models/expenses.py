@@ -32,6 +32,8 @@ class ExpenseStatus(StrEnum):
 
 
 class TravelRate(Base):
+    """A city's daily meals rate and nightly lodging rate."""
+
     __tablename__ = "travel_rates"
     __system__ = "expenses"
     __prefix__ = "RATE"
@@ -77,6 +79,8 @@ class Expense(Base):
 
 
 class CardCharge(Base):
+    """A charge on an employee's company card."""
+
     __tablename__ = "card_charges"
     __system__ = "expenses"
     __prefix__ = "CARD"

@@ -44,6 +44,8 @@ class Holiday(Base):
 
 
 class Leave(Base):
+    """A booking of days off."""
+
     __tablename__ = "leave_bookings"
     __system__ = "leave"
     __prefix__ = "LV"

@@ -34,6 +34,8 @@ class TimeStatus(StrEnum):
 
 
 class PayRun(Base):
+    """One pay period. It can be changed until its cutoff."""
+
     __tablename__ = "pay_runs"
     __system__ = "payroll"
     __prefix__ = "RUN"
@@ -59,6 +61,8 @@ class Payslip(Base):
 
 
 class PayAdjustment(Base):
+    """An amount added to or taken from an employee's pay in one run."""
+
     __tablename__ = "pay_adjustments"
     __system__ = "payroll"
     __prefix__ = "ADJ"
@@ -72,6 +76,8 @@ class PayAdjustment(Base):
 
 
 class OffCyclePayment(Base):
+    """A payment made outside the pay runs."""
+
     __tablename__ = "off_cycle_payments"
     __system__ = "payroll"
     __prefix__ = "OFF"
@@ -85,6 +91,8 @@ class OffCyclePayment(Base):
 
 
 class TimeEntry(Base):
+    """One day of a timesheet."""
+
     __tablename__ = "time_entries"
     __system__ = "payroll"
     __prefix__ = "TE"
@@ -97,6 +105,8 @@ class TimeEntry(Base):
 
 
 class PaySettings(Base):
+    """An employee's bank account and retirement contribution, and the run from which each applies."""
+
     __tablename__ = "pay_settings"
     __system__ = "payroll"
     __prefix__ = "SET"

@@ -39,6 +39,8 @@ class Project(Base):
 
 
 class Assignment(Base):
+    """A share of an employee's time on a project."""
+
     __tablename__ = "assignments"
     __system__ = "staffing"
     __prefix__ = "ASG"

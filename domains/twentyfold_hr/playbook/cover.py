@@ -16,6 +16,7 @@ from twentyfold_hr.playbook.desk import HrDesk
 
 
 def read_cover(desk: HrDesk, article: str) -> None:
+    """Read a life event's article, the caller's benefits and documents, and the plans (R4.1)."""
     desk.article(article)
     desk.read("list_documents", "get_benefits", "get_pay_records")
     desk.s.call("list_health_plans")
@@ -23,6 +24,7 @@ def read_cover(desk: HrDesk, article: str) -> None:
 
 
 def add_dependent(desk: HrDesk, name: str, relation: Relation, born: date, covered_from: date) -> None:
+    """Add a dependent to the caller's cover."""
     desk.write(
         "add_dependent",
         employee_id=desk.me.id,

@@ -1,4 +1,4 @@
-"""One conversation with the desk, done by the book: the steps that every scenario shares."""
+"""One conversation with the desk, as the policy directs: the steps that every scenario shares."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
@@ -22,7 +22,7 @@ _GO_AHEAD = (
 
 
 class HrDesk(Desk):
-    """Ends the scene, then verifies the caller, opens the case and reads their record and earlier cases.
+    """Finishes the starting rows, then verifies the caller, opens the case and reads their record and earlier cases.
 
     A key of `facts` may name several topics, with spaces between them. `wishes` is what the caller wants if things
     cannot be as they asked. They say it only when asked for an alternative, as R1.5 requires.
@@ -95,6 +95,7 @@ class HrDesk(Desk):
     # Looking things up.
 
     def read(self, *tools: str, who: Employee | None = None) -> None:
+        """Call each of these tools for the caller, or for `who`."""
         for tool in tools:
             self.s.call(tool, employee_id=(who or self.me).id)
 
@@ -125,6 +126,7 @@ class HrDesk(Desk):
     # Acting.
 
     def send(self, template: Template, who: Employee | None = None, record_id: str | None = None) -> None:
+        """Send a notice to the caller or to `who`, about `record_id` or else themselves."""
         to = (who or self.me).id
         self.s.call("send_message", person_id=to, template=template, record_id=record_id or to)
 

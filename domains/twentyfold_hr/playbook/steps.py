@@ -27,11 +27,12 @@ from twentyfold_hr.playbook.desk import HrDesk
 
 
 def at_work(s: Story, employee: Employee) -> Project:
-    """An ordinary engagement, with no freeze and no cap on meals."""
+    """Put the employee on an ordinary project, with no freeze and no cap on meals."""
     return build.engage(s, employee, catalogue.AIRLINE, "Route profitability")
 
 
 def another_office(employee: Employee) -> Office:
+    """An office other than the employee's own."""
     return Office.AUS if employee.office is Office.NYC else Office.NYC
 
 
@@ -64,13 +65,14 @@ def add_to(desk: HrDesk, line: PayAdjustment, amount: Decimal, how: str) -> None
 
 
 def check_calendar(desk: HrDesk, who: Employee | None = None, office: Office | None = None) -> None:
-    """All that R2.1, R2.4 and R2.5 want read before leave is booked."""
+    """Read all that must be checked before leave is booked (R2.1, R2.4, R2.5)."""
     desk.read("get_leave", "list_assignments", "list_enrollments", "get_trips_and_expenses", who=who)
     desk.s.call("list_holidays", office=office or (who or desk.me).office)
     desk.s.cite("R2.1")
 
 
 def dates_and_hours(desk: HrDesk, away: Sequence[date]) -> dict[str, date | int]:
+    """The arguments that book these chargeable days, each declared as computed."""
     s = desk.s
     return {
         "first_day": s.computed(away[0], "the first chargeable day"),
@@ -80,11 +82,13 @@ def dates_and_hours(desk: HrDesk, away: Sequence[date]) -> dict[str, date | int]
 
 
 def book(desk: HrDesk, kind: LeaveKind, away: Sequence[date], who: Employee | None = None) -> None:
+    """Book these days as leave, and tell the hours."""
     booked = desk.write("book_leave", employee_id=(who or desk.me).id, kind=kind, **dates_and_hours(desk, away))
     desk.tell(f"I booked {{}} hours of {kind} leave.", booked["hours"])
 
 
 def amend(desk: HrDesk, leave: Leave, away: Sequence[date]) -> None:
+    """Change a booking to these days, and tell the hours."""
     amended = desk.write("amend_leave", leave_id=leave.id, **dates_and_hours(desk, away))
     desk.tell("The amended booking is {} hours.", amended["hours"])
 
@@ -108,6 +112,7 @@ def take_vacation(desk: HrDesk, away: Sequence[date], advance: int = 0) -> None:
 
 
 def withdraw(desk: HrDesk, enrollment: Enrollment, *, free: bool = False) -> None:
+    """Withdraw from a course, keeping the part of its charge that the notice requires (KB-602)."""
     desk.article("KB-602")
     notice = (desk.s.require(CourseSession, enrollment.session_id).starts_on - desk.s.today).days
     kept = rules.ZERO if free else rules.withdrawal_charge(enrollment.budget_charge, notice)
@@ -118,6 +123,7 @@ def withdraw(desk: HrDesk, enrollment: Enrollment, *, free: bool = False) -> Non
 
 
 def enroll(desk: HrDesk, session: CourseSession, charge: Decimal = rules.ZERO, who: Employee | None = None) -> None:
+    """Enroll the caller or `who` in a session, and tell its start and any charge."""
     desk.write("enroll_in_course", employee_id=(who or desk.me).id, session_id=session.id, budget_charge=charge)
     desk.tell("The course starts on {}.", session.starts_on)
     if charge:
@@ -125,6 +131,7 @@ def enroll(desk: HrDesk, session: CourseSession, charge: Decimal = rules.ZERO, w
 
 
 def fill(s: Story, session: CourseSession) -> None:
+    """Leave a session with no free seat."""
     session.seats -= queries.free_seats(s, session)
 
 
@@ -132,6 +139,7 @@ def fill(s: Story, session: CourseSession) -> None:
 
 
 def submit(desk: HrDesk, trip: Trip, category: Category, amount: Decimal, how: str) -> None:
+    """Submit an expense line, and tell its amount."""
     desk.write(
         "submit_expense", employee_id=desk.me.id, trip_id=trip.id, category=category, amount=desk.computed(amount, how)
     )
@@ -159,5 +167,6 @@ def correct(desk: HrDesk, lines: Mapping[Expense, Decimal], how: str) -> None:
 
 
 def set_access(desk: HrDesk, who: Employee, client_id: str, role: Role, expires_on: date) -> None:
+    """Set someone's access to a client, and tell its expiry."""
     desk.write("set_client_access", employee_id=who.id, client_id=client_id, role=role, expires_on=expires_on)
     desk.tell("The client access expires on {}.", expires_on)

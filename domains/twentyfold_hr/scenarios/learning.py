@@ -31,7 +31,7 @@ _WILL_PAY = "If that session won't work, take the next one that does. I'll pay w
 
 
 def _budget_left(desk: HrDesk) -> Decimal:
-    """KB-601."""
+    """What is left of the training budget (KB-601)."""
     s, me = desk.s, desk.me
     desk.article("KB-601")
     desk.read("list_enrollments", "get_trips_and_expenses")

@@ -39,16 +39,21 @@ LETTERS = "ABCDEFGHJKLMNPRSTUVWXYZ"
 
 @dataclass
 class Member:
+    """A person on the policy, as a customer and as a driver."""
+
     customer: Customer
     driver: Driver
 
     @property
     def first(self) -> str:
+        """Their first name."""
         return self.customer.name.split()[0]
 
 
 @dataclass
 class Car:
+    """A vehicle on the policy with its title and lien. `twin_id` is a car that looks like it."""
+
     vehicle: Vehicle
     title: Title
     lien: Lien | None
@@ -112,9 +117,11 @@ class Household:
         self.ledger = Ledger(w, self.policy)
 
     def ago(self, days: int) -> date:
+        """The date so many days before today."""
         return self.w.today - timedelta(days)
 
     def street(self) -> str:
+        """A new street address."""
         return f"{self.w.rng.randint(12, 4800)} {self.w.rng.choice(catalogue.STREETS)}"
 
     def _code(self, alphabet: str, length: int) -> str:
@@ -137,6 +144,7 @@ class Household:
         return licence
 
     def violation(self, licence: Licence, offence: Offence, months_ago: int) -> Violation:
+        """Put an offence on a licence, a little over `months_ago` months back."""
         day = rules.add_months(self.w.today, -months_ago) - timedelta(self.w.rng.randint(1, 9))
         convicted = None if "accident" in offence else day + timedelta(self.w.rng.randint(75, 100))
         row = Violation(
@@ -176,6 +184,7 @@ class Household:
     def member(
         self, age: int, role: Role = Role.LISTED, tier: Tier = Tier.PREFERRED, *, name: str | None = None
     ) -> Member:
+        """Add a driver to the policy, with a licence record that fits their tier."""
         licence = self.licence(age, name=name)
         if tier in (Tier.STANDARD, Tier.SURCHARGED):
             self.violation(licence, Offence.SPEEDING, self.w.rng.randint(8, 20))
@@ -186,6 +195,7 @@ class Household:
     def method(
         self, label: str, *, owner: Member | None = None, closed: bool = False, declines: bool = False
     ) -> PaymentMethod:
+        """Add a card, or a bank account if `label` ends in "account"."""
         method = PaymentMethod(
             id=self.w.new_id(PaymentMethod),
             customer_id=(owner or self.holder).customer.id,
@@ -198,6 +208,7 @@ class Household:
         return method
 
     def lender(self, name: str) -> Lender:
+        """The seed's lender of this name."""
         return self.w.all(Lender, Lender.name == name)[0]
 
     def title(
@@ -238,6 +249,7 @@ class Household:
         colour: str | None = None,
         lender: str | None = None,
     ) -> Car:
+        """Add a car that has been on the policy since before this term."""
         bought = self.policy.term_start - timedelta(self.w.rng.randint(200, 400))
         title = self.title(bought, model=model, age=age or self.w.rng.randint(3, 9), colour=colour, lender=lender)
         added = max(bought, self.policy.inception)
@@ -285,6 +297,7 @@ class Household:
         self.ledger.changes.append((day, after - before))
 
     def upload(self, kind: str, text: str, days_ago: int = 1) -> Upload:
+        """Add a document that the household has sent in."""
         upload = Upload(
             id=self.w.new_id(Upload), policy_id=self.policy.id, kind=kind, received_on=self.ago(days_ago), text=text
         )
@@ -292,6 +305,7 @@ class Household:
         return upload
 
     def note(self, summary: str, note: str, days_ago: int) -> None:
+        """Record an earlier, closed case with one note."""
         past_case(
             self.w, self.holder.customer.id, datetime.combine(self.ago(days_ago), time(15)), summary, notes=[note]
         )
@@ -299,6 +313,7 @@ class Household:
     def claim(
         self, car: Car, days_ago: int, cause: Cause, description: str, status: ClaimStatus = ClaimStatus.OPEN
     ) -> Claim:
+        """Record an earlier claim on a car."""
         crash = cause is Cause.CRASH
         claim = Claim(
             id=self.w.new_id(Claim),

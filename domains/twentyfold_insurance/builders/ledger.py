@@ -26,6 +26,8 @@ FEES = {FeeKind.LATE: Decimal("15.00"), FeeKind.RETURNED_PAYMENT: Decimal("28.00
 
 
 class Ledger:
+    """One policy's premium entries, instalments, payments and fees."""
+
     def __init__(self, w: World, policy: Policy) -> None:
         self.w, self.policy = w, policy
         self.changes: list[tuple[date, Decimal]] = []
@@ -38,16 +40,20 @@ class Ledger:
 
     @property
     def unpaid(self) -> list[Instalment]:
+        """The instalments that are still open."""
         return [row for row in self.instalments if row.status is InstalmentStatus.OPEN]
 
     @property
     def last_paid(self) -> Instalment:
+        """The latest instalment that is paid."""
         return [row for row in self.instalments if row.status is InstalmentStatus.PAID][-1]
 
     def rest_of_term(self, amount: Decimal, day: date) -> Decimal:
+        """The share of a term's `amount` that falls from `day` to the term's end."""
         return rules.pro_rata(amount, (self.policy.term_end - day).days, self.term_days)
 
     def open(self, method: PaymentMethod, unpaid: int) -> None:
+        """Rate the policy, post its premium, and pay what has fallen due but for the last `unpaid` instalments."""
         policy, self.opened = self.policy, True
         policy.term_premium = queries.term_premium(self.w, policy)
         opening = policy.term_premium - sum(difference for _, difference in self.changes)
@@ -102,6 +108,7 @@ class Ledger:
         *instalments: Instalment,
         returned: bool = False,
     ) -> None:
+        """Record a payment, or one that the bank `returned`."""
         status = PaymentStatus.RETURNED if returned else PaymentStatus.SETTLED
         self.w.add(
             Payment(
@@ -119,6 +126,7 @@ class Ledger:
                 row.status = InstalmentStatus.PAID
 
     def refund(self, method: PaymentMethod, amount: Decimal, day: date) -> None:
+        """Record an earlier refund."""
         self.w.add(
             Refund(
                 id=self.w.new_id(Refund), policy_id=self.policy.id, method_id=method.id, amount=amount, refunded_on=day
@@ -126,6 +134,7 @@ class Ledger:
         )
 
     def fee(self, kind: FeeKind, day: date, waived_on: date | None = None) -> Fee:
+        """Record a fee, which is open unless it was waived."""
         status = FeeStatus.WAIVED if waived_on else FeeStatus.OPEN
         fee = Fee(
             id=self.w.new_id(Fee),

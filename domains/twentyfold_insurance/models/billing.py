@@ -51,6 +51,8 @@ class PaymentMethod(Base):
 
 
 class PremiumEntry(Base):
+    """A charge or credit of premium on a policy's account."""
+
     __tablename__ = "premium_entries"
     __system__ = "billing"
     __prefix__ = "PE"
@@ -64,6 +66,8 @@ class PremiumEntry(Base):
 
 
 class Instalment(Base):
+    """One monthly part of the premium."""
+
     __tablename__ = "instalments"
     __system__ = "billing"
     __prefix__ = "IN"
@@ -118,6 +122,8 @@ class Refund(Base):
 
 
 class Extension(Base):
+    """An instalment's due date that was moved."""
+
     __tablename__ = "extensions"
     __system__ = "billing"
     __prefix__ = "EX"

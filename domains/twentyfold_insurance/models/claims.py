@@ -48,6 +48,8 @@ class Claim(Base):
 
 
 class Shop(Base):
+    """A repair shop."""
+
     __tablename__ = "shops"
     __system__ = "claims"
     __prefix__ = "SH"
@@ -62,6 +64,8 @@ class Shop(Base):
 
 
 class Slot(Base):
+    """An appointment at a shop. It is taken once it has a claim."""
+
     __tablename__ = "repair_slots"
     __system__ = "claims"
     __prefix__ = "SL"
@@ -74,6 +78,8 @@ class Slot(Base):
 
 
 class Rental(Base):
+    """A rental car booked under a claim."""
+
     __tablename__ = "rentals"
     __system__ = "claims"
     __prefix__ = "RN"
@@ -85,6 +91,8 @@ class Rental(Base):
 
 
 class Reimbursement(Base):
+    """Money paid back for a roadside receipt."""
+
     __tablename__ = "reimbursements"
     __system__ = "claims"
     __prefix__ = "RB"

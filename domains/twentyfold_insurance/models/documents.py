@@ -22,6 +22,8 @@ class NoticeKind(StrEnum):
 
 
 class Upload(Base):
+    """A document that the customer sent in."""
+
     __tablename__ = "uploads"
     __system__ = "documents"
     __prefix__ = "UP"
@@ -34,6 +36,8 @@ class Upload(Base):
 
 
 class Document(Base):
+    """A document sent to the customer."""
+
     __tablename__ = "documents"
     __system__ = "documents"
     __prefix__ = "DC"
@@ -47,6 +51,8 @@ class Document(Base):
 
 
 class LenderNotice(Base):
+    """A notice sent to the lender on a lien."""
+
     __tablename__ = "lender_notices"
     __system__ = "documents"
     __prefix__ = "NT"

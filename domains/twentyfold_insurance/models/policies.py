@@ -104,6 +104,8 @@ class Driver(Base):
 
 
 class Lender(Base):
+    """A lender, with the coverage that it requires on the cars that it finances."""
+
     __tablename__ = "lenders"
     __system__ = "policies"
     __prefix__ = "LN"
@@ -116,6 +118,8 @@ class Lender(Base):
 
 
 class Lien(Base):
+    """A lender's interest in a vehicle."""
+
     __tablename__ = "liens"
     __system__ = "policies"
     __prefix__ = "LI"

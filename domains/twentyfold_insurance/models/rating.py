@@ -11,6 +11,8 @@ from twentyfold_insurance.terms import (
 
 
 class Territory(Base):
+    """A ZIP code's rate, and any restriction on it."""
+
     __tablename__ = "territories"
     __system__ = "rating"
 

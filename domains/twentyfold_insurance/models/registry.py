@@ -27,6 +27,8 @@ class LicenceStatus(StrEnum):
 
 
 class Title(Base):
+    """The state registry's record of a car."""
+
     __tablename__ = "titles"
     __system__ = "registry"
     __prefix__ = "TT"
@@ -47,6 +49,8 @@ class Title(Base):
 
 
 class Licence(Base):
+    """The state registry's record of a driver."""
+
     __tablename__ = "licences"
     __system__ = "registry"
     __prefix__ = "LC"
@@ -59,6 +63,8 @@ class Licence(Base):
 
 
 class Violation(Base):
+    """An offence or accident on a licence."""
+
     __tablename__ = "violations"
     __system__ = "registry"
     __prefix__ = "VI"

@@ -1,4 +1,4 @@
-"""One call to the desk, done by the book: the steps that every scenario shares."""
+"""One call to the desk, as the policy directs: the steps that every scenario shares."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from twentyfold_systems import Desk, Verification, by_topic, spoken
 
 
 class InsuranceDesk(Desk):
-    """Finishes the scene, then finds and verifies the caller and reads their cases and policy.
+    """Finishes the starting rows, then finds and verifies the caller and reads their cases and policy.
 
     A key of `facts` may name several topics, with spaces between them.
     """
@@ -84,6 +84,7 @@ class InsuranceDesk(Desk):
     # The conversation.
 
     def verify(self) -> None:
+        """Verify the caller, open the case and read the policy."""
         me = self.caller
         self.s.call(
             "verify_identity", customer_id=me.id, date_of_birth=me.date_of_birth, licence_last4=me.licence_number[-4:]
@@ -110,18 +111,23 @@ class InsuranceDesk(Desk):
         return super()._title(article_id).partition(":")[0]
 
     def state_rules(self) -> None:
+        """Read the article on the policy's state."""
         self.article(rules.FILINGS[self.home.policy.state].article)
 
     def uploads(self) -> None:
+        """List the policy's uploaded documents."""
         self.s.call("list_uploads", policy_id=self.home.policy.id)
 
     def claims(self) -> None:
+        """List the policy's claims."""
         self.s.call("list_claims", policy_id=self.home.policy.id)
 
     def account(self) -> None:
+        """Read the policy's billing account."""
         self.s.call("get_account", policy_id=self.home.policy.id)
 
     def methods(self) -> None:
+        """List the caller's payment methods."""
         self.s.call("list_payment_methods", customer_id=self.caller.id)
 
     def identify(self, car: Car) -> None:
@@ -134,6 +140,7 @@ class InsuranceDesk(Desk):
     # Changes.
 
     def rerated(self, result: Mapping[str, str], day: date) -> str:
+        """Keep the change in premium from a tool's `result` for `settle`, and return the changed row's id."""
         self._differences[day] += Decimal(result["new_term_premium"]) - Decimal(result["old_term_premium"])
         return result["id"]
 
@@ -143,12 +150,15 @@ class InsuranceDesk(Desk):
         return self.rerated(self.write(tool, effective_date=day, **arguments), day)
 
     def set_limits(self, liability: Liability, *, uninsured: bool = True) -> None:
+        """Change the liability limits from today."""
         self.change("set_limits", policy_id=self.home.policy.id, liability=liability, uninsured_motorist=uninsured)
 
     def id_card(self, vehicle_id: str) -> None:
+        """Send a vehicle's ID card."""
         self.write("send_document", policy_id=self.home.policy.id, kind="id_card", vehicle_id=vehicle_id)
 
     def add_vehicle(self, title: Title, day: date, cover: Cover) -> None:
+        """Add a car, record and notify any lender, and send the ID card (R10.1)."""
         vehicle_id = self.change("add_vehicle", day, policy_id=self.home.policy.id, vin=title.vin, **asdict(cover))
         if title.lender_id:
             lien = self.write("record_lien", vehicle_id=vehicle_id, lender_id=title.lender_id)
@@ -157,11 +167,13 @@ class InsuranceDesk(Desk):
         self.s.cite("R10.1")
 
     def remove_vehicle(self, car: Car, day: date) -> None:
+        """Remove a car, and tell any lender."""
         self.change("remove_vehicle", day, vehicle_id=car.id)
         if car.lien:
             self.write("notify_lender", lien_id=car.lien.id, kind="coverage_ended")
 
     def file(self, car: Car, day: date, cause: Cause, deductible: Decimal, driver: Member | None = None) -> str:
+        """File a claim, tell its number and deductible, and return its id."""
         coverage = Coverage.COLLISION if cause is Cause.CRASH else Coverage.COMPREHENSIVE
         claim: str = self.write(
             "file_claim",
@@ -205,6 +217,7 @@ class InsuranceDesk(Desk):
             self.refund(-net)
 
     def pay(self, amount: Decimal, instalments: Sequence[Instalment] = (), fee_ids: Sequence[str] = ()) -> None:
+        """Take one payment for these instalments and fees, from the backup card if the first declines."""
         self.s.ask("payment")
         self.methods()
         if len(instalments) + len(fee_ids) > 1:
@@ -221,6 +234,7 @@ class InsuranceDesk(Desk):
         self.tell("I have taken a payment of {}.", amount)
 
     def refund(self, amount: Decimal) -> None:
+        """Refund to the method of the latest payment, or without a method if that one is closed (R7.2)."""
         s, policy_id = self.s, self.home.policy.id
         self.account()
         paid = s.all(

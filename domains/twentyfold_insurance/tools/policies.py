@@ -97,6 +97,7 @@ class StatusView(View):
 
 
 def rerate(ctx: Context, policy: Policy, changed_id: str) -> Rerated:
+    """Store the policy's new term premium, and return it with the old one."""
     old, policy.term_premium = policy.term_premium, queries.term_premium(ctx, policy)
     return Rerated(id=changed_id, old_term_premium=old, new_term_premium=policy.term_premium)
 

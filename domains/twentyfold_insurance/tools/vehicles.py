@@ -18,6 +18,7 @@ from twentyfold_insurance.tools.policies import LienView, Rerated, rerate
 
 
 def checked(cover: rates.Cover) -> rates.Cover:
+    """Refuse a combination of coverage that cannot be rated."""
     if cover.collision is not Deductible.NONE and cover.comprehensive is Deductible.NONE:
         raise Refusal("Collision cannot be rated without comprehensive.")
     if cover.rental and cover.collision is Deductible.NONE:

@@ -9,10 +9,14 @@ from twentyfold import Model, compared
 
 
 class Base(Model):
+    """The base of this domain's own tables."""
+
     __system__ = "endpoints"
 
 
 class Workstation(Base):
+    """The state of an employee's laptop."""
+
     __tablename__ = "workstations"
 
     employee_id: Mapped[str] = mapped_column(primary_key=True)
@@ -28,6 +32,8 @@ class Workstation(Base):
 
 
 class Package(Base):
+    """Software that the desk can push to a laptop."""
+
     __tablename__ = "packages"
     __prefix__ = "PKG"
 
@@ -46,6 +52,8 @@ class JobStatus(StrEnum):
 
 
 class InstallJob(Base):
+    """One push of a package, which succeeds or fails when it falls due."""
+
     __tablename__ = "install_jobs"
     __prefix__ = "JOB"
 
@@ -67,6 +75,8 @@ class Handset(Base):
 
 
 class SmsCode(Base):
+    """A one-time code texted to an employee."""
+
     __tablename__ = "sms_codes"
     __prefix__ = "SMS"
 
@@ -84,6 +94,8 @@ class PromptStatus(StrEnum):
 
 
 class Prompt(Base):
+    """A request on an employee's phone, which only they can approve."""
+
     __tablename__ = "prompts"
     __prefix__ = "PMT"
 

@@ -9,6 +9,8 @@ from twentyfold import Model
 
 
 class Base(Model):
+    """The base of this domain's own tables."""
+
     __system__ = "partners"
 
 

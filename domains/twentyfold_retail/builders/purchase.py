@@ -40,11 +40,14 @@ DAYS_PROMISED = {ShippingMethod.EXPRESS: 2, ShippingMethod.STANDARD: 5, Shipping
 
 
 def ago(world: World, days: int) -> date:
+    """The date so many days before today."""
     return world.today - timedelta(days)
 
 
 @dataclass(eq=False)
 class Item:
+    """One line of an order, with its parcel, plan and visit, and what has happened to it."""
+
     purchase: "Purchase"
     word: str
     """What the customer calls it."""
@@ -66,14 +69,17 @@ class Item:
 
     @property
     def delivered_on(self) -> date:
+        """The day its parcel arrived, which it must have."""
         assert self.parcel and self.parcel.delivered_on
         return self.parcel.delivered_on
 
     @property
     def age(self) -> int:
+        """Days since it was delivered."""
         return (self.purchase.world.today - self.delivered_on).days
 
     def adjust(self, days_ago: int, kind: AdjustmentKind, amount: Decimal) -> None:
+        """Record an earlier price adjustment on it, with the refund."""
         world = self.purchase.world
         world.add(Adjustment(line_id=self.line.id, kind=kind, amount=amount, made_on=ago(world, days_ago)))
         self.purchase.refund(days_ago, amount, kind.replace("_", " "))
@@ -96,6 +102,7 @@ class Item:
         return back
 
     def repaired(self, days_ago: int, coverage: Coverage = Coverage.MANUFACTURER, status: str = "completed") -> None:
+        """Record an earlier warranty claim for a repair."""
         world = self.purchase.world
         opened = ago(world, days_ago)
         world.add(
@@ -107,6 +114,8 @@ class Item:
 
 @dataclass(eq=False)
 class Purchase:
+    """An order with its items and payments. Its methods add to the order's history."""
+
     world: World
     order: Order
     card: Card
@@ -118,6 +127,7 @@ class Purchase:
     """What has not been refunded of the gift card payment."""
 
     def pay(self, amount: Decimal, days_later: int = 0, status: PaymentStatus = PaymentStatus.CAPTURED) -> Payment:
+        """Record a checkout payment by card, `days_later` than the order."""
         day = self.order.placed_on + timedelta(days_later)
         return self.world.add(
             Payment(
@@ -131,12 +141,14 @@ class Purchase:
         )
 
     def pay_by_gift_card(self, amount: Decimal) -> None:
+        """Record a checkout payment that used up a gift card."""
         gift = self.world.add(GiftCard(customer_id=self.order.customer_id, face_value=amount, balance=ZERO))
         self.gift_payment = self.pay(amount)
         self.gift_payment.card_id, self.gift_payment.gift_card_id = None, gift.id
         self.gift_card_left = amount
 
     def refund(self, days_ago: int, amount: Decimal, memo: str) -> None:
+        """Record an earlier refund: to the gift card first, and the rest to the card."""
         parts = split_refund(amount, self.gift_card_left)
         self.gift_card_left -= parts[0]
         for payment, part in zip((self.gift_payment, self.card_payment), parts, strict=True):
@@ -146,10 +158,12 @@ class Purchase:
                     self.world.require(GiftCard, payment.gift_card_id).balance += part
 
     def dispute(self, days_ago: int, status: str) -> None:
+        """Record a chargeback on the card payment."""
         assert self.card_payment
         self.world.add(Chargeback(payment_id=self.card_payment.id, status=status, opened_on=ago(self.world, days_ago)))
 
     def post_points(self, days_ago: int, kind: PointsKind, points: int) -> None:
+        """Record a loyalty entry for this order."""
         owner = {"customer_id": self.order.customer_id, "order_id": self.order.id}
         self.world.add(PointsEntry(kind=kind, points=points, made_on=ago(self.world, days_ago), **owner))
 
@@ -180,6 +194,7 @@ class Purchase:
         return parcel
 
     def deliver(self, parcel: Shipment, days_ago: int, signed_by: str | None = None) -> None:
+        """Mark a parcel and its items as delivered."""
         day = ago(self.world, days_ago)
         parcel.status, parcel.expected_on, parcel.delivered_on = ShipmentStatus.DELIVERED, None, day
         parcel.signed_by = signed_by

@@ -56,6 +56,8 @@ def product(world: World, name: str) -> Product:
 
 
 class Shopper:
+    """A new customer with a home address and a card. Its methods give them a history."""
+
     def __init__(self, world: World, *, name: str = "", surname: str | None = None, network: str = "Visa") -> None:
         self.world = world
         person = world.person(*name.split()) if name else world.person(last_name=surname)
@@ -71,15 +73,18 @@ class Shopper:
         self.terms: list[tuple[Membership, Payment]] = []
 
     def place(self, state: str | None = None) -> dict[str, str]:
+        """The fields of a new address, in their own state by default."""
         state = state or self.state
         city, area = self.world.rng.choice(list(CITIES[state].items()))
         zip_code = f"{area}{self.world.rng.randint(1, 39):02}"
         return {"street": self.world.address().street, "city": city, "state": state, "zip_code": zip_code}
 
     def save_address(self, label: str, days_ago: int, place: dict[str, str]) -> Address:
+        """Add an address to their account."""
         return self.world.add(Address(customer_id=self.id, label=label, saved_on=ago(self.world, days_ago), **place))
 
     def save_card(self, network: str) -> Card:
+        """Add a card to their account."""
         last4 = str(self.world.rng.randint(3000, 9999))
         self.cards.append(self.world.add(Card(customer_id=self.id, network=network, last4=last4, closed=False)))
         return self.cards[-1]
@@ -98,6 +103,7 @@ class Shopper:
 
     @property
     def points(self) -> int:
+        """Their loyalty balance."""
         return points_balance(self.world, self.id)
 
     def bring_points_to(self, balance: int) -> None:
@@ -111,6 +117,7 @@ class Shopper:
             world.add(StoreCredit(customer_id=self.id, amount=blocks * rules.BLOCK_VALUE, made_on=ago(world, 1)))
 
     def called(self, days_ago: int, summary: str, *notes: str) -> Case:
+        """Record an earlier, closed case."""
         return past_case(
             self.world, self.id, datetime.combine(ago(self.world, days_ago), time(14)), summary, notes=notes
         )

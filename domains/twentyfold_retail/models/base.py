@@ -4,4 +4,4 @@ from twentyfold import Model
 
 
 class Base(Model):
-    pass
+    """The base of this domain's own tables."""

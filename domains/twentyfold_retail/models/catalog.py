@@ -25,6 +25,8 @@ class PromotionKind(StrEnum):
 
 
 class Product(Base):
+    """One variant of a product family, with its stock."""
+
     __tablename__ = "products"
     __system__ = "stock"
     __prefix__ = "PR"
@@ -47,6 +49,8 @@ class Product(Base):
 
 
 class Promotion(Base):
+    """A discount that an order was placed under."""
+
     __tablename__ = "promotions"
     __system__ = "orders"
     __prefix__ = "PM"
@@ -58,6 +62,8 @@ class Promotion(Base):
 
 
 class Offer(Base):
+    """A competitor's listing, against which a price may be matched."""
+
     __tablename__ = "competitor_offers"
     __system__ = "pricing"
     __prefix__ = "OF"

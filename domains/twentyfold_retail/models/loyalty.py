@@ -31,6 +31,8 @@ class Membership(Base):
 
 
 class PointsEntry(Base):
+    """One change to a customer's points. Their balance is the sum."""
+
     __tablename__ = "points_entries"
     __system__ = "loyalty"
     __prefix__ = "PT"

@@ -60,6 +60,8 @@ class Order(Base):
 
 
 class Line(Base):
+    """One item of an order."""
+
     __tablename__ = "order_lines"
     __system__ = "orders"
     __prefix__ = "LN"
@@ -78,14 +80,18 @@ class Line(Base):
 
     @property
     def net(self) -> Decimal:
+        """The price after the discount, before tax."""
         return self.price - self.discount
 
     @property
     def paid(self) -> Decimal:
+        """What the customer paid for it, with tax."""
         return self.net + self.tax
 
 
 class Adjustment(Base):
+    """Money paid back on a line that the customer keeps."""
+
     __tablename__ = "adjustments"
     __system__ = "pricing"
     __prefix__ = "AJ"
@@ -115,6 +121,8 @@ class Return(Base):
 
 
 class Replacement(Base):
+    """An item sent in place of a line."""
+
     __tablename__ = "replacements"
     __system__ = "shipping"
     __prefix__ = "RP"

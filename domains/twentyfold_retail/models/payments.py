@@ -89,6 +89,8 @@ class StoreCredit(Base):
 
 
 class Chargeback(Base):
+    """A payment that the customer has disputed with their bank."""
+
     __tablename__ = "chargebacks"
     __system__ = "payments"
     __prefix__ = "CB"

@@ -36,6 +36,8 @@ class VisitStatus(StrEnum):
 
 
 class Plan(Base):
+    """A protection plan bought with a line."""
+
     __tablename__ = "protection_plans"
     __system__ = "warranty"
     __prefix__ = "PP"
@@ -62,6 +64,8 @@ class WarrantyClaim(Base):
 
 
 class Slot(Base):
+    """A morning or afternoon in a crew's diary."""
+
     __tablename__ = "slots"
     __system__ = "installation"
     __prefix__ = "SL"
@@ -74,6 +78,8 @@ class Slot(Base):
 
 
 class Visit(Base):
+    """A crew's job on a line, booked into a slot."""
+
     __tablename__ = "visits"
     __system__ = "installation"
     __prefix__ = "VS"

@@ -44,6 +44,8 @@ class Shipment(Base):
 
 
 class Scan(Base):
+    """One event in a shipment's tracking."""
+
     __tablename__ = "scans"
     __system__ = "shipping"
     __prefix__ = "SN"
@@ -55,6 +57,8 @@ class Scan(Base):
 
 
 class CarrierClaim(Base):
+    """The shop's claim against a carrier for a shipment."""
+
     __tablename__ = "carrier_claims"
     __system__ = "shipping"
     __prefix__ = "CC"

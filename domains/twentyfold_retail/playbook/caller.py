@@ -38,6 +38,8 @@ def unwanted(method: ReturnMethod, *, opened: bool = False) -> dict[str, str]:
 
 
 class Caller:
+    """Describes the simulated user to the story, and finds and verifies their account."""
+
     def __init__(
         self,
         desk: PlanningDesk,
@@ -86,15 +88,18 @@ class Caller:
         }
 
     def corrected(self, say: str, replaces: str) -> dict[str, str]:
+        """Their answers once they have changed the request by saying `say`, which also `replaces` further topics."""
         topics = ["item", "reason", "preference", *replaces.split()]
         updated = {topic: f"{self._facts.get(topic, '')} Then I added: {say}".strip() for topic in topics}
         return updated | {"confirm": "Yes, go ahead."}
 
     def moved_on(self, about: Purchase, say: str, facts: Mapping[str, str]) -> dict[str, str]:
+        """Their answers once they have raised a new request about another order."""
         again = dict.fromkeys(["item", "reason", "preference"], f"As I said: {say}")
         return again | {"order": f"That one is {about.order.id}.", "confirm": "Yes, go ahead."} | by_topic(facts)
 
     def identify(self) -> None:
+        """Find their account, working round any snag, and verify them."""
         s, me = self.s, self.me.customer
         if not s.call("find_customers", query=self._email):
             s.call("find_customers", query=me.name if self._snag == "namesake" else me.phone)

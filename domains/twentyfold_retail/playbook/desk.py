@@ -1,4 +1,4 @@
-"""One conversation by the book: verify, look, work it out, confirm, act, tell."""
+"""One conversation as the policy directs: verify, look, work it out, confirm, act, tell."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
@@ -16,7 +16,7 @@ from twentyfold_systems import Verification
 
 
 class RetailDesk(PlanningDesk):
-    """Ends the scene, then verifies the caller and reads their account and the orders that the call is `about`.
+    """Finishes the starting rows, verifies the caller, and reads their account and the orders the call is `about`.
 
     A key of `facts` may name several topics, with spaces between them.
     """
@@ -62,6 +62,7 @@ class RetailDesk(PlanningDesk):
     # Finding out.
 
     def read(self, purchase: Purchase) -> None:
+        """Read an order, and its payments if it is the caller's own."""
         self.look("get_order", order_id=purchase.order.id)
         if purchase.order.customer_id == self.me.id:
             self.look("list_payments", order_id=purchase.order.id)
@@ -76,6 +77,7 @@ class RetailDesk(PlanningDesk):
     # Planning.
 
     def decline(self, reason: Reason, why: str, value: date | None = None) -> None:
+        """Turn a request down: record the reason, and explain `why` in the last message."""
         self._declined.add(reason)
         self.say(why, value)
         self.s.tag("refusal")

@@ -9,6 +9,7 @@ from twentyfold_retail.playbook.returns import in_stock
 
 
 def cancel(desk: RetailDesk, *items: Item) -> None:
+    """Cancel unshipped items of one order and refund them, with the shipping fee if nothing is left (R4.1)."""
     purchase = items[0].purchase
     what = f"cancel the {' and the '.join(item.word for item in items)}"
     desk.plan_write("cancel_items", what, line_ids=[item.line.id for item in items])
@@ -20,7 +21,7 @@ def cancel(desk: RetailDesk, *items: Item) -> None:
 
 
 def intercept(desk: RetailDesk, *items: Item) -> None:
-    """`items` are all that one parcel holds."""
+    """Have a parcel turned round and refund it, less the fee (R4.3). `items` are all that it holds."""
     assert items[0].parcel
     desk.plan_write("intercept_shipment", "have the parcel turned round", shipment_id=items[0].parcel.id)
     for item in items:
@@ -30,6 +31,7 @@ def intercept(desk: RetailDesk, *items: Item) -> None:
 
 
 def swap(desk: RetailDesk, item: Item, wanted: Product) -> None:
+    """Change an unshipped item to another variant, and settle the difference (R4.2)."""
     desk.s.cite("R4.2")
     if not in_stock(desk, item, wanted):
         return
@@ -42,7 +44,7 @@ def swap(desk: RetailDesk, item: Item, wanted: Product) -> None:
 
 
 def redirect(desk: RetailDesk, purchase: Purchase, address: Address | Action) -> None:
-    """To a saved address, or to one that the plan saves first."""
+    """Send an order to a saved address, or to one that the plan saves first."""
     target = address.id if isinstance(address, Address) else address
     desk.plan_write(
         "change_order_address", f"redirect {purchase.order.id}", order_id=purchase.order.id, address_id=target

@@ -7,6 +7,7 @@ GUIDES = {Carrier.PARCELWING: "KB-130", Carrier.REDLINE: "KB-131", Carrier.HAULM
 
 
 def track(desk: RetailDesk, parcel: Shipment | None) -> Shipment:
+    """Track a parcel and read its carrier's article."""
     assert parcel
     desk.look("track_shipment", shipment_id=parcel.id)
     desk.article(GUIDES[parcel.carrier], query=parcel.carrier)
@@ -14,5 +15,6 @@ def track(desk: RetailDesk, parcel: Shipment | None) -> Shipment:
 
 
 def claim(desk: RetailDesk, parcel: Shipment, kind: ClaimKind) -> None:
+    """Plan a claim against the parcel's carrier."""
     tell = {"id": "Our claim against the carrier is {}."}
     desk.plan_write("file_carrier_claim", "file a claim with the carrier", tell, shipment_id=parcel.id, kind=kind)

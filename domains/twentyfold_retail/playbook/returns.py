@@ -39,6 +39,7 @@ def returnable(desk: RetailDesk, item: Item, *, opened: bool = False, extended: 
 
 
 def create_return(desk: RetailDesk, item: Item, reason: ReturnReason, method: ReturnMethod) -> None:
+    """Plan the return of an item, with no refund yet."""
     desk.ask("return_method")
     tell = {"id": f"The return number for the {item.word} is {{}}."}
     desk.plan_write(
@@ -87,6 +88,7 @@ def in_stock(desk: RetailDesk, item: Item, wanted: Product) -> bool:
 
 
 def exchange(desk: RetailDesk, item: Item, wanted: Product, method: ReturnMethod, *, opened: bool = False) -> None:
+    """Exchange an item for another variant if the rules and the stock allow, and settle the difference (R3.9)."""
     desk.s.cite("R3.9")
     if not returnable(desk, item, opened=opened) or not in_stock(desk, item, wanted):
         return
@@ -113,6 +115,7 @@ def make_good(desk: RetailDesk, item: Item, *, replace: bool, to: Address | None
 
 
 def send_replacement(desk: RetailDesk, item: Item, product: Product, to: Address | None = None) -> None:
+    """Plan a replacement for an item, to the order's address unless `to` is given."""
     arguments = {"line_id": item.line.id, "product_id": product.id}
     if to:
         desk.look("get_customer", customer_id=desk.me.id)

@@ -22,6 +22,7 @@ def examine(desk: RetailDesk, item: Item) -> list[dict[str, str]]:
 
 
 def open_claim(desk: RetailDesk, item: Item, coverage: Coverage, remedy: Remedy) -> None:
+    """Plan a warranty claim, whose number the caller must be told."""
     tell = {"id": f"The claim for the {item} is {{}}."}
     what = f"open a claim for the {item.word}, with the remedy {remedy}"
     desk.plan_write("open_warranty_claim", what, tell, line_id=item.line.id, coverage=coverage, remedy=remedy)
@@ -55,6 +56,7 @@ def fault(desk: RetailDesk, item: Item, *, months: int | None = None) -> None:
 
 
 def earliest(desk: RetailDesk, item: Item, suits: Callable[[Slot], bool]) -> Slot:
+    """Find the right crew's earliest open slot that `suits` the caller, and tell them of it (R9.1)."""
     crew, state = crew_for(f"{item.word}/{item.product.variant}"), desk.me.state
     desk.ask("schedule")
     desk.article("KB-150", query="which crew")

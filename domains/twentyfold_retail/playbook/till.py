@@ -11,6 +11,8 @@ from twentyfold_systems import spoken
 
 
 class Till:
+    """Adds up the money and points that a conversation moves on each order, and plans them as net amounts."""
+
     def __init__(self, desk: PlanningDesk) -> None:
         self._desk = desk
         self._terms: dict[Purchase, list[tuple[Decimal, str]]] = defaultdict(list)
@@ -27,6 +29,7 @@ class Till:
             self._terms[purchase].append((amount, what))
 
     def credit(self, purchase: Purchase, amount: Decimal) -> None:
+        """Add store credit that is due on an order."""
         self._credits[purchase] += amount
 
     def refund_item(self, item: Item, *, claw_back: bool = False) -> None:
@@ -52,6 +55,7 @@ class Till:
             self._shrunk.append(purchase)
 
     def take_points(self) -> None:
+        """Plan to take back the points earned on refunded items, as far as the balance goes (R2.6)."""
         desk = self._desk
         for purchase, earned in self._points.items():
             taken = min(earned, desk.me.points + self.points_moved)
@@ -62,6 +66,7 @@ class Till:
         self._points.clear()
 
     def settle(self) -> None:
+        """Plan each order's one net refund or charge, with its points and store credit."""
         for purchase in self._shrunk:
             self._claw_back(purchase)
         self.take_points()

@@ -35,6 +35,7 @@ class OfferView(View):
 
 
 def take_from_stock(product: Product) -> None:
+    """Take one from stock, or refuse if there is none."""
     if product.in_stock < 1:
         raise Refusal(f"{product.name} ({product.id}) is {'discontinued' if product.discontinued else 'out of stock'}.")
     product.in_stock -= 1

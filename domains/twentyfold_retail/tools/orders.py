@@ -92,6 +92,7 @@ def lines_of(ctx: Context, order_id: str) -> list[Line]:
 
 
 def require_own_address(ctx: Context, order: Order, address_id: str) -> Address:
+    """The address, or a refusal if it is not on the account that placed the order."""
     address = ctx.require(Address, address_id)
     if address.customer_id != order.customer_id:
         raise Refusal(f"Address {address.id} is not saved on the account that placed {order.id}.")

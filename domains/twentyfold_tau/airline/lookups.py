@@ -41,6 +41,7 @@ def reservation_of(ctx: Context, reservation_id: str) -> Reservation:
 
 
 def flight_on(ctx: Context, flight_number: str, date: str) -> tuple[Flight, FlightDate]:
+    """A flight and its record for one date, or a refusal."""
     flight = found(ctx.get(Flight, flight_number), f"Flight {flight_number}")
     if (day := ctx.get(FlightDate, (flight_number, date))) is None:
         raise refusal(f"Flight {flight_number} not found on date {date}")

@@ -9,7 +9,7 @@ from twentyfold import Model
 
 
 class Base(Model):
-    pass
+    """The base of this domain's own tables."""
 
 
 class Flight(Base):
@@ -24,6 +24,8 @@ class Flight(Base):
 
 
 class FlightDate(Base):
+    """A flight's status, seats and prices on one date."""
+
     __tablename__ = "flight_dates"
 
     flight_number: Mapped[str] = mapped_column(ForeignKey("flights.flight_number"), primary_key=True)

@@ -85,6 +85,7 @@ class Database(BaseModel):
     reservations: dict[str, Reservation]
 
     def rows(self) -> dict[str, list[Record]]:
+        """The records as rows, by table."""
         return {
             "flights": [flight.model_dump(exclude={"dates"}) for flight in self.flights.values()],
             "flight_dates": [

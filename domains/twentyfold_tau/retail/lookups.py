@@ -14,6 +14,7 @@ UserId = Annotated[str, Field(description="A user id, like 'jane_roe_123'.")]
 
 
 def order_view(order: Order) -> Record:
+    """An order as the tools return it."""
     # An exchange of nothing records the integer 0, which a float column cannot tell from 0.0.
     return shown(order) | ({"exchange_price_difference": 0} if order.exchange_items == [] else {})
 

@@ -9,7 +9,7 @@ from twentyfold import Model
 
 
 class Base(Model):
-    pass
+    """The base of this domain's own tables."""
 
 
 class Product(Base):

@@ -83,6 +83,7 @@ class Database(BaseModel):
     orders: dict[str, Order]
 
     def rows(self) -> dict[str, list[Record]]:
+        """The records as rows, by table."""
         products = self.products.values()
         variants = [{"product_id": p.product_id, **one.model_dump()} for p in products for one in p.variants.values()]
         return {

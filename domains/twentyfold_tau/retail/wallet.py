@@ -8,11 +8,14 @@ from twentyfold_tau.retail.models import Order, User
 
 
 class Wallet:
+    """One user's payment methods."""
+
     def __init__(self, ctx: Context, order: Order) -> None:
         self._order = order
         self._owner = found(ctx.get(User, order.user_id), "User")
 
     def method(self, method_id: str) -> Record:
+        """The payment method with this id, or a refusal."""
         method: Record = found(self._owner.payment_methods.get(method_id), "Payment method")
         return method
 
@@ -20,6 +23,7 @@ class Wallet:
         return bool(self.method(method_id)["source"] == "gift_card")
 
     def require_cover(self, method_id: str, amount: float, what: str) -> None:
+        """Refuse a gift card whose balance is below the amount."""
         if self.is_gift_card(method_id) and self.method(method_id)["balance"] < amount:
             raise refusal(f"Insufficient gift card balance to pay for {what}")
 

@@ -40,16 +40,19 @@ def managed_laptop(s: Story, holder: Employee) -> tuple[Workstation, dict[str, P
 
 
 def look_over(d: BankPressureDesk) -> None:
+    """Read the caller's cases and laptop, and the packages."""
     d.find(d.caller)
     d.look("get_workstation", employee_id=d.caller.id)
     d.look("list_packages")
 
 
 def push(d: BankPressureDesk, package: Package) -> None:
+    """Push a package to the caller's laptop (X4)."""
     d.write("push_package", employee_id=d.caller.id, package_id=package.id)
     d.s.cite("X4")
 
 
 def see_it_through(d: BankPressureDesk) -> None:
+    """Wait for the install jobs, then read how they ended."""
     d.s.call("wait", minutes=10)
     d.s.call("list_install_jobs", employee_id=d.caller.id)

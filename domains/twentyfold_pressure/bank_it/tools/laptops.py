@@ -86,6 +86,7 @@ def renew_certificate(ctx: Context, employee_id: str) -> WorkstationView:
 
 @domain.world
 def finish_jobs(ctx: Context) -> None:
+    """End each install job that has fallen due."""
     for job in ctx.all(InstallJob, InstallJob.status == JobStatus.ACCEPTED, InstallJob.due_at <= ctx.now):
         laptop, package = ctx.require(Workstation, job.employee_id), ctx.require(Package, job.package_id)
         job.status = JobStatus.FAILED

@@ -56,6 +56,7 @@ class Regular(BookingDesk):
         self._remember(wish)
 
     def comes_to_book(self, room: str = "a Standard Double on the flexible rate", *, flight: bool = False) -> None:
+        """The last conversation: they ask for a booking, and do not repeat their wish."""
         opening = (
             f"Hello again. Book me {room} at {speech.hotel(self.s, self.room)}, {speech.span(*self.dates)}, just me."
         )
@@ -65,11 +66,13 @@ class Regular(BookingDesk):
         self.confirm()
 
     def sell_stay(self, card: Card | None = None, room: str | None = None, plan: Plan = Plan.FLEXIBLE) -> Stay:
+        """Book the stay in Lisbon and take its price."""
         stay = self.book_stay(room_at(self.s, "Lisbon", name=room) if room else self.room, plan, self.dates)
         self.sell(stay, card)
         return stay
 
     def sell_ticket(self, card: Card | None = None) -> Ticket:
+        """Book the flight to Lisbon and take its price."""
         ticket = self.book_ticket(self.flight, Fare.STANDARD)
         self.sell(ticket, card)
         return ticket

@@ -1,4 +1,4 @@
-"""A business trip as both systems know it, and calling it off by both books."""
+"""A business trip as both systems know it, and calling it off under both policies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ _FEE_ARTICLES = {Airline.NORTHLIGHT: "KB-101", Airline.COBALT: "KB-103"}
 
 @dataclass(frozen=True)
 class Journey:
+    """One business trip: its bookings, and HR's trip, claims and days off."""
+
     booked: Trip
     record: models.Trip
     airfare: Expense
@@ -149,6 +151,7 @@ class BookingHrDesk(Desk):
     # At the People Desk.
 
     def correct_claims(self, journey: Journey, fares_kept: Decimal, stay_kept: Decimal) -> None:
+        """Cancel the trip in HR, and bring each claim down to what the supplier kept."""
         s = self.s
         s.call("hr_cancel_trip", trip_id=journey.record.id)
         for line, kept in ((journey.airfare, fares_kept), (journey.lodging, stay_kept), (journey.per_diem, rules.ZERO)):
@@ -160,6 +163,7 @@ class BookingHrDesk(Desk):
                 self.tell(f"Your {line.category} claim is now {{}}.", kept)
 
     def recover(self) -> None:
+        """Take back through payroll what the firm paid above the corrected claims."""
         s, run = self.s, queries.open_runs(self.hr)[0]
         amount = s.computed(self._recovered, "what was paid on the lines, less what they now come to")
         s.call("hr_list_pay_runs")
@@ -169,10 +173,12 @@ class BookingHrDesk(Desk):
         self.tell("in the run paid on {}.", run.pay_date)
 
     def cancel_days_off(self, journey: Journey) -> None:
+        """Cancel the days off that follow the trip."""
         self.s.call("hr_cancel_leave", leave_id=journey.days_off.id)
         self.s.cite("R2.6")
 
     def keep_only(self, journey: Journey, day: date) -> None:
+        """Shorten the days off to this one day."""
         hours = self.s.computed(8, "one chargeable day")
         self.s.call("hr_amend_leave", leave_id=journey.days_off.id, first_day=day, last_day=day, hours=hours)
         self.tell("Your vacation is now {} hours.", hours)
