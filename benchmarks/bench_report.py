@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 from figures import Figure
 
-from twentyfold_core.plan import read_plan, write_plan
 from twentyfold_core.store import Store
 from twentyfold_grader.report.outputs import Outputs
 from twentyfold_grader.report.summary import summarise
@@ -63,7 +62,7 @@ def _report(played: Path, trials: int) -> tuple[float, float, Path]:
 
 
 def _grow(store: Store, trials: int) -> None:
-    plan = read_plan(store)
+    plan = store.plan()
     assert plan is not None
     tasks = dict(plan.tasks)
     played = [(session, verdict, store.calls(session.id)) for session, verdict in store.sessions() if verdict]
@@ -79,7 +78,7 @@ def _grow(store: Store, trials: int) -> None:
                 twin = session.model_copy(update={**renamed, "edition": tasks[renamed["task"]]})
                 store.add(twin, calls)
                 store.add_verdict(twin.id, twin.edition, verdict)
-        write_plan(store, plan.model_copy(update={"tasks": tasks}))
+        store.set_plan(plan.model_copy(update={"tasks": tasks}))
 
 
 def _opening(file: Path) -> list[Figure]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from twentyfold_core.base import Data
-from twentyfold_core.store import Store
 
 
 class Plan(Data):
@@ -22,14 +21,3 @@ class Plan(Data):
     """The hash of each planned task's version, by task id."""
     settings: dict[str, Any] = {}
     """Whatever else must not change within the run. Never a key."""
-
-
-def read_plan(store: Store) -> Plan | None:
-    """The run's plan, or None if its sessions were played by hand or by an outside harness."""
-    found = store.setting("plan")
-    return None if found is None else Plan.model_validate(found)
-
-
-def write_plan(store: Store, plan: Plan) -> None:
-    """Store the run's plan, replacing any earlier one."""
-    store.set_setting("plan", plan.plain())

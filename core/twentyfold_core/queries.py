@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias
 
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.folders import connect
+from twentyfold_core.plan import Plan
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Limits, Options, Session, Usage
 from twentyfold_core.task import TaskVersion
@@ -50,9 +51,10 @@ class StoreReader:
 
     # The run as a whole.
 
-    def setting(self, name: str) -> Any:
-        """A fact about the whole run, such as its plan, or None."""
-        return json.loads(self._value("SELECT value FROM settings WHERE name = ?", name) or "null")
+    def plan(self) -> Plan | None:
+        """The run's plan, or None if its sessions were played by hand or by an outside harness."""
+        stored = self._value("SELECT value FROM settings WHERE name = 'plan'")
+        return None if stored is None else Plan.model_validate(json.loads(stored))
 
     def seed(self, key: str) -> Path:
         """The run's copy of the seed file with this content hash."""

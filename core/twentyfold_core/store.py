@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from twentyfold_core.base import digest
+from twentyfold_core.plan import Plan
 from twentyfold_core.queries import JSON_FIELDS, PLAIN_FIELDS, StoreReader
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Session, StopReason, Usage
@@ -36,9 +36,9 @@ class Store(StoreReader):
                 self._db.rollback()
                 raise
 
-    def set_setting(self, name: str, value: Any) -> None:
-        """Store a fact about the whole run, as JSON."""
-        self._query("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+    def set_plan(self, plan: Plan) -> None:
+        """Store the run's plan, replacing any earlier one."""
+        self._query("INSERT OR REPLACE INTO settings VALUES ('plan', ?)", json.dumps(plan.plain()))
 
     def keep(self, version: TaskVersion, rules: GradingRules, seeds: Mapping[str, Path]) -> str:
         """Keep a task version, its rules and its seed files (by database). Returns the version's hash."""

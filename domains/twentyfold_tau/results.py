@@ -9,7 +9,7 @@ from pathlib import Path
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.folders import new_run
-from twentyfold_core.plan import Plan, write_plan
+from twentyfold_core.plan import Plan
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store, new_token
@@ -47,7 +47,7 @@ def import_results(file: Path, run: Path | None, domain: str | None, agent: str 
             trials=max(map(len, by_task.values())),
             tasks=editions,
         )
-        write_plan(store, plan)
+        store.set_plan(plan)
     return folder, name, len(results.outcomes)
 
 

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.plan import read_plan, write_plan
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Verdict
@@ -96,8 +95,8 @@ def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
         elif key := _regrade_task(store, domain, task_id, sessions, result):
             current[task_id] = key
     # The run now stands on today's editions, so `run` may add trials of them.
-    if (plan := read_plan(store)) and (tasks := {t: current.get(t, k) for t, k in plan.tasks.items()}) != plan.tasks:
-        write_plan(store, plan.model_copy(update={"tasks": tasks}))
+    if (plan := store.plan()) and (tasks := {t: current.get(t, k) for t, k in plan.tasks.items()}) != plan.tasks:
+        store.set_plan(plan.model_copy(update={"tasks": tasks}))
     return result
 
 

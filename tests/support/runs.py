@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import count
 
 from twentyfold_core.base import digest
-from twentyfold_core.plan import Plan, write_plan
+from twentyfold_core.plan import Plan
 from twentyfold_core.rules import Column, GradingRules, Table
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.store import Store
@@ -101,4 +101,4 @@ class MadeUpRun:
         return session.id
 
     def plan(self, trials, **fields):
-        write_plan(self.store, Plan(**{"agent": "made-up"} | fields, trials=trials, tasks=self.editions))
+        self.store.set_plan(Plan(**{"agent": "made-up"} | fields, trials=trials, tasks=self.editions))

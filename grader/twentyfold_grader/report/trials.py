@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from twentyfold_core.plan import Plan, read_plan
+from twentyfold_core.plan import Plan
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store
 from twentyfold_core.task import TaskVersion
@@ -124,7 +124,7 @@ class Run:
 
 def read_run(store: Store) -> Run:
     """Read a run's trials. A trial's last attempt counts, and sessions with no number follow the planned ones."""
-    plan = read_plan(store)
+    plan = store.plan()
     run = Run(store.folder.resolve().name, plan)
     numbered: defaultdict[str, dict[int, tuple[Session, Verdict | None]]] = defaultdict(dict)
     unnumbered: defaultdict[str, list[tuple[Session, Verdict]]] = defaultdict(list)

@@ -9,7 +9,7 @@ from typing import Any
 
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
-from twentyfold_core.plan import Plan, read_plan, write_plan
+from twentyfold_core.plan import Plan
 from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
@@ -83,7 +83,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
         tasks={task_id: digest(version.plain()) for task_id, version in versions.items()},
         settings=_settings(participants, options),
     )
-    earlier = read_plan(store)
+    earlier = store.plan()
     if earlier is None and store.has_session():
         raise InputError(f"{store.folder} holds sessions that `run` did not play. Choose another --run.")
     # A run that a wrong key or model stopped holds no results, so the corrected command may take it over.
@@ -98,7 +98,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
         for version in versions.values():
             domain = catalog.domain_of(version.task)
             store.keep(version, domain.rules, domain.seed_files())
-        write_plan(store, plan)
+        store.set_plan(plan)
 
 
 def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]:

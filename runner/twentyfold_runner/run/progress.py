@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
@@ -66,18 +66,12 @@ def showing(console: Console, schedule: Schedule, spend: Spend) -> Iterator[Call
 
     def update() -> None:
         nonlocal printed
+        line = status_line(schedule, spend)
         if live:
-            bar.update(
-                row, description=status_line(schedule, spend), total=schedule.total, completed=schedule.counts.total()
-            )
+            bar.update(row, description=line, total=schedule.total, completed=schedule.counts.total())
         elif time.monotonic() - printed > _LINE_SECONDS:
             printed = time.monotonic()
-            say(console, status_line(schedule, spend))
+            say(console, line)
 
-    if live:
-        bar.start()
-    try:
+    with bar if live else nullcontext():
         yield update
-    finally:
-        if live:
-            bar.stop()

@@ -4,7 +4,7 @@ import asyncio
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Status
@@ -52,9 +52,8 @@ def grader_process(store: Store) -> Iterator[Verdicts]:
         yield Verdicts(store, grader)
     finally:
         try:
-            grader.communicate(timeout=30)
-        except subprocess.TimeoutExpired:
-            pass
+            with suppress(subprocess.TimeoutExpired):
+                grader.communicate(timeout=30)
         finally:
             grader.kill()
             grader.wait()

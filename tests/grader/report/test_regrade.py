@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from support.runs import run_sql
-from twentyfold_core.plan import Plan, read_plan, write_plan
+from twentyfold_core.plan import Plan
 
 TASK = "library-late-return-1"
 
@@ -63,9 +63,9 @@ def test_a_task_that_the_agent_would_see_differently_needs_a_rerun(play, regrade
 
 def test_the_plan_moves_on_to_the_edition_that_was_graded(play, regrade, run):
     edition = run.store.session(play("1.05")).edition
-    write_plan(run.store, Plan(agent="x", trials=1, tasks={TASK: edition}))
+    run.store.set_plan(Plan(agent="x", trials=1, tasks={TASK: edition}))
     regrade(NEW_FINE)
-    assert "2.00" in run.store.task_version(read_plan(run.store).tasks[TASK]).task.expect.stored()
+    assert "2.00" in run.store.task_version(run.store.plan().tasks[TASK]).task.expect.stored()
 
 
 def test_a_task_that_is_gone_keeps_its_verdicts(play, regrade, run, library):

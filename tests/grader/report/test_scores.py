@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.runs import LETTERS
-from twentyfold_core.plan import Plan, write_plan
+from twentyfold_core.plan import Plan
 from twentyfold_core.session import Usage
 from twentyfold_core.task import Expect
 from twentyfold_core.verdict import Verdict
@@ -90,7 +90,7 @@ def test_a_session_that_ended_is_graded_without_a_grade_command(run, report):
 
 def test_a_partial_run_counts_what_was_never_started(run, report):
     run.task("a", "pp")
-    write_plan(run.store, Plan(agent="x", trials=2, tasks=run.editions | {"b": "not-kept"}))
+    run.store.set_plan(Plan(agent="x", trials=2, tasks=run.editions | {"b": "not-kept"}))
     overall = report("--json").json["overall"]
     assert (overall["planned"], overall["missing"], overall["bounds"]["pass_at_1"]) == (4, 2, [0.5, 1])
     assert "Partial run: no verdict yet for 2 of 4" in report().out
