@@ -1,8 +1,12 @@
+import json
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from twentyfold.cli import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -21,3 +25,25 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
 @pytest.fixture(scope="session")
 def anyio_backend():
     return "asyncio"
+
+
+class Said:
+    def __init__(self, code, out, err):
+        self.code, self.out, self.err = code, out, err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """The real command line, in this process: these tests run it too often to start Python each time."""
+
+    def run_command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["twentyfold", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Said(stopped.value.code, *capsys.readouterr())
+
+    return run_command

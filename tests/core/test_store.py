@@ -9,24 +9,12 @@ import pytest
 
 import twentyfold_core
 from support.runs import MadeUpRun
-from twentyfold.cli import main
 from twentyfold_core import queries
 from twentyfold_core.store import Store
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_servers.catalog import Catalog
 
 LIBRARY = Path(__file__).parents[1] / "support/library"
-
-
-@pytest.fixture
-def command(monkeypatch):
-    def exit_code(*arguments):
-        monkeypatch.setattr(sys, "argv", ["twentyfold", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code
-
-    return exit_code
 
 
 @pytest.fixture
@@ -50,18 +38,18 @@ def loaded(monkeypatch):
 
 
 def test_grade_loads_the_latest_session_or_else_the_new_ones(long_run, loaded, command):
-    assert command("grade", "--run", long_run.folder) == 0
+    assert command("grade", "--run", long_run.folder).code == 0
     assert loaded == long_run.ids[-1:]
     loaded.clear()
     new = [long_run.trial("refund", None), long_run.trial("refund", None, ended=None, stop=None)]
-    assert command("grade", "--run", long_run.folder) == 1
+    assert command("grade", "--run", long_run.folder).code == 1
     assert set(loaded) == set(new)
-    assert command("grade", "--all", "--run", long_run.folder) == 1
+    assert command("grade", "--all", "--run", long_run.folder).code == 1
     assert set(loaded) == {*long_run.ids, *new}
 
 
 def test_show_loads_only_its_session(long_run, loaded, command):
-    assert command("show", long_run.ids[7][:10], "--run", long_run.folder) == 0
+    assert command("show", long_run.ids[7][:10], "--run", long_run.folder).code == 0
     assert set(loaded) == {long_run.ids[7]}
 
 
@@ -98,8 +86,10 @@ def test_only_core_sends_sql_to_a_run(tmp_path, monkeypatch, command):
     monkeypatch.setattr(queries, "connect", watched)
     where = ("--domain", LIBRARY, "--run", tmp_path)
     for trials in (1, 2):
-        assert command("run", "--agent", "reference", "--in-process", "--workers", 1, "--trials", trials, *where) == 0
-    assert command("grade", "--regrade", *where) == 0
+        assert (
+            command("run", "--agent", "reference", "--in-process", "--workers", 1, "--trials", trials, *where).code == 0
+        )
+    assert command("grade", "--regrade", *where).code == 0
     assert callers == {core / "queries.py", core / "store.py"}
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import time
 from pathlib import Path
 
 import anyio
@@ -11,6 +10,7 @@ from mcp import Client
 
 from support.proxy import LIBRARY, graded, send, serve, task
 from support.runs import run_sql
+from support.waiting import until
 from twentyfold_servers.discovery import load
 
 LATE = "library-late-return-1"
@@ -65,11 +65,8 @@ async def test_after_sigkill_the_same_urls_go_on(tmp_path):
 
 
 def ended(proxy, session):
-    for _ in range(300):
-        if (state := proxy.state(session))["state"] == "ended":
-            return state
-        time.sleep(0.05)
-    raise AssertionError("the session never ended")
+    until(lambda: proxy.state(session)["state"] == "ended")
+    return proxy.state(session)
 
 
 @pytest.mark.parametrize(("flag", "stop"), [("--idle-limit", "idle_limit"), ("--time-limit", "time_limit")])

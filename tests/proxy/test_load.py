@@ -4,7 +4,6 @@ import json
 import resource
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from support.proxy import LIBRARY, ROOT, graded, serve, task
 from support.runs import run_sql
+from support.waiting import until
 from twentyfold_core.store import Store
 
 LATE = "library-late-return-1"
@@ -50,14 +50,6 @@ def meet(ctx) -> int:
 def fines(run, session_id):
     with Store(run) as store:
         return [change.after for call in store.calls(session_id) for change in call.changes]
-
-
-def until(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.02)
-    raise AssertionError("it never happened")
 
 
 def test_200_sigkills_lose_no_acknowledged_call_and_double_none(tmp_path):

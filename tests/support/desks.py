@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -60,21 +59,6 @@ def played(domain, task_id, steps, *, respawn=False):
             play.restore([type(call).model_validate_json(call.stored()) for call in calls])
             calls += [play.call(*step) for step in some]
     return grade(task, domain.rules, calls), calls
-
-
-def eventually(condition):
-    for _ in range(600):
-        if condition():
-            return True
-        time.sleep(0.05)
-    return False
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 def installed(marker):

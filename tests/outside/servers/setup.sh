@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the two third-party servers that tests/outside runs, at their pinned versions. Run examples/setup.sh first,
+# Installs the two third-party servers for tests/servers/outside, at pinned versions. Run examples/setup.sh first,
 # for Node. Running it again does nothing unless a lock file has changed.
 set -eu
 cd "$(dirname "$0")"

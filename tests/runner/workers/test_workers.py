@@ -7,8 +7,9 @@ import pytest
 
 import twentyfold
 from support.endpoint import INPUT_TOKENS, Fails, Says, solving
-from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TASKS, is_running, library_with, played, program, until
+from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TASKS, library_with, played, program
 from support.processes import below, holds, started, workers_below
+from support.waiting import is_running, until
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.run.running import run_trials

@@ -14,8 +14,9 @@ import pytest
 
 from support import outside
 from support.authoring import command, write
-from support.desks import eventually, installed, played
+from support.desks import installed, played
 from support.proxy import graded, serve
+from support.waiting import until
 from twentyfold_core.errors import InputError
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
@@ -185,7 +186,7 @@ def test_a_killed_proxy_leaves_no_database_and_no_password(cluster, shop, folder
             assert not proxy.raw(session["url"], tool, json.dumps(arguments)).json()["result"]["isError"]
         found = proxy.raw(session["url"], "pg_execute_sql", '{"sql": "SELECT current_database()"}').text
         (name,) = (name for name in copies(cluster) if f'"{name}\\' in found)
-    assert eventually(lambda: not any(other.startswith(name[:27]) for other in copies(cluster)))
+    until(lambda: not any(other.startswith(name[:27]) for other in copies(cluster)))
     assert played(shop, "order", STEPS)[0].status == "pass"
     assert [one["status"] for one in graded(run)] == ["pass"]
     assert not any(b"sesame" in path.read_bytes() for path in run.rglob("*") if path.is_file())

@@ -20,7 +20,7 @@ from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.backend import ToolSpec
 from twentyfold_servers.discovery import load
 
-LIBRARY = Path(__file__).parents[1] / "support" / "library"
+LIBRARY = Path(__file__).parents[2] / "support" / "library"
 LATE, RENEWAL, DECLINED = "library-late-return-1", "library-renewal-1", "library-renewal-2"
 
 

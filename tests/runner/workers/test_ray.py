@@ -14,8 +14,9 @@ import pytest
 import twentyfold
 from support.cluster import QUIET, two_nodes
 from support.endpoint import Says, calls
-from support.playing import LATE, REFUSAL, SHORT_WAY, TASKS, command, is_running, library_with, played, until
+from support.playing import LATE, REFUSAL, SHORT_WAY, TASKS, command, library_with, played
 from support.processes import below, holds, started, workers_below
+from support.waiting import is_running, until
 from twentyfold_core.store import Store
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.workers.bundle import Bundle

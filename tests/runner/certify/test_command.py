@@ -4,7 +4,7 @@ from pathlib import Path
 
 from support.proxy import twentyfold
 
-LIBRARY = str(Path(__file__).parents[1] / "support" / "library")
+LIBRARY = str(Path(__file__).parents[2] / "support" / "library")
 
 
 def test_a_fresh_suite_is_certified_and_a_damaged_one_is_not(tmp_path):

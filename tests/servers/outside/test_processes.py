@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from support.desks import RENAME, SEED, desk, eventually, is_running, played, sql
+from support.desks import RENAME, SEED, desk, played, sql
 from support.proxy import graded, over_stdio, send, serve
+from support.waiting import is_running, until
 from twentyfold_core.task import Step
 from twentyfold_proxy.live_session import LiveSession
 
@@ -66,7 +67,7 @@ def test_a_server_that_dies_or_hangs_gives_an_error_with_its_stderr_and_no_passw
     assert said in live.error
     assert f"About to {how}, with https://me:[redacted]@example.com/" in live.error
     assert "sesame" not in f"{about}{caplog.text}"
-    assert eventually(lambda: not is_running(about["pid"]) and not is_running(about["child"]))
+    until(lambda: not is_running(about["pid"]) and not is_running(about["child"]))
 
 
 def test_sessions_get_their_own_process_and_copy_and_none_of_our_environment(opened, monkeypatch, tmp_path):
@@ -77,9 +78,9 @@ def test_sessions_get_their_own_process_and_copy_and_none_of_our_environment(ope
     for _ in range(2):
         about = played(domain, "rename", [ABOUT, sql(RENAME)])[1][0].result
         assert (about["env"]["PAINT"], about["env"].get("DATABASE_URL")) == ("teal", None)
-        assert eventually(lambda about=about: not Path(about["env"]["DESK_DB"]).exists())
+        until(lambda about=about: not Path(about["env"]["DESK_DB"]).exists())
         assert not ahead or about["pid"] in ahead
-        assert eventually(lambda: len(processes_in(tmp_path / "desk0")) == 2)
+        until(lambda: len(processes_in(tmp_path / "desk0")) == 2)
         ahead = set(processes_in(tmp_path / "desk0"))
         assert about["pid"] not in ahead
     domain.close()
@@ -135,9 +136,9 @@ async def test_a_session_survives_a_killed_proxy_and_leaves_nothing_behind(tmp_p
         proxy.raw(proxy.standing, "sql", json.dumps({"script": "DELETE FROM people WHERE id = 2"}))
         child = int(re.search(r'"child": ?(\d+)', proxy.raw(proxy.standing, "about", "{}").text)[1])
         assert is_running(child) and processes_in(tmp_path / "desk") and list(scratch.iterdir())
-    assert eventually(lambda: not (is_running(child) or processes_in(tmp_path / "desk") or list(scratch.iterdir())))
+    until(lambda: not (is_running(child) or processes_in(tmp_path / "desk") or list(scratch.iterdir())))
     step = Step(tool="sql", arguments={"script": "INSERT INTO people (name) SELECT 'Cy' FROM people"})
     (result,) = await send(over_stdio("--domain", folder, "--task", "replace", "--run", run), [step])
     assert not result.is_error
     assert [session["status"] for session in graded(run)] == ["pass"]
-    assert eventually(lambda: not processes_in(tmp_path / "desk"))
+    until(lambda: not processes_in(tmp_path / "desk"))

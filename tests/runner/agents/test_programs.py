@@ -9,7 +9,8 @@ from mcp import Client
 
 import twentyfold
 from support.endpoint import Fails
-from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, command, is_running, played, program, until
+from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, command, played, program
+from support.waiting import is_running, until
 
 STEPS = [(step.tool, step.arguments) for step in LATE.reference]
 

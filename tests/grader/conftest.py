@@ -1,44 +1,19 @@
-import json
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
 from support.runs import MadeUpRun
-from twentyfold.cli import main
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_servers.catalog import Catalog
 
-LIBRARY = Path(__file__).parents[2] / "support/library"
+LIBRARY = Path(__file__).parents[1] / "support/library"
 
 
 @pytest.fixture
 def run(tmp_path):
     with MadeUpRun(tmp_path / "run") as made:
         yield made
-
-
-class Said:
-    def __init__(self, code, out, err):
-        self.code, self.out, self.err = code, out, err
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    """The real command line, in this process: these tests run it too often to start Python each time."""
-
-    def run_command(*arguments):
-        monkeypatch.setattr(sys, "argv", ["twentyfold", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return Said(stopped.value.code, *capsys.readouterr())
-
-    return run_command
 
 
 @pytest.fixture

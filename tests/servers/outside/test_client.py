@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from support.desks import desk, eventually
+from support.desks import desk
 from support.proxy import over_stdio, send
+from support.waiting import until
 from twentyfold_core.session import Options
 from twentyfold_core.task import Step
 from twentyfold_proxy.live_session import LiveSession
@@ -71,7 +72,7 @@ def test_the_server_is_answered_between_calls(server, session):
         pytest.skip("A server with no stream cannot ask anything.")
     assert session.call("sql", {"chatter": True}).result == "Done."
     ping, roots = folder / "answer-to-ping", folder / "answer-to-roots"
-    assert eventually(lambda: all(path.exists() and path.read_text() for path in (ping, roots)))
+    until(lambda: all(path.exists() and path.read_text() for path in (ping, roots)))
     assert json.loads(ping.read_text())["result"] == {}
     assert "error" in json.loads(roots.read_text())
     assert session.call("sql", {}).result == "Done."

@@ -14,12 +14,11 @@ from support.playing import (
     SHORT_WAY,
     TWENTYFOLD,
     command,
-    is_running,
     library_with,
     played,
     program,
-    until,
 )
+from support.waiting import is_running, until
 from twentyfold_core.folders import holding
 from twentyfold_core.store import Store
 

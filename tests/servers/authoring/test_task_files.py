@@ -93,7 +93,7 @@ def test_other_spellings_of_a_file_give_the_same_task(read):
 
 
 def test_the_reader_changes_nothing_in_a_frozen_task():
-    (library,) = load(str(Path(__file__).parents[1] / "support/library"))
+    (library,) = load(str(Path(__file__).parents[2] / "support/library"))
     for task in library.tasks.values():
         assert read_task(parse_yaml(task.stored()), "other", library) == task
 
