@@ -48,16 +48,17 @@ class _Index:
 
 def add_articles(domain: Domain) -> None:
     """Give a domain tools to search and read its articles/ folder."""
-    index = _Index(domain.articles)
+    # One index for this domain, and one for each domain that extends it with other articles.
+    indexes: dict[tuple[tuple[str, str], ...], _Index] = {}
 
     @domain.tool(read_only=True)
     def search_articles(ctx: Context, query: str) -> list[dict[str, str]]:
         """Search the knowledge base by keywords. Returns the five best titles with excerpts; read one with get_article."""  # noqa: E501
-        return index.search(query)
+        return indexes.setdefault(tuple(ctx.articles.items()), _Index(ctx.articles)).search(query)
 
     @domain.tool(read_only=True)
     def get_article(ctx: Context, article_id: str) -> dict[str, str]:
         """The whole text of a knowledge base article."""
-        if article_id not in domain.articles:
+        if article_id not in ctx.articles:
             raise Refusal(f"No article {article_id!r} was found. Use search_articles to find one.")
-        return {"id": article_id, "text": domain.articles[article_id]}
+        return {"id": article_id, "text": ctx.articles[article_id]}

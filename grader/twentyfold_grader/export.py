@@ -32,14 +32,13 @@ def export_state(store: Store, session_id: str, file: Path | None = None, *, for
         if not seed.is_file():
             raise InputError(f"{store.folder} is damaged: it lacks the seed {seed.name}.")
         copy = Copy(database, rules.databases[database], seed.read_bytes())
-        with closing(copy.db) as db:
+        with closing(copy):
             try:
                 copy.replay([[change for change in batch if change.database == database] for batch in batches])
             except DomainBug as error:
                 raise InputError(f"The journal of session {session.id} does not fit its seed. {error}") from error
-            db.execute("COMMIT")
             try:
-                target.write_bytes(db.serialize())
+                target.write_bytes(copy.as_file())
             except OSError as error:
                 raise InputError(f"Cannot write {target}: {error.strerror}. Choose another file.") from error
     return list(targets.values())

@@ -4,9 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
+from functools import cache
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
 from twentyfold_core.errors import TwentyfoldError, unknown
@@ -68,7 +70,6 @@ class Parser(Generic[A]):
 
     def __init__(self, model: type[A]) -> None:
         self.model = model
-        self._zoned = "AwareDatetime" in repr([field.annotation for field in model.model_fields.values()])
 
     def __call__(self, arguments: Any) -> A:
         if not isinstance(arguments, dict):
@@ -77,10 +78,10 @@ class Parser(Generic[A]):
             parsed = self.model.model_validate_json(to_json(clean(arguments), serialize_unknown=True), strict=True)
         except ValidationError as error:
             raise BadArguments(" ".join(self._explain(problem) for problem in error.errors()[:8])) from None
-        for name, moment in _moments(parsed, ""):
+        for name, field, moment in _moments(parsed, "", FieldInfo()):
             if isinstance(moment, date) and not 1900 <= moment.year <= 2200:
                 raise BadArguments(f"{name}: the year must be from 1900 to 2200.")
-            if isinstance(moment, datetime | time) and moment.tzinfo is not None and not self._zoned:
+            if isinstance(moment, datetime | time) and moment.tzinfo is not None and not _needs_offset(field):
                 raise BadArguments(f"{name}: give the local time, with no Z or offset.")
         return parsed
 
@@ -91,16 +92,25 @@ class Parser(Generic[A]):
         return f"{where}: {problem['msg'].removeprefix('Value error, ')}."
 
 
-def _moments(value: Any, name: str) -> Iterator[tuple[str, date | time]]:
+def _moments(value: Any, name: str, field: FieldInfo) -> Iterator[tuple[str, FieldInfo, date | time]]:
+    """Each date and time in a value, with the name and declaration of the innermost field that holds it."""
     if isinstance(value, date | time):
-        yield name, value
+        yield name, field, value
     elif isinstance(value, BaseModel):
-        for field, inner in vars(value).items():
-            if not isinstance(inner, str | int | None):
-                yield from _moments(inner, type(value).model_fields[field].alias or field)
-    elif isinstance(value, list | tuple | dict):
+        for key, declared in type(value).model_fields.items():
+            yield from _moments(getattr(value, key), declared.alias or key, declared)
+    elif isinstance(value, list | tuple | set | dict):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _moments(inner, name)
+            yield from _moments(inner, name, field)
+
+
+@cache
+def _needs_offset(field: FieldInfo) -> bool:
+    """Whether an AwareDatetime is part of the field's type."""
+    nodes: list[Any] = [TypeAdapter(field.rebuild_annotation()).core_schema]
+    for node in nodes:
+        nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list | tuple) else ()
+    return any(isinstance(node, dict) and node.get("tz_constraint") == "aware" for node in nodes)
 
 
 def input_schema(model: type[BaseModel]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import unknown
 from twentyfold_core.rules import Column, Table
 from twentyfold_servers.files.documents import FileValueError, Text, is_null, natural
-from twentyfold_servers.files.notation import Notation, read_time
+from twentyfold_servers.files.notation import Notation, read_time, refuse_doubtful_point
 
 _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "f", "off", "0"), False
@@ -121,6 +121,9 @@ def read_value(value: Any, column: Column, notation: Notation = _ALONE) -> Any:
             return value
     # A number that JSON or SQLite holds has no thousands separator.
     machine = not isinstance(value, str) or (isinstance(value, Text) and not value.line)
+    if isinstance(value, Text) and value.bare and not machine and notation.point == ",":
+        # A spreadsheet keeps to one notation, but YAML is typed, and one stray 3,50 must not make 1.250 a thousand.
+        refuse_doubtful_point(text)
     return _number(text, column, Notation(".") if machine else notation)
 
 

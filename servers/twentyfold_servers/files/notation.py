@@ -48,8 +48,7 @@ class Notation:
             elif mark == "." and places is None:
                 point = mark
             elif mark == "." or places is None:
-                choice = f"{digits.replace(mark, '')} or {digits.replace(mark, '.').rstrip('0').rstrip('.')}"
-                raise ValueError(f"{text!r} could be {choice}. Write it with no thousands separator.")
+                raise _either(text, digits, mark)
         elif not (_UNGROUPED.fullmatch(digits) or _GROUPED.fullmatch(digits)) or point == "":
             raise ValueError(f"{text[:60]!r} is not a number.")
         whole, _, fraction = digits.rpartition(point) if point else (digits, "", "")
@@ -97,7 +96,20 @@ class Notation:
 _Date = date
 
 
+def refuse_doubtful_point(text: str) -> None:
+    """Raise ValueError for a number such as 1.250, whose point may be a thousands separator."""
+    digits = _digits(text)[1]
+    if "." in digits and _EITHER.fullmatch(digits):
+        raise _either(text, digits, ".")
+
+
+def _either(text: str, digits: str, mark: str) -> ValueError:
+    choice = f"{digits.replace(mark, '')} or {digits.replace(mark, '.').rstrip('0').rstrip('.')}"
+    return ValueError(f"{text!r} could be {choice}. Write it with no thousands separator.")
+
+
 def read_time(text: str) -> time:
+    """A time of day, on the 24-hour or the 12-hour clock. Raises ValueError."""
     clock = re.sub(r" ?UTC$| (?=[-+Z])", lambda found: "Z" if "U" in found[0] else "", _plain(text))
     if (found := _TWELVE_HOURS.fullmatch(clock)) and 1 <= int(found[1]) <= 12:
         clock = f"{int(found[1]) % 12 + 12 * (found[3] in 'pP')}{found[2] or ':00'}"

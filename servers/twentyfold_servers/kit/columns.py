@@ -8,10 +8,10 @@ from typing import Annotated, Any, ClassVar, get_args
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, WithJsonSchema
 from sqlalchemy.orm import DeclarativeBase, registry
-from sqlalchemy.sql import operators
 
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.rules import Column, ColumnType, Compare, Table
+from twentyfold_servers.sqlite.money import Cents
 
 _CENT = Decimal("0.01")
 _MAX_MONEY = Decimal(10) ** 12
@@ -40,27 +40,6 @@ class View(BaseModel):
     """What a tool shows of a row: `OrderView.model_validate(order)`."""
 
     model_config = ConfigDict(from_attributes=True, defer_build=True)
-
-
-class Cents(sa.TypeDecorator[Decimal]):
-    """A Decimal in Python and whole cents in the database, so that SQL sums and comparisons are exact."""
-
-    impl = sa.Integer
-    cache_ok = True
-
-    def process_bind_param(self, value: Decimal | None, dialect: sa.Dialect) -> int | None:
-        if value is None:
-            return None
-        scaled = Decimal(value) * 100
-        if scaled != int(scaled):
-            raise ValueError(f"{value!r} is not a whole number of cents; round it with cents()")
-        return int(scaled)
-
-    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Decimal | None:
-        return None if value is None else Decimal(str(value)).scaleb(-2)
-
-    def coerce_compared_value(self, op: Any, value: Any) -> Any:
-        return sa.Integer() if op in (operators.mul, operators.truediv, operators.floordiv) else self
 
 
 def compared(how: Compare) -> dict[str, Compare]:
@@ -105,8 +84,11 @@ class Model(DeclarativeBase):
             # Each domain gets a registry of its own, so that two domains can both have a Customer.
             cls.metadata = vars(cls).get("metadata") or sa.MetaData()
             types = {**_TYPES, **vars(cls).get("type_annotation_map", {})}
-            cls.registry = cls._sa_registry = registry(metadata=cls.metadata, type_annotation_map=types)
-            cls.__abstract__ = True
+            cls.registry = registry(metadata=cls.metadata, type_annotation_map=types)
+            cls.type_annotation_map = None  # type: ignore[assignment]
+            # SQLAlchemy takes a class's own registry only if the class is a direct child of DeclarativeBase.
+            after = cls.__bases__.index(Model) + 1
+            cls.__bases__ = (*cls.__bases__[:after], DeclarativeBase, *cls.__bases__[after:])
         super().__init_subclass__(**options)
         if isinstance(table := vars(cls).get("__table__"), sa.Table):
             table.info.update(system=cls.__system__, prefix=cls.__prefix__, append_only=cls.__append_only__)
@@ -128,6 +110,7 @@ _KINDS: tuple[tuple[type, ColumnType], ...] = (
 
 
 def describe(tables: Iterable[sa.Table], *, rename_ids: bool = True) -> dict[str, Table]:
+    """The tables as the grader knows them. With `rename_ids`, new rows match whatever ids they were given."""
     return {
         table.name: Table(
             columns={column.name: _describe(column) for column in table.columns if column.computed is None},

@@ -1,6 +1,7 @@
 """What a tool gets: the database, the clock and new ids."""
 
 import re
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from typing import Any, TypeVar
 
@@ -23,6 +24,8 @@ class Context:
         """The session's clock. Within a conversation, only `wait` moves it."""
         self.sent: Any = {}
         """The call's arguments as they came, where 2.0 is not yet 2."""
+        self.articles: Mapping[str, str] = {}
+        """In a tool, the articles of the domain that serves it, which may extend the one that declared it."""
         self._last_ids: dict[type[Model], int] = {}
 
     @property

@@ -1,5 +1,6 @@
 """What an author declares of a domain. Nothing here opens a database or reads a task."""
 
+import copy
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -73,7 +74,10 @@ class Declarations:
         self.topics = {**base.topics, **self.topics}
         self.articles = {**base.articles, **self.articles}
         self.metadata = [*base.metadata, *self.metadata]
-        self.functions, self.unlisted = dict(base.functions), dict(base.unlisted)
+        self.functions = {name: copy.copy(tool) for name, tool in base.functions.items()}
+        self.unlisted = dict(base.unlisted)
+        for tool in self.functions.values():
+            tool.articles = self.articles
         self.user_tools, self.world_functions = dict(base.user_tools), list(base.world_functions)
         self.invariants = list(base.invariants)
         self._inherited = set(base.functions)
@@ -92,7 +96,7 @@ class Declarations:
         """
 
         def register(function: F) -> F:
-            tool = Tool(function, read_only=read_only)
+            tool = Tool(function, self.articles, read_only=read_only)
             self._claim(tool.name)
             self.functions[tool.name] = tool
             if verifies:
@@ -122,7 +126,7 @@ class Declarations:
         return function
 
     def _unlist(self, function: Callable[..., Any]) -> str:
-        tool = Tool(function, read_only=False)
+        tool = Tool(function, self.articles, read_only=False)
         self._inherited.discard(tool.name)
         self._claim(tool.name)
         self.unlisted[tool.name] = tool

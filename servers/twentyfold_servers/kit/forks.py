@@ -16,7 +16,7 @@ from twentyfold_servers.backend import Fork, Outcome
 from twentyfold_servers.kit.context import Context
 from twentyfold_servers.kit.tools import Tool
 from twentyfold_servers.sqlite.copies import Copy
-from twentyfold_servers.sqlite.pool import Pool
+from twentyfold_servers.sqlite.pool import Journal, Pool
 
 Invariant = Callable[[Context], Iterable[str]]
 
@@ -24,16 +24,16 @@ Invariant = Callable[[Context], Iterable[str]]
 def transact(tool: Tool, arguments: Any, copy: Copy, ctx: Context) -> Outcome:
     """Run one call on a copy, all or nothing."""
     keep, began = False, ctx.now
-    ctx.sent = arguments
+    ctx.sent, ctx.articles = arguments, tool.articles
     copy.begin()
     try:
         result = tool.run(ctx, tool.parse(arguments))
+        # First, since a commit flushes and runs listeners. It reaches no further than the call's savepoint.
+        ctx.db.commit()
         changes = copy.changes()
         if tool.read_only and ctx.now != began:
             raise DomainBug("it is read-only, but moved the clock")
         _hold_to_declarations(tool, changes, copy)
-        if ctx.db.in_transaction():
-            ctx.db.commit()
         keep = True
         clock = None if ctx.now == began else ctx.now
         return Outcome(result, empty=tool.read_only and _is_nothing(result), changes=changes, clock=clock)
@@ -45,8 +45,8 @@ def transact(tool: Tool, arguments: Any, copy: Copy, ctx: Context) -> Outcome:
         # A sum or a date that runs off the end is the agent's doing, and must not turn its failure into an error.
         if isinstance(error.orig if isinstance(error, StatementError) else error, OverflowError):
             return Outcome(f"Bad arguments for {tool.name}. A number or date is out of range.", "arguments")
-        place = raised_at(error, tool.function)
-        raise DomainBug(f"The tool {tool.name} raised {type(error).__name__}: {error}{place}") from error
+        said = f"{copy.db.refusal} {error}".lstrip() + raised_at(error, tool.function)
+        raise DomainBug(f"The tool {tool.name} raised {type(error).__name__}: {said}") from error
     finally:
         if not keep:
             ctx.db.rollback()
@@ -68,11 +68,13 @@ def _is_nothing(result: Any) -> bool:
 
 
 class PooledFork(Fork):
+    """A fork that is only a journal between calls."""
+
     def __init__(
         self, pool: Pool, tools: Mapping[str, Tool], invariants: Sequence[Invariant], start: Sequence[Change]
     ) -> None:
         self._pool, self._tools, self._invariants = pool, tools, invariants
-        self._journal: list[Sequence[Change]] = [start] if start else []
+        self._journal = Journal(start)
 
     def call(self, tool: str, arguments: Any, now: datetime) -> Outcome:
         with self._pool.lease(self._journal) as lease, Session(lease.connection, expire_on_commit=False) as db:
@@ -82,7 +84,7 @@ class PooledFork(Fork):
 
     def restore(self, changes: Sequence[Change]) -> None:
         if changes:
-            self._journal.append(changes)
+            self._journal.batches.append(changes)
 
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         with self._pool.lease(self._journal) as lease:

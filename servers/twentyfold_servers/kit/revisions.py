@@ -17,7 +17,7 @@ from alembic.operations import ops
 
 from twentyfold_core.errors import InputError
 from twentyfold_servers.author_errors import authors_code
-from twentyfold_servers.kit.columns import Cents
+from twentyfold_servers.sqlite.money import Cents
 
 _NAMES = {"fk": "fk_%(table_name)s_%(column_0_N_name)s", "uq": "uq_%(table_name)s_%(column_0_N_name)s"}
 

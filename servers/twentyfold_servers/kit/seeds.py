@@ -17,7 +17,8 @@ from twentyfold_core.rules import Table
 from twentyfold_core.values import portable
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.files.documents import reading
-from twentyfold_servers.kit.columns import Cents, cents
+from twentyfold_servers.kit.columns import cents
+from twentyfold_servers.sqlite.money import Cents
 from twentyfold_servers.sqlite.seed_files import SQLITE, load_seed, seed_files
 
 
@@ -39,6 +40,7 @@ def build_seed(
         from twentyfold_servers.kit.revisions import build_tables, drift
 
         with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("PRAGMA user_version = 0")  # A database that was never written to cannot be serialized.
             build_tables(db, revisions, metadata)
             _require_columns(db, tables, revisions)
             try:

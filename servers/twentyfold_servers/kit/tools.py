@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, get_type_hints
 
@@ -17,8 +17,10 @@ from twentyfold_servers.kit.context import Context
 
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], *, read_only: bool) -> None:
-        self.function = function
+    """A function of a domain, with the schema and the parser that its annotations give."""
+
+    def __init__(self, function: Callable[..., Any], articles: Mapping[str, str], *, read_only: bool) -> None:
+        self.function, self.articles = function, articles
         self.name = function.__name__
         self.read_only = read_only
         if self.name in SESSION_TOOLS or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", self.name):
@@ -39,14 +41,16 @@ class Tool:
 
     @cached_property
     def spec(self) -> ToolSpec:
+        """What the agent is shown."""
         description = inspect.getdoc(self.function) or ""
         return ToolSpec(self.name, description, input_schema(self._parser.model), self.read_only)
 
     def parse(self, arguments: Any) -> dict[str, Any]:
-        """Raises BadArguments."""
+        """The function's keyword arguments, from what an agent sent. Raises BadArguments."""
         return vars(self._parser(arguments))
 
     def run(self, ctx: Context, arguments: dict[str, Any]) -> Any:
+        """Call the function, and give its result as JSON values."""
         result = self.function(ctx, **arguments)
         ctx.db.flush()
         return to_jsonable_python(result, bytes_mode="hex", inf_nan_mode="strings")

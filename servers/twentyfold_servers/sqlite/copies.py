@@ -8,23 +8,11 @@ from typing import Any, TypeAlias
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import Table
 from twentyfold_core.session import Change
+from twentyfold_servers.sqlite.guard import OURS, GuardedConnection
 from twentyfold_servers.sqlite.statements import Identity, Native, Statements, quoted
 
 _Place: TypeAlias = tuple[str, Identity]
 _MAX_PASSES = 8
-
-
-class _Connection(sqlite3.Connection):
-    """A tool's commit and rollback reach no further than its own call."""
-
-    in_call = False
-
-    def commit(self) -> None:
-        pass
-
-    def rollback(self) -> None:
-        if self.in_call and self.in_transaction:
-            self.execute("ROLLBACK TO call")
 
 
 class Copy:
@@ -38,9 +26,9 @@ class Copy:
         self.database = database
         self.tables = {name: Statements(name, table) for name, table in tables.items()}
         self.db = sqlite3.connect(
-            ":memory:", isolation_level=None, check_same_thread=False, factory=_Connection, cached_statements=1024
+            ":memory:", isolation_level=None, check_same_thread=False, factory=GuardedConnection, cached_statements=1024
         )
-        self.db.deserialize(seed)
+        sqlite3.Connection.deserialize(self.db, seed)
         # Without recursive triggers, INSERT OR REPLACE would delete rows unseen.
         self.db.executescript("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON; PRAGMA recursive_triggers = ON")
         self._touched: dict[_Place, Native | None] = {}
@@ -52,7 +40,10 @@ class Copy:
         self._triggers = {
             name: sql for kind, name, sql in schema if kind == "trigger" and not any(i in sql for i in indexes)
         }
+        self._counted = [name for kind, name, sql in schema if kind == "table" and "AUTOINCREMENT" in sql.upper()]
         self.db.execute("BEGIN")
+        self.db.guard(tables, indexes)
+        self._writes = self.db.total_changes
 
     def _watch(self) -> None:
         watched = list(self.tables.values())
@@ -65,64 +56,97 @@ class Copy:
         def arrived(index: int, *identity: Any) -> None:
             self._touched.setdefault((watched[index].name, identity), None)
 
-        self.db.create_function("twentyfold_leaving", -1, leaving)
-        self.db.create_function("twentyfold_arrived", -1, arrived)
+        self.db.create_function(f"{OURS}_leaving", -1, leaving)
+        self.db.create_function(f"{OURS}_arrived", -1, arrived)
         for index, table in enumerate(watched):
             for event in ("BEFORE UPDATE", "BEFORE DELETE", "AFTER INSERT", "AFTER UPDATE"):
                 function, row = ("leaving", "OLD") if event.startswith("BEFORE") else ("arrived", "NEW")
                 identity = ", ".join(f"{row}.{column}" for column in table.identity)
                 self.db.execute(
-                    f'CREATE TEMP TRIGGER "twentyfold {index} {event}" {event} ON main.{table.sql_name} '
-                    f"BEGIN SELECT twentyfold_{function}({index}, {identity}); END"
+                    f'CREATE TEMP TRIGGER "{OURS} {index} {event}" {event} ON main.{table.sql_name} '
+                    f"BEGIN SELECT {OURS}_{function}({index}, {identity}); END"
                 )
 
     @property
-    def intact(self) -> bool:
-        """False once a statement such as INSERT OR ROLLBACK has ended the session's transaction."""
-        return self.db.in_transaction
+    def is_reusable(self) -> bool:
+        """Whether `reset` makes it equal to a new copy. A statement such as INSERT OR ROLLBACK ends the transaction."""
+        return self.db.in_transaction and not self.db.spent
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing has been written since the last call or replay, as through a connection that a tool kept."""
+        return self.db.total_changes == self._writes
 
     def reset(self) -> None:
+        """Go back to the seed."""
         self.db.in_call = False
-        if self.db.in_transaction:
-            self.db.execute("ROLLBACK")
-        self.db.execute("BEGIN")
+        self.db.own("ROLLBACK")
+        self.db.own("BEGIN")
 
     def begin(self) -> None:
+        """Start a call."""
         self._touched.clear()
-        self.db.execute("SAVEPOINT call")
-        self.db.in_call = True
+        self.db.own(f"SAVEPOINT {OURS}")
+        self.db.in_call, self.db.refusal = True, ""
 
     def changes(self) -> list[Change]:
         """What the call has changed so far, in the order in which it first touched each row."""
-        if not self.intact:
-            raise DomainBug("The tool ended the session's transaction.")
-        # Releasing a savepoint does not check deferred keys.
-        if self._touched and self._defers and (broken := self.db.execute("PRAGMA foreign_key_check").fetchall()):
-            raise DomainBug(f"The call leaves a row of {broken[0][0]} pointing at no row of {broken[0][2]}.")
+        # Releasing a savepoint does not check deferred keys, and a PRAGMA may have deferred them all.
+        if self._touched and (self._defers or self.db.spent):
+            self._check_keys("PRAGMA foreign_key_check", "The call leaves a row of {} pointing at no row of {}.")
         changes = []
         for (name, identity), old in self._touched.items():
             table = self.tables[name]
             if (new := table.read(self.db, identity)) != old:
+                for column, value in (new or {}).items():
+                    if isinstance(value, float) and table.table.columns[column].type == "money":
+                        raise DomainBug(f"{name}.{column} is set to {value} cents. Round it in Python with cents().")
                 before, after = old and table.portable(old), new and table.portable(new)
                 key = table.table.key_of(after or before or {})
                 changes.append(Change(database=self.database, table=name, key=key, before=before, after=after))
         return changes
 
-    def end(self, *, keep: bool) -> None:
-        self.db.in_call = False
-        if self.intact:
-            if not keep:
-                self.db.execute("ROLLBACK TO call")
-            self.db.execute("RELEASE call")
+    def _check_keys(self, pragma: str, message: str) -> None:
+        if broken := self.db.own(pragma):
+            raise DomainBug(message.format(broken[0][0], broken[0][2]))
 
-    def replay(self, batches: Sequence[Sequence[Change]]) -> None:
-        """Apply the changes of some calls, one batch a call."""
-        for name in self._triggers:
-            self.db.execute(f"DROP TRIGGER {quoted(name)}")
-        for batch in batches:
-            self._apply(batch)
-        for sql in self._triggers.values():
-            self.db.execute(sql)
+    def end(self, *, keep: bool) -> None:
+        """End a call, and keep or undo what it wrote."""
+        self.db.in_call = False
+        try:
+            if not keep:
+                self.db.own(f"ROLLBACK TO {OURS}")
+            self.db.own(f"RELEASE {OURS}")
+        except sqlite3.Error as error:
+            self.db.spent = True
+            if keep:
+                raise DomainBug(f"The call ended its transaction, or left a write unfinished: {error}.") from None
+        self._writes = self.db.total_changes
+
+    def replay(self, batches: Sequence[Sequence[Change]], highest_keys: Mapping[str, int] | None = None) -> None:
+        """Apply the changes of some calls, one batch a call. `highest_keys` has the last key that each table gave."""
+        if any(batches):
+            for name in self._triggers:
+                self.db.own(f"DROP TRIGGER {quoted(name)}")
+            for batch in batches:
+                self._apply(batch)
+            for sql in self._triggers.values():
+                self.db.own(sql)
+        for name, key in (highest_keys or {}).items():
+            if name in self._counted:
+                given = self.db.own("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", name)
+                self.db.own("INSERT INTO sqlite_sequence VALUES (?, ?)", name, *max([(key,), *given]))
+        self._writes = self.db.total_changes
+
+    def as_file(self) -> bytes:
+        """The bytes of a SQLite file that holds these rows. The copy cannot be reset afterwards."""
+        self.db.own("COMMIT")
+        return self.db.serialize()
+
+    def close(self) -> None:
+        """Free the copy's memory."""
+        self.db.in_call = False
+        sqlite3.Connection.close(self.db)
 
     def _apply(self, batch: Sequence[Change]) -> None:
         self._touched.clear()
@@ -130,28 +154,29 @@ class Copy:
         try:
             for (name, identity), row in targets.items():
                 self.tables[name].write(self.db, identity, row, "ABORT")
-            if not self._astray(targets):
+            if not self._mismatched(targets):
                 return
         except sqlite3.IntegrityError:
             pass
         # A call's net changes need not be valid one at a time: two rows may swap a unique value, or a cascade may
         # hit a row that the call had moved away. So write until every row that was touched is as it should be.
-        self.db.execute("PRAGMA defer_foreign_keys = ON")
+        self.db.own("PRAGMA defer_foreign_keys = ON")
         try:
             for _ in range(_MAX_PASSES):
-                if not (astray := self._astray(targets)):
+                if not (mismatched := self._mismatched(targets)):
                     break
-                for (name, identity), row in astray.items():
+                for (name, identity), row in mismatched.items():
                     self.tables[name].write(self.db, identity, row, "REPLACE")
             else:
-                raise DomainBug(f"The rows of {', '.join(sorted({name for name, _ in astray}))} break a constraint.")
+                raise DomainBug(
+                    f"The rows of {', '.join(sorted({name for name, _ in mismatched}))} break a constraint."
+                )
             for name in {name for name, _ in targets}:
-                if broken := self.db.execute(f"PRAGMA foreign_key_check({quoted(name)})").fetchall():
-                    raise DomainBug(f"A row of {name} points at no row of {broken[0][2]}.")
+                self._check_keys(f"PRAGMA foreign_key_check({quoted(name)})", "A row of {} points at no row of {}.")
         except sqlite3.IntegrityError as error:
             raise DomainBug(f"The rows break a constraint: {error}.") from error
         finally:
-            self.db.execute("PRAGMA defer_foreign_keys = OFF")
+            self.db.own("PRAGMA defer_foreign_keys = OFF")
 
     def _targets(self, batch: Sequence[Change]) -> dict[_Place, Native | None]:
         targets: dict[_Place, Native | None] = {}
@@ -171,10 +196,11 @@ class Copy:
             targets[table.name, identity] = row and {**row, **dict(zip(table.table.key, identity, strict=False))}
         return targets
 
-    def _astray(self, targets: Mapping[_Place, Native | None]) -> dict[_Place, Native | None]:
-        astray = {}
+    def _mismatched(self, targets: Mapping[_Place, Native | None]) -> dict[_Place, Native | None]:
+        """The rows that are not as the batch wants them, or that it disturbed, with what each should hold."""
+        mismatched = {}
         for (name, identity), wanted in {**self._touched, **targets}.items():
             found = self.tables[name].read(self.db, identity)
             if (found is None) != (wanted is None) or (found and wanted and not wanted.items() <= found.items()):
-                astray[name, identity] = wanted
-        return astray
+                mismatched[name, identity] = wanted
+        return mismatched

@@ -1,28 +1,57 @@
 """A bounded pool of copies of one seed, on one SQLAlchemy Engine."""
 
-import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from random import Random
 
 import sqlalchemy as sa
 
+from twentyfold_core.effects import net_effects
 from twentyfold_core.rules import Table
 from twentyfold_core.session import Change
 from twentyfold_servers.sqlite.copies import Copy
+from twentyfold_servers.sqlite.money import MoneyCompiler
 
-_MAX_COPIES = 16
 _MAX_BYTES = 64 * 2**20
+_BYTES_BESIDE_SEED = 2**18
+"""About what a copy's triggers and prepared statements take."""
+
+
+@dataclass(eq=False)
+class Journal:
+    """What a fork holds beyond the seed: the task's rows, and the changes of each call since."""
+
+    start: Sequence[Change] = ()
+    batches: list[Sequence[Change]] = field(default_factory=list)
+    highest_keys: dict[str, int] = field(default_factory=dict)
+    """By table, the highest integer key that a folded call used. AUTOINCREMENT must not give it again."""
+
+    def fold(self) -> None:
+        """Make one batch of all, so that restoring a copy costs by the net effects and not by the number of calls."""
+        if len(self.batches) < 2:
+            return
+        changes = [change for batch in self.batches for change in batch]
+        for change in changes:
+            match list((change.key or {}).values()):
+                case [int(key)]:
+                    self.highest_keys[change.table] = max(key, self.highest_keys.get(change.table, key))
+        # Sorted by when each row was made, which is the order that a query with no ORDER BY finds them in.
+        effects = sorted(net_effects(enumerate([change] for change in changes)), key=lambda effect: effect.call)
+        net = [Change(database=e.database, table=e.table, key=e.key, before=e.before, after=e.after) for e in effects]
+        self.batches = [net]
 
 
 @dataclass(slots=True, eq=False)
 class Lease:
+    """A copy, and a SQLAlchemy connection to it."""
+
     copy: Copy
     connection: sa.Connection
-    journal: list[Sequence[Change]] | None = None
-    """The journal that the copy stands at, known by identity."""
+    raw: sa.PoolProxiedConnection
     applied: int = 0
+    """How many batches of its journal the copy holds."""
 
 
 class Pool:
@@ -30,59 +59,68 @@ class Pool:
 
     def __init__(self, database: str, tables: Mapping[str, Table], seed: bytes, size: int | None = None) -> None:
         self._database, self._tables, self._seed = database, tables, seed
-        self._size = size or max(1, min(_MAX_COPIES, _MAX_BYTES // len(seed)))
-        self._idle: list[Lease] = []
-        self._lock = threading.Lock()
-        self._next = threading.local()
-        self._engine = sa.create_engine("sqlite://", creator=self._connection, poolclass=sa.NullPool)
+        self._size = size or max(1, _MAX_BYTES // (len(seed) + _BYTES_BESIDE_SEED))
+        self._held: dict[Journal, Lease] = {}
+        """The idle copies of open forks, by the journal that was last applied to each."""
+        self._free: list[Lease] = []
+        self._lock, self._rng = threading.Lock(), Random(0)
+        made = self._made = threading.local()
+        self._engine = sa.create_engine("sqlite://", creator=lambda: vars(made).pop("db"), poolclass=sa.NullPool)
+        self._engine.dialect.statement_compiler = MoneyCompiler
 
-    def _connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection = self._next.__dict__.pop("connection")
-        return connection
-
-    def _take(self, journal: list[Sequence[Change]]) -> Lease:
+    def _take(self, journal: Journal) -> tuple[Lease, bool]:
+        """A copy, and whether it is the one that this journal had last."""
         with self._lock:
-            lease = next((idle for idle in self._idle if idle.journal is journal), None)
-            lease = lease or next((idle for idle in self._idle if idle.journal is None), None)
-            if lease is None and len(self._idle) >= self._size:
-                lease = self._idle[0]
-            if lease is not None:
-                self._idle.remove(lease)
-                return lease
+            if journal in self._held:
+                return self._held.pop(journal), True
+            if self._free:
+                return self._free.pop(), False
+            if len(self._held) >= self._size:
+                # Not the oldest: when sessions take turns, that is always the one which is needed next.
+                return self._held.pop(self._rng.choice(list(self._held))), False
         copy = Copy(self._database, self._tables, self._seed)
-        self._next.connection = copy.db
-        return Lease(copy, self._engine.connect())
+        self._made.db = copy.db
+        connection = self._engine.connect()
+        copy.db.spent = False  # The functions that SQLAlchemy has just added are on every copy.
+        return Lease(copy, connection, connection.connection), False
 
     @contextmanager
-    def lease(self, journal: list[Sequence[Change]] | None = None) -> Iterator[Lease]:
+    def lease(self, journal: Journal | None = None) -> Iterator[Lease]:
         """A copy that holds the seed with `journal` applied. Append to the journal whatever is kept on it."""
-        journal = [] if journal is None else journal
-        lease = self._take(journal)
-        standing, lease.journal = lease.journal, None
+        wanted = journal or Journal()
+        lease, is_own = self._take(wanted)
+        holder = None
         try:
-            if standing is not journal:
+            if not (is_own and lease.copy.is_settled):
+                wanted.fold()
                 lease.copy.reset()
-                lease.applied = 0
-            if lease.applied < len(journal):
-                lease.copy.replay(journal[lease.applied :])
+                lease.copy.replay([wanted.start, *wanted.batches], wanted.highest_keys)
+            elif lease.applied < len(wanted.batches):
+                lease.copy.replay(wanted.batches[lease.applied :])
+            # A new one each time, since a tool may leave options and listeners on it.
+            lease.connection = sa.Connection(self._engine, lease.raw)
+            lease.raw.info.clear()
             yield lease
-            if lease.copy.intact:
-                lease.journal, lease.applied = journal, len(journal)
+            holder, lease.applied = journal, len(wanted.batches)
         finally:
-            with self._lock:
-                self._idle.append(lease)
-                # Busy moments may leave more copies than the bound. One spare saves making them again and again.
-                surplus = self._idle.pop(0) if len(self._idle) > self._size + 1 else None
-            if surplus is not None:
-                surplus.connection.close()
+            self._give_back(lease, holder)
 
-    def release(self, journal: list[Sequence[Change]]) -> None:
+    def _give_back(self, lease: Lease, holder: Journal | None) -> None:
+        with self._lock:
+            # Busy moments may leave more copies than the bound. One spare saves making them again and again.
+            if not lease.copy.is_reusable or len(self._held) + len(self._free) > self._size:
+                lease.copy.close()
+            elif holder is None:
+                self._free.append(lease)
+            else:
+                self._held[holder] = lease
+
+    def release(self, journal: Journal) -> None:
         """Say that a fork is done, so that its copy is reused first."""
         with self._lock:
-            for lease in self._idle:
-                if lease.journal is journal:
-                    lease.journal = None
+            if journal in self._held:
+                self._free.append(self._held.pop(journal))
 
     def __del__(self) -> None:
-        for lease in self._idle:
-            lease.copy.db.close()
+        for lease in (*self._held.values(), *self._free):
+            lease.copy.close()

@@ -9,8 +9,11 @@ from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
 from twentyfold_servers.kit.forks import PooledFork
+from twentyfold_servers.sqlite.copies import Copy
 from twentyfold_servers.sqlite.pool import Pool
 
+# SQLAlchemy warns of a tool that closes its connection.
+pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
 KEYS, NAMES = st.integers(1, 3), st.sampled_from("abc")
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)
 
@@ -43,7 +46,32 @@ STATEMENTS = st.one_of(
     shaped("DELETE FROM marks WHERE rowid = (SELECT max(rowid) FROM marks WHERE mark = {})", KEYS),
     st.sampled_from(["commit", "refuse"]),
 )
-CALLS = st.lists(st.lists(STATEMENTS, min_size=1, max_size=5), min_size=1, max_size=5)
+MISDEEDS = [
+    *("COMMIT", "END", "ROLLBACK", "BEGIN", "VACUUM", "ANALYZE", "ATTACH ':memory:' AS other"),
+    *("SAVEPOINT call", "RELEASE call", "ROLLBACK TO call", "INSERT OR ROLLBACK INTO ledger VALUES (1, 'again')"),
+    *("CREATE TABLE extra (a)", "DROP TABLE marks", "ALTER TABLE marks ADD b", "DROP TRIGGER noted"),
+    *("CREATE UNIQUE INDEX once ON pets (name)", "INSERT INTO hidden VALUES (1)", "UPDATE sqlite_sequence SET seq = 9"),
+    *("CREATE TEMP TABLE scratch (a UNIQUE)", "CREATE TEMP TABLE Marks (mark)", "CREATE TABLE temp.marks (mark)"),
+    "CREATE TEMP VIEW owners AS SELECT 1",
+    "CREATE TEMP TRIGGER quiet AFTER INSERT ON marks BEGIN SELECT RAISE(IGNORE); END",
+    *(f"PRAGMA {name} = ON" for name in ("query_only", "writable_schema", "case_sensitive_like", "defer_foreign_keys")),
+    *("PRAGMA recursive_triggers = OFF", "PRAGMA foreign_keys = OFF", "PRAGMA user_version = 7"),
+    *("rollback", "close", "invalidate", "autocommit", "executescript", "cursor script", "function", "collation"),
+    *("row factory", "no authorizer", "blob", "listener", "with", "drop triggers", "write at commit"),
+]
+STATEMENTS |= st.sampled_from(["INSERT INTO tickets VALUES (NULL)", "SELECT * FROM json_each('[1]')"])
+MISBEHAVING = shaped("{}{}", st.sampled_from(["", "try "]), st.sampled_from(MISDEEDS))
+# What a session could notice of an earlier one, beside its rows.
+SURROUNDINGS = """
+SELECT upper('a'), 'a' LIKE 'A', (SELECT count(*) FROM hidden), (SELECT group_concat(sql) FROM sqlite_master),
+    (SELECT count(*) FROM sqlite_temp_master), (SELECT count(*) FROM pragma_database_list), *
+FROM pragma_query_only, pragma_recursive_triggers, pragma_foreign_keys, pragma_defer_foreign_keys, pragma_user_version
+"""
+CALLS = st.lists(
+    st.lists(st.integers(0, 3).flatmap(lambda n: STATEMENTS if n else MISBEHAVING), min_size=1, max_size=5),
+    min_size=1,
+    max_size=5,
+)
 
 
 def new_pool(domain, size=1):
@@ -100,6 +128,78 @@ def test_a_reused_fork_equals_a_new_one(vet, earlier, calls):
         # The pool has one copy, so this takes it away between calls.
         assert state(vet, other) == left
     assert state(vet, reused) == state(vet, new)
+    assert peek(vet, reused, SURROUNDINGS) == peek(vet, fork_of(vet), SURROUNDINGS)
+
+
+def peek(domain, fork, statement):
+    return fork.call("peek", {"statement": statement}, domain.now).result
+
+
+@pytest.mark.parametrize("misdeed", MISDEEDS)
+def test_no_tool_reaches_another_session_or_hides_a_write(vet, misdeed):
+    fresh = fork_of(vet)
+    seed, surroundings = state(vet, fresh), peek(vet, fresh, SURROUNDINGS)
+    after = ["try SAVEPOINT again", "INSERT INTO marks VALUES (4)", "INSERT OR REPLACE INTO owners (name) VALUES ('b')"]
+    for statements in ([misdeed], [f"try {misdeed}", *after], [f"try {misdeed}", *after, "refuse"]):
+        pool, rebuilt = new_pool(vet), fork_of(vet)
+        first = fork_of(vet, pool)
+        for changes in play(vet, first, [["UPDATE owners SET score = 30"], statements]):
+            rebuilt.restore(changes)
+        assert rebuilt.rows("owners", {"id": 1})[0]["score"] == 30
+        assert state(vet, first) == state(vet, rebuilt)
+        first.close()
+        second = fork_of(vet, pool)
+        assert (state(vet, second), peek(vet, second, SURROUNDINGS)) == (seed, surroundings)
+
+
+def test_a_temporary_table_and_a_savepoint_work_within_a_call(vet):
+    fork = fork_of(vet)
+    scratch = ["CREATE TEMP TABLE t (a UNIQUE)", "INSERT INTO t VALUES (5)", "INSERT INTO marks SELECT a FROM t"]
+    undone = ["SAVEPOINT call", "DELETE FROM marks", "ROLLBACK TO call"]
+    for _ in range(2):
+        assert [change.after for change in run(vet, fork, *scratch, *undone).changes] == [{"mark": 5}]
+
+
+def test_a_connection_that_a_tool_kept_cannot_change_its_session_later(vet):
+    pool = new_pool(vet)
+    with pool.lease() as lease:
+        kept = lease.copy.db
+    fork = fork_of(vet, pool)
+    before = state(vet, fork)
+    kept.execute("DELETE FROM marks")
+    assert state(vet, fork) == before
+
+
+def test_a_restored_copy_keeps_its_search_index_and_its_used_keys(vet):
+    live, rebuilt = fork_of(vet), fork_of(vet)
+    calls = [
+        ["INSERT INTO owners (name) VALUES ('zed')"],
+        ["INSERT INTO tickets VALUES (NULL)"],
+        ["DELETE FROM tickets"],
+    ]
+    for changes in play(vet, live, calls):
+        rebuilt.restore(changes)
+    for fork in (live, rebuilt):
+        assert peek(vet, fork, "SELECT name FROM owners_fts('zed')") == [["zed"]]
+        assert run(vet, fork, "INSERT INTO tickets VALUES (NULL)").changes[0].key == {"id": 2}
+
+
+@pytest.mark.parametrize(("sessions", "writes", "copies", "rows_a_call"), [(17, 60, None, 0), (200, 4, 16, 1)])
+def test_sessions_that_take_turns_are_restored_by_net_effects(vet, monkeypatch, sessions, writes, copies, rows_a_call):
+    replayed, replay = [], Copy.replay
+
+    def counted(copy, batches, *more):
+        replayed.extend(change for batch in batches for change in batch)
+        replay(copy, batches, *more)
+
+    monkeypatch.setattr(Copy, "replay", counted)
+    pool = new_pool(vet, copies)
+    forks = [fork_of(vet, pool) for _ in range(sessions)]
+    for _ in range(writes):
+        for number, fork in enumerate(forks):
+            run(vet, fork, f"UPDATE owners SET score = coalesce(score, 0) + {number} WHERE id = 1")
+    assert len(replayed) <= sessions * writes * rows_a_call
+    assert [fork.rows("owners")[0]["score"] for fork in forks] == [number * writes for number in range(sessions)]
 
 
 def net(journal):
