@@ -2,6 +2,7 @@
 
 import re
 
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -11,5 +12,5 @@ def printable(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    """`text` without lone surrogates, which no encoder takes."""
-    return text.encode("utf-8", "replace").decode()
+    """`text` without lone surrogates, which no encoder takes, or NULs, which end a database's text early."""
+    return _UNSTORABLE.sub("\ufffd", text)

@@ -26,7 +26,7 @@ from twentyfold_proxy.user.base import UserFailed, UserPlayer
 from twentyfold_proxy.user.conversation import Conversation
 from twentyfold_proxy.user.personas import DifficultUser
 from twentyfold_proxy.user.scripted import ScriptedUser
-from twentyfold_servers.arguments import BadArguments, storable
+from twentyfold_servers.arguments import BadArguments, abridged
 from twentyfold_servers.backend import Backend, BrokenCall
 from twentyfold_servers.clock import call_tool, run_world_functions
 
@@ -112,8 +112,8 @@ class LiveSession:
 
     def call(self, tool: str, arguments: Any) -> Call:
         """Run a call and journal it. Nothing that an agent sends raises. After the end it is refused, and not kept."""
-        number, kept = len(self.calls) + 1, storable(arguments)
-        tool = storable(tool[:200])
+        number, kept = len(self.calls) + 1, abridged(arguments)
+        tool = abridged(tool[:200])
         if self.stop is not None:
             over = texts.ended(self.stop, standing=False)
             return Call(number=number, tool=tool, arguments=kept, result=over, error="refusal")
@@ -121,11 +121,11 @@ class LiveSession:
         try:
             fields = self._through_faults(tool, {} if arguments is None else arguments)
         except BadArguments as error:
-            fields = {"result": storable(f"Bad arguments for {tool}. {error}"), "error": "arguments"}
+            fields = {"result": abridged(f"Bad arguments for {tool}. {error}"), "error": "arguments"}
         except Exception as error:
             _LOG.error("%s failed in the task %s", tool, self.task.id, exc_info=error)
             ours = isinstance(error, DomainBug | UserFailed)
-            self.stop, self.error = "error", storable(str(error) if ours else f"{type(error).__name__}: {error}")
+            self.stop, self.error = "error", abridged(str(error) if ours else f"{type(error).__name__}: {error}")
             written = error.changes if isinstance(error, BrokenCall) else []
             fields = {"result": texts.BUG, "error": "bug", "changes": written}
         fields["conversation"] = self.conversation
@@ -160,7 +160,7 @@ class LiveSession:
         if tool in self.domain.tools:
             outcome = call_tool(self.fork.call, self.domain, tool, arguments, self.now)
             self.now = outcome.clock or self.now
-            result = storable(outcome.result) if outcome.error else outcome.result
+            result = abridged(outcome.result) if outcome.error else outcome.result
             fields = {"result": result, "text": outcome.text, "error": outcome.error}
             return {**fields, "empty": outcome.empty, "changes": outcome.changes}
         if tool not in SESSION_TOOLS:

@@ -1,7 +1,6 @@
 """Checking what an agent sends, so that no argument can reach a domain as a surprise."""
 
 import math
-import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from functools import cache
@@ -12,12 +11,12 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
 from twentyfold_core.errors import TwentyfoldError, unknown
+from twentyfold_core.printable import storable
 
 MAX_CHARACTERS = 50_000
 MAX_ITEMS = 1_000
 MAX_DEPTH = 16
 MAX_INTEGER = 2**53
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 A = TypeVar("A", bound=BaseModel)
 
@@ -32,7 +31,7 @@ def clean(value: Any, path: str = "", depth: int = 0) -> Any:
     if isinstance(value, str):
         if len(value) > MAX_CHARACTERS:
             raise BadArguments(f"{where}: text is limited to {MAX_CHARACTERS} characters.")
-        if _UNSTORABLE.search(value):
+        if storable(value) != value:
             raise BadArguments(f"{where}: text cannot hold a NUL or a lone surrogate.")
     elif isinstance(value, int | float) and not isinstance(value, bool):
         if abs(value) > MAX_INTEGER or math.isnan(value):
@@ -50,19 +49,19 @@ def clean(value: Any, path: str = "", depth: int = 0) -> Any:
     return value
 
 
-def storable(value: Any, depth: int = 0) -> Any:
-    """A likeness of anything that an agent sent, safe to journal and to print."""
+def abridged(value: Any, depth: int = 0) -> Any:
+    """Anything that an agent sent, cut to the limits so that it is safe to journal and to print."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value[:MAX_CHARACTERS])
+        return storable(value[:MAX_CHARACTERS])
     if isinstance(value, dict | list) and depth >= MAX_DEPTH:
         return "..."
     if isinstance(value, dict):
-        return {storable(str(name)): storable(inner, depth + 1) for name, inner in list(value.items())[:MAX_ITEMS]}
+        return {abridged(str(name)): abridged(inner, depth + 1) for name, inner in list(value.items())[:MAX_ITEMS]}
     if isinstance(value, list):
-        return [storable(item, depth + 1) for item in value[:MAX_ITEMS]]
+        return [abridged(item, depth + 1) for item in value[:MAX_ITEMS]]
     if value is None or (isinstance(value, int | float) and abs(value) <= MAX_INTEGER):
         return value
-    return "a huge integer" if isinstance(value, int) else storable(str(value))
+    return "a huge integer" if isinstance(value, int) else abridged(str(value))
 
 
 class Parser(Generic[A]):
@@ -111,30 +110,3 @@ def _needs_offset(field: FieldInfo) -> bool:
     for node in nodes:
         nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list | tuple) else ()
     return any(isinstance(node, dict) and node.get("tz_constraint") == "aware" for node in nodes)
-
-
-def input_schema(model: type[BaseModel]) -> dict[str, Any]:
-    """A JSON Schema that every client takes: no `$ref`, and no titles to pay for."""
-    schema = model.model_json_schema()
-    definitions = schema.pop("$defs", {})
-
-    def inline(node: Any, within: tuple[str, ...]) -> Any:
-        if isinstance(node, list):
-            return [inline(item, within) for item in node]
-        if not isinstance(node, dict):
-            return node
-        if "$ref" in node:
-            name = node["$ref"].rpartition("/")[2]
-            rest = {key: value for key, value in node.items() if key != "$ref"}
-            return {"type": "object"} if name in within else inline({**definitions[name], **rest}, (*within, name))
-        return {
-            key: {name: inline(inner, within) for name, inner in value.items()}
-            if key == "properties"
-            else value
-            if key in ("default", "const", "enum", "examples")
-            else inline(value, within)
-            for key, value in node.items()
-            if key not in ("title", "discriminator")
-        }
-
-    return {"properties": {}, **inline(schema, ())}

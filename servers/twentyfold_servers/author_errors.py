@@ -39,7 +39,7 @@ def raised_at(error: BaseException, function: object = None) -> str:
 
 
 def _is_authors(file: Path, folder: Path | None) -> bool:
-    if not file.is_file() or _OURS & {file.parent.name, file.parent.parent.name}:
+    if not file.is_file() or _OURS.intersection(file.parts[-4:]):
         return False
     libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
     shared = [library for library in libraries if file.is_relative_to(library)]

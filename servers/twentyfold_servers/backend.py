@@ -17,6 +17,8 @@ from twentyfold_core.task import Task, TaskVersion
 
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
+    """A tool as the agent is shown it."""
+
     name: str
     description: str
     schema: dict[str, Any]
@@ -25,6 +27,8 @@ class ToolSpec:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """What one call returned, and what it changed."""
+
     result: Any
     """A JSON value, or the text of an error."""
     error: Literal["refusal", "arguments"] | None = None
@@ -46,6 +50,8 @@ class BrokenCall(DomainBug):
 
 @dataclass(frozen=True, slots=True)
 class Seed:
+    """A database's starting rows, and a hash of what they were built from."""
+
     hash: str
     path: Path
     """A SQLite file."""
@@ -76,6 +82,8 @@ class Fork(ABC):
 
 
 class Backend(ABC):
+    """A domain as the proxy and `check` see it: texts, tools, tasks, and forks of its databases."""
+
     name: str
     policy: str
     articles: Mapping[str, str] = {}
@@ -94,27 +102,32 @@ class Backend(ABC):
 
     @property
     @abstractmethod
-    def now(self) -> datetime: ...
+    def now(self) -> datetime:
+        """The clock of a task that sets none."""
 
     @property
     @abstractmethod
-    def tools(self) -> Mapping[str, ToolSpec]: ...
+    def tools(self) -> Mapping[str, ToolSpec]:
+        """The tools that the agent can call, by name."""
 
     @property
     @abstractmethod
-    def rules(self) -> GradingRules: ...
+    def rules(self) -> GradingRules:
+        """What the grader must know of the tables."""
 
     @property
     @abstractmethod
     def seeds(self) -> Mapping[str, Seed]:
-        """By database."""
+        """The seed of each database, by its name."""
 
     @property
     @abstractmethod
-    def tasks(self) -> Mapping[str, Task]: ...
+    def tasks(self) -> Mapping[str, Task]:
+        """The domain's tasks, by id."""
 
     @abstractmethod
-    def fork(self, task: Task) -> Fork: ...
+    def fork(self, task: Task) -> Fork:
+        """A new fork that holds the seed and the task's rows."""
 
     @cached_property
     def defaults(self) -> Mapping[str, Row]:
@@ -122,6 +135,7 @@ class Backend(ABC):
         return {}
 
     def seed_files(self) -> dict[str, Path]:
+        """The SQLite file of each database's seed."""
         return {database: seed.path for database, seed in self.seeds.items()}
 
     @cached_property
@@ -133,6 +147,7 @@ class Backend(ABC):
         return seen, digest(self.rules.plain())
 
     def edition(self, task: Task) -> TaskVersion:
+        """The task, with hashes of what the agent can see and of what is expected."""
         seen, rules = self._hashes
         seeds = {database: seed.hash for database, seed in self.seeds.items()}
         return TaskVersion(
@@ -140,6 +155,7 @@ class Backend(ABC):
         )
 
     def starting_changes(self, task: Task) -> list[Change]:
+        """The task's rows, as changes to the seed."""
         return starting_changes(task, self.rules)
 
 

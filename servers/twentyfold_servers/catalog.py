@@ -12,6 +12,8 @@ from twentyfold_servers.discovery import installed, load
 
 @dataclass(frozen=True)
 class Catalog:
+    """The chosen tasks, and the domains that serve them."""
+
     domains: dict[str, Backend]
     tasks: dict[str, Task]
     """The chosen tasks, in order."""
@@ -49,9 +51,11 @@ class Catalog:
         return cls(kept, {task.id: task for task in chosen}, sources, named=bool(tasks))
 
     def task(self, task_id: str) -> Task:
+        """The chosen task with this id, or an error that suggests others."""
         return _find(task_id, self.tasks)
 
     def domain_of(self, task: Task) -> Backend:
+        """The domain that serves a task."""
         return self.domains[task.domain]
 
 

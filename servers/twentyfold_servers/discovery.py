@@ -20,6 +20,7 @@ PRESSURE_GROUP = "twentyfold.pressure"
 
 
 def installed(*, pressure: bool = False) -> dict[str, EntryPoint]:
+    """The entry points of the installed domains, by name."""
     groups = (GROUP, PRESSURE_GROUP) if pressure else (GROUP,)
     return {point.name: point for group in groups for point in entry_points(group=group)}
 

@@ -12,6 +12,7 @@ from twentyfold_servers.scenarios.generate import generate
 
 
 def kit_domains(where: str) -> Iterator[Domain]:
+    """The domains at a name or path, each of which must be written with the kit."""
     for domain in load(where):
         if not isinstance(domain, Domain):
             raise InputError(f"The domain {domain.name} is not written with the kit, so it has no models or scenarios.")

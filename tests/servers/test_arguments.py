@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from twentyfold import Context, Domain, InputError, Model, Money
 from twentyfold_core.task import Task, User
-from twentyfold_servers.arguments import storable
+from twentyfold_servers.arguments import abridged
 
 
 class Base(Model):
@@ -130,7 +130,7 @@ JSON = st.recursive(
 def test_no_argument_is_a_domain_bug_and_all_can_be_journalled(desk, arguments):
     outcome, rows = call(desk, arguments)
     assert len(rows) == (outcome.error is None)
-    assert b"\\u0000" not in json.dumps(storable(arguments), allow_nan=False, ensure_ascii=False).encode()
+    assert b"\\u0000" not in json.dumps(abridged(arguments), allow_nan=False, ensure_ascii=False).encode()
 
 
 def test_a_schema_is_closed_and_has_no_references(desk):

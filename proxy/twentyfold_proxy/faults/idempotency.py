@@ -7,7 +7,7 @@ from typing import Any
 from twentyfold_core.journal import KEY, without_faults
 from twentyfold_core.session import Call
 from twentyfold_proxy.faults import texts as fault_texts
-from twentyfold_servers.arguments import BadArguments, clean, storable
+from twentyfold_servers.arguments import BadArguments, abridged, clean
 from twentyfold_servers.backend import Backend, ToolSpec
 
 LIST_WRITES = "list_writes"
@@ -56,7 +56,7 @@ def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) 
     """The answer to a key that was used before. A refused call that wrote nothing leaves its key unused."""
     for call in without_faults(call for call in calls if key and call.key == key):
         if call.error is None or call.changes:
-            if (call.tool, call.arguments) == (tool, storable(arguments)):
+            if (call.tool, call.arguments) == (tool, abridged(arguments)):
                 return {"result": call.result, "text": call.text, "error": call.error, "echo": True}
             return {"result": fault_texts.KEY_REUSED.format(tool=call.tool), "error": "refusal", "echo": True}
     return None

@@ -19,7 +19,7 @@ from twentyfold_core.session import Call, Options
 from twentyfold_core.task import Task
 from twentyfold_proxy.faults import texts as fault_texts
 from twentyfold_proxy.faults.idempotency import listing_name, repeated, split_key, writes
-from twentyfold_servers.arguments import Parser, storable
+from twentyfold_servers.arguments import Parser, abridged
 from twentyfold_servers.backend import Backend, BrokenCall
 
 Fields: TypeAlias = dict[str, Any]
@@ -110,7 +110,7 @@ class Faults:
         age = self._random("age", sum(call.fault == "stale" for call in calls)).randrange(30, 300)
         note = fault_texts.STALE.format(seconds=age)
         if outcome.error:
-            return {"result": f"{note} {storable(outcome.result)}", "error": "fault", "fault": "stale"}
+            return {"result": f"{note} {abridged(outcome.result)}", "error": "fault", "fault": "stale"}
         return {"result": {"stale": note, "age_seconds": age, "result": outcome.result}, "fault": "stale"}
 
     def _seconds(self, kind: str) -> float:

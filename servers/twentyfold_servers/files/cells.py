@@ -1,4 +1,4 @@
-"""Typed names and values as a table's own: each value is read by its column's type."""
+"""Parsing names and values from a file by the table's column types."""
 
 import math
 import re
@@ -36,37 +36,38 @@ def known_as(name: str, known: Collection[str]) -> str | None:
 class UnknownName(FileValueError):
     """A key of a mapping that is none of those `known` there."""
 
-    def __init__(self, message: str, name: str, known: Collection[str], *near: object) -> None:
-        super().__init__(message, name, *near)
+    def __init__(self, message: str, name: str, known: Collection[str], *sources: object) -> None:
+        super().__init__(message, name, *sources)
         self.name, self.known = name, known
 
 
-def resolve(kind: str, name: Any, known: Collection[str], *near: object) -> str:
+def resolve(kind: str, name: Any, known: Collection[str], *sources: object) -> str:
+    """The known name that a typed one stands for, or an error that suggests others."""
     if not isinstance(name, str):
-        raise FileValueError(f"the name of a {kind} belongs here.", name, *near)
+        raise FileValueError(f"the name of a {kind} belongs here.", name, *sources)
     if (found := known_as(name, known)) is None:
-        raise FileValueError(unknown(kind, str(name), known), name, *near)
+        raise FileValueError(unknown(kind, str(name), known), name, *sources)
     return found
 
 
-def named(kind: str, given: Any, known: Collection[str], *near: object) -> dict[str, Any]:
+def named(kind: str, given: Any, known: Collection[str], *sources: object) -> dict[str, Any]:
     """A mapping with each key resolved."""
     if not isinstance(given, dict):
-        raise FileValueError(f"a mapping of {kind}s to values belongs here.", given, *near)
+        raise FileValueError(f"a mapping of {kind}s to values belongs here.", given, *sources)
     fields = {}
     for name, value in given.items():
         if (found := known_as(name, known)) is None:
             cut = isinstance(value, Text) and not value and (" " in name or name[:1].isdigit())
             hint = " Inside { }, put text that holds a comma in quotes." if cut else ""
-            raise UnknownName(unknown(kind, str(name), known) + hint, name, known, *near)
+            raise UnknownName(unknown(kind, str(name), known) + hint, name, known, *sources)
         if found in fields:
-            raise FileValueError(f"the {kind} {found!r} is given twice.", name, *near)
+            raise FileValueError(f"the {kind} {found!r} is given twice.", name, *sources)
         fields[found] = value
     return fields
 
 
 def notation_of(rows: Iterable[Mapping[str, Any]], table: Table) -> Notation:
-    """From rows whose names are resolved."""
+    """How these rows write numbers and dates. Their column names must be resolved already."""
     numbers, dates = set(), set()
     for row in rows:
         for name, value in row.items():
@@ -79,6 +80,7 @@ def notation_of(rows: Iterable[Mapping[str, Any]], table: Table) -> Notation:
 
 
 def read_row(given: Any, table: Table, notation: Notation = _ALONE) -> Row:
+    """A row of portable values, under the table's own column names."""
     row = {}
     for name, value in named("column", given, table.columns).items():
         try:

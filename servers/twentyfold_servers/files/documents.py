@@ -24,6 +24,8 @@ _MARKS = (
     *((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32")),
     *((codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16")),
 )
+_HINTS = {"\t": " Indent with spaces, not tabs.", ":": " Put text that holds a colon in quotes."}
+"""By the character at which the YAML parser stopped."""
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 _LOST_NUMBER = re.compile(r" +#[\w-]*\d")
 
@@ -41,47 +43,52 @@ class Text(str):
 
 
 class Fields(dict[str, Any]):
+    """A mapping that knows the line on which it starts."""
+
     line = 0
 
 
 class Items(list[Any]):
+    """A list that knows the line on which it starts."""
+
     line = 0
 
 
 class FileValueError(Exception):
     """A value that cannot be used. `reading` adds the file."""
 
-    def __init__(self, message: str, *near: object, line: int = 0) -> None:
-        """The line is `line`, or that of the first of `near` that has one."""
+    def __init__(self, message: str, *sources: object, line: int = 0) -> None:
+        """The line is `line`, or that of the first of `sources` that has one."""
         super().__init__(message)
-        self.line: int = line or next(filter(None, (getattr(value, "line", 0) for value in near)), 0)
+        self.line: int = line or next(filter(None, (getattr(value, "line", 0) for value in sources)), 0)
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
+    """Turn a fault in reading this file into an InputError that names the file and line."""
     try:
         yield
-    except FileValueError as misfit:
-        raise InputError(f"{path}, line {misfit.line}: {misfit}" if misfit.line else f"{path}: {misfit}") from None
+    except FileValueError as error:
+        raise InputError(f"{path}, line {error.line}: {error}" if error.line else f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 @contextmanager
-def within(name: str, *near: object) -> Iterator[None]:
-    """Say which field a misfit, or a ValueError, is about."""
+def within(name: str, *sources: object) -> Iterator[None]:
+    """Say which field a FileValueError, or a ValueError, is about."""
     try:
         yield
     except (FileValueError, ValueError) as error:
-        raise FileValueError(f"{name}: {error}", error, *near) from None
+        raise FileValueError(f"{name}: {error}", error, *sources) from None
 
 
-def read_text(path: Path, most_bytes: int) -> str:
+def read_text(path: Path, max_bytes: int) -> str:
     """UTF-8, or whatever a byte-order mark declares, with Unix line ends."""
     with path.open("rb") as file:
-        data = b"" if (too_large := path.stat().st_size > most_bytes) else file.read(most_bytes)
+        data = b"" if (too_large := path.stat().st_size > max_bytes) else file.read(max_bytes)
     if too_large:
-        raise FileValueError(f"the file is larger than the limit of {most_bytes // 2**20} MiB.")
+        raise FileValueError(f"the file is larger than the limit of {max_bytes // 2**20} MiB.")
     try:
         text = data.decode(next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -94,6 +101,7 @@ def read_text(path: Path, most_bytes: int) -> str:
 
 
 def is_null(value: Any) -> bool:
+    """Whether a value is missing, or is one of YAML's spellings of null."""
     return value is None or (isinstance(value, Text) and value.bare and value in ("", "~", "null", "Null", "NULL"))
 
 
@@ -138,7 +146,7 @@ def parse_json(text: str) -> Any:
 
 
 def parse_yaml(text: str) -> Any:
-    """Fields, Items and Text. None for an empty file."""
+    """The document as Fields, Items and Text, or None for an empty file."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
@@ -148,9 +156,7 @@ def parse_yaml(text: str) -> Any:
         mark = error.problem_mark or error.context_mark
         began = error.context_mark and error.context_mark.line != mark.line
         context = f" ({error.context} from line {error.context_mark.line + 1})" if began else ""
-        hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
-        hint = " Put text that holds a colon in quotes." if "mapping values" in str(error.problem) else hint
-        hint = unseen_space(text, mark.line + 1) or hint
+        hint = unseen_space(text, mark.line + 1) or _HINTS.get(text[mark.index : mark.index + 1], "")
         raise FileValueError(f"not valid YAML: {error.problem}{context}.{hint}", line=mark.line + 1) from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         line = text.count("\n", 0, error.position) + 1 if hasattr(error, "position") else 0
@@ -159,11 +165,12 @@ def parse_yaml(text: str) -> Any:
 
 def unseen_space(text: str, line: int) -> str:
     """A hint for a syntax error that nobody could see."""
-    near = "".join(text.split("\n")[max(line - 2, 0) : line])
-    return " There is a no-break space on this line or the one before: retype it." if "\xa0" in near else ""
+    lines = "".join(text.split("\n")[max(line - 2, 0) : line])
+    return " There is a no-break space on this line or the one before: retype it." if "\xa0" in lines else ""
 
 
 def too_deep(line: int) -> FileValueError:
+    """The error for nesting past the limit."""
     return FileValueError(f"values are nested deeper than the limit of {MAX_DEPTH} levels.", line=line)
 
 

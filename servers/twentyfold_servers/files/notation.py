@@ -30,6 +30,7 @@ class Notation:
 
     @classmethod
     def of(cls, numbers: Iterable[str], dates: Iterable[str]) -> Self:
+        """The decimal mark, and the order of day and month, on which these values agree."""
         points = {_point(_digits(text)[1]) for text in numbers if "." in text or "," in text} - {None}
         parts = [(int(found[1]), int(found[3])) for text in dates if (found := _YEAR_LAST.match(text.strip()))]
         orders = {first > 12 for first, second in parts if (first > 12) != (second > 12)}
@@ -55,12 +56,14 @@ class Notation:
         return Decimal(f"{sign}{re.sub('[^0-9]', '', whole) or 0}.{fraction}")
 
     def date(self, text: str) -> date:
+        """A day with no time. Raises ValueError."""
         moment = self.datetime(text)
         if moment.time() != time():
             raise ValueError(f"{text!r} has a time of day, but only a date belongs here.")
         return moment.date()
 
     def datetime(self, text: str) -> datetime:
+        """A day, and its time if one is given. Raises ValueError."""
         text = _plain(text)
         try:
             return datetime.fromisoformat(text)

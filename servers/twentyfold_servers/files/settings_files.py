@@ -19,7 +19,7 @@ from twentyfold_servers.files.documents import (
 
 
 def read_toml(path: Path) -> Fields:
-    """Raises Misfit, so call it within `reading(path)`."""
+    """Raises FileValueError, so call it within `reading(path)`."""
     text = read_text(path, MAX_YAML_BYTES)
     # The parser takes quadratic time over a long dotted key.
     if deep := re.search(rf"""(?m)^[ \t\[]*(?:[\w"' -]++\.){{{MAX_DEPTH}}}""", text):
@@ -31,7 +31,7 @@ def read_toml(path: Path) -> Fields:
     except ValueError as error:
         problem, _, place = str(error).rpartition(" (at ")
         line = int(at[1]) if (at := re.match(r"line (\d+)", place)) else 0
-        hint = " Write a Windows path in 'single quotes'." if "\\" in problem or "hex" in problem else ""
+        hint = " Write a Windows path in 'single quotes'." if "\\" in text.split("\n")[line - 1] else ""
         raise FileValueError(
             f"not valid TOML: {problem or error}.{unseen_space(text, line) or hint}", line=line
         ) from None

@@ -36,7 +36,7 @@ def conform(value: Any, schema: Any, definitions: Mapping[str, Any], name: str, 
         return items if keep else list(items)
     if is_null(value):
         if "object" in kinds:
-            return _object(Fields(), kinds["object"], definitions, name, keep, near=value)
+            return _object(Fields(), kinds["object"], definitions, name, keep, source=value)
         raise FileValueError(f"{name} needs a value.", value)
     scalars = [kind for kind in _SCALARS if kind in kinds]
     if isinstance(value, dict | list) or not scalars:
@@ -63,17 +63,17 @@ def _options(schema: Any, definitions: Mapping[str, Any]) -> list[dict[str, Any]
 
 
 def _object(
-    value: dict[str, Any], schema: Any, definitions: Mapping[str, Any], name: str, keep: bool, near: object = None
+    value: dict[str, Any], schema: Any, definitions: Mapping[str, Any], name: str, keep: bool, source: object = None
 ) -> dict[str, Any]:
     known, others = schema.get("properties", {}), schema.get("additionalProperties")
     given = named("key" if keep else "argument", value, known) if others is False else value
     for required in schema.get("required", ()):
         if required not in given:
-            raise FileValueError(f"{name} needs {required!r}.", value, near)
+            raise FileValueError(f"{name} needs {required!r}.", value, source)
     fields = Fields(
         {key: conform(inner, known.get(key, others), definitions, key, keep=keep) for key, inner in given.items()}
     )
-    fields.line = getattr(value if near is None else near, "line", 0)
+    fields.line = getattr(value if source is None else source, "line", 0)
     return fields if keep else {str(key): inner for key, inner in fields.items()}
 
 

@@ -67,8 +67,8 @@ def _cell(text: str, name: str, table: Table, line: int) -> object:
     if kind == "json":
         try:
             return parse_json(text)
-        except FileValueError as misfit:
-            raise FileValueError(f"{name}: {misfit}", line=line) from None
+        except FileValueError as error:
+            raise FileValueError(f"{name}: {error}", line=line) from None
     return Text(text, line, bare=kind == "any")
 
 

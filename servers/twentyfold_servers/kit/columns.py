@@ -85,7 +85,7 @@ class Model(DeclarativeBase):
             cls.metadata = vars(cls).get("metadata") or sa.MetaData()
             types = {**_TYPES, **vars(cls).get("type_annotation_map", {})}
             cls.registry = registry(metadata=cls.metadata, type_annotation_map=types)
-            cls.type_annotation_map = None  # type: ignore[assignment]
+            cls.type_annotation_map = None
             # SQLAlchemy takes a class's own registry only if the class is a direct child of DeclarativeBase.
             after = cls.__bases__.index(Model) + 1
             cls.__bases__ = (*cls.__bases__[:after], DeclarativeBase, *cls.__bases__[after:])

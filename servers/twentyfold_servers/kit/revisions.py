@@ -54,6 +54,7 @@ def _config(folder: Path, connection: sa.Connection, metadata: Sequence[sa.MetaD
 
 
 def revision_files(folder: Path) -> list[Path]:
+    """The Alembic revisions in a folder, in order of name."""
     return sorted(path for path in folder.glob("*.py") if path.name != "__init__.py")
 
 

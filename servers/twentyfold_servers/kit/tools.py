@@ -11,8 +11,9 @@ from pydantic_core import to_jsonable_python
 
 from twentyfold_core.errors import InputError
 from twentyfold_core.journal import SESSION_TOOLS
-from twentyfold_servers.arguments import Parser, input_schema
+from twentyfold_servers.arguments import Parser
 from twentyfold_servers.backend import ToolSpec
+from twentyfold_servers.json_schemas import inlined
 from twentyfold_servers.kit.context import Context
 
 
@@ -43,7 +44,8 @@ class Tool:
     def spec(self) -> ToolSpec:
         """What the agent is shown."""
         description = inspect.getdoc(self.function) or ""
-        return ToolSpec(self.name, description, input_schema(self._parser.model), self.read_only)
+        schema = {"properties": {}, **inlined(self._parser.model.model_json_schema(), terse=True)}
+        return ToolSpec(self.name, description, schema, self.read_only)
 
     def parse(self, arguments: Any) -> dict[str, Any]:
         """The function's keyword arguments, from what an agent sent. Raises BadArguments."""

@@ -2,23 +2,22 @@
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from twentyfold_core.journal import SESSION_TOOLS
+from twentyfold_core.printable import storable
 from twentyfold_core.session import Change
 from twentyfold_servers.backend import Outcome, ToolSpec
 from twentyfold_servers.files.cells import resolve
 from twentyfold_servers.files.documents import FileValueError
+from twentyfold_servers.json_schemas import inlined
 from twentyfold_servers.outside.database.raw import from_json, raw_of
 from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Instance
 from twentyfold_servers.outside.server.transports import Message, exact_number
 
 _MAX_PAGES = 100
-_MAX_REFERENCES = 2000
 _INVALID_PARAMS = -32602
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def list_tools(instance: Instance, resources: Resources) -> dict[str, ToolSpec]:
@@ -55,40 +54,6 @@ def list_tools(instance: Instance, resources: Resources) -> dict[str, ToolSpec]:
         )
         for name in chosen
     }
-
-
-def inlined(schema: dict[str, Any]) -> dict[str, Any]:
-    """With each `$ref` spelt out, since some clients cannot follow one. A recursive one keeps only its type."""
-    budget = iter(range(_MAX_REFERENCES))
-
-    def target(pointer: str) -> Any:
-        node: Any = schema
-        with suppress(LookupError, TypeError, ValueError):
-            for part in pointer.split("/")[1:]:
-                node = node[int(part) if isinstance(node, list) else part.replace("~1", "/").replace("~0", "~")]
-            return node if isinstance(node, dict) and pointer.partition("/")[0] == "#" else {}
-        return {}
-
-    def inline(node: Any, within: tuple[str, ...]) -> Any:
-        if isinstance(node, list):
-            return [inline(item, within) for item in node]
-        if not isinstance(node, dict):
-            return node
-        if isinstance(pointer := node.get("$ref"), str):
-            found, rest = target(pointer), {key: value for key, value in node.items() if key != "$ref"}
-            if pointer in within or len(within) > 16 or next(budget, None) is None:
-                found = {key: found[key] for key in ("type", "description") if key in found}
-            return inline({**found, **rest}, (*within, pointer))
-        spelt = {}
-        for key, value in node.items():
-            if key in ("properties", "patternProperties") and isinstance(value, dict):
-                spelt[key] = {name: inline(inner, within) for name, inner in value.items()}
-            elif key not in ("$defs", "definitions"):
-                spelt[key] = value if key in ("default", "const", "enum", "examples") else inline(value, within)
-        return spelt
-
-    whole: dict[str, Any] = inline(schema, ())
-    return whole
 
 
 def outcome_of(reply: Message, tool: ToolSpec, resources: Resources, changes: list[Change]) -> Outcome:
@@ -138,7 +103,7 @@ def _value(text: str) -> Any:
 def _sanitized(value: Any, resources: Resources, depth: int = 0) -> Any:
     """A reply without passwords, characters that cannot be stored, or nesting deeper than 64."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", resources.passwords.hide_in_result(value))
+        return storable(resources.passwords.hide_in_result(value))
     if isinstance(value, dict | list) and depth > 64:
         return "..."
     if isinstance(value, dict):

@@ -48,10 +48,12 @@ _IN: dict[ColumnType, Callable[[Any], Any]] = {
 
 
 def to_portable(value: Any, kind: ColumnType) -> Any:
+    """A stored value as a journal holds it."""
     return None if value is None else _OUT.get(kind, _any_out)(value)
 
 
 def to_native(value: Any, kind: ColumnType) -> Any:
+    """A journal's value as SQLite stores it."""
     try:
         return None if value is None else _IN.get(kind, _any_in)(value)
     except (ValueError, TypeError):

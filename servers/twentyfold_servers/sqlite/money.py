@@ -151,7 +151,7 @@ class MoneyCompiler(SQLiteCompiler):
 
 def _members(operand: Any) -> Iterable[Any]:
     """The bounds of a BETWEEN, the items of an IN, or else the operand itself."""
-    inner = operand.element if isinstance(operand, sa.Grouping) else operand
+    inner: Any = operand.element if isinstance(operand, sa.Grouping) else operand
     is_bounds = isinstance(inner, ExpressionClauseList) and inner.operator is operators.and_
     return inner.clauses if is_bounds or type(inner) is ClauseList else [operand]
 

@@ -34,6 +34,7 @@ _BESIDE = (".md", ".py", ".bak", "~", "-wal", "-shm", "-journal")
 
 
 def seed_files(folder: Path) -> list[Path]:
+    """The seed files in a folder. One of an unknown kind, or past the size limit, is an error."""
     files = [path for path in sorted(folder.glob("[!.~]*")) if path.is_file() and not path.name.endswith(_BESIDE)]
     for path in files:
         if path.suffix.lower() not in _SUFFIXES:
@@ -62,10 +63,8 @@ def read_seed(path: Path, tables: Mapping[str, Table]) -> Iterator[tuple[str, Ro
                 notation = notation_of(resolved, table)
                 for number, row in enumerate(resolved):
                     yield name, read_row(row, table, notation), f"{path}, {places[number]}"
-            except FileValueError as misfit:
-                raise InputError(
-                    f"{path}, {f'line {misfit.line}' if misfit.line else places[number]}: {misfit}"
-                ) from None
+            except FileValueError as error:
+                raise InputError(f"{path}, {f'line {error.line}' if error.line else places[number]}: {error}") from None
 
 
 def load_seed(

@@ -13,10 +13,13 @@ Native: TypeAlias = dict[str, Any]
 
 
 def quoted(name: str) -> str:
+    """A name as a SQL identifier."""
     return '"' + name.replace('"', '""') + '"'
 
 
 class Statements:
+    """The SQL for one table."""
+
     def __init__(self, name: str, table: Table) -> None:
         self.name = name
         self.table = table
@@ -28,27 +31,33 @@ class Statements:
         self._read = f"{self._select} WHERE {self._where}"
 
     def native(self, row: Row) -> Native:
+        """A journal's row as SQLite stores it."""
         return {name: to_native(value, self._kinds[name]) for name, value in row.items()}
 
     def portable(self, row: Native) -> Row:
+        """A stored row as a journal holds it."""
         return {name: to_portable(value, self._kinds[name]) for name, value in row.items()}
 
     def read(self, db: sqlite3.Connection, identity: Identity) -> Native | None:
+        """The row with this identity, if there is one."""
         found = db.execute(self._read, identity).fetchall()
         return dict(zip(self._kinds, found[0], strict=True)) if found else None
 
     def rows(self, db: sqlite3.Connection, where: Row | None = None) -> list[Row]:
+        """The rows that hold the given values, in the table's order."""
         wanted = self.native(where or {})
         condition = " AND ".join(f"{quoted(name)} IS ?" for name in wanted) or "1"
         found = db.execute(f"{self._select} NOT INDEXED WHERE {condition}", tuple(wanted.values()))
         return [self.portable(dict(zip(self._kinds, row, strict=True))) for row in found]
 
     def rowids(self, db: sqlite3.Connection, row: Native) -> list[int]:
+        """The rowids of the rows that hold these values."""
         condition = " AND ".join(f"{quoted(name)} IS ?" for name in row)
         sql = f"SELECT _rowid_ FROM {self.sql_name} WHERE {condition}"
         return [rowid for (rowid,) in db.execute(sql, tuple(row.values()))]
 
     def insert(self, db: sqlite3.Connection, row: Native, conflict: str = "ABORT") -> None:
+        """Add a row. `conflict` is what SQLite does if that breaks a constraint."""
         names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
         db.execute(f"INSERT OR {conflict} INTO {self.sql_name} ({names}) VALUES ({marks})", tuple(row.values()))
 
