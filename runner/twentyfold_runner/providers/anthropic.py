@@ -17,6 +17,7 @@ _STOPS: dict[str, StopReason] = {"refusal": "content_refusal", "model_context_wi
 
 
 def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> ChatModel:
+    """A model behind Anthropic's SDK. Raises SetupError if there is neither a key nor a base URL."""
     base_url = base_url or os.environ.get("ANTHROPIC_BASE_URL") or None
     key, token = (os.environ.get(name, "").strip() or None for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
     if not (key or token or base_url):
@@ -32,6 +33,8 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
 
 
 class Messages(Chat):
+    """A chat over the Messages API."""
+
     def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
         blocks = [
             {"type": "tool_result", "tool_use_id": call.id, "content": result.text, "is_error": result.is_error}

@@ -29,6 +29,8 @@ _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)|\A.*?</think>", re.DOTALL)
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A tool call that a model asked for."""
+
     id: str
     name: str
     arguments: dict[str, Any]
@@ -37,6 +39,7 @@ class ToolCall:
 
     @classmethod
     def read(cls, call_id: str, name: Any, given: Any) -> "ToolCall":
+        """The call as a model wrote it. Arguments that cannot be used give a `broken` call."""
         try:
             arguments = json.loads(given or "{}", parse_constant=_refuse) if isinstance(given, str) else given or {}
             # This also turns down 1e999 and lone surrogates, which the transport would change or choke on.
@@ -52,12 +55,16 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class ToolResult:
+    """A tool's reply, as the model reads it."""
+
     text: str
     is_error: bool = False
 
 
 @dataclass(frozen=True)
 class ModelReply:
+    """One turn of a model: its words, its tool calls, or why it stopped."""
+
     text: str = ""
     calls: list[ToolCall] = field(default_factory=list)
     stop: StopReason | None = None
@@ -66,6 +73,8 @@ class ModelReply:
 
 @dataclass
 class ChatModel:
+    """One model at one address, shared by all its chats."""
+
     spec: str
     name: str
     client: Any
@@ -84,12 +93,15 @@ class ChatModel:
         return redacted(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/"))
 
     def chat(self, system: str, meter: Meter, role: str, tools: Sequence[ToolSpec] = ()) -> "Chat":
+        """Begin a chat, whose tokens `meter` counts under `role`."""
         return self.dialect(self, system, tools, meter, role)
 
     def cost(self, tokens: Tokens) -> float | None:
+        """In US dollars, or None if the price is unknown."""
         return self.price.of(tokens) if self.price else list_price(self.name, self.address, tokens)
 
     async def close(self) -> None:
+        """Close the SDK's client."""
         await self.client.close()
 
 
@@ -102,6 +114,7 @@ class Chat(ABC):
         self._meter, self._role = meter, role
 
     def say(self, text: str) -> None:
+        """Add a user's message to the history."""
         self.history.append({"role": "user", "content": text})
 
     @abstractmethod
@@ -117,7 +130,8 @@ class Chat(ABC):
         """Add the reply to the history."""
 
     @abstractmethod
-    def tokens(self, usage: dict[str, Any]) -> Tokens: ...
+    def tokens(self, usage: dict[str, Any]) -> Tokens:
+        """Read the usage in a reply."""
 
     async def next(self) -> ModelReply:
         """The model's next turn. Raises AgentStopped, ProviderError or SetupError."""

@@ -22,6 +22,7 @@ from twentyfold_runner.providers.prices import Price, Tokens
 
 
 def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> ChatModel:
+    """A model behind OpenAI's SDK. Raises SetupError if there is neither a key nor a base URL."""
     base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
     key = os.environ.get("OPENAI_API_KEY", "").strip()
     if not key and base_url is None:
@@ -37,6 +38,8 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
 
 
 class Completions(Chat):
+    """A chat over the Chat Completions API."""
+
     def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
         self.history += [{"role": "tool", "tool_call_id": call.id, "content": result.text} for call, result in results]
 
@@ -81,6 +84,8 @@ class Completions(Chat):
 
 
 class Responses(Chat):
+    """A chat over the Responses API."""
+
     def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
         self.history += [
             {"type": "function_call_output", "call_id": call.id, "output": result.text} for call, result in results

@@ -10,6 +10,8 @@ from twentyfold_core.errors import InputError
 
 @dataclass(frozen=True)
 class Tokens:
+    """The tokens that one request used."""
+
     input: int = 0
     """All input tokens, those read from the cache or written to it included."""
     cached: int = 0
@@ -26,6 +28,7 @@ class Price:
     cached: float
 
     def of(self, tokens: Tokens) -> float:
+        """What these tokens cost, in US dollars."""
         fresh = tokens.input - tokens.cached
         return (fresh * self.input + tokens.cached * self.cached + tokens.output * self.output) / 1e6
 
