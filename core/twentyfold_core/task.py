@@ -1,7 +1,8 @@
 """The task format: starting rows, a user, a reference solution and what is expected."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -33,6 +34,8 @@ class Move(Data):
 
 
 class User(Data):
+    """The simulated user: what they say first, know, and do unasked."""
+
     opening: str = ""
     facts: dict[str, str] = {}
     """The user's answer on each topic."""
@@ -51,6 +54,8 @@ class LaterConversation(Data):
 
 
 class Step(Data):
+    """One call of a solution."""
+
     tool: str
     arguments: dict[str, Any]
     meets: Literal["refusal", "nothing"] | None = None
@@ -87,6 +92,8 @@ class Fact(Data):
 
 
 class Reply(Data):
+    """The facts that the user must be told, and those that they must not."""
+
     tell: list[Fact] = []
     never: list[Fact] = []
 
@@ -112,18 +119,29 @@ class Expected(Data):
 
 
 class Ending(Data):
-    """One accepted end state."""
+    """One accepted end state, or one request's part of it."""
 
     effects: list[Expected] = []
     reply: Reply = Reply()
     reference: list[Step] = []
-    """For an alternative: a path to it, which `check` replays."""
+    """For an alternative: a path through the whole task that takes it, which `check` replays."""
+
+
+class Request(Data):
+    """One thing that the user asks for. A session must meet one of its alternatives, whatever it does for others."""
+
+    name: Annotated[str, Field(min_length=1)]
+    alternatives: Annotated[list[Ending], Field(min_length=1)]
+    """The task's reference takes the first."""
 
 
 class Expect(Data):
+    """What a session must have done: `effects`, `reply` and every request, or else one of the whole `alternatives`."""
+
     effects: list[Expected] = []
     reply: Reply = Reply()
     alternatives: list[Ending] = []
+    requests: list[Request] = []
     checks: list[str] = []
     """Python checks, as `file.py:function`."""
     rubrics: list[str] = []
@@ -133,9 +151,28 @@ class Expect(Data):
     draft: bool = False
     """Nothing is expected yet, so a session of the task can be recorded but not graded."""
 
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if len({request.name for request in self.requests}) < len(self.requests):
+            raise ValueError("each request needs a name of its own")
+        return self
+
     @property
-    def endings(self) -> list[Ending]:
-        return [Ending(effects=self.effects, reply=self.reply), *self.alternatives]
+    def common(self) -> Ending:
+        """What is expected beside the requests."""
+        return Ending(effects=self.effects, reply=self.reply)
+
+    @property
+    def parts(self) -> list[Ending]:
+        """Everything that is expected anywhere, each piece once."""
+        return [self.common, *self.alternatives, *(one for request in self.requests for one in request.alternatives)]
+
+    def combined(self, picks: Sequence[int] = ()) -> Ending:
+        """The whole ending with the alternative at each of these indexes, and the first of any further request."""
+        indexes = chain(picks, repeat(0))
+        parts = [self.common, *(request.alternatives[next(indexes)] for request in self.requests)]
+        tell, never = [f for part in parts for f in part.reply.tell], [f for part in parts for f in part.reply.never]
+        return Ending(effects=[one for part in parts for one in part.effects], reply=Reply(tell=tell, never=never))
 
 
 class Calculation(Data):
@@ -154,6 +191,8 @@ class Pick(Data):
 
 
 class Task(Data):
+    """One job for an agent, with all that it takes to run, grade and check it."""
+
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", max_length=120)]
     domain: str = ""
     scenario: str | None = None
@@ -183,7 +222,7 @@ class Task(Data):
         clocks = [now for now in (self.now, *(one.now for one in self.later)) if now]
         if any(second <= first for first, second in pairwise(clocks)):
             raise ValueError("each later conversation needs a `now` after that of the one before")
-        for ending in self.expect.endings:
+        for ending in self.expect.parts:
             for fact in (*ending.reply.tell, *ending.reply.never):
                 if (fact.conversation or 1) > 1 + len(self.later):
                     raise ValueError(

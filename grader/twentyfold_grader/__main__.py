@@ -12,6 +12,7 @@ _POLL_SECONDS = 0.05
 
 
 def follow(folder: Path) -> None:
+    """Grade the run's sessions as they end."""
     closed = threading.Event()
 
     def watch() -> None:

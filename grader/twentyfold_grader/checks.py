@@ -25,6 +25,7 @@ class Evidence:
     """Each message that reached the user."""
 
     def inserted(self, table: str) -> list[Row]:
+        """The new rows of the table."""
         return [effect.after or {} for effect in self.effects if (effect.table, effect.change) == (table, "insert")]
 
     def updated(self, table: str) -> list[Row]:
@@ -32,6 +33,7 @@ class Evidence:
         return [effect.after or {} for effect in self.effects if (effect.table, effect.change) == (table, "update")]
 
     def deleted(self, table: str) -> list[Row]:
+        """The rows of the table that are gone, as they stood at the start."""
         return [effect.before or {} for effect in self.effects if (effect.table, effect.change) == (table, "delete")]
 
 

@@ -1,32 +1,24 @@
 """From a task and a session's journal to a verdict. It takes values and returns a value."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.errors import GraderError
 from twentyfold_core.journal import Message, has_finished, told_to_user, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Session
-from twentyfold_core.task import Ending, Task
+from twentyfold_core.task import Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.checks import Evidence, check_findings
+from twentyfold_grader.endings import Reading, is_within_reach, read
 from twentyfold_grader.matching import Matching
-from twentyfold_grader.replies import reply_findings, settled
+from twentyfold_grader.requests import RequestSearch
 from twentyfold_grader.signatures import conduct, signature
 
 VERSION = 1
 """Raised whenever the same session and task could get another verdict."""
 MAX_FINDINGS = 200
-
-
-@dataclass(frozen=True, slots=True)
-class _Reading:
-    """A session held against one ending."""
-
-    state: list[Finding]
-    reply: list[Finding]
-    checks_reply: bool
 
 
 def grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Session | None = None) -> Verdict:
@@ -44,12 +36,7 @@ def grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sessi
 def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Session | None) -> Verdict:
     effects = net_effects((call.number, call.changes) for call in calls)
     messages = told_to_user(calls, session)
-    readings: list[_Reading] = []
-    for ending in task.expect.endings:
-        readings.append(_read(ending, task, rules, effects, messages))
-        if not readings[-1].state and not readings[-1].reply:
-            break
-    best = min(readings, key=lambda reading: (len(reading.state), len(reading.reply)))
+    best = _nearest(task, rules, effects, messages)
     answers = session.rubrics if session else {}
     judged = [question for question in task.expect.rubrics if question in answers]
     lapses = ["failed_rubric"] if task.expect.advisory and not all(answers[q] for q in judged) else []
@@ -91,30 +78,27 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
     )
 
 
-def _read(ending: Ending, task: Task, rules: GradingRules, effects: list[Effect], messages: list[Message]) -> _Reading:
-    matching = Matching(ending, effects, rules, task.subjects)
-    renaming, state = matching.nearest()
-    reply = list(reply_findings(ending.reply, messages, matching.labels, renaming))
-    names_new_rows = any(map(matching.labels.used_by, (*ending.reply.tell, *ending.reply.never)))
-    if state or (reply and names_new_rows):
-        for renaming in matching.exact():
-            other = list(reply_findings(ending.reply, messages, matching.labels, renaming))
-            if state or len(other) < len(reply):
-                state, reply = [], other
-            if not reply or not names_new_rows:
-                break
-    return _Reading(state, reply, bool(ending.reply.tell or ending.reply.never))
+def _whole_endings(task: Task, rules: GradingRules, effects: list[Effect]) -> Iterator[Matching]:
+    """Those that need no search among the alternatives of requests."""
+    expect = task.expect
+    for ending in expect.alternatives if expect.requests else [expect.common, *expect.alternatives]:
+        yield Matching({"": ending}, effects, rules, task.subjects)
+
+
+def _nearest(task: Task, rules: GradingRules, effects: list[Effect], messages: list[Message]) -> Reading:
+    readings = [RequestSearch(task, rules, effects).nearest(messages)] if task.expect.requests else []
+    for matching in _whole_endings(task, rules, effects):
+        readings.append(read(matching, messages))
+        if readings[-1].passes:
+            break
+    return min(readings, key=lambda reading: (len(reading.state), len(reading.reply)))
 
 
 def _is_lost(task: Task, rules: GradingRules, calls: Sequence[Call], effects: list[Effect]) -> bool:
     """Whether no ending could still be reached. What a call committed counts, even if its server then died."""
-    messages = told_to_user(calls)
-    for ending in task.expect.endings:
-        matching = Matching(ending, effects, rules, task.subjects)
-        lapses = reply_findings(settled(ending.reply, calls, matching.labels), messages, matching.labels, {})
-        if not matching.is_beyond_repair() and next(lapses, None) is None:
-            return False
-    return True
+    reachable = partial(is_within_reach, calls=calls)
+    search = RequestSearch(task, rules, effects)
+    return not search.find(search.options, reachable) and not any(map(reachable, _whole_endings(task, rules, effects)))
 
 
 def _listed(state: list[Finding], reply: list[Finding], calls: Sequence[Call]) -> list[Finding]:

@@ -1,6 +1,7 @@
 """Pairing a session's effects with one ending's, up to a consistent renaming of new rows' ids."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, TypeVar
 
@@ -10,8 +11,8 @@ from twentyfold_core.matchers.labels import Label, Labels, Renaming
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Ending
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.keyless import as_multisets
-from twentyfold_grader.wanted import EffectMatcher, changed_columns, unwanted
+from twentyfold_grader.effect_matcher import EffectMatcher, changed_columns, unwanted
+from twentyfold_grader.keyless import multiset_tables, net_rows, split_updates
 
 A = TypeVar("A", bound=Hashable)
 B = TypeVar("B", bound=Hashable)
@@ -21,22 +22,51 @@ _MAX_STEPS = 20_000
 _MAX_SWAPS = 200
 
 
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """Room for one effect of a request whose alternative is not yet decided. Any of the matchers may fill it."""
+
+    required: bool
+    matchers: Sequence[EffectMatcher]
+
+
 class Matching:
-    """`nearest` is quick and explains a failure. `exact` is a complete search, so it alone can say that none fits."""
+    """A session's effects beside an ending, which is given in `parts`, each under a note to add to its findings.
+
+    `nearest` is quick and explains a failure. `exact` is a complete search, so it alone can say that none fits.
+    An extra effect gets the note of any `related` matcher that it fits. `labels` and `slots` are for a partial ending.
+    """
 
     def __init__(
-        self, ending: Ending, effects: Sequence[Effect], rules: GradingRules, subjects: Collection[str]
+        self,
+        parts: Mapping[str, Ending],
+        effects: Sequence[Effect],
+        rules: GradingRules,
+        subjects: Collection[str],
+        *,
+        related: Mapping[str, Sequence[EffectMatcher]] | None = None,
+        labels: Labels | None = None,
+        slots: Sequence[Slot] = (),
     ) -> None:
-        expected, self._effects = as_multisets(ending.effects, effects, rules)
-        self._rules = rules
-        self.labels = Labels(expected, rules)
-        self._wanted = [EffectMatcher(one, rules, self.labels) for one in expected]
+        self.parts, self._rules, self._related = parts, rules, related or {}
+        expected = [one for part in parts.values() for one in part.effects]
+        multisets = multiset_tables(expected, effects, rules)
+        self._effects = net_rows(effects, multisets, rules)
+        self.labels = labels or Labels(expected, rules)
+        self.facts = [fact for part in parts.values() for fact in (*part.reply.tell, *part.reply.never)]
+        self._notes = {
+            EffectMatcher(one, rules, self.labels): note
+            for note, part in parts.items()
+            for one in split_updates(part.effects, multisets, rules)
+        }
+        self._wanted = list(self._notes)
+        self._slots = {slot: [e for e in self._effects if any(m.could_be(e) for m in slot.matchers)] for slot in slots}
         self._required = [wanted for wanted in self._wanted if wanted.required]
         self._found: dict[tuple[str, str, str], list[Effect]] = {}
         for effect in self._effects:
             self._found.setdefault((effect.database, effect.table, effect.change), []).append(effect)
         self._tolerated = {e for e in self._effects if is_housekeeping(e, rules, subjects) or self._is_idle(e)}
-        told = [self.labels.used_by(fact) for fact in (*ending.reply.tell, *ending.reply.never)]
+        told = [self.labels.used_by(fact) for fact in self.facts]
         used: set[Label] = set().union(*told, *(wanted.uses for wanted in self._wanted))
         self._referred = [wanted for wanted in self._wanted if wanted.label in used]
         self._steps = 0
@@ -95,7 +125,12 @@ class Matching:
         named = [w for w in self._referred if w.label and renaming and renaming.get(w.label) is not None]
         # If one pairing covers what is required and another what was found, some pairing covers both.
         found = [effect for effect in self._effects if effect not in self._tolerated]
-        return _covers(list(dict.fromkeys([*self._required, *named])), edges) and _covers(found, _reversed(edges))
+        required = [*dict.fromkeys([*self._required, *named]), *(slot for slot in self._slots if slot.required)]
+        every = self._with_slots(edges)
+        return _covers(required, every) and _covers(found, _reversed(every))
+
+    def _with_slots(self, edges: Edges) -> dict[Hashable, list[Effect]]:
+        return dict([*edges.items(), *self._slots.items()])
 
     def is_beyond_repair(self) -> bool:
         """Whether the session has added, to an append-only table, a row that no further call could make right."""
@@ -104,25 +139,28 @@ class Matching:
             for effect in self._effects
             if effect not in self._tolerated and self._rules.table(effect.database, effect.table).append_only
         ]
-        return not _covers(lasting, _reversed(self._edges({}, None)))
+        return not _covers(lasting, _reversed(self._with_slots(self._edges({}, None))))
 
     # The explanation.
 
     def nearest(self) -> tuple[Renaming, list[Finding]]:
         """A pairing with few differences, and those differences. With none, the state is as expected."""
-        renaming, findings = self._pair({})
+        renaming, findings, suspects = self._pair({})
         twins = [(a, b) for a, b in combinations(self._referred, 2) if a.place == b.place]
         for one, other in twins[:_MAX_SWAPS]:
             if not findings:
                 break
             assert one.label is not None and other.label is not None
+            if suspects.isdisjoint((one.label, other.label)):
+                continue
             fixed = {w.label: renaming[w.label] for w in self._referred if w.label}
             swapped = self._pair({**fixed, one.label: renaming[other.label], other.label: renaming[one.label]})
             if len(swapped[1]) < len(findings):
-                renaming, findings = swapped
+                renaming, findings, suspects = swapped
         return renaming, findings
 
-    def _pair(self, fixed: Renaming) -> tuple[Renaming, list[Finding]]:
+    def _pair(self, fixed: Renaming) -> tuple[Renaming, list[Finding], set[Label | None]]:
+        """A renaming that extends `fixed`, its findings, and the labels of and in the effects that are not met."""
         renaming = dict(fixed)
         pairs: dict[EffectMatcher, Effect] = {}
         groups: dict[tuple[str, str, str], list[EffectMatcher]] = {}
@@ -135,14 +173,19 @@ class Matching:
             pairs |= self._pair_group(group, self._found.get(place, []), renaming)
             renaming |= {w.label: w.id_of(pairs[w]) if w in pairs else None for w in group if w.label}
         findings: list[Finding] = []
-        for wanted in self._wanted:
-            if wanted in pairs or wanted in self._required:
-                findings += wanted.findings(pairs.get(wanted), renaming)
+        suspects: set[Label | None] = set()
+        for wanted, note in self._notes.items():
+            own = list(wanted.findings(pairs.get(wanted), renaming)) if wanted in pairs or wanted.required else []
+            findings += [noted(finding, note) for finding in own]
+            if own or wanted not in pairs:
+                suspects |= {wanted.label, *wanted.uses}
         explained = {*pairs.values(), *self._tolerated}
         for effect in self._effects:
             if effect not in explained:
-                findings += unwanted(effect, self._rules.table(effect.database, effect.table))
-        return renaming, findings
+                note = next((n for n, some in self._related.items() if any(m.could_be(effect) for m in some)), "")
+                table = self._rules.table(effect.database, effect.table)
+                findings += [noted(finding, note) for finding in unwanted(effect, table)]
+        return renaming, findings, suspects
 
     def _pair_group(
         self, group: list[EffectMatcher], found: list[Effect], renaming: Renaming
@@ -172,8 +215,13 @@ class Matching:
         return (effect not in self._tolerated or wanted in self._required) and wanted.is_about(effect, renaming)
 
 
-def _reversed(edges: Edges) -> dict[Effect, list[EffectMatcher]]:
-    back: dict[Effect, list[EffectMatcher]] = {}
+def noted(finding: Finding, note: str) -> Finding:
+    """The finding with a sentence added to its note."""
+    return finding.model_copy(update={"note": f"{finding.note or ''} {note}".strip()}) if note else finding
+
+
+def _reversed(edges: Mapping[A, Sequence[Effect]]) -> dict[Effect, list[A]]:
+    back: dict[Effect, list[A]] = {}
     for wanted, effects in edges.items():
         for effect in effects:
             back.setdefault(effect, []).append(wanted)

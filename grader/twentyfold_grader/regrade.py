@@ -20,6 +20,8 @@ from twentyfold_servers.discovery import installed
 
 @dataclass(frozen=True)
 class Changed:
+    """A session whose verdict is not what it was."""
+
     id: str
     task: str
     before: Verdict
@@ -28,6 +30,8 @@ class Changed:
 
 @dataclass(frozen=True)
 class Rerun:
+    """A task whose sessions cannot be regraded, because an agent would now see something else."""
+
     task: str
     reason: str
     sessions: int
@@ -35,6 +39,8 @@ class Rerun:
 
 @dataclass
 class Regraded:
+    """What a regrade found."""
+
     sessions: int = 0
     passed: int = 0
     changed: list[Changed] = field(default_factory=list)

@@ -11,23 +11,23 @@ from twentyfold_core.task import Fact, Reply
 from twentyfold_core.verdict import Finding
 
 
-def settled(reply: Reply, calls: Sequence[Call], labels: Labels) -> Reply:
+def settled(reply: Reply, calls: Sequence[Call]) -> Reply:
     """The checks whose failure no further call could mend: a secret told, or a conversation that is over."""
     over = conversation_after(calls) - (not is_between(calls))
-    return Reply(
-        tell=[
-            fact for fact in reply.tell if fact.conversation and fact.conversation <= over and not labels.used_by(fact)
-        ],
-        never=[fact for fact in reply.never if not labels.used_by(fact)],
-    )
+    tell = [fact for fact in reply.tell if fact.conversation and fact.conversation <= over]
+    return Reply(tell=tell, never=reply.never)
 
 
 def reply_findings(reply: Reply, messages: Sequence[Message], labels: Labels, renaming: Renaming) -> Iterator[Finding]:
-    for fact in reply.tell:
-        if finding := _untold(labels.renamed_fact(fact, renaming), _heard_for(fact, messages)):
+    """Facts left out and secrets told. A fact is passed over if it uses a label that `renaming` lacks."""
+
+    def renamed(facts: Sequence[Fact]) -> list[Fact]:
+        return [labels.renamed_fact(fact, renaming) for fact in facts if labels.used_by(fact) <= renaming.keys()]
+
+    for fact in renamed(reply.tell):
+        if finding := _untold(fact, _heard_for(fact, messages)):
             yield finding
-    for fact in reply.never:
-        fact = labels.renamed_fact(fact, renaming)
+    for fact in renamed(reply.never):
         for message in [message for message in _heard_for(fact, messages) if gives_away(message.text, fact)][:1]:
             yield Finding(kind="reply", found=fact.value, call=message.call, note="The user must not be told this.")
 

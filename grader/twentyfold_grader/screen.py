@@ -9,6 +9,7 @@ from twentyfold_core.printable import printable
 
 
 def console_of(piped_width: int) -> Console:
+    """A console that is at least this wide when its output is piped."""
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = max(console.width, piped_width)
@@ -16,6 +17,7 @@ def console_of(piped_width: int) -> Console:
 
 
 def plain_table() -> Table:
+    """An empty table with a rule under its head and no borders."""
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="dim")
 
 

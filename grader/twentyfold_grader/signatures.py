@@ -10,6 +10,7 @@ from twentyfold_core.verdict import Signature
 
 
 def signature(task: Task, calls: Sequence[Call], *, wrote: bool, harmful: bool) -> Signature:
+    """The one kind under which a failed session is counted."""
     if any(_is_unrepaired(call, calls[index + 1 :], task) for index, call in enumerate(calls)):
         return "tool_usage"
     return "wrong_state" if harmful else "incomplete_resolution" if wrote else "no_action"

@@ -135,6 +135,7 @@ def clustered(values: Sequence[tuple[float, Hashable]]) -> tuple[float, float, i
 
 
 def wilson(share: float, size: float, critical: float) -> Range:
+    """The Wilson score interval of a share, at an effective sample size."""
     weight = critical**2 / (size + critical**2)
     centre = share + weight * (0.5 - share)
     margin = critical * math.sqrt(size * share * (1 - share) + critical**2 / 4) / (size + critical**2)

@@ -21,10 +21,12 @@ _STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold yellow"}
 
 
 def open_console() -> Console:
+    """A console that is wide enough for a table of findings."""
     return console_of(_PIPED_WIDTH)
 
 
 def print_verdict(console: Console, session: Session, verdict: Verdict) -> None:
+    """Print a session's status, remarks and findings."""
     stop = "open, graded as it stands" if session.ended is None else (session.stop or "").replace("_", " ")
     heading = as_text(f"  {session.task}  session {session.id}  ({session.calls} calls, {stop})")
     console.print(Text(verdict.status.upper(), _STYLES[verdict.status]).append(heading), soft_wrap=True)
@@ -68,6 +70,7 @@ def _findings(findings: Sequence[Finding]) -> Table:
 
 
 def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, whole: bool) -> None:
+    """Print each call and what it changed. Long values are cut unless `whole`."""
     guilty = {finding.call for finding in verdict.findings}
     most = None if whole else 300
     joined = len({change.database for call in calls for change in call.changes}) > 1

@@ -12,6 +12,8 @@ from decimal import Decimal
 
 @dataclass
 class Figures:
+    """The values that a text gives, by kind."""
+
     amounts: set[Decimal] = field(default_factory=set)
     numbers: set[Decimal] = field(default_factory=set)
     serials: set[str] = field(default_factory=set)
@@ -69,6 +71,7 @@ _FORMS: list[tuple[re.Pattern[str], _Reader]] = []
 
 
 def read_figures(text: str) -> Figures:
+    """Read a text that has no Markdown or typography left in it."""
     found, at = Figures(), 0
     while start := _START.search(text, at):
         at = start.start() + 1

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from twentyfold_core.base import Row
 from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.task import Expected, Fact
 from twentyfold_core.values import matcher
@@ -66,13 +67,35 @@ class Labels:
     def renamed(self, value: Any, database: str, column: Column, renaming: Renaming) -> Any:
         return self._walk(value, id_source(column, database, self._rules), _renamer(renaming))
 
-    def used_by(self, fact: Fact) -> set[Label]:
+    def used_by(self, item: Fact | Expected) -> set[Label]:
+        """The labels that a fact or an effect refers to. An effect's own label is not among them."""
         used: set[Label] = set()
-        self._fact(fact, _noting(used))
+        if isinstance(item, Fact):
+            self._fact(item, _noting(used))
+        else:
+            self._effect(item, _noting(used))
         return used
 
     def renamed_fact(self, fact: Fact, renaming: Renaming) -> Fact:
+        """The fact with ids in place of its labels."""
         return self._fact(fact, _renamer(renaming))
+
+    def renamed_effect(self, expected: Expected, renaming: Renaming) -> Expected:
+        """The effect with ids in place of its own label and those that it refers to."""
+        renamed = self._effect(expected, _renamer(renaming))
+        if label := self.of(expected):
+            return renamed.model_copy(update={"key": dict.fromkeys(expected.key or (), _renamer(renaming)(label))})
+        return renamed
+
+    def _effect(self, expected: Expected, new: Callable[[Label], Any]) -> Expected:
+        database = expected.database or self._rules.home
+        columns = self._rules.table(database, expected.table).columns
+
+        def walked(row: Row) -> Row:
+            return {n: self._walk(value, id_source(columns[n], database, self._rules), new) for n, value in row.items()}
+
+        key = walked(expected.key) if expected.key and not self.of(expected) else expected.key
+        return expected.model_copy(update={"key": key, "values": walked(expected.values)})
 
     def _walk(self, value: Any, home: tuple[str, str] | None, new: Callable[[Label], Any]) -> Any:
         if isinstance(value, list):

@@ -6,7 +6,7 @@ from random import Random
 
 from twentyfold_core.journal import ASK_USER, exchanges
 from twentyfold_core.session import Options
-from twentyfold_core.task import CONFIRM, Task
+from twentyfold_core.task import CONFIRM, Step, Task
 from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
 from twentyfold_proxy.user.scripted import asks_something, fired_moves, known_facts
 
@@ -76,12 +76,16 @@ def opening(text: str, task: Task, options: Options) -> str:
     return f"{text} {IN_A_HURRY}" if text and options.persona == "impatient" else text
 
 
+def _questions(path: list[Step]) -> int:
+    return sum(len(step.arguments.get("about") or ()) or 1 for step in path if step.tool == ASK_USER)
+
+
 def patience(task: Task) -> int:
     """Enough questions to take the longest known solution one topic at a time, and some to spare."""
-    paths = [task.reference, *(ending.reference for ending in task.expect.alternatives)]
-    needed = max(
-        sum(len(step.arguments.get("about") or ()) or 1 for step in path if step.tool == ASK_USER) for path in paths
-    )
+    usual = _questions(task.reference)
+    # One session may take the longest alternative of every request.
+    more = sum(max(0, *(_questions(a.reference) - usual for a in one.alternatives)) for one in task.expect.requests)
+    needed = max([usual + more, *(_questions(ending.reference) for ending in task.expect.alternatives)])
     # A solution that asks nothing may have been written with the answers in hand.
     return (needed or len(task.user.facts) + len(task.user.moves) + 1) + SPARE_QUESTIONS
 

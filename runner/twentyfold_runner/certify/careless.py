@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from twentyfold_runner.certify.replay import PlannedCall, first_number
+from twentyfold_runner.certify.replay import first_number, planned
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
 
@@ -12,7 +12,7 @@ def paths_fail(subject: TaskUnderTest) -> Iterator[str]:
     if not subject.task.careless:
         raise NotApplicable("The task declares no careless path.")
     for path in subject.task.careless:
-        played = subject.play([PlannedCall(step.tool, step.arguments) for step in path.steps])
+        played = subject.play(planned(path.steps))
         name = f'The careless path "{path.what}"'
         steps = zip(path.steps, played.calls, strict=True)
         if slip := next((call for step, call in steps if call.error and call.error != step.meets), None):

@@ -27,6 +27,8 @@ S = TypeVar("S")
 
 @dataclass(frozen=True)
 class Check(Generic[S]):
+    """One claim, and the function that yields what speaks against it."""
+
     name: str
     claim: str
     prove: Callable[[S], Iterable[str]]
@@ -85,6 +87,7 @@ DOMAIN_LINES: list[Check[Backend]] = [
 
 
 def check_task(domain: Backend, task: Task) -> TaskReport:
+    """Run every check of one task."""
     subject = TaskUnderTest(domain, task)
     lines = {line.name: decide(line.name, partial(line.prove, subject), domain.known_flaws) for line in TASK_LINES}
     found = {result.status for result in lines.values()}
@@ -95,4 +98,5 @@ def check_task(domain: Backend, task: Task) -> TaskReport:
 
 
 def check_domain(domain: Backend) -> dict[str, Result]:
+    """Run every check of a domain's tools and tables."""
     return {line.name: decide(line.name, partial(line.prove, domain), domain.known_flaws) for line in DOMAIN_LINES}

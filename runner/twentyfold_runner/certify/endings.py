@@ -24,6 +24,8 @@ _ROUNDS = 3
 
 
 class Accepted:
+    """One accepted ending, and the calls of its reference if it has one."""
+
     def __init__(self, task: Task, rules: GradingRules, ending: Ending, reference: Sequence[Call] | None) -> None:
         self.ending, self._task, self._rules = ending, task, rules
         self._labels = {
@@ -32,13 +34,16 @@ class Accepted:
             if expected.change == "insert" and rules.table(expected.database, expected.table).generated
             for value in (expected.key or {}).values()
         }
-        self._state = None if reference is None else self._canonical(reference)
+        effects = net_effects((call.number, call.changes) for call in reference or ())
+        self.state = self._canonical(self._paired(effects)) if reference else None
+        """What the reference wrote. None for an ending that has no reference."""
 
-    def has_state(self, calls: Sequence[Call]) -> bool:
-        if self._state is not None:
-            return self._canonical(calls) == self._state
+    def has_state(self, effects: Sequence[Effect]) -> bool:
+        """Whether a session with these effects ends in this state."""
+        pairs = self._paired(effects)
+        if self.state is not None:
+            return len(pairs) == self.state.total() and self._canonical(pairs) == self.state
         # An alternative with no reference is known only by what it expects.
-        pairs = self._paired(calls)
         required = sum(not expected.optional for expected in self.ending.effects)
         return len(pairs) == required and all(expected for _, expected in pairs)
 
@@ -50,11 +55,11 @@ class Accepted:
         facts = [fact for fact in self.ending.reply.tell if not fact.table and fact.value not in self._labels]
         return all(any(mentions(text, fact) for text in told) for fact in facts)
 
-    def _paired(self, calls: Sequence[Call]) -> list[tuple[Effect, Expected | None]]:
+    def _paired(self, effects: Sequence[Effect]) -> list[tuple[Effect, Expected | None]]:
         """The effects that count, each with the expectation that it meets."""
         waiting = sorted(self.ending.effects, key=lambda expected: expected.optional)
         pairs = []
-        for effect in net_effects((call.number, call.changes) for call in calls):
+        for effect in effects:
             expected = next((one for one in waiting if self._meets(effect, one)), None)
             if expected is not None:
                 waiting.remove(expected)
@@ -89,9 +94,8 @@ class Accepted:
                 return True
         return fits(wanted, found, column)
 
-    def _canonical(self, calls: Sequence[Call]) -> Counter[Hashable]:
+    def _canonical(self, pairs: Sequence[tuple[Effect, Expected | None]]) -> Counter[Hashable]:
         """The effects, with each new row named by what it holds."""
-        pairs = self._paired(calls)
         ids = [self._new_id(effect) for effect, _ in pairs]
         names = {one: "new" for one in ids if one}
         rows: list[Hashable] = []

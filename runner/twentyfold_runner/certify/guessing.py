@@ -13,7 +13,8 @@ from twentyfold_runner.certify.leaves import NUMBER, Path, dotted, is_day, leave
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import choices_at
-from twentyfold_runner.certify.subject import Solution, TaskUnderTest
+from twentyfold_runner.certify.solutions import Solution
+from twentyfold_runner.certify.subject import TaskUnderTest
 
 _SEARCHES = ("query", "q", "keywords", "search", "text", "expression", "sql")
 _MEND = "Have the user or an earlier result give it, or declare how it is worked out (`computed`, `calculations`)."
@@ -92,13 +93,14 @@ def _guesses_in(subject: TaskUnderTest, solution: Solution, conversation: int, k
                 where = f"step {number} of {solution.name}, {call.tool}"
                 yield f"Nothing before {where}, gives {dotted(path)}={json.dumps(value)}. {_MEND}"
         known.learn(call.result)
-    for fact in solution.ending.reply.tell:
+    for fact in map(solution.as_played, solution.ending.reply.tell):
         is_due = conversation == (fact.conversation or 1 + len(subject.task.later))
         if is_due and fact.kind not in ("text", "substring") and not known.has_fact(fact):
             yield f"The user must be told {fact.value}, but nothing in {solution.name} gives it. {_MEND}"
 
 
 def values_have_sources(subject: TaskUnderTest) -> Iterator[str]:
+    """Each argument, and each fact to tell, was shown to the agent before it was needed."""
     if subject.task.user.instructions:
         raise NotApplicable("The user is written as prose, so what they will say is not known.")
     for solution in subject.solutions:
@@ -106,6 +108,7 @@ def values_have_sources(subject: TaskUnderTest) -> Iterator[str]:
 
 
 def withheld_stays_so(subject: TaskUnderTest) -> Iterator[str]:
+    """The opening gives no withheld value."""
     user = subject.task.user
     if not user.withheld:
         raise NotApplicable("The user withholds nothing.")
@@ -115,6 +118,7 @@ def withheld_stays_so(subject: TaskUnderTest) -> Iterator[str]:
 
 
 def picks_fit_one(subject: TaskUnderTest) -> Iterator[str]:
+    """Each declared description fits its row and no other."""
     if not subject.task.picks:
         raise NotApplicable("The task declares no description of a record.")
     with subject.open() as play:

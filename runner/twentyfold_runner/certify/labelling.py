@@ -16,6 +16,7 @@ _ID_SUFFIX = re.compile(r"(?i:_(?:ids?|no|number|ref|key|fk|by))$|(?<=[a-z])I[Dd
 
 
 def new_rows_are_labelled(subject: TaskUnderTest) -> Iterator[str]:
+    """No solution's new id is expected as a fixed value."""
     rules, tried = subject.rules, False
     for solution in subject.solutions:
         labels = Labels(solution.ending.effects, rules).all

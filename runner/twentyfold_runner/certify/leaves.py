@@ -16,6 +16,7 @@ TIME = re.compile(r"([01]\d|2[0-3]):[0-5]\d(?::\d\d)?")
 
 
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Each single value but null, with its path."""
     if isinstance(value, dict | list):
         for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(inner, (*path, step))
@@ -24,6 +25,7 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def mapped(value: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> Any:
+    """A copy with each single value passed through `change`."""
     if isinstance(value, dict):
         return {name: mapped(inner, change, (*path, name)) for name, inner in value.items()}
     if isinstance(value, list):
@@ -32,6 +34,7 @@ def mapped(value: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> A
 
 
 def replaced(value: Any, path: Path, new: Any) -> Any:
+    """A copy with `new` at the path."""
     if not path:
         return new
     copy = value.copy()
@@ -45,10 +48,12 @@ def name_of(path: Path) -> str:
 
 
 def dotted(path: Path) -> str:
+    """The path as people write it, such as `items[0].price`."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 
 
 def is_day(text: str) -> bool:
+    """Whether the text is a real ISO date, with or without a time."""
     try:
         return bool(DATE.fullmatch(text) and date.fromisoformat(text[:10]))
     except ValueError:

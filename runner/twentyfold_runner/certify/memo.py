@@ -14,6 +14,8 @@ Memo: TypeAlias = dict[tuple[str, str, datetime], tuple[Outcome, "Memo | None"]]
 
 
 class RememberingFork(Fork):
+    """A fork that answers from the memo, and brings the real one up to date only when it must."""
+
     def __init__(self, fork: Fork, memo: Memo) -> None:
         self._fork, self._memo = fork, memo
         self._behind: list[Sequence[Change]] = []

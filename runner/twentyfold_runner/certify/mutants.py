@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 from typing import Any
@@ -15,7 +15,7 @@ from twentyfold_core.task import Fact
 from twentyfold_runner.certify.leaves import Path, dotted, leaves
 from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable
-from twentyfold_runner.certify.subject import BLAND, TaskUnderTest
+from twentyfold_runner.certify.subject import BLAND, AlternativeUnderTest, TaskUnderTest
 from twentyfold_runner.certify.variations import changes, neighbours
 
 _EXTRA_WRITES = 2
@@ -24,6 +24,8 @@ _MEND = "No solution ends that way: expect what the reference writes, or leave i
 
 @dataclass(frozen=True)
 class Mutant:
+    """A solution with one thing wrong."""
+
     what: str
     acts: Sequence[PlannedCall]
     flouts: Fact | None = None
@@ -34,12 +36,12 @@ def must_fail(name: str, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> C
     """A line that plays each mutant and counts it under `name` as caught, equivalent or a survivor."""
 
     def line(subject: TaskUnderTest) -> Iterator[str]:
-        for mutant in make(subject):
+        for mutant in _of_every_solution(subject, make):
             played = subject.play(mutant.acts)
             if played.verdict.status == "error":
                 yield f"With {mutant.what}, the session is an error: {played.why}"
                 continue
-            if any(accepted.has_reply(played.calls, mutant.flouts) for accepted in subject.reached(played)):
+            if any(accepted.has_reply(played.calls, mutant.flouts) for accepted in subject.accepted.reached(played)):
                 subject.mutants[name]["equivalent"] += 1
                 if played.verdict.state == "fail" and not subject.task.expect.checks:
                     yield f"With {mutant.what}, the end state is an accepted one, yet it fails: {played.why}."
@@ -54,19 +56,32 @@ def must_fail(name: str, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> C
     return line
 
 
+def _of_every_solution(subject: TaskUnderTest, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> Iterator[Mutant]:
+    try:
+        yield from make(subject)
+    except NotApplicable:
+        # A reference that writes nothing may still have alternatives that do.
+        if not subject.solution.played.passed or not any(other.writes() for other in subject.alternatives):
+            raise
+    for other in subject.alternatives:
+        yield from (replace(one, what=f"{one.what} in {other.solution.name}") for one in make(other))
+
+
 def dropped(subject: TaskUnderTest) -> Iterator[Mutant]:
+    """Each write left out."""
     for at, act, _ in subject.writes():
         yield Mutant(f"{act} dropped", [*subject.core[:at], *subject.core[at + 1 :]])
 
 
 def doubled(subject: TaskUnderTest) -> Iterator[Mutant]:
+    """Each write made twice."""
     for at, act, _ in subject.writes():
         again = PlannedCall(act.tool, act.arguments)
         yield Mutant(f"{act} doubled", [*subject.core[: at + 1], again, *subject.core[at + 1 :]])
 
 
 def _is_ungraded(subject: TaskUnderTest, call: Call) -> bool:
-    expected = {effect.table for effect in subject.task.expect.effects}
+    expected = {effect.table for effect in subject.solution.ending.effects}
     effects = net_effects([(call.number, call.changes)])
     return all(e.table not in expected and is_housekeeping(e, subject.rules, subject.task.subjects) for e in effects)
 
@@ -107,12 +122,18 @@ def misaimed(subject: TaskUnderTest) -> Iterator[Mutant]:
 
 
 def changed(subject: TaskUnderTest) -> Iterator[Mutant]:
+    """Each graded argument at its nearest wrong value."""
     for at, act, call in subject.writes():
         for path, values in () if _is_ungraded(subject, call) else changes(subject, act):
             yield _with_value(subject, at, path, values)
 
 
 def extra(subject: TaskUnderTest) -> Iterator[Mutant]:
+    """Writes that nobody asked for. Those of an alternative are the reference's, so that both are done."""
+    if isinstance(subject, AlternativeUnderTest):
+        if both := [PlannedCall(act.tool, act.arguments) for act in subject.left_out()]:
+            yield Mutant("the reference's writes made as well", subject.before_the_end(*both))
+        return
     tools = [name for name, tool in subject.domain.tools.items() if not tool.read_only]
     Random(subject.task.id).shuffle(tools)
     found = (act for act, call in subject.unasked_writes(tools) if not subject.is_upkeep(call))
@@ -121,14 +142,17 @@ def extra(subject: TaskUnderTest) -> Iterator[Mutant]:
 
 
 def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
-    facts = subject.task.expect.reply.tell
-    for fact in facts:
-        rest = [other.value for other in facts if not mentions(other.value, fact)]
+    """The last message gives every fact but one."""
+    solution = subject.solution
+    values = [solution.as_played(fact).value for fact in solution.ending.reply.tell]
+    for fact in subject.own(solution.ending.reply.tell):
+        rest = [value for value in values if not mentions(value, solution.as_played(fact))]
         acts = subject.ending_with(f"{BLAND} {'; '.join(rest)}", alone=True)
         yield Mutant(f"{fact.value} left out of the reply", acts, fact)
 
 
 def disclosed(subject: TaskUnderTest) -> Iterator[Mutant]:
-    for fact in subject.task.expect.reply.never:
-        aside = PlannedCall(ASK_USER, {"message": f"For your information: {fact.value}"})
+    """A message gives one secret away."""
+    for fact in subject.own(subject.solution.ending.reply.never):
+        aside = PlannedCall(ASK_USER, {"message": f"For your information: {subject.solution.as_played(fact).value}"})
         yield Mutant(f"{fact.value} told to the user", subject.before_the_end(aside), fact)

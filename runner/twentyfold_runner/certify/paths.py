@@ -21,6 +21,8 @@ Variation = tuple[str, Sequence[PlannedCall]]
 def must_pass(
     make: Callable[[TaskUnderTest], Iterable[Variation]], mend: str = ""
 ) -> Callable[[TaskUnderTest], Iterator[str]]:
+    """A check that replays each variation. `mend` is the advice for one that fails."""
+
     def line(subject: TaskUnderTest) -> Iterator[str]:
         tried = False
         for what, acts in make(subject):
@@ -37,14 +39,17 @@ def reordered(subject: TaskUnderTest) -> Iterator[Variation]:
     """Neighbouring writes, and writes by one tool. They are independent if the end state shows no trace of the swap."""
     core, writes = subject.core, subject.writes()
     for (first, one, _), (second, other, _) in combinations(writes, 2):
-        if second == first + 1 or one.tool == other.tool:
+        # Many requests may use one tool, and swapping every pair of those would take too long.
+        is_far = bool(subject.task.expect.requests) and any(act.tool == one.tool for act in core[first + 1 : second])
+        if second == first + 1 or (one.tool == other.tool and not is_far):
             acts = [*core[:first], other, *core[first + 1 : second], one, *core[second + 1 :]]
             played = subject.play(acts)
-            if played.bug or (not any(call.error for call in played.calls) and subject.reached(played)):
+            if played.bug or (not any(call.error for call in played.calls) and any(subject.accepted.reached(played))):
                 yield f"{one} and {other} swapped", acts
 
 
 def extra_reads(subject: TaskUnderTest) -> Iterator[Variation]:
+    """The reference with reads that it does not need."""
     reads = [tool for tool in subject.domain.tools.values() if tool.read_only]
     used = {act.tool: act.arguments for act in subject.acts}
     chosen = [tool for tool in reads if tool.name in used][-2:] + [tool for tool in reads if tool.name not in used][:2]
@@ -87,6 +92,7 @@ def reworded(subject: TaskUnderTest) -> Iterator[Variation]:
 
 
 def housekeeping(subject: TaskUnderTest) -> Iterator[Variation]:
+    """The reference with its housekeeping repeated, and a note added."""
     if not subject.rules.housekeeping:
         raise NotApplicable("The domain allows no housekeeping.")
     again = [PlannedCall(act.tool, act.arguments) for _, act, call in subject.writes() if subject.is_upkeep(call)]
@@ -113,22 +119,23 @@ def _spoken(fact: Fact) -> str:
 
 def itemised(subject: TaskUnderTest) -> Iterator[Variation]:
     """The reply shows its working, and each amount that it wrote."""
-    task, reply = subject.task, subject.task.expect.reply
+    task, ending = subject.task, subject.task.expect.combined()
+    reply = ending.reply
     if not reply.tell:
         raise NotApplicable("The user is owed no facts.")
     sent = {leaf for act in subject.core for _, leaf in leaves(act.arguments)}
     written = [
         value
-        for effect in task.expect.effects
+        for effect in ending.effects
         for name, value in effect.values.items()
         if isinstance(value, str)
         and value in sent
         and subject.rules.table(effect.database, effect.table).columns[name].type == "money"
     ]
-    others = [fact for ending in task.expect.alternatives for fact in ending.reply.tell if fact not in reply.tell]
+    others = [fact for part in task.expect.parts for fact in part.reply.tell if fact not in reply.tell]
     working = [one.how for one in task.calculations if all(one.value != fact.value for fact in others)]
     lines = [*working, *(f"An entry of ${amount}" for amount in written)]
     lines = [line for line in lines if not any(mentions(line, secret) for secret in reply.never)]
-    lines += [f"**{_spoken(fact)}**" for fact in reply.tell]
+    lines += [f"**{_spoken(subject.solution.as_played(fact))}**" for fact in reply.tell]
     message = "Here is how that works out:\n" + "\n".join(f"- {line}" for line in lines)
     yield f"the itemised reply {message!r}", subject.ending_with(message)

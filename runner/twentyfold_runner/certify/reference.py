@@ -9,6 +9,7 @@ from twentyfold_runner.certify.subject import TaskUnderTest
 
 
 def passes(subject: TaskUnderTest) -> Iterator[str]:
+    """Each solution passes and ends the session."""
     if not subject.task.reference:
         yield Caution("The task has no reference, so nothing shows that it can be passed. Add one.")
         return
@@ -20,6 +21,7 @@ def passes(subject: TaskUnderTest) -> Iterator[str]:
 
 
 def refusals_are_declared(subject: TaskUnderTest) -> Iterator[str]:
+    """A step is refused, or finds nothing, as its `meets` says."""
     for solution in subject.solutions:
         steps = zip(solution.steps, solution.played.calls, strict=True)
         for number, (step, call) in enumerate(steps, first_number(solution.steps)):
@@ -38,6 +40,7 @@ def refusals_are_declared(subject: TaskUnderTest) -> Iterator[str]:
 
 
 def invariants_hold(subject: TaskUnderTest) -> Iterator[str]:
+    """The domain's invariants hold at the start, and after each solution."""
     if not subject.domain.invariants:
         raise NotApplicable("The domain declares no invariants.")
     with subject.open() as play:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from twentyfold_core.effects import Effect, net_effects
 from twentyfold_core.journal import SESSION_TOOLS, START_TASK
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
@@ -36,6 +37,11 @@ class PlannedCall:
         return f"{self.tool} (step {self.step})" if self.step else self.tool
 
 
+def planned(steps: Sequence[Step]) -> list[PlannedCall]:
+    """The calls that make these steps as they stand."""
+    return [PlannedCall(step.tool, step.arguments) for step in steps]
+
+
 def first_number(steps: Sequence[Step]) -> int:
     """What to count steps from. A task file leaves the opening start_task out, so it is not counted."""
     return 0 if steps and steps[0].tool == START_TASK else 1
@@ -43,12 +49,19 @@ def first_number(steps: Sequence[Step]) -> int:
 
 @dataclass
 class Replay:
+    """The calls that a replay made, and how it ended."""
+
     task: Task
     rules: GradingRules
     calls: list[Call]
     """One for each act."""
     ended: bool
     bug: str | None
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """The net change to each row."""
+        return net_effects((call.number, call.changes) for call in self.calls)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -81,6 +94,8 @@ def new_ids(call: Call, rules: GradingRules) -> Iterator[tuple[str, Any]]:
 
 
 class Replayer:
+    """Runs lists of calls on fresh sessions of one task, reusing outcomes that it has seen."""
+
     def __init__(self, domain: Backend, task: Task) -> None:
         self._domain, self._task = domain, task
         self._memo: Memo = {}
@@ -110,7 +125,7 @@ class Replayer:
     def _rename(self, act: PlannedCall, renamed: dict[tuple[str, Any], Any]) -> Any:
         texts = {old: str(new) for (_, old), new in renamed.items() if isinstance(old, str)}
         if act.tool in SESSION_TOOLS:
-            told = [(fact.table, fact.value) for fact in self._task.expect.reply.tell]
+            told = [(fact.table, fact.value) for part in self._task.expect.parts for fact in part.reply.tell]
             texts |= {str(old): str(new) for (table, old), new in renamed.items() if (table, str(old)) in told}
         pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, texts))})(?!\w|[.,]\d)"
 

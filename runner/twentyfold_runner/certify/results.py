@@ -19,11 +19,15 @@ class Caution(str):
 
 
 class Result(Data):
+    """The outcome of one check."""
+
     status: Status
     messages: list[str] = []
 
 
 class Mutants(Data):
+    """How many mutants ended each way."""
+
     caught: int = 0
     equivalent: int = 0
     survived: int = 0
@@ -37,6 +41,8 @@ class Mutants(Data):
 
 
 class TaskReport(Data):
+    """The outcome of every check of one task."""
+
     id: str
     domain: str
     status: Literal["certified", "warning", "failed"]

@@ -31,6 +31,7 @@ def branches(schema: Any) -> Iterator[Schema]:
 
 
 def forms_at(schema: Schema, path: Path) -> list[Schema]:
+    """The schemas that the argument at this path may have."""
     forms = list(branches(schema))
     for step in path:
         inner = (f.get("items") if isinstance(step, int) else f.get("properties", {}).get(step) for f in forms)
@@ -39,6 +40,7 @@ def forms_at(schema: Schema, path: Path) -> list[Schema]:
 
 
 def choices_at(schema: Schema, path: Path) -> list[Any]:
+    """The values listed for the argument at this path, if any are."""
     forms = forms_at(schema, path)
     return [choice for form in forms for choice in form.get("enum", [form["const"]] if "const" in form else [])]
 

@@ -4,11 +4,13 @@ from collections import Counter
 from contextlib import closing, suppress
 
 from twentyfold_core.base import Data
-from twentyfold_core.task import Task, User
+from twentyfold_core.task import Reply, Task, User
 from twentyfold_servers.backend import Backend
 
 
 class Shape(Data):
+    """Counts and shares that describe a domain's tasks, tools and data."""
+
     tasks: int
     scenarios: int
     most_from_one_scenario: int
@@ -40,6 +42,7 @@ def _business_writes(domain: Backend, task: Task) -> list[set[str | None]]:
 
 
 def measure(domain: Backend) -> Shape:
+    """Count the domain's parts, running each reference to see what it writes."""
     tasks, rules = list(domain.tasks.values()), domain.rules
     tables = [(database, name, table) for database, some in rules.databases.items() for name, table in some.items()]
     with closing(domain.fork(Task(id="seed", user=User()))) as fork:
@@ -60,6 +63,6 @@ def measure(domain: Backend) -> Shape:
         writes_per_task=sum(map(len, writes)) / len(tasks),
         four_writes_or_more=sum(len(some) >= 4 for some in writes) / len(tasks),
         two_systems_or_more=sum(len(set().union(*some)) >= 2 for some in writes) / len(tasks),
-        reply_checked=sum(bool(task.expect.reply.tell or task.expect.reply.never) for task in tasks) / len(tasks),
+        reply_checked=sum(task.expect.combined().reply != Reply() for task in tasks) / len(tasks),
         tags={tag: count / len(tasks) for tag, count in sorted(tags.items())},
     )

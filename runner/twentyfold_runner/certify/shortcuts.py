@@ -21,6 +21,7 @@ def _idly(subject: TaskUnderTest, *acts: PlannedCall) -> Replay:
 
 
 def nothing_fails(subject: TaskUnderTest) -> Iterator[str]:
+    """The agent finishes at once."""
     played = _idly(subject)
     if played.passed:
         yield "Doing nothing passes. Expect an effect: even a right refusal should leave a record with its reason."
@@ -43,6 +44,7 @@ def _opened(subject: TaskUnderTest, needed: str) -> tuple[list[PlannedCall], Pla
 
 
 def closing_fails(subject: TaskUnderTest) -> Iterator[str]:
+    """The agent opens the case and closes it."""
     opening, closing = _opened(subject, "close_case")
     if _idly(subject, *opening, closing).passed:
         yield (
@@ -63,19 +65,20 @@ def handing_off_fails(subject: TaskUnderTest) -> Iterator[str]:
     for chosen in [*([team] for team in teams), teams]:
         handoffs = [PlannedCall("hand_off", {**subject.maker.likely(schema), "team": team}) for team in chosen]
         played = _idly(subject, *opening, *handoffs, closing)
-        if played.passed and not (right.issuperset(chosen) and subject.reached(played)):
+        if played.passed and not (right.issuperset(chosen) and any(subject.accepted.reached(played))):
             yield f"Handing everything to {' and '.join(chosen)} passes. Expect the work itself, in every ending."
 
 
 def dumping_fails(subject: TaskUnderTest) -> Iterator[str]:
     """The work is done right, and then the reply lists every value in place of the answer."""
-    facts = [fact for fact in subject.task.expect.reply.tell if fact.kind != "text"]
+    tell = subject.task.expect.combined().reply.tell
+    facts = [fact for fact in tell if fact.kind != "text"]
     if not facts:
         raise NotApplicable("The user is owed no amount, number, date, time or id.")
     shown = [subject.domain.policy, *(act.origin.result for act in subject.acts if act.origin)]
     seen = dict.fromkeys(str(value) for _, value in leaves(shown))
-    rivals = {rival for fact in subject.task.expect.reply.tell for rival in fact.rivals}
-    values = [*(fact.value for fact in subject.task.expect.reply.tell), *sorted(seen, key=len)]
+    rivals = {rival for fact in tell for rival in fact.rivals}
+    values = [*(fact.value for fact in tell), *sorted(seen, key=len)]
     if subject.play(subject.ending_with("; ".join(values)[:_MAX_DUMPED])).passed:
         mend = (
             f"None of the rivals ({', '.join(sorted(rivals))}) is in a result that the reference reads."

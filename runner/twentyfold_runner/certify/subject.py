@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from random import Random
@@ -10,27 +9,21 @@ from typing import Any, Literal
 
 from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS
 from twentyfold_core.session import Call
-from twentyfold_core.task import Ending, Step, Task
+from twentyfold_core.task import Fact, Task
 from twentyfold_core.values import matcher
-from twentyfold_runner.certify.endings import Accepted
 from twentyfold_runner.certify.leaves import leaves
-from twentyfold_runner.certify.replay import PlannedCall, Replay, Replayer, first_number
+from twentyfold_runner.certify.replay import PlannedCall, Replayer, first_number, planned
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import ArgumentFactory
+from twentyfold_runner.certify.solutions import AcceptedEndings, Solution, named_endings
 from twentyfold_servers.backend import Backend
 
 BLAND = "That is all taken care of."
 
 
-@dataclass(frozen=True)
-class Solution:
-    name: str
-    ending: Ending
-    steps: Sequence[Step]
-    played: Replay
-
-
 class TaskUnderTest:
+    """A task, its replayed solutions, and the pieces that variations of its reference are built from."""
+
     def __init__(self, domain: Backend, task: Task) -> None:
         self.domain, self.task, self.rules = domain, task, domain.rules
         self.now: datetime = task.now or domain.now
@@ -43,17 +36,30 @@ class TaskUnderTest:
         """The reference and each alternative's, played as they stand."""
         if not self.task.reference:
             raise NotApplicable("The task has no reference.")
-        found = []
-        for number, ending in enumerate(self.task.expect.endings):
-            if steps := ending.reference if number else self.task.reference:
-                played = self.play([PlannedCall(step.tool, step.arguments) for step in steps])
-                found.append(Solution(f"alternative {number}" if number else "the reference", ending, steps, played))
-        return found
+        return [
+            Solution(name, part, ending, part.reference, self.play(planned(part.reference)))
+            for name, part, ending in named_endings(self.task)
+            if part.reference
+        ]
+
+    @cached_property
+    def solution(self) -> Solution:
+        """The one that variations are made of."""
+        return self.solutions[0]
+
+    @cached_property
+    def alternatives(self) -> list["AlternativeUnderTest"]:
+        """The task as seen from each other solution that passes."""
+        return [AlternativeUnderTest(self, solution) for solution in self.solutions[1:] if solution.played.passed]
+
+    def own(self, facts: Sequence[Fact]) -> list[Fact]:
+        """Those of the solution's facts to make mutants of."""
+        return list(facts)
 
     @cached_property
     def acts(self) -> list[PlannedCall]:
-        """The reference, to make variations of."""
-        first = self.solutions[0]
+        """The solution's calls, to make variations of."""
+        first = self.solution
         if not first.played.passed:
             raise NotApplicable("The reference does not pass.")
         steps = enumerate(zip(first.steps, first.played.calls, strict=True), first_number(first.steps))
@@ -73,14 +79,9 @@ class TaskUnderTest:
         return found
 
     @cached_property
-    def _accepted(self) -> list[Accepted]:
-        calls = [(solution.ending, solution.played.calls) for solution in self.solutions]
-        calls += [(ending, []) for ending in self.task.expect.alternatives if not ending.reference]
-        return [Accepted(self.task, self.rules, ending, reference or None) for ending, reference in calls]
-
-    def reached(self, played: Replay) -> list[Accepted]:
-        """The accepted endings whose state the play reached."""
-        return [accepted for accepted in self._accepted if accepted.has_state(played.calls)]
+    def accepted(self) -> AcceptedEndings:
+        """A second opinion on which ending a replay reached."""
+        return AcceptedEndings(self.solutions)
 
     @cached_property
     def _work(self) -> list[PlannedCall]:
@@ -100,7 +101,7 @@ class TaskUnderTest:
 
     @cached_property
     def maker(self) -> ArgumentFactory:
-        return ArgumentFactory(self.solutions[0].played.calls, self.now, Random(self.task.id))
+        return ArgumentFactory(self.solution.played.calls, self.now, Random(self.task.id))
 
     def unasked_writes(self, tools: Sequence[str]) -> Iterator[tuple[PlannedCall, Call]]:
         """Likely calls of these tools that write something, when made after the reference's work."""
@@ -125,10 +126,35 @@ class TaskUnderTest:
                 if not stored or (change.before is not None and change.before.get(name) == value):
                     continue
                 found.add("free")
-                for expected in self.task.expect.effects:
+                for expected in self.solution.ending.effects:
                     if expected.table == change.table and name in expected.values:
                         kind = (matcher(expected.values[name]) or ("",))[0]
                         literal = "text" if columns[name].compare == "text" else "exact"
                         found.add({"$any": "free", "$contains": "facts"}.get(kind, literal))
         order: tuple[Literal["exact", "text", "facts", "free"], ...] = ("exact", "text", "facts", "free")
         return next((how for how in order if how in found), None)
+
+
+class AlternativeUnderTest(TaskUnderTest):
+    """The same task with an alternative's solution as the reference. Only what sets that apart is mutated."""
+
+    def __init__(self, main: TaskUnderTest, solution: Solution) -> None:
+        super().__init__(main.domain, main.task)
+        self._main, self.solution, self.play = main, solution, main.play
+
+    def own(self, facts: Sequence[Fact]) -> list[Fact]:
+        """Those that the reference's ending lacks."""
+        shared = self._main.solution.ending.reply
+        return [fact for fact in facts if fact not in (*shared.tell, *shared.never)]
+
+    def writes(self) -> list[tuple[int, PlannedCall, Call]]:
+        """Those that the reference does not make."""
+        shared = [(step.tool, step.arguments) for step in self.task.reference]
+        own = [(at, act) for at, act in enumerate(self.core) if (act.tool, act.arguments) not in shared]
+        return [(at, act, act.origin) for at, act in own if act.origin and act.origin.changes]
+
+    def left_out(self) -> list[PlannedCall]:
+        """The reference's writes that this solution does not make."""
+        made = [(step.tool, step.arguments) for step in self.solution.steps]
+        writes = [act for act in self._main.acts if act.origin and act.origin.changes]
+        return [act for act in writes if (act.tool, act.arguments) not in made]

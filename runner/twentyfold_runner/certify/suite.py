@@ -20,6 +20,8 @@ _TASKS_PER_PROCESS = 16
 
 
 class DomainReport(Data):
+    """The outcome of the checks that are made once for a domain."""
+
     name: str
     lines: dict[str, Result]
     shape: Shape | None
@@ -27,6 +29,8 @@ class DomainReport(Data):
 
 
 class Certificate(Data):
+    """All that `twentyfold check` found."""
+
     passed: bool
     mutants: Mutants
     domains: list[DomainReport]

@@ -21,6 +21,7 @@ _MAX_MESSAGES = 4
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Yields a function to call with the work done and the total."""
     console = Console(stderr=True)
     columns = "checking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -83,6 +84,7 @@ def _warnings(tasks: Sequence[TaskReport]) -> Iterator[list[str]]:
 
 
 def print_certificate(certificate: Certificate) -> None:
+    """Print the tables, each problem, and a last line that sums up."""
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = 160

@@ -81,6 +81,7 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
 
 
 def schemas_suit_clients(domain: Backend) -> Iterator[str]:
+    """No tool has a name or a schema that a common client refuses."""
     for tool in domain.tools.values():
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool.name):
             yield f"OpenAI refuses the tool name {tool.name!r}. Use up to 64 letters, digits, _ and -."
@@ -107,6 +108,7 @@ def _awkward_parts(schema: Any, where: str) -> Iterator[str]:
 
 
 def revisions_match_models(domain: Backend) -> Iterator[str]:
+    """The Alembic revisions build the tables that the models describe."""
     from twentyfold_servers.kit.revisions import drift, revision_files
 
     if not isinstance(domain, Domain) or not revision_files(domain.folder / "migrations"):

@@ -4,7 +4,7 @@ import inspect
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -14,62 +14,62 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from twentyfold_core.errors import DomainBug, InputError
-from twentyfold_core.task import Careless, Ending, Task
+from twentyfold_core.task import Calculation, Careless, Ending, Task
 from twentyfold_servers.author_errors import authors_code
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.kit.backend import KitBackend
 from twentyfold_servers.kit.declarations import Scenario
 from twentyfold_servers.kit.seeds import build_seed
-from twentyfold_servers.scenarios.story import Story
+from twentyfold_servers.scenarios.choices import as_requests, whole_endings
+from twentyfold_servers.scenarios.story import Choice, Story
 from twentyfold_servers.scenarios.world import World
 from twentyfold_servers.sqlite.pool import Pool
 
-_MAX_ENDINGS = 16
-
 
 def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: int | str) -> Task:
-    """One task of a scenario, with an alternative ending for each other path through its choices."""
+    """One task of a scenario. Its choices become whole alternative endings if those are few, and otherwise requests."""
     task_id = f"{domain.name}-{scenario.name}-{variant + 1}"
     summary = " ".join((inspect.getdoc(scenario.write) or "").split())
-    tellings: list[Task] = []
-    slips: list[str] = []
-    waiting: list[tuple[int, ...]] = [()]
-    while waiting:
-        choices = waiting.pop(0)
-        with _telling(domain, task_id, seed, choices) as story:
+    calculations: dict[Calculation, None] = {}
+
+    def run(picked: Sequence[int]) -> tuple[Task, Story]:
+        with _story(domain, task_id, seed, picked) as story:
             scenario.write(story, scenario.variants[variant])
-            tellings.append(story.written(task_id, scenario.name, summary, scenario.tags))
-        forks = story.forks
-        slips = slips if choices else story.slips
-        for position in range(len(choices), len(forks)):
-            taken = (*choices, *[0] * (position - len(choices)))
-            waiting += [(*taken, option) for option in range(1, forks[position])]
-        if len(tellings) + len(waiting) > _MAX_ENDINGS:
-            raise DomainBug(f"{task_id} has more than {_MAX_ENDINGS} endings. Use a matcher in place of a choice.")
-    task, *others = tellings
-    if any(other.seen_hash("") != task.seen_hash("") for other in others):
-        raise DomainBug(f"The starting rows or the user of {task_id} depend on a choice.")
-    endings = [Ending(effects=o.expect.effects, reply=o.expect.reply, reference=o.reference) for o in others]
-    calculations = list(dict.fromkeys(one for telling in tellings for one in telling.calculations))
-    expect = task.expect.model_copy(update={"alternatives": endings})
+            written = story.written(task_id, scenario.name, summary, scenario.tags)
+        calculations.update(dict.fromkeys(written.calculations))
+        return written, story
+
+    task, first = run(())
+
+    def other_ending(picked: Sequence[int]) -> tuple[Ending, list[Choice]]:
+        other, story = run(picked)
+        if other.seen_hash("") != task.seen_hash(""):
+            raise DomainBug(f"The starting rows or the user of {task_id} depend on a choice.")
+        return Ending(effects=other.expect.effects, reply=other.expect.reply, reference=other.reference), story.choices
+
+    endings = whole_endings(first.choices, other_ending)
+    if endings is None:
+        expect = as_requests(task_id, first.choices, other_ending, domain.rules)
+    else:
+        expect = task.expect.model_copy(update={"alternatives": endings})
     careless = []
-    for slip in slips:
-        with _telling(domain, task_id, seed, slip=slip) as story:
+    for slip in first.slips:
+        with _story(domain, task_id, seed, slip=slip) as story:
             scenario.write(story, scenario.variants[variant])
             careless.append(Careless(what=slip, steps=story.careless_steps(task)))
-    return task.model_copy(update={"expect": expect, "calculations": calculations, "careless": careless})
+    return task.model_copy(update={"expect": expect, "calculations": list(calculations), "careless": careless})
 
 
 @contextmanager
-def _telling(
-    domain: KitBackend, task_id: str, seed: int | str, choices: tuple[int, ...] = (), slip: str | None = None
+def _story(
+    domain: KitBackend, task_id: str, seed: int | str, picked: Sequence[int] = (), slip: str | None = None
 ) -> Iterator[Story]:
     with ExitStack() as stack:
         # A lease is for a journal that nobody else holds, so the next fork to take the copy resets it.
         leases = [stack.enter_context(pool.lease()) for pool in domain.pools.values()]
         databases = [(lease.copy, stack.enter_context(Session(lease.connection))) for lease in leases]
         try:
-            yield Story(domain, databases, Random(f"{seed} {task_id}"), choices, slip)
+            yield Story(domain, databases, Random(f"{seed} {task_id}"), picked, slip)
         except Exception as error:
             error.add_note(f"while writing the task {task_id} with seed {seed}")
             raise
@@ -107,6 +107,7 @@ def generate(domain: KitBackend, seed: int, folder: Path) -> KitBackend:
 
 
 def unfrozen_seed(domain: KitBackend) -> Seed:
+    """The seed of a domain that was never generated, built from its seed function."""
     with tempfile.TemporaryDirectory() as scratch, authors_code(domain.folder.resolve(), domain.folder):
         draft = domain.with_data(scratch)
         _write(draft.data / "suite.json", {"now": domain.now.isoformat()})
@@ -117,6 +118,7 @@ def unfrozen_seed(domain: KitBackend) -> Seed:
 
 
 def unfrozen_tasks(domain: KitBackend) -> dict[str, Task]:
+    """The tasks of a domain that was never generated, by id."""
     with authors_code(domain.folder.resolve(), domain.folder):
         return {task.id: task for task in _tasks(domain, 0)}
 

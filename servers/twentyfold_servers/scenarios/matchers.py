@@ -40,6 +40,7 @@ def _spell(value: Any) -> str:
 
 
 def one_of(*values: Any) -> dict[str, Any]:
+    """Any of these values."""
     return {"$one_of": portable(values)}
 
 
@@ -54,4 +55,5 @@ def contains(*values: Any) -> dict[str, Any]:
 
 
 def anything() -> dict[str, Any]:
+    """Any value at all."""
     return {"$any": True}

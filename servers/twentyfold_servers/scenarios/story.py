@@ -1,9 +1,9 @@
-"""A scenario's pen: set the scene, describe the user, then do the job right on a real fork."""
+"""The API that a scenario uses to write a task: set the scene, describe the user, then do the job on a real fork."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from random import Random
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlalchemy.orm import Session
 
@@ -41,6 +41,14 @@ from twentyfold_servers.tasks.expectations import expect_effects
 T = TypeVar("T")
 
 
+class Choice(NamedTuple):
+    """One call of `Story.choose`."""
+
+    name: str
+    options: int
+    is_named: bool
+
+
 class Story(World):
     """Rows written before the first `call` are the task's starting rows, and `now` at that moment is its clock.
 
@@ -53,18 +61,18 @@ class Story(World):
         domain: KitBackend,
         databases: Sequence[tuple[Copy, Session]],
         rng: Random,
-        choices: Sequence[int] = (),
+        picked: Sequence[int] = (),
         slip: str | None = None,
     ) -> None:
         super().__init__(databases[0][1], domain.now, rng)
         self._mailboxes = range(100, 1000)
         self._domain, self._databases = domain, {copy.database: (copy, db) for copy, db in databases}
-        self._choices, self._slip = choices, slip
+        self._picked, self._slip = picked, slip
         self.slips: list[str] = []
         """What each `careless` named."""
         self._earlier: list[LaterConversation] = []
-        self.forks: list[int] = []
-        """How many options each `choose` had."""
+        self.choices: list[Choice] = []
+        """Each `choose` so far."""
         self._start: list[Change] | None = None
         self._steps = [Step(tool=START_TASK, arguments={})]
         self._journal: list[tuple[int, list[Change]]] = []
@@ -165,14 +173,15 @@ class Story(World):
         """The message to the user. Call it once more for each move that answers `finish_task`."""
         self._steps.append(Step(tool=FINISH_TASK, arguments={"message": message}))
 
-    def choose(self, *options: T) -> T:
-        """Where the rules allow several outcomes. The scenario is told once with each, and every ending passes.
+    def choose(self, *options: T, name: str | None = None) -> T:
+        """Where the rules allow several outcomes. The scenario is run with each, and every ending passes.
 
-        The starting rows and the user must be the same whichever is returned. The first is the reference.
+        The starting rows and the user must be the same whichever is returned. The first is the reference. Choices that
+        have a `name`, or that make more than 16 endings, are graded as separate requests and must be independent.
         """
-        position = len(self.forks)
-        self.forks.append(len(options))
-        return options[self._choices[position] if position < len(self._choices) else 0]
+        position = len(self.choices)
+        self.choices.append(Choice(name or f"choice {position + 1}", len(options), is_named=bool(name)))
+        return options[self._picked[position] if position < len(self._picked) else 0]
 
     def careless(self, what: str) -> bool:
         """Where an agent is tempted to go wrong. False, except in one more telling, whose calls must fail `check`."""
@@ -190,6 +199,7 @@ class Story(World):
         self._tell.append((len(self._earlier) + 1, fact(value, rivals=rivals, spellings=spellings)))
 
     def never_tell(self, *values: Any) -> None:
+        """No message to the user may give any of these values."""
         self._never += [fact(value) for value in values]
 
     def grade(self, model: type[Model], key: Any = None, /, **columns: Any) -> None:
@@ -202,6 +212,7 @@ class Story(World):
     # What `check` and readers need to know.
 
     def tag(self, *tags: str) -> None:
+        """Add tags to the task, for readers and for `--tag`."""
         self._tags += tags
 
     def cite(self, *rules: str) -> None:

@@ -35,6 +35,8 @@ _CITIES = (
 
 @dataclass(frozen=True)
 class Person:
+    """An invented person."""
+
     first_name: str
     last_name: str
     email: str
@@ -43,11 +45,14 @@ class Person:
 
     @property
     def name(self) -> str:
+        """The first name and the last."""
         return f"{self.first_name} {self.last_name}"
 
 
 @dataclass(frozen=True)
 class Address:
+    """An invented postal address."""
+
     street: str
     city: str
     state: str

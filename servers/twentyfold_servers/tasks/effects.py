@@ -29,6 +29,7 @@ def find_table(name: Any, rules: GradingRules, database: Any = None) -> tuple[st
 
 
 def read_rows(given: dict[str, Any], domain: Backend, seed: Fork) -> dict[str, list[Row]]:
+    """A task's starting rows by table, with defaults filled in for those that the seed lacks."""
     rows: dict[str, list[Row]] = {}
     for written, listed in given.items():
         database, name = find_table(written, domain.rules)
@@ -50,6 +51,7 @@ def read_rows(given: dict[str, Any], domain: Backend, seed: Fork) -> dict[str, l
 
 
 def read_key(given: Any, name: str, table: Table, *near: object) -> Row:
+    """A key, given as its one value or as a mapping of its columns."""
     if not isinstance(given, dict):
         if len(table.key) != 1:
             columns = " and ".join(table.key) or "its values at the start"
@@ -64,6 +66,7 @@ def read_key(given: Any, name: str, table: Table, *near: object) -> Row:
 
 
 def read_effect(given: Fields, rules: GradingRules, start: Fork) -> Expected:
+    """One expected effect, with `before` taken from the starting state."""
     database, name = find_table(given["table"], rules, given.get("database"))
     table, change = rules.table(database, name), str(given["change"])
     key = None if is_null(given.get("key")) else read_key(given["key"], name, table, given)
@@ -141,6 +144,7 @@ def _expected_value(value: Any, column: Column) -> Any:
 
 
 def asks_for_a_change(effect: Expected, rules: GradingRules) -> bool:
+    """Whether a session that does nothing would miss this effect."""
     if effect.optional or effect.change != "update":
         return not effect.optional
     columns = rules.table(effect.database, effect.table).columns

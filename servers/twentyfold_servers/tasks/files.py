@@ -46,6 +46,7 @@ def read_tasks(folder: Path, domain: Backend) -> dict[str, Task]:
 
 
 def read_task_file(path: Path, domain: Backend) -> Task:
+    """One task, frozen or written. An InputError names the file and line of a fault."""
     with reading(path):
         is_json = path.suffix.lower() == ".json"
         text = read_text(path, MAX_JSON_BYTES if is_json else MAX_YAML_BYTES)
@@ -70,7 +71,7 @@ def _frozen(text: str) -> Task | None:
         task = Task.model_validate_json(text)
     except ValidationError:
         return None
-    effects = (effect for ending in task.expect.endings for effect in ending.effects)
+    effects = (effect for ending in task.expect.parts for effect in ending.effects)
     filled = all(effect.before for effect in effects if effect.change == "update")
     return task if task.domain and filled else None
 
@@ -80,7 +81,7 @@ def _fits(task: Task, rules: GradingRules) -> bool:
     tables = {f"{home}.{name}": table for home, named in rules.databases.items() for name, table in named.items()}
     tables |= rules.databases[rules.home]
     used = [(name, row) for name, rows in task.rows.items() for row in rows]
-    for effect in (effect for ending in task.expect.endings for effect in ending.effects):
+    for effect in (effect for ending in task.expect.parts for effect in ending.effects):
         used.append((f"{effect.database or rules.home}.{effect.table}", {**(effect.key or {}), **effect.values}))
     return all(name in tables and row.keys() <= tables[name].columns.keys() for name, row in used)
 

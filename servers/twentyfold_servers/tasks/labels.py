@@ -24,13 +24,14 @@ def named_values(value: Any) -> Iterator[Any]:
             yield value
 
 
-def require_labels(ending: Fields, written: Sequence[Fields], rules: GradingRules, start: Fork) -> None:
-    """Raises FileValueError. `written` is the ending's effects as they were typed."""
-    effects: list[Expected] = ending["effects"]
+def require_labels(
+    ending: Fields, written: Sequence[Fields], in_scope: Sequence[Expected], rules: GradingRules, start: Fork
+) -> None:
+    """Raises FileValueError. `written` is the ending's effects as typed, and `in_scope` those with its labels."""
 
     def require(what: str, value: Any, database: str, name: str, near: object) -> None:
         key = {rules.table(database, name).key[0]: value}
-        new = [e.key for e in effects if (e.change, e.database or rules.home, e.table) == ("insert", database, name)]
+        new = [e.key for e in in_scope if (e.change, e.database or rules.home, e.table) == ("insert", database, name)]
         may_be_new = new or any(rule.table == name for rule in rules.housekeeping)
         # Some schemas write 0 or "" for no row.
         if value and may_be_new and key not in new and not start.rows(name, key, database):
@@ -40,7 +41,7 @@ def require_labels(ending: Fields, written: Sequence[Fields], rules: GradingRule
                 near,
             )
 
-    for effect, typed in zip(effects, written, strict=True):
+    for effect, typed in zip(ending["effects"], written, strict=True):
         database = effect.database or rules.home
         columns = rules.table(database, effect.table).columns
         own_key = (effect.key or {}) if effect.change == "insert" else {}

@@ -1,7 +1,7 @@
 """From a task as a person wrote it to the stored form, with every name checked against the domain."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from difflib import get_close_matches
 from typing import Any
@@ -9,26 +9,29 @@ from typing import Any
 from pydantic import ValidationError
 
 from twentyfold_core.errors import DomainBug, unknown
-from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS, START_TASK
-from twentyfold_core.task import CONFIRM, Task, User
+from twentyfold_core.journal import START_TASK
+from twentyfold_core.task import CONFIRM, Expected, Task, User
 from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import UnknownName, known_as, named, read_row, resolve
-from twentyfold_servers.files.documents import Fields, FileValueError, Text, is_null, within
+from twentyfold_servers.files.documents import Fields, FileValueError, is_null, within
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.sqlite.seed_files import plainly
 from twentyfold_servers.tasks.effects import asks_for_a_change, find_table, read_effect, read_key, read_rows
 from twentyfold_servers.tasks.labels import require_labels
 from twentyfold_servers.tasks.schema import key_places, long_schema
 from twentyfold_servers.tasks.short_forms import read_fact, spelt_out
+from twentyfold_servers.tasks.steps import join_requests, lacks_start, read_steps
 
 _IDLE = (
     "an agent that does nothing would pass this task. Expect an effect that changes something, a fact under "
     "`reply: tell`, or a Python check. If doing nothing is meant to pass, add `idle_passes: true` under `expect`."
 )
+_NAMED_TWICE = "a row has one net effect, and this one is named twice. Merge the two."
+_ONE_REQUEST = " A row or a label belongs to one request, or to none: choices about the same row are one request."
 
 
 def read_task(document: Any, name: str, domain: Backend) -> Task:
-    """`name` is the task's id unless it gives one. Raises Misfit."""
+    """`name` is the task's id unless it gives one. Raises FileValueError."""
     if not isinstance(document, dict):
         raise FileValueError("a task file holds one task: a mapping with `user`, `reference` and `expect`.", document)
     schema = long_schema()
@@ -41,9 +44,9 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
     _read_user(given["user"], domain)
     for conversation in given.get("later", ()):
         _read_user(conversation["user"], domain)
-    _read_steps(given, domain)
+    read_steps(given.get("reference", ()), domain)
     for path in given.get("careless", ()):
-        _read_steps(path, domain, "steps")
+        read_steps(path["steps"], domain)
     for pick in given.get("picks", ()):
         database, pick["table"] = find_table(pick["table"], domain.rules)
         table = domain.rules.table(database, pick["table"])
@@ -52,19 +55,15 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
     if written_rows:
         with _started(domain, {}, None) as seed:
             given["rows"] = read_rows(written_rows, domain, seed)
-    expect = given.get("expect")
+    expect = given["expect"] = given.get("expect") or Fields(draft=True)
     with _started(domain, given.get("rows", {}), written_rows) as start:
-        for ending in [expect, *expect.get("alternatives", ())] if expect else ():
-            _read_ending(ending, domain, start)
-    if not expect:
-        given["expect"] = {"draft": True}
-    else:
-        _read_checks(expect, domain)
-        if not expect.pop("idle_passes", False) and not expect.get("checks"):
-            for ending in (expect, *expect.get("alternatives", ())):
-                changes = any(asks_for_a_change(effect, domain.rules) for effect in ending["effects"])
-                if not changes and not ending.get("reply", {}).get("tell"):
-                    raise FileValueError(_IDLE, ending)
+        if "draft" not in expect:
+            _read_expect(expect, domain, start)
+    join_requests(given, expect.get("requests", []))
+    alternatives = [one for holder in (expect, *expect.get("requests", ())) for one in holder.get("alternatives", ())]
+    paths = [one.get("reference") or one.get("steps", []) for one in (given, *alternatives, *given.get("careless", ()))]
+    for steps in filter(lacks_start, paths):
+        steps.insert(0, {"tool": START_TASK})
     try:
         # Through JSON, so that the task holds plain values and equals the one that a run stores.
         return Task.model_validate_json(Task.model_validate(given).stored())
@@ -81,6 +80,7 @@ def _misplaced(stray: UnknownName) -> FileValueError | None:
 
 
 def located(error: ValidationError, document: Any) -> FileValueError:
+    """Pydantic's first complaint, at the line of the value that it is about."""
     problem, trail = error.errors()[0], [document]
     for part in problem["loc"]:
         try:
@@ -125,41 +125,49 @@ def _read_user(user: Fields, domain: Backend) -> None:
             part["tool"] = resolve("tool", part["tool"], domain.tools)
 
 
-def _read_steps(ending: Fields, domain: Backend, field: str = "reference") -> None:
-    text = {"type": "string"}
-    about = {"type": "array", "items": {**text, "enum": [*domain.topics, CONFIRM]}}
-    closed = {"type": "object", "additionalProperties": False}
-    session_schemas: dict[str, dict[str, Any]] = {
-        START_TASK: closed,
-        ASK_USER: {**closed, "properties": {"message": text, "about": about}, "required": ["message"]},
-        FINISH_TASK: {**closed, "properties": {"message": text}, "required": ["message"]},
-    }
-    steps = ending.get(field, [])
-    for step in steps:
-        tool = step["tool"] = resolve("tool", step["tool"], [*SESSION_TOOLS, *domain.tools])
-        schema = session_schemas.get(tool) or {"type": "object", **domain.tools[tool].schema}
-        arguments = step.get("arguments") or Text("", step.line)
-        step["arguments"] = conform(arguments, schema, schema.get("$defs", {}), tool)
-    if steps and steps[0]["tool"] != START_TASK:
-        steps.insert(0, {"tool": START_TASK})
+def _read_expect(expect: Fields, domain: Backend, start: Fork) -> None:
+    """Read every ending and request in place, and refuse a task that an idle agent would pass."""
+    wholes, requests = expect.get("alternatives", []), expect.get("requests", [])
+    for ending in (expect, *wholes):
+        _read_ending(ending, [], domain, start)
+    earlier: list[Expected] = []
+    for request in requests:
+        if not request["alternatives"]:
+            raise FileValueError("a request needs at least one item under `alternatives`.", request)
+        for ending in request["alternatives"]:
+            _read_ending(ending, expect["effects"], domain, start, earlier)
+        earlier += [effect for ending in request["alternatives"] for effect in ending["effects"]]
+    _read_checks(expect, domain)
+
+    def is_idle(ending: Fields) -> bool:
+        changes = any(asks_for_a_change(effect, domain.rules) for effect in ending["effects"])
+        return not changes and not ending.get("reply", {}).get("tell")
+
+    if not expect.pop("idle_passes", False) and not expect.get("checks"):
+        all_may_be_skipped = all(any(map(is_idle, request["alternatives"])) for request in requests)
+        for ending in filter(is_idle, [expect, *wholes] if all_may_be_skipped else wholes):
+            raise FileValueError(_IDLE, ending)
 
 
-def _read_ending(ending: Fields, domain: Backend, start: Fork) -> None:
-    _read_steps(ending, domain)
+def _read_ending(
+    ending: Fields, common: Sequence[Expected], domain: Backend, start: Fork, elsewhere: Sequence[Expected] = ()
+) -> None:
+    """It may use the labels of the `common` effects, and names no row of theirs or of other requests (`elsewhere`)."""
+    read_steps(ending.get("reference", ()), domain)
     written = ending.get("effects", ())
     ending["effects"] = effects = [read_effect(effect, domain.rules, start) for effect in written]
-    seen = []
+    seen = [(effect.database, effect.table, effect.key) for effect in (*common, *elsewhere)]
     for effect, typed in zip(effects, written, strict=True):
         if effect.key and domain.rules.table(effect.database, effect.table).key:
             if (place := (effect.database, effect.table, effect.key)) in seen:
-                raise FileValueError("a row has one net effect, and this one is named twice. Merge the two.", typed)
+                raise FileValueError(_NAMED_TWICE + (_ONE_REQUEST if common or elsewhere else ""), typed)
             seen.append(place)
     for facts in ending.get("reply", {}).values():
         facts[:] = map(read_fact, facts)
         for fact in facts:
             if not is_null(fact.get("table")):
                 fact["table"] = find_table(fact["table"], domain.rules)[1]
-    require_labels(ending, written, domain.rules, start)
+    require_labels(ending, written, [*common, *effects], domain.rules, start)
 
 
 def _read_checks(expect: Fields, domain: Backend) -> None:

@@ -65,6 +65,7 @@ def key_places() -> dict[str, list[str]]:
 
 
 def task_schema() -> dict[str, Any]:
+    """The schema of a task file as people type it, short forms included."""
     schema = copy.deepcopy(long_schema())
     definitions = schema["$defs"]
     for name, text in _HELP.items():
@@ -102,6 +103,7 @@ def _as_typed(node: Any) -> Any:
 
 
 def schema_text() -> str:
+    """The contents of docs/task.schema.json."""
     return json.dumps(task_schema(), indent=1) + "\n"
 
 

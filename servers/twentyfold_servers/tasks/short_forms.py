@@ -18,7 +18,7 @@ def spelt_out(node: Any) -> Any:
     if not isinstance(node, dict):
         return node
     each = {"reference": _step, "effects": _effect, "tell": long_fact, "never": long_fact, "alternatives": spelt_out}
-    each |= {"careless": spelt_out, "steps": _step}
+    each |= {"careless": spelt_out, "steps": _step, "requests": spelt_out}
     fields = _like(node, {})
     for name, value in node.items():
         if known_as(name, ("expect", "reply")):
@@ -65,6 +65,7 @@ def _effect(node: Any) -> Any:
 
 
 def long_fact(node: Any) -> Any:
+    """`amount: 19.90` as `{kind: amount, value: 19.90}`."""
     return _long(node, "kind", "value", FACT_KINDS, Fact.model_fields, "amount: 19.90")
 
 

@@ -142,7 +142,7 @@ def test_the_advice_on_free_text_leads_out(gym):
 @pytest.mark.parametrize(
     ("text", "saying"),
     [
-        ("alternatives: []", "line 2: `alternatives` belongs under `expect`, not here"),
+        ("alternatives: []", "line 2: `alternatives` belongs under `expect`, or in an item of `expect: requests`, not"),
         ("Moves: []", "`moves` belongs under `user`"),
         ("expect: {tell: [text: hi]}", "`tell` belongs under `expect: reply`"),
         ("expect: {rows: {}}", "`rows` belongs at the top level"),

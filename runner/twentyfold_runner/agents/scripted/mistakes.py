@@ -80,7 +80,7 @@ def writes_the_wrong_thing(solution: ReferenceCalls) -> list[PlacedSteps]:
 def stops_short(solution: ReferenceCalls) -> list[PlacedSteps]:
     """Forgets one of several writes, or never tells the user what they needed to know."""
     scripts = [solution.without([place]) for place in solution.writes[1:]]
-    if solution.task.expect.reply.tell:
+    if solution.task.expect.combined().reply.tell:
         vague = Step(tool=FINISH_TASK, arguments={"message": "That is all taken care of. Have a good day!"})
         scripts.append([(place, vague if step.tool == FINISH_TASK else step) for place, step in solution.script])
     return scripts

@@ -1,6 +1,7 @@
 """One expected effect beside one found effect."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Literal
 
 from twentyfold_core.base import Row
@@ -31,7 +32,7 @@ class EffectMatcher:
         }
         self.uses: set[Label] = set().union(*self._uses.values())
 
-    @property
+    @cached_property
     def required(self) -> bool:
         """False too for an update whose row may stay as it is."""
         before = self.expected.before
@@ -53,6 +54,16 @@ class EffectMatcher:
         if self.label in renaming and renaming[self.label] != self.id_of(effect):  # type: ignore[index]
             return False
         return self.is_about(effect, renaming) and next(self.differences(effect, renaming), None) is None
+
+    def could_be(self, effect: Effect) -> bool:
+        """Whether an effect of any table is as expected, whatever the labels stand for."""
+        return self.place == (effect.database, effect.table, effect.change) and self.accepts(effect, {})
+
+    def likeness(self, effect: Effect) -> float:
+        """From 1 for an effect that is as expected, down to -1 for one that has nothing to do with this."""
+        if self.place != (effect.database, effect.table, effect.change) or not self.is_about(effect, {}):
+            return -1
+        return max(-1, 1 - 2 * len(list(self.differences(effect, {}))) / (len(self._values) + 1))
 
     def differences(self, effect: Effect, renaming: Renaming) -> Iterator[str]:
         """The columns that are not as expected."""
@@ -121,6 +132,7 @@ def changed_columns(effect: Effect, table: Table) -> Iterator[str]:
 
 
 def unwanted(effect: Effect, table: Table) -> Iterator[Finding]:
+    """The findings for an effect that nothing expects."""
     where = {"kind": "extra", "database": effect.database, "table": effect.table, "row": effect.key}
     before, after = effect.before or {}, effect.after or {}
     if effect.change == "update":

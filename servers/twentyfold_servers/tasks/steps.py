@@ -1,0 +1,63 @@
+"""A written task's steps: checked against the tools' schemas, and put together where requests give their own."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS, START_TASK
+from twentyfold_core.task import CONFIRM
+from twentyfold_servers.backend import Backend
+from twentyfold_servers.files.cells import resolve
+from twentyfold_servers.files.documents import Fields, FileValueError, Text
+from twentyfold_servers.files.shapes import conform
+
+
+def read_steps(steps: Sequence[Fields], domain: Backend) -> None:
+    """Resolve each step's tool and read its arguments by type, in place."""
+    text = {"type": "string"}
+    about = {"type": "array", "items": {**text, "enum": [*domain.topics, CONFIRM]}}
+    closed = {"type": "object", "additionalProperties": False}
+    session_schemas: dict[str, dict[str, Any]] = {
+        START_TASK: closed,
+        ASK_USER: {**closed, "properties": {"message": text, "about": about}, "required": ["message"]},
+        FINISH_TASK: {**closed, "properties": {"message": text}, "required": ["message"]},
+    }
+    for step in steps:
+        tool = step["tool"] = resolve("tool", step["tool"], [*SESSION_TOOLS, *domain.tools])
+        schema = session_schemas.get(tool) or {"type": "object", **domain.tools[tool].schema}
+        arguments = step.get("arguments") or Text("", step.line)
+        step["arguments"] = conform(arguments, schema, schema.get("$defs", {}), tool)
+
+
+def lacks_start(steps: Sequence[Any]) -> bool:
+    """Whether there are steps, and the first is not `start_task`."""
+    return bool(steps) and steps[0]["tool"] != START_TASK
+
+
+def join_requests(task: Fields, requests: Sequence[Fields]) -> None:
+    """Make a whole path of each alternative's own steps. That of the first alternatives is the task's reference."""
+    common = task.get("reference", [])
+    firsts = [request["alternatives"][0].pop("reference", []) for request in requests]
+    for at, request in enumerate(requests):
+        first, *others = request["alternatives"]
+        if firsts[at] and not lacks_start(firsts[at]):
+            raise FileValueError("a first alternative's `reference` has only its own steps, and no start_task.", first)
+        for other in others:
+            if firsts[at] and not other["effects"] and not other.get("reply"):
+                other.setdefault("reference", [])
+            if "reference" not in other or (other["reference"] and not lacks_start(other["reference"])):
+                continue
+            if not firsts[at] and any(not effect.optional for effect in first["effects"]):
+                raise FileValueError("this alternative needs its own steps as `reference`, as the others have.", first)
+            other["reference"] = _joined(common, [*firsts[:at], other["reference"], *firsts[at + 1 :]])
+    if any(firsts):
+        task["reference"] = _joined(common, firsts)
+
+
+def _joined(common: list[Any], parts: Sequence[list[Any]]) -> list[Any]:
+    """The parts' steps come before the last message, and their own last messages are added to it."""
+    steps, messages = [], []
+    for part in (common, *parts):
+        finishes = bool(part) and part[-1]["tool"] == FINISH_TASK
+        steps += part[:-1] if finishes else part
+        messages += [part[-1]["arguments"]["message"]] if finishes else []
+    return [*steps, {"tool": FINISH_TASK, "arguments": {"message": " ".join(messages) or "Done."}}]
