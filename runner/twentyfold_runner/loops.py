@@ -1,8 +1,8 @@
-"""Running a coroutine from code that is not async: to its end, or on a thread in the background."""
+"""Crossing between async and blocking code: running a coroutine from outside a loop, or a function off it."""
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from functools import cache
 from typing import Any, TypeVar
@@ -36,6 +36,21 @@ def in_background(name: str, work: Coroutine[Any, Any, T]) -> Future[T]:
     with _STARTING:
         loop = _loop(name)
     return asyncio.run_coroutine_threadsafe(work, loop)
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Like asyncio.to_thread, but with no pool to run out of, and work that never ends does not hold up our exit."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
 
 
 _STARTING = threading.Lock()

@@ -8,15 +8,19 @@ import shlex
 import shutil
 import tempfile
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
+from twentyfold_core.processes import OutputTail, ProcessGroup
 from twentyfold_core.redaction import redacted
 from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
-from twentyfold_runner.agents.processes import Program
 from twentyfold_runner.errors import ProviderError, SetupError
+from twentyfold_runner.loops import in_thread
 
 PROVIDER_FAILED = 75
 """EX_TEMPFAIL."""
+_KEPT_BYTES = 256 * 1024
+"""Of each output stream, from its end."""
 _NOT_RUN = (126, 127)
 """By convention: not executable, and not found."""
 # An interpreter that lacks its script, or an SDK its key, exits as a crash does. Only its words tell them apart.
@@ -49,11 +53,13 @@ class Command(Agent):
         self._command = command
 
     async def play(self, context: AgentContext) -> StopReason:
-        program = self._start(context)
+        group = self._start(context)
+        tails = [OutputTail(stream, _KEPT_BYTES) for stream in (group.process.stdout, group.process.stderr)]
         try:
-            status = await program.wait()
+            status = await in_thread(group.process.wait)
         finally:
-            output, context.log = (redacted(text, self._command) for text in program.end())
+            group.end()
+            output, context.log = (redacted(tail.text(), self._command) for tail in tails)
             context.output = output.strip() or None
         self.has_worked = self.has_worked or context.current().calls > 0
         if status == 0:
@@ -68,7 +74,7 @@ class Command(Agent):
             raise SetupError(f"The agent exited {status} before its first call, so check its set-up. {said}".strip())
         return "agent_crash"
 
-    def _start(self, context: AgentContext) -> Program:
+    def _start(self, context: AgentContext) -> ProcessGroup:
         # Not in the run folder, whose path would lead the agent to the answers.
         descriptor, config = tempfile.mkstemp(prefix="twentyfold-", suffix=".json")
         with open(descriptor, "w") as file:
@@ -77,7 +83,9 @@ class Command(Agent):
         arguments = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in self._arguments]
         given = {"TWENTYFOLD_URL": context.url, "TWENTYFOLD_PROMPT": context.prompt, "TWENTYFOLD_MCP_CONFIG": config}
         try:
-            return Program(arguments, {**os.environ, **given}, Path(config))
+            return ProcessGroup(
+                arguments, Path(config), env=os.environ | given, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+            )
         except OSError as error:
             advice = "Check that it is a program." if error.errno in _NOT_A_PROGRAM else "Try a lower --concurrency."
             raise SetupError(f"Cannot start {arguments[0]}: {error.strerror}. {advice}") from error

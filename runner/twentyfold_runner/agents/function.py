@@ -14,9 +14,8 @@ from typing import Any, TypeAlias
 from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.command import PROVIDER_FAILED
-from twentyfold_runner.agents.processes import in_thread
 from twentyfold_runner.errors import ProviderError, SetupError, innermost
-from twentyfold_runner.loops import in_background
+from twentyfold_runner.loops import in_background, in_thread
 from twentyfold_runner.providers.blame import blame
 from twentyfold_runner.providers.chat import status_and_body
 

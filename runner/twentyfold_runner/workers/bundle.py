@@ -24,11 +24,13 @@ _MARKS_LEFT_OUT = ("pyvenv.cfg", DATABASE)
 
 
 class Bundle:
-    def __init__(self, brief: WorkerConfig, catalog: Catalog) -> None:
+    """A zip archive of the domains' folders and the agent's file."""
+
+    def __init__(self, config: WorkerConfig, catalog: Catalog) -> None:
         """Raises InputError if a file cannot be read, or there are too many."""
         names = installed(pressure=True)
-        self._domains = {where: Path(where).expanduser().resolve() for where in brief.domains if where not in names}
-        self._agent = _file_of(brief.agent)
+        self._domains = {where: Path(where).expanduser().resolve() for where in config.domains if where not in names}
+        self._agent = _file_of(config.agent)
         roots = {self._agent[1]} if self._agent else set()
         for path in self._domains.values():
             roots |= _with_bases(path)
@@ -37,19 +39,19 @@ class Bundle:
                 roots.add(domain.data.resolve())
         self.archive = _packed(roots)
 
-    def unpacked(self, brief: WorkerConfig, scratch: Path) -> WorkerConfig:
-        """The brief for a worker that has the archive in `scratch`/files."""
-        root, agent = scratch / "files", brief.agent
+    def unpacked(self, config: WorkerConfig, scratch: Path) -> WorkerConfig:
+        """The config for a worker that has the archive in `scratch`/files."""
+        root, agent = scratch / "files", config.agent
         there = {where: str(root / _inside(path)) for where, path in self._domains.items()}
         if self._agent:
             before, path, after = self._agent
             agent = f"{before}{root / _inside(path)}{after}"
-        domains = [there.get(where, where) for where in brief.domains]
-        return replace(brief, agent=agent, domains=domains, folder=scratch / "run", mirrored=True)
+        domains = [there.get(where, where) for where in config.domains]
+        return replace(config, agent=agent, domains=domains, folder=scratch / "run", mirrored=True)
 
 
 def _file_of(agent: str | bytes) -> tuple[str, Path, str] | None:
-    """The file that an agent's name holds, with what stands before and after it."""
+    """For `py:FILE:FUNCTION` or `replay:FILE`, the text before the file, the file, and the text after it."""
     kind, _, rest = agent.partition(":") if isinstance(agent, str) else ("", "", "")
     where, _, function = rest.rpartition(":")
     if kind == "py" and where.endswith(".py"):

@@ -22,21 +22,22 @@ from twentyfold_servers.catalog import Catalog
 
 @dataclass(frozen=True)
 class RemoteWorkers:
-    """Trials are to be played by workers."""
+    """The engine and the workers' config, for a run whose trials are played in other processes."""
 
     engine: Engine
-    brief: WorkerConfig
+    config: WorkerConfig
 
     def pool(self, runtime: TrialRuntime) -> WorkerPool:
-        brief = replace(self.brief, folder=runtime.sessions.store.folder.resolve())
-        return WorkerPool(self.engine, brief, runtime, brief.options.at_once(self.engine.workers))
+        """A pool of these workers, once the run has its folder."""
+        config = replace(self.config, folder=runtime.sessions.store.folder.resolve())
+        return WorkerPool(self.engine, config, runtime, config.options.at_once(self.engine.workers))
 
 
 @asynccontextmanager
 async def chosen_engine(
     agent: str | AgentFunction, catalog: Catalog, participants: Participants, options: RunOptions
 ) -> AsyncIterator[RemoteWorkers | None]:
-    """None if this process plays the trials. It needs no run folder, so a refusal leaves none behind."""
+    """The workers to use, or None to play in this process. It comes before the run folder, so a refusal leaves none."""
     if options.in_process and participants.agent.launched:
         raise InputError(NEEDS_A_URL)
     if options.engine == "ray":
@@ -44,23 +45,23 @@ async def chosen_engine(
             raise InputError(f"--engine ray needs Ray. Run: {install_command('ray', 'ray')}")
         from twentyfold_runner.workers.cluster import on_cluster
 
-        brief = _brief(agent, catalog, options)
-        async with on_cluster(brief, catalog, participants) as cluster:
-            yield RemoteWorkers(cluster, brief)
+        config = _worker_config(agent, catalog, options)
+        async with on_cluster(config, catalog, participants) as cluster:
+            yield RemoteWorkers(cluster, config)
     elif options.workers and options.workers > 1:
-        yield RemoteWorkers(Local(options.workers), _brief(agent, catalog, options))
+        yield RemoteWorkers(Local(options.workers), _worker_config(agent, catalog, options))
     else:
         yield None
 
 
-def _brief(agent: str | AgentFunction, catalog: Catalog, options: RunOptions) -> WorkerConfig:
+def _worker_config(agent: str | AgentFunction, catalog: Catalog, options: RunOptions) -> WorkerConfig:
     for name in sorted(catalog.domains.keys() - catalog.sources.keys()):
         raise InputError(f"Workers load their domains themselves, so give the name or folder of {name}, not an object.")
     return WorkerConfig(
         agent=agent if isinstance(agent, str) else _pickled(agent),
         options=options,
         domains=list(dict.fromkeys(catalog.sources[name] for name in catalog.domains)),
-        editions={task.id: digest(catalog.domain_of(task).edition(task).plain()) for task in catalog.tasks.values()},
+        task_hashes={task.id: digest(catalog.domain_of(task).edition(task).plain()) for task in catalog.tasks.values()},
         folder=Path(),
     )
 

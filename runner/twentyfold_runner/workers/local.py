@@ -4,8 +4,8 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from twentyfold_runner.agents.processes import in_thread
 from twentyfold_runner.errors import SetupError
+from twentyfold_runner.loops import in_thread
 from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_runner.workers.pool import Link
 from twentyfold_runner.workers.process import WorkerProcess
@@ -13,6 +13,8 @@ from twentyfold_runner.workers.process import WorkerProcess
 
 @dataclass
 class Local:
+    """The engine that runs workers as child processes."""
+
     workers: int
 
     def link(self) -> Link:
@@ -23,11 +25,13 @@ class Local:
 
 
 class _Pipes:
+    """The link to one local worker."""
+
     def __init__(self, process: WorkerProcess) -> None:
         self._process, self._threads = process, ThreadPoolExecutor(2, "twentyfold-worker")
 
-    async def start(self, brief: WorkerConfig) -> WorkerConfig:
-        return brief
+    async def start(self, config: WorkerConfig) -> WorkerConfig:
+        return config
 
     async def write(self, data: bytes) -> None:
         await asyncio.wrap_future(self._threads.submit(self._process.write, data))

@@ -23,7 +23,7 @@ class WorkerConfig:
     options: RunOptions
     domains: list[str]
     """As `--domain` takes them."""
-    editions: dict[str, str]
+    task_hashes: dict[str, str]
     """The hash of each task to play, as the run sees it."""
     folder: Path
     mirrored: bool = False
@@ -32,6 +32,8 @@ class WorkerConfig:
 
 @dataclass(frozen=True)
 class RunAttempt:
+    """Asks a worker to play an attempt."""
+
     attempt: Attempt
     roles_that_worked: frozenset[str]
     """The roles that have worked on any worker."""
@@ -42,24 +44,28 @@ class RunAttempt:
 
 @dataclass(frozen=True)
 class Ready:
-    pass
+    """The worker has loaded its domains, and can take attempts."""
 
 
 @dataclass(frozen=True)
 class Spent:
+    """A model's usage, for the run's budget."""
+
     usage: Usage
     cost: float
 
 
 @dataclass(frozen=True)
 class Barrier:
-    """The run sends it back once it has taken in all that came before."""
+    """The run sends it back once it has stored every message that came before it."""
 
     number: int
 
 
 @dataclass(frozen=True)
 class Done:
+    """An attempt has ended. A mirrored worker sends the agent's log with it."""
+
     attempt: Attempt
     roles_that_worked: frozenset[str]
     log: bytes | None = None
@@ -73,6 +79,7 @@ class Fatal:
 
 
 def framed(message: object) -> bytes:
+    """A message as bytes, after its length."""
     body = pickle.dumps(message)
     return len(body).to_bytes(_LENGTH_BYTES) + body
 
@@ -84,6 +91,7 @@ class Frames:
         self._held = bytearray()
 
     def feed(self, chunk: bytes) -> list[object]:
+        """Add a chunk, and return the messages that it completes."""
         self._held += chunk
         messages = []
         while len(self._held) >= (end := _LENGTH_BYTES + int.from_bytes(self._held[:_LENGTH_BYTES])):

@@ -27,7 +27,7 @@ from twentyfold_runner.workers.messages import (
 
 SHUTDOWN_SECONDS = 10.0
 """How long a worker has to wind up before it is killed."""
-PATIENCE_SECONDS = 600.0
+MAX_WAIT_SECONDS = 600.0
 """How long attempts may wait with no worker at all, as on a cluster that is full."""
 _DEATHS_IN_A_ROW = 5
 
@@ -35,33 +35,39 @@ _DEATHS_IN_A_ROW = 5
 class Link(Protocol):
     """One worker, wherever it is. None of these raises because the worker has died."""
 
-    async def start(self, brief: WorkerConfig) -> WorkerConfig:
-        """Returns the brief as it holds where the worker is."""
+    async def start(self, config: WorkerConfig) -> WorkerConfig:
+        """Start the worker, and return `config` with its paths as they are on the worker's machine."""
 
-    async def write(self, data: bytes) -> None: ...
+    async def write(self, data: bytes) -> None:
+        """Send bytes to the worker."""
 
     async def read(self) -> bytes:
-        """Empty once the worker is gone."""
+        """The next bytes from the worker. Empty once it is gone."""
 
     async def end(self) -> str:
         """Kill whatever is left of it, and say how it ended."""
 
 
 class Engine(Protocol):
+    """A place that can run `workers` workers: this machine, or a Ray cluster."""
+
     workers: int
 
-    def link(self) -> Link: ...
+    def link(self) -> Link:
+        """A link to one more worker."""
 
 
 @dataclass(eq=False)
 class _Worker:
+    """A worker as the pool tracks it."""
+
     link: Link
     ready: bool = False
-    has_played: bool = False
-    hand: set[Attempt] = field(default_factory=set)
+    has_finished_one: bool = False
+    assigned: set[Attempt] = field(default_factory=set)
     outbox: asyncio.Queue[object] = field(default_factory=asyncio.Queue)
 
-    async def pump(self) -> None:
+    async def send_outbox(self) -> None:
         while True:
             batch = [await self.outbox.get()]
             batch += [self.outbox.get_nowait() for _ in range(self.outbox.qsize())]
@@ -69,13 +75,15 @@ class _Worker:
 
 
 class WorkerPool:
-    def __init__(self, engine: Engine, brief: WorkerConfig, runtime: TrialRuntime, concurrency: int) -> None:
-        self._engine, self._brief, self._runtime, self._store = engine, brief, runtime, runtime.sessions.store
+    """Plays up to `concurrency` attempts at once, on workers that it starts as they are needed."""
+
+    def __init__(self, engine: Engine, config: WorkerConfig, runtime: TrialRuntime, concurrency: int) -> None:
+        self._engine, self._config, self._runtime, self._store = engine, config, runtime, runtime.sessions.store
         self.concurrency = concurrency
         self._size = min(engine.workers, concurrency)
         self._share = math.ceil(concurrency / self._size)
         self._workers: list[_Worker] = []
-        self._keepers: list[asyncio.Task[None]] = []
+        self._supervisors: list[asyncio.Task[None]] = []
         self._waiting: deque[Attempt] = deque()
         self._outcomes: dict[Attempt, asyncio.Future[Session]] = {}
         self._roles_that_worked: frozenset[str] = frozenset()
@@ -91,8 +99,8 @@ class WorkerPool:
         self._outcomes[attempt] = outcome
         self._waiting.append(attempt)
         # Never more workers than attempts in play.
-        if len(self._keepers) < min(self._size, len(self._outcomes)):
-            self._keepers.append(asyncio.create_task(self._keep()))
+        if len(self._supervisors) < min(self._size, len(self._outcomes)):
+            self._supervisors.append(asyncio.create_task(self._supervise()))
         self._assign()
         try:
             return await outcome
@@ -113,9 +121,9 @@ class WorkerPool:
                     while any(worker in self._workers for worker in winding_up):
                         await asyncio.sleep(0.01)
         finally:
-            for keeper in self._keepers:
-                keeper.cancel()
-            await asyncio.gather(*self._keepers, return_exceptions=True)
+            for supervisor in self._supervisors:
+                supervisor.cancel()
+            await asyncio.gather(*self._supervisors, return_exceptions=True)
 
     def _assign(self) -> None:
         ready = [worker for worker in self._workers if worker.ready]
@@ -125,10 +133,14 @@ class WorkerPool:
             self._alarm.cancel()
             self._alarm = None
         elif not ready and not self._alarm:
-            nobody = SetupError(f"No worker started in {PATIENCE_SECONDS:g} seconds. On Ray, each needs a free CPU.")
-            self._alarm = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._fail, nobody)
-        while self._waiting and ready and len((idlest := min(ready, key=lambda w: len(w.hand))).hand) < self._share:
-            idlest.hand.add(attempt := self._waiting.popleft())
+            nobody = SetupError(f"No worker started in {MAX_WAIT_SECONDS:g} seconds. On Ray, each needs a free CPU.")
+            self._alarm = asyncio.get_running_loop().call_later(MAX_WAIT_SECONDS, self._fail, nobody)
+        while self._waiting and ready:
+            idlest = min(ready, key=lambda worker: len(worker.assigned))
+            if len(idlest.assigned) >= self._share:
+                break
+            attempt = self._waiting.popleft()
+            idlest.assigned.add(attempt)
             idlest.outbox.put_nowait(RunAttempt(attempt, self._roles_that_worked))
 
     def _fail(self, error: Exception) -> None:
@@ -137,41 +149,41 @@ class WorkerPool:
             if not outcome.done():
                 outcome.set_exception(self._failure)
 
-    async def _keep(self) -> None:
+    async def _supervise(self) -> None:
         """Keep one worker going for the length of the run."""
         deaths = 0
         try:
             while deaths < _DEATHS_IN_A_ROW:
                 worker = _Worker(self._engine.link())
-                how = await self._follow(worker)
+                how = await self._run_worker(worker)
                 if self._closing or self._failure:
                     return
                 await self._recover(worker, f"The worker died. {how}")
-                deaths = 0 if worker.has_played else deaths + 1
+                deaths = 0 if worker.has_finished_one else deaths + 1
             raise SetupError(f"{deaths} workers in a row died before they had finished a trial. The last: {how}")
         except Exception as error:
             self._fail(error)
 
-    async def _follow(self, worker: _Worker) -> str:
-        """From its start to its end. Nothing that it sends afterwards is heard."""
+    async def _run_worker(self, worker: _Worker) -> str:
+        """Start a worker and handle its messages until it ends. Returns how it ended."""
         self._workers.append(worker)
-        pump, frames = asyncio.create_task(worker.pump()), Frames()
+        sender, frames = asyncio.create_task(worker.send_outbox()), Frames()
         try:
-            worker.outbox.put_nowait(await worker.link.start(self._brief))
+            worker.outbox.put_nowait(await worker.link.start(self._config))
             while chunk := await worker.link.read():
                 for message in frames.feed(chunk):
-                    self._hear(worker, message)
+                    self._receive(worker, message)
                 self._assign()
         finally:
             worker.ready = False
-            pump.cancel()
+            sender.cancel()
             try:
                 how = await worker.link.end()
             finally:
                 self._workers.remove(worker)
         return how
 
-    def _hear(self, worker: _Worker, message: object) -> None:
+    def _receive(self, worker: _Worker, message: object) -> None:
         match message:
             case Ready():
                 worker.ready = True
@@ -184,8 +196,8 @@ class WorkerPool:
             case Fatal(reason):
                 self._fail(SetupError(reason if worker.ready else f"A worker cannot start. {reason}"))
             case Done(attempt, roles_that_worked, log):
-                worker.hand.remove(attempt)
-                worker.has_played = True
+                worker.assigned.remove(attempt)
+                worker.has_finished_one = True
                 self._roles_that_worked |= roles_that_worked
                 ((session_id, _),) = self._stored(attempt)
                 if log:
@@ -195,7 +207,7 @@ class WorkerPool:
 
     async def _recover(self, worker: _Worker, cause: str) -> None:
         """A dead worker's journals are graded as they stand, so that a failure that was certain gets no retry."""
-        for attempt in worker.hand:
+        for attempt in worker.assigned:
             if not (stored := self._stored(attempt)):
                 self._waiting.appendleft(attempt)
                 continue

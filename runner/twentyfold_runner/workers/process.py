@@ -28,13 +28,13 @@ class WorkerProcess:
         threading.Thread(target=self._end_with_worker, daemon=True).start()
 
     def write(self, data: bytes) -> None:
-        """A worker that has died is noticed by `read`."""
+        """Send bytes to it. If it has died, `read` will say so."""
         with suppress(OSError, ValueError):
             self._to.write(data)
             self._to.flush()
 
     def read(self) -> bytes:
-        """Empty once the worker has ended."""
+        """The next bytes from it. Empty once it has ended."""
         with self._reading:
             return b"" if self._from.closed else os.read(self._from.fileno(), _CHUNK_BYTES)
 

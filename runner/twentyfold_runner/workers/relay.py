@@ -13,8 +13,10 @@ from twentyfold_runner.workers.process import WorkerProcess
 
 
 class Relay:
+    """Has the methods of `WorkerProcess`, for the run to call through Ray."""
+
     def start(self, release: str, archive: bytes, prefixes: tuple[str, ...], variables: dict[str, str]) -> Path:
-        """`variables` take the place of all of the node's own that start with one of `prefixes`."""
+        """Unpack, start the worker, and return its folder. `variables` replace the node's own with those `prefixes`."""
         if (here := version("twentyfold")) != release:
             raise InputError(f"The node has Twentyfold {here}, and the run has {release}. Install the same on both.")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}

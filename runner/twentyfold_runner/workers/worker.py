@@ -33,8 +33,8 @@ from twentyfold_runner.workers.messages import (
 from twentyfold_servers.catalog import Catalog
 
 
-class _Line:
-    """The worker's end of the talk. Any thread may send."""
+class _Channel:
+    """The worker's end of the pipes to its run. Any thread may send."""
 
     def __init__(self) -> None:
         # An agent or a tool may print or read, so the standard streams are moved out of its way.
@@ -53,6 +53,7 @@ class _Line:
             self._out.flush()
 
     def barrier(self) -> None:
+        """Block until the run has stored all that was sent so far."""
         with self._heard:
             self._barriers = number = self._barriers + 1
         self.send(Barrier(number))
@@ -83,64 +84,67 @@ class _Line:
 
 
 def main() -> None:
+    """Play attempts until the run says stop, or closes the pipe."""
     collect_seldom()
-    line = _Line()
+    channel = _Channel()
     try:
-        to_the_end(_work(line))
+        to_the_end(_work(channel))
     except Exception as caught:
-        line.send(_fatal(caught))
+        channel.send(_fatal(caught))
 
 
-async def _work(line: _Line) -> None:
-    inbox = line.listen()
-    brief = await inbox.get()
-    if not isinstance(brief, WorkerConfig):
+async def _work(channel: _Channel) -> None:
+    inbox = channel.listen()
+    config = await inbox.get()
+    if not isinstance(config, WorkerConfig):
         return
     async with AsyncExitStack() as stack:
-        participants = make_participants(_agent(brief), brief.options)
+        participants = make_participants(_agent(config), config.options)
         stack.push_async_callback(participants.close)
-        catalog = _catalog(brief)
-        store = MirroredStore(brief.folder, line.send, line.barrier) if brief.mirrored else Store(brief.folder)
+        catalog = _catalog(config)
+        store = MirroredStore(config.folder, channel.send, channel.barrier) if config.mirrored else Store(config.folder)
         stack.enter_context(store)
         runtime = await stack.enter_async_context(
-            open_runtime(store, catalog, participants, brief.options, lambda usage, cost: line.send(Spent(usage, cost)))
+            open_runtime(
+                store, catalog, participants, config.options, lambda usage, cost: channel.send(Spent(usage, cost))
+            )
         )
         playing: set[asyncio.Task[None]] = set()
-        line.send(Ready())
-        while isinstance(take := await inbox.get(), RunAttempt):
-            playing.add(task := asyncio.create_task(_play(runtime, take, line)))
+        channel.send(Ready())
+        while isinstance(order := await inbox.get(), RunAttempt):
+            playing.add(task := asyncio.create_task(_play(runtime, order, channel)))
             task.add_done_callback(playing.discard)
         for task in playing:
             task.cancel()
         await asyncio.gather(*playing, return_exceptions=True)
 
 
-async def _play(runtime: TrialRuntime, take: RunAttempt, line: _Line) -> None:
+async def _play(runtime: TrialRuntime, order: RunAttempt, channel: _Channel) -> None:
     store = runtime.sessions.store
-    runtime.participants.mark_working(take.roles_that_worked)
+    runtime.participants.mark_working(order.roles_that_worked)
     try:
-        session = await play_trial(runtime, take.attempt)
+        session = await play_trial(runtime, order.attempt)
         log = store.discard(session.id) if isinstance(store, MirroredStore) else None
     except Exception as caught:
-        line.send(_fatal(caught))
+        channel.send(_fatal(caught))
     else:
-        line.send(Done(take.attempt, runtime.participants.roles_that_worked(), log))
+        channel.send(Done(order.attempt, runtime.participants.roles_that_worked(), log))
 
 
-def _agent(brief: WorkerConfig) -> str | AgentFunction:
-    if isinstance(brief.agent, str):
-        return brief.agent
+def _agent(config: WorkerConfig) -> str | AgentFunction:
+    if isinstance(config.agent, str):
+        return config.agent
     try:
-        function: AgentFunction = pickle.loads(brief.agent)
+        function: AgentFunction = pickle.loads(config.agent)
     except Exception as error:
         raise SetupError(f"The agent's function cannot be loaded there: {type(error).__name__}: {error}.") from error
     return function
 
 
-def _catalog(brief: WorkerConfig) -> Catalog:
-    catalog = Catalog.choose(brief.domains, list(brief.editions))
+def _catalog(config: WorkerConfig) -> Catalog:
+    catalog = Catalog.choose(config.domains, list(config.task_hashes))
     for task in catalog.tasks.values():
-        if digest(catalog.domain_of(task).edition(task).plain()) != brief.editions[task.id]:
+        if digest(catalog.domain_of(task).edition(task).plain()) != config.task_hashes[task.id]:
             raise SetupError(f"Its {task.id} differs from the run's. Every worker must load the same {task.domain}.")
     return catalog
 

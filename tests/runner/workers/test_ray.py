@@ -161,7 +161,7 @@ def test_without_ray_the_extra_is_named(play, monkeypatch):
         play("reference", engine="ray")
 
 
-def test_a_shipment_has_what_a_domain_extends_and_no_hidden_file_environment_or_run(tmp_path, monkeypatch):
+def test_a_bundle_has_what_a_domain_extends_and_no_hidden_file_environment_or_run(tmp_path, monkeypatch):
     library, suite, recording = library_with(tmp_path, REFUSAL), tmp_path / "suite", tmp_path / "calls.jsonl"
     shutil.copytree(library / "tasks", suite / "tasks")
     shutil.copytree(library / "seed", suite / "seed")
@@ -171,16 +171,16 @@ def test_a_shipment_has_what_a_domain_extends_and_no_hidden_file_environment_or_
     for name in (".env", ".git/config", "venv/pyvenv.cfg", "runs/a/run.db", "../beside.txt"):
         (suite / name).parent.mkdir(parents=True, exist_ok=True)
         (suite / name).write_text("stays behind")
-    brief, catalog = (
+    config, catalog = (
         WorkerConfig(f"replay:{recording}", RunOptions(), [str(suite)], {}, Path()),
         Catalog.choose([str(suite)]),
     )
-    shipment, node = Bundle(brief, catalog), tmp_path / "node"
-    with zipfile.ZipFile(io.BytesIO(shipment.archive)) as archive:
+    bundle, node = Bundle(config, catalog), tmp_path / "node"
+    with zipfile.ZipFile(io.BytesIO(bundle.archive)) as archive:
         archive.extractall(node / "files")
     for original in (library, suite):
         shutil.rmtree(original)
-    there = shipment.unpacked(brief, node)
+    there = bundle.unpacked(config, node)
     assert Catalog.choose(there.domains).tasks == catalog.tasks
     assert Path(there.agent.removeprefix("replay:")) in set(node.rglob("*.jsonl"))
     assert not holds(node, "stays behind") and not list(node.rglob("loop"))

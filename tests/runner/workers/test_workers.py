@@ -174,7 +174,7 @@ def test_a_worker_must_load_the_tasks_that_the_run_did(tmp_path, folder):
 )
 def test_workers_that_never_get_going_stop_the_run(play, monkeypatch, main, patience, cause):
     monkeypatch.setattr("twentyfold_runner.workers.process._MAIN", main)
-    monkeypatch.setattr("twentyfold_runner.workers.pool.PATIENCE_SECONDS", patience)
+    monkeypatch.setattr("twentyfold_runner.workers.pool.MAX_WAIT_SECONDS", patience)
     with pytest.raises(twentyfold.InputError, match=cause):
         play("reference", workers=2)
 

@@ -7,6 +7,7 @@ cannot read as if the tool had refused, which would be held against the agent, s
 import json
 import math
 import re
+import ssl
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -124,8 +125,8 @@ class _Http(httpx2.AsyncHTTPTransport):
     """Hands the SDK only replies that have passed through `_read`."""
 
     def __init__(self, process: Process) -> None:
-        # A kept connection could be closed by the server just as a call is sent on it.
-        super().__init__(limits=httpx2.Limits(max_keepalive_connections=0))
+        # The server could close a kept connection just as we use it. With no TLS, certificates are not loaded.
+        super().__init__(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), limits=httpx2.Limits(max_keepalive_connections=0))
         self._process, self._listening = process, anyio.Event()
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
