@@ -11,14 +11,13 @@ _SCALARS: dict[str, ColumnType] = {"integer": "integer", "number": "float", "boo
 _FORMATS: dict[str, ColumnType] = {"date": "date", "date-time": "datetime", "time": "time"}
 
 
-def conform(value: Any, schema: Any, definitions: Mapping[str, Any], name: str, *, keep: bool = False) -> Any:
+def conform(value: Any, schema: Any, name: str, *, keep: bool = False) -> Any:
     """The value in the types that the schema declares, with its keys in the schema's spelling.
 
+    The schema has no `$ref`.
     With `keep`, what has no declared type stays as it was typed, and text keeps its line.
     """
-    while isinstance(schema, dict) and "$ref" in schema:
-        schema = definitions.get(schema["$ref"].rpartition("/")[2])
-    options = _options(schema, definitions)
+    options = _options(schema)
     if not options:
         return value if keep else natural(value)
     kinds = {option["type"]: option for option in reversed(options)}
@@ -27,16 +26,16 @@ def conform(value: Any, schema: Any, definitions: Mapping[str, Any], name: str, 
     if isinstance(value, dict) and "object" in kinds:
         if sum(option["type"] == "object" for option in options) > 1:
             return natural(value)
-        return _object(value, kinds["object"], definitions, name, keep)
+        return _object(value, kinds["object"], name, keep)
     if "array" in kinds and (isinstance(value, list) or kinds.keys() <= {"array", "null"}):
         # One value stands for a list of one.
         given = value if isinstance(value, list) else [] if is_null(value) else [value]
-        items = Items(conform(item, kinds["array"].get("items"), definitions, name, keep=keep) for item in given)
+        items = Items(conform(item, kinds["array"].get("items"), name, keep=keep) for item in given)
         items.line = getattr(value, "line", 0)
         return items if keep else list(items)
     if is_null(value):
         if "object" in kinds:
-            return _object(Fields(), kinds["object"], definitions, name, keep, source=value)
+            return _object(Fields(), kinds["object"], name, keep, source=value)
         raise FileValueError(f"{name} needs a value.", value)
     scalars = [kind for kind in _SCALARS if kind in kinds]
     if isinstance(value, dict | list) or not scalars:
@@ -49,30 +48,24 @@ def conform(value: Any, schema: Any, definitions: Mapping[str, Any], name: str, 
     return Text(read, getattr(value, "line", 0), bare=False) if keep and isinstance(read, str) else read
 
 
-def _options(schema: Any, definitions: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _options(schema: Any) -> list[dict[str, Any]]:
     """The schema's alternatives, each with one type. None of them if it allows anything."""
     if not isinstance(schema, dict):
         return []
-    if "$ref" in schema:
-        return _options(definitions.get(schema["$ref"].rpartition("/")[2]), definitions)
     if branches := schema.get("anyOf") or schema.get("oneOf"):
-        found = [_options(branch, definitions) for branch in branches]
+        found = [_options(branch) for branch in branches]
         return [option for options in found for option in options] if all(found) else []
     kinds = schema.get("type", [])
     return [{**schema, "type": kind} for kind in ([kinds] if isinstance(kinds, str) else kinds)]
 
 
-def _object(
-    value: dict[str, Any], schema: Any, definitions: Mapping[str, Any], name: str, keep: bool, source: object = None
-) -> dict[str, Any]:
+def _object(value: dict[str, Any], schema: Any, name: str, keep: bool, source: object = None) -> dict[str, Any]:
     known, others = schema.get("properties", {}), schema.get("additionalProperties")
     given = named("key" if keep else "argument", value, known) if others is False else value
     for required in schema.get("required", ()):
         if required not in given:
             raise FileValueError(f"{name} needs {required!r}.", value, source)
-    fields = Fields(
-        {key: conform(inner, known.get(key, others), definitions, key, keep=keep) for key, inner in given.items()}
-    )
+    fields = Fields({key: conform(inner, known.get(key, others), key, keep=keep) for key, inner in given.items()})
     fields.line = getattr(value if source is None else source, "line", 0)
     return fields if keep else {str(key): inner for key, inner in fields.items()}
 

@@ -55,8 +55,12 @@ class MoneyCompiler(SQLiteCompiler):
     def _is_money(self, node: Any) -> bool:
         match node:
             case sa.ColumnClause():
-                computed = [source for source in node.base_columns if not isinstance(source, sa.ColumnClause)]
-                return any(map(self._is_money, computed)) or isinstance(node.type, Cents)
+                return any(
+                    isinstance(source.type, Cents) if isinstance(source, sa.ColumnClause) else self._is_money(source)
+                    for source in (node, *node.base_columns)
+                )
+            case sa.BindParameter() if node in self._amounts:
+                return True
             case sa.Exists():
                 return False
             case sa.Label() | sa.Grouping() | sa.ScalarSelect() | sa.UnaryExpression() | sa.Over():
@@ -132,6 +136,13 @@ class MoneyCompiler(SQLiteCompiler):
         return f"round({sql}, 6)" if is_money and getattr(node, "operator", None) is operators.mul else sql
 
     visit_binary = visit_expression_clauselist = visit_function = visit_case = visit_cast = _visit  # type: ignore[assignment]
+
+    def visit_compound_select(self, union: Any, **options: Any) -> Any:  # type: ignore[override]
+        for columns in zip(*(select.selected_columns for select in union.selects), strict=False):
+            values = [column.element if isinstance(column, sa.Label) else column for column in columns]
+            if self._alike(values) and not self._is_money(values[0]):
+                _refuse("a union of money whose first part has no type")
+        return super().visit_compound_select(union, **options)  # type: ignore[no-untyped-call]
 
     def process(self, obj: Any, **options: Any) -> str:
         sql = super().process(obj, **options)

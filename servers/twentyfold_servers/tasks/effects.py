@@ -12,7 +12,7 @@ from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import named, notation_of, read_row, read_value, resolve
 from twentyfold_servers.files.documents import Fields, FileValueError, is_null, within
 from twentyfold_servers.files.shapes import conform
-from twentyfold_servers.tasks.schema import long_schema
+from twentyfold_servers.tasks.schema import inlined_schema
 from twentyfold_servers.tasks.short_forms import long_fact, read_fact
 
 _ORDERED = ("integer", "float", "decimal", "money", "date", "datetime", "time", "any")
@@ -131,8 +131,7 @@ def _expected_value(value: Any, column: Column) -> Any:
         if not listed:
             raise ValueError("the list is empty.")
         if name == "$contains":
-            definitions = long_schema()["$defs"]
-            facts = [conform(long_fact(fact), definitions["Fact"], definitions, "a fact", keep=True) for fact in listed]
+            facts = [conform(long_fact(fact), inlined_schema("Fact"), "a fact", keep=True) for fact in listed]
             return {name: [Fact.model_validate(read_fact(fact)).plain() for fact in facts]}
         read = [read_value(item, column) for item in listed]
         if name == "$between":

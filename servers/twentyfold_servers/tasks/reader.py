@@ -18,7 +18,7 @@ from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.sqlite.seed_files import plainly
 from twentyfold_servers.tasks.effects import asks_for_a_change, find_table, read_effect, read_key, read_rows
 from twentyfold_servers.tasks.labels import require_labels
-from twentyfold_servers.tasks.schema import key_places, long_schema
+from twentyfold_servers.tasks.schema import inlined_schema, key_places
 from twentyfold_servers.tasks.short_forms import read_fact, spelt_out
 from twentyfold_servers.tasks.steps import join_requests, lacks_start, read_steps
 
@@ -34,10 +34,9 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
     """`name` is the task's id unless it gives one. Raises FileValueError."""
     if not isinstance(document, dict):
         raise FileValueError("a task file holds one task: a mapping with `user`, `reference` and `expect`.", document)
-    schema = long_schema()
     document.pop("$schema", None)
     try:
-        given = conform(spelt_out(document), schema, schema["$defs"], "a task", keep=True)
+        given = conform(spelt_out(document), inlined_schema(), "a task", keep=True)
     except UnknownName as stray:
         raise _misplaced(stray) or stray from None
     given.update(id=given.get("id", name), domain=domain.name)

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, get_args
 
 from twentyfold_core.task import Expected, Fact, Task
+from twentyfold_servers.json_schemas import inlined
 
 CHANGES: tuple[str, ...] = get_args(Expected.model_fields["change"].annotation)
 FACT_KINDS: tuple[str, ...] = get_args(Fact.model_fields["kind"].annotation)
@@ -42,6 +43,13 @@ def long_schema() -> dict[str, Any]:
         "description": "Says that an agent which does nothing at all is meant to pass.",
     }
     return schema
+
+
+@cache
+def inlined_schema(part: str | None = None) -> dict[str, Any]:
+    """`long_schema`, or the named one of its definitions, with no `$ref`."""
+    schema = long_schema()
+    return inlined({"$ref": f"#/$defs/{part}", "$defs": schema["$defs"]} if part else schema)
 
 
 @cache

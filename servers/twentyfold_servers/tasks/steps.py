@@ -25,7 +25,7 @@ def read_steps(steps: Sequence[Fields], domain: Backend) -> None:
         tool = step["tool"] = resolve("tool", step["tool"], [*SESSION_TOOLS, *domain.tools])
         schema = session_schemas.get(tool) or {"type": "object", **domain.tools[tool].schema}
         arguments = step.get("arguments") or Text("", step.line)
-        step["arguments"] = conform(arguments, schema, schema.get("$defs", {}), tool)
+        step["arguments"] = conform(arguments, schema, tool)
 
 
 def lacks_start(steps: Sequence[Any]) -> bool:

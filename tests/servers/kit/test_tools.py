@@ -119,8 +119,20 @@ def test_money_in_sql_has_the_right_value(shop, expression, amount):
     assert selected(shop, expression) == Decimal(amount)
 
 
-def test_money_keeps_its_unit_out_of_a_subquery(shop):
-    assert in_a_tool(shop, lambda ctx: ctx.db.scalar(select(TOTALS))) == Decimal("39.80")
+@pytest.mark.parametrize(
+    ("statement", "amounts"),
+    [
+        (select(TOTALS), ["39.80"]),
+        (select(select(func.avg(PRICE).label("mean")).cte()), ["19.90"]),
+        (select(func.avg(PRICE)).union_all(select(sa.literal(5))), ["19.90", "5"]),
+        (select(sa.literal(5)).union_all(select(PRICE)), ["5", "19.90"]),
+        (select(select(sa.literal(5).label("a")).union_all(select(PRICE)).subquery()), ["5", "19.90"]),
+        (select(QUANTITY * PRICE).group_by(QUANTITY * PRICE).order_by((QUANTITY * PRICE).desc()), ["39.80"]),
+        (sa.update(Item).values(quantity=3).returning(QUANTITY * PRICE), ["59.70"]),
+    ],
+)
+def test_money_keeps_its_unit_through_a_statement(shop, statement, amounts):
+    assert in_a_tool(shop, lambda ctx: ctx.db.scalars(statement).all()) == [*map(Decimal, amounts)]
 
 
 @pytest.mark.parametrize(
@@ -147,6 +159,7 @@ def test_money_is_compared_as_money(shop, condition, holds):
     [
         *(PRICE * PRICE, PRICE + QUANTITY, PRICE > QUANTITY, 1 / PRICE, PRICE // 2, PRICE % 2, func.round(PRICE, 1)),
         *(sa.cast(PRICE, sa.Float), sa.cast(QUANTITY, PRICE.type), func.coalesce(Item.discount, QUANTITY)),
+        select(OTHER.price).union(select(OTHER.quantity)).scalar_subquery(),
         *(func.printf("%.2f", PRICE), case((QUANTITY > 1, QUANTITY), else_=PRICE)),
     ],
 )
