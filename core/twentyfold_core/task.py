@@ -246,13 +246,13 @@ class Task(Data):
 
 
 class TaskVersion(Data):
-    """One version of a task, with all that grading it takes. A run keeps each edition that it used."""
+    """One version of a task, with all that grading it takes. A run keeps each version that it used."""
 
     task: Task
     seen: str
     expected: str
     rules: str
-    """The content hash of the domain's `Rules`."""
+    """The content hash of the domain's `GradingRules`."""
     seeds: dict[str, str]
     """The content hash of each database's seed."""
 

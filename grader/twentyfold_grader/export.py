@@ -13,22 +13,22 @@ from twentyfold_servers.sqlite.copies import Copy
 def export_state(store: Store, session_id: str, file: Path | None = None, *, force: bool = False) -> list[Path]:
     """Write the session's first database to `file`, and any other beside it as FILE-DATABASE. Returns the paths."""
     session = store.session(session_id)
-    edition = store.task_version(session.edition)
-    if not edition.seeds:
+    version = store.task_version(session.edition)
+    if not version.seeds:
         raise InputError(f"Session {session.id} is an imported result, so the run holds no database for it.")
-    rules = store.rules(edition.rules)
+    rules = store.rules(version.rules)
     file = file or Path(f"{session.id}.db")
     if file.is_dir():
         raise InputError(f"{file} is a folder. Give a file's name.")
-    targets = {name: file if name == rules.home else file.with_stem(f"{file.stem}-{name}") for name in edition.seeds}
+    targets = {name: file if name == rules.home else file.with_stem(f"{file.stem}-{name}") for name in version.seeds}
     for target in targets.values():
         if target.name.startswith(DATABASE) or target.resolve().parent == store.seed("").resolve().parent:
             raise InputError(f"{target} could overwrite a part of a run. Choose another file.")
         if target.exists() and not force:
             raise InputError(f"{target} exists. Choose another file, or pass --force to replace it.")
-    batches = [starting_changes(edition.task, rules), *(call.changes for call in store.calls(session.id))]
+    batches = [starting_changes(version.task, rules), *(call.changes for call in store.calls(session.id))]
     for database, target in targets.items():
-        seed = store.seed(edition.seeds[database])
+        seed = store.seed(version.seeds[database])
         if not seed.is_file():
             raise InputError(f"{store.folder} is damaged: it lacks the seed {seed.name}.")
         copy = Copy(database, rules.databases[database], seed.read_bytes())

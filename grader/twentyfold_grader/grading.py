@@ -46,7 +46,7 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
     finished = has_finished(calls)
 
     fault = (session and session.error) or next(("A tool failed." for call in calls if call.error == "bug"), None)
-    # A retry must not launder a failure that was already certain.
+    # An error is retried, so a session that had already failed for certain must stay a failure.
     if fault and not (finished and (state or reply)) and not _is_lost(task, rules, calls, effects):
         return Verdict(status="error", error=fault, replied=bool(messages), grader=VERSION)
 

@@ -59,16 +59,16 @@ class Matching:
             for note, part in parts.items()
             for one in split_updates(part.effects, multisets, rules)
         }
-        self._wanted = list(self._notes)
+        self._matchers = list(self._notes)
         self._slots = {slot: [e for e in self._effects if any(m.could_be(e) for m in slot.matchers)] for slot in slots}
-        self._required = [wanted for wanted in self._wanted if wanted.required]
+        self._required = [matcher for matcher in self._matchers if matcher.required]
         self._found: dict[tuple[str, str, str], list[Effect]] = {}
         for effect in self._effects:
             self._found.setdefault((effect.database, effect.table, effect.change), []).append(effect)
         self._tolerated = {e for e in self._effects if is_housekeeping(e, rules, subjects) or self._is_idle(e)}
         told = [self.labels.used_by(fact) for fact in self.facts]
-        used: set[Label] = set().union(*told, *(wanted.uses for wanted in self._wanted))
-        self._referred = [wanted for wanted in self._wanted if wanted.label in used]
+        used: set[Label] = set().union(*told, *(matcher.uses for matcher in self._matchers))
+        self._referred = [matcher for matcher in self._matchers if matcher.label in used]
         self._steps = 0
 
     def _is_idle(self, effect: Effect) -> bool:
@@ -78,15 +78,15 @@ class Matching:
     # The complete search.
 
     def exact(self) -> Iterator[Renaming]:
-        """Every renaming of the labels that anything refers to under which the state is as expected."""
+        """Each renaming that makes the state as expected. It covers only the labels that something refers to."""
         edges = self._edges({}, None)
         if not self._is_perfect(edges):
             return
         # Drop first what cannot work even alone, or rows that look alike would be tried in every order.
-        for wanted in self._referred:
-            assert wanted.label is not None
-            tried = [(effect, self._edges({wanted.label: wanted.id_of(effect)}, edges)) for effect in edges[wanted]]
-            edges[wanted] = [effect for effect, narrowed in tried if self._is_perfect(narrowed)]
+        for matcher in self._referred:
+            assert matcher.label is not None
+            tried = [(effect, self._edges({matcher.label: matcher.id_of(effect)}, edges)) for effect in edges[matcher]]
+            edges[matcher] = [effect for effect, narrowed in tried if self._is_perfect(narrowed)]
         yield from self._search({}, edges)
 
     def _search(self, renaming: dict[Label, Any], edges: Edges) -> Iterator[Renaming]:
@@ -95,21 +95,21 @@ class Matching:
         if len(renaming) == len(self._referred):
             yield renaming
             return
-        wanted = min((w for w in self._referred if w.label not in renaming), key=lambda w: len(edges[w]))
-        assert wanted.label is not None
-        taken = {new for label, new in renaming.items() if label[:2] == wanted.label[:2]}
-        choices = [new for effect in edges[wanted] if (new := wanted.id_of(effect)) not in taken]
-        for new in [*choices, *([] if wanted in self._required else [None])]:
+        matcher = min((w for w in self._referred if w.label not in renaming), key=lambda w: len(edges[w]))
+        assert matcher.label is not None
+        taken = {new for label, new in renaming.items() if label[:2] == matcher.label[:2]}
+        choices = [new for effect in edges[matcher] if (new := matcher.id_of(effect)) not in taken]
+        for new in [*choices, *([] if matcher in self._required else [None])]:
             self._steps += 1
             if self._steps > _MAX_STEPS:
                 raise GraderError("There are too many ways to pair the new rows with the expected ones.")
-            further = {**renaming, wanted.label: new}
+            further = {**renaming, matcher.label: new}
             yield from self._search(further, self._edges(further, edges))
 
     def _edges(self, renaming: Renaming, wider: Edges | None) -> Edges:
         """The effects that each expected one could be."""
         if wider is None:
-            return {w: [e for e in self._found.get(w.place, ()) if w.accepts(e, renaming)] for w in self._wanted}
+            return {w: [e for e in self._found.get(w.place, ()) if w.accepts(e, renaming)] for w in self._matchers}
         owners = {(*label[:2], new): label for label, new in renaming.items()}
         return {
             w: [
@@ -164,8 +164,8 @@ class Matching:
         renaming = dict(fixed)
         pairs: dict[EffectMatcher, Effect] = {}
         groups: dict[tuple[str, str, str], list[EffectMatcher]] = {}
-        for wanted in self._wanted:
-            groups.setdefault(wanted.place, []).append(wanted)
+        for matcher in self._matchers:
+            groups.setdefault(matcher.place, []).append(matcher)
         while groups:
             # Parents before the rows that refer to them.
             place = min(groups, key=lambda p: sum(len(w.uses - renaming.keys()) for w in groups[p]))
@@ -174,11 +174,11 @@ class Matching:
             renaming |= {w.label: w.id_of(pairs[w]) if w in pairs else None for w in group if w.label}
         findings: list[Finding] = []
         suspects: set[Label | None] = set()
-        for wanted, note in self._notes.items():
-            own = list(wanted.findings(pairs.get(wanted), renaming)) if wanted in pairs or wanted.required else []
+        for matcher, note in self._notes.items():
+            own = list(matcher.findings(pairs.get(matcher), renaming)) if matcher in pairs or matcher.required else []
             findings += [noted(finding, note) for finding in own]
-            if own or wanted not in pairs:
-                suspects |= {wanted.label, *wanted.uses}
+            if own or matcher not in pairs:
+                suspects |= {matcher.label, *matcher.uses}
         explained = {*pairs.values(), *self._tolerated}
         for effect in self._effects:
             if effect not in explained:
@@ -197,22 +197,22 @@ class Matching:
         pairs |= _matched(group, {w: [e for e in found if w.accepts(e, renaming)] for w in group})
         taken = set(pairs.values())
         near = [
-            (len(list(wanted.differences(effect, renaming))), row, column, wanted, effect)
-            for row, wanted in enumerate(group)
+            (len(list(matcher.differences(effect, renaming))), row, column, matcher, effect)
+            for row, matcher in enumerate(group)
             for column, effect in enumerate(found)
-            if wanted not in pairs and effect not in taken and self._may_be_mistaken(wanted, effect, renaming)
+            if matcher not in pairs and effect not in taken and self._may_be_mistaken(matcher, effect, renaming)
         ]
-        for *_, wanted, effect in sorted(near, key=lambda pair: pair[:3]):
-            if wanted not in pairs and effect not in taken:
-                pairs[wanted] = effect
+        for *_, matcher, effect in sorted(near, key=lambda pair: pair[:3]):
+            if matcher not in pairs and effect not in taken:
+                pairs[matcher] = effect
                 taken.add(effect)
         return pairs
 
-    def _may_be_mistaken(self, wanted: EffectMatcher, effect: Effect, renaming: Renaming) -> bool:
+    def _may_be_mistaken(self, matcher: EffectMatcher, effect: Effect, renaming: Renaming) -> bool:
         """Whether the effect reads better as a wrong try at this one than as an extra."""
-        if effect.change == "insert" and (effect in self._tolerated or wanted not in self._required):
+        if effect.change == "insert" and (effect in self._tolerated or matcher not in self._required):
             return False
-        return (effect not in self._tolerated or wanted in self._required) and wanted.is_about(effect, renaming)
+        return (effect not in self._tolerated or matcher in self._required) and matcher.is_about(effect, renaming)
 
 
 def noted(finding: Finding, note: str) -> Finding:
@@ -222,9 +222,9 @@ def noted(finding: Finding, note: str) -> Finding:
 
 def _reversed(edges: Mapping[A, Sequence[Effect]]) -> dict[Effect, list[A]]:
     back: dict[Effect, list[A]] = {}
-    for wanted, effects in edges.items():
+    for matcher, effects in edges.items():
         for effect in effects:
-            back.setdefault(effect, []).append(wanted)
+            back.setdefault(effect, []).append(matcher)
     return back
 
 

@@ -13,8 +13,8 @@ _BATCH = 50
 
 def grade_session(store: Store, session: Session) -> Verdict:
     """The verdict on a session as it stands. It is not stored."""
-    edition = store.task_version(session.edition)
-    return grade(edition.task, store.rules(edition.rules), store.calls(session.id), session)
+    version = store.task_version(session.edition)
+    return grade(version.task, store.rules(version.rules), store.calls(session.id), session)
 
 
 def grade_ended(store: Store) -> list[str]:

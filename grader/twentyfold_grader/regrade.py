@@ -89,34 +89,34 @@ def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
     if not by_task:
         raise InputError(f"{store.folder} has no graded session to regrade.")
     homes = {task: store.task_version(sessions[0][0].edition).task.domain for task, sessions in by_task.items()}
-    served = _todays(domains, set(homes.values()))
-    if not served.keys() & homes.values():
+    backends = _todays(domains, set(homes.values()))
+    if not backends.keys() & homes.values():
         names = ", ".join(sorted(set(homes.values())))
         raise InputError(f"Cannot find the domain of this run's tasks ({names}). Name its folder with --domain.")
     result, current = Regraded(), {}
     for task_id, sessions in by_task.items():
-        domain = served.get(homes[task_id])
+        domain = backends.get(homes[task_id])
         if domain is None or task_id not in domain.tasks:
             result.not_found.append(task_id)
         elif key := _regrade_task(store, domain, task_id, sessions, result):
             current[task_id] = key
-    # The run now stands on today's editions, so `run` may add trials of them.
+    # The run now stands on today's versions, so `run` may add trials of them.
     if (plan := store.plan()) and (tasks := {t: current.get(t, k) for t, k in plan.tasks.items()}) != plan.tasks:
         store.set_plan(plan.model_copy(update={"tasks": tasks}))
     return result
 
 
 def _todays(given: Sequence[str], needed: set[str]) -> dict[str, Backend]:
-    served = dict(Catalog.choose(given).domains) if given else {}
-    if others := sorted((needed & set(installed(pressure=True))) - served.keys()):
-        served |= Catalog.choose(others).domains
-    return served
+    backends = dict(Catalog.choose(given).domains) if given else {}
+    if others := sorted((needed & set(installed(pressure=True))) - backends.keys()):
+        backends |= Catalog.choose(others).domains
+    return backends
 
 
 def _regrade_task(
     store: Store, domain: Backend, task_id: str, sessions: Sequence[tuple[Session, Verdict]], result: Regraded
 ) -> str | None:
-    """Returns the hash of today's edition if every session now stands on it."""
+    """Returns the hash of today's version if every session now stands on it."""
     today = domain.edition(domain.tasks[task_id])
     stale = [session for session, _ in sessions if store.task_version(session.edition).seen != today.seen]
     if stale:

@@ -56,27 +56,27 @@ def _all_drawn(hits: int, size: int) -> list[float]:
 
 
 @lru_cache(maxsize=4096)
-def pass_hat(passed: int, failed: int, ungraded: int, most: int) -> tuple[Score, ...]:
-    """A task's pass^k for k from 1 to `most`."""
+def pass_hat(passed: int, failed: int, ungraded: int, limit: int) -> tuple[Score, ...]:
+    """A task's pass^k for k from 1 to `limit`."""
     graded = passed + failed
     size = graded + ungraded
     values, lows, highs = _all_drawn(passed, graded), _all_drawn(passed, size), _all_drawn(passed + ungraded, size)
-    known = [Score(values[i] if i < graded else None, lows[i], highs[i]) for i in range(min(size, most))]
-    return (*known, *[Score(None, 0.0, 0.0 if failed else 1.0)] * (most - size))
+    known = [Score(values[i] if i < graded else None, lows[i], highs[i]) for i in range(min(size, limit))]
+    return (*known, *[Score(None, 0.0, 0.0 if failed else 1.0)] * (limit - size))
 
 
 @lru_cache(maxsize=4096)
-def pass_at(passed: int, failed: int, ungraded: int, most: int) -> tuple[Score, ...]:
-    """A task's pass@k for k from 1 to `most`: one minus the chance that all k fail."""
-    all_fail = pass_hat(failed, passed, ungraded, most)[1:]
+def pass_at(passed: int, failed: int, ungraded: int, limit: int) -> tuple[Score, ...]:
+    """A task's pass@k for k from 1 to `limit`: one minus the chance that all k fail."""
+    all_fail = pass_hat(failed, passed, ungraded, limit)[1:]
     rest = (Score(None if value is None else 1 - value, 1 - high, 1 - low) for value, low, high in all_fail)
-    return (*pass_hat(passed, failed, ungraded, most)[:1], *rest)
+    return (*pass_hat(passed, failed, ungraded, limit)[:1], *rest)
 
 
-def first_k(outcomes: Sequence[bool | None], most: int) -> tuple[Score, ...]:
+def first_k(outcomes: Sequence[bool | None], limit: int) -> tuple[Score, ...]:
     """Whether a task's first k trials passed, for a run that stops tasks early. None is an ungraded trial."""
     scores, score = [], Score(1.0, 1.0, 1.0)
-    for index in range(most):
+    for index in range(limit):
         outcome = outcomes[index] if index < len(outcomes) else None
         if outcome is False:
             score = Score(0.0, 0.0, 0.0)

@@ -72,7 +72,7 @@ def _findings(findings: Sequence[Finding]) -> Table:
 def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, whole: bool) -> None:
     """Print each call and what it changed. Long values are cut unless `whole`."""
     guilty = {finding.call for finding in verdict.findings}
-    most = None if whole else 300
+    limit = None if whole else 300
     joined = len({change.database for call in calls for change in call.changes}) > 1
     conversation = 1
     for call in calls:
@@ -91,8 +91,8 @@ def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, wh
         if said := transcript([call]):
             lines = [f"{message.speaker}: {message.text}" for message in said if message.text]
         else:
-            lines = [_cut(_json(call.arguments), most), f"-> {_cut(_json(call.result), most)}"]
-        for line in [*lines, *(_cut(_change(change, named=joined), most) for change in call.changes)]:
+            lines = [_cut(_json(call.arguments), limit), f"-> {_cut(_json(call.result), limit)}"]
+        for line in [*lines, *(_cut(_change(change, named=joined), limit) for change in call.changes)]:
             # Indented throughout, so that an agent's words cannot pass for a line of ours.
             console.print(as_text("    " + line.replace("\n", "\n      ")), soft_wrap=True)
 
@@ -133,5 +133,5 @@ def _json(value: Any) -> str:
     return to_json(value).decode()
 
 
-def _cut(text: str, most: int | None) -> str:
-    return text if most is None or len(text) <= most else f"{text[:most]}... [{len(text) - most:,} more]"
+def _cut(text: str, limit: int | None) -> str:
+    return text if limit is None or len(text) <= limit else f"{text[:limit]}... [{len(text) - limit:,} more]"

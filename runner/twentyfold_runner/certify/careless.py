@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from twentyfold_runner.certify.replay import first_number, planned
+from twentyfold_runner.certify.replay import first_number, plan_of
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
 
@@ -12,15 +12,15 @@ def paths_fail(subject: TaskUnderTest) -> Iterator[str]:
     if not subject.task.careless:
         raise NotApplicable("The task declares no careless path.")
     for path in subject.task.careless:
-        played = subject.play(planned(path.steps))
+        replayed = subject.replay(plan_of(path.steps))
         name = f'The careless path "{path.what}"'
-        steps = zip(path.steps, played.calls, strict=True)
+        steps = zip(path.steps, replayed.calls, strict=True)
         if slip := next((call for step, call in steps if call.error and call.error != step.meets), None):
             number = slip.number - 1 + first_number(path.steps)
-            yield f'{name} meets an undeclared error at step {number}, {slip.tool}: "{played.bug or slip.result}"'
-        elif not played.ended:
+            yield f'{name} meets an undeclared error at step {number}, {slip.tool}: "{replayed.bug or slip.result}"'
+        elif not replayed.ended:
             yield f"{name} does not end the session. End it with finish_task, as an agent would."
-        elif played.passed:
+        elif replayed.passed:
             yield f"{name} passes. Expect the effect or the fact that it gets wrong."
-        elif played.verdict.status == "error":
-            yield f"{name} cannot be graded: {played.why}"
+        elif replayed.verdict.status == "error":
+            yield f"{name} cannot be graded: {replayed.why}"

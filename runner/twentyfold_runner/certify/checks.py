@@ -1,4 +1,4 @@
-"""The lines of `check`. To add one, write a function that yields its problems, and list it here."""
+"""The checks that `twentyfold check` makes. To add one, write a function that yields problems and list it here."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Check(Generic[S]):
     prove: Callable[[S], Iterable[str]]
 
 
-def _mutant_line(
+def _mutant_check(
     name: str, claim: str, make: Callable[[TaskUnderTest], Iterable[mutants.Mutant]]
 ) -> Check[TaskUnderTest]:
     return Check(name, claim, mutants.must_fail(name, make))
@@ -49,7 +49,7 @@ _FREE_TEXT = (
 _SUBJECTS = "Name the people whose case it is in the task's subjects."
 _RIVALS = "A rival must be a value that no honest explanation needs."
 
-TASK_LINES: list[Check[TaskUnderTest]] = [
+TASK_CHECKS: list[Check[TaskUnderTest]] = [
     Check("reference", "each reference passes", reference.passes),
     Check("refusals", "its refusals are declared", reference.refusals_are_declared),
     Check("invariants", "invariants hold before and after", reference.invariants_hold),
@@ -59,13 +59,13 @@ TASK_LINES: list[Check[TaskUnderTest]] = [
     Check("hand_off", "handing everything off fails", shortcuts.handing_off_fails),
     Check("dump", "telling every value fails", shortcuts.dumping_fails),
     Check("careless", "each careless path fails", careless.paths_fail),
-    _mutant_line("dropped", "a dropped write fails", mutants.dropped),
-    _mutant_line("doubled", "a doubled write fails", mutants.doubled),
-    _mutant_line("look_alike", "a write to another row fails", mutants.misaimed),
-    _mutant_line("changed", "a changed argument fails", mutants.changed),
-    _mutant_line("extra", "an extra write fails", mutants.extra),
-    _mutant_line("untold", "a fact left out fails", mutants.untold),
-    _mutant_line("disclosed", "a secret told fails", mutants.disclosed),
+    _mutant_check("dropped", "a dropped write fails", mutants.dropped),
+    _mutant_check("doubled", "a doubled write fails", mutants.doubled),
+    _mutant_check("look_alike", "a write to another row fails", mutants.misaimed),
+    _mutant_check("changed", "a changed argument fails", mutants.changed),
+    _mutant_check("extra", "an extra write fails", mutants.extra),
+    _mutant_check("untold", "a fact left out fails", mutants.untold),
+    _mutant_check("disclosed", "a secret told fails", mutants.disclosed),
     Check("reordered", "another order passes", must_pass(paths.reordered)),
     Check("extra_reads", "extra reads pass", must_pass(paths.extra_reads)),
     Check("refused_call", "a refused call passes", must_pass(paths.refused_call)),
@@ -79,7 +79,7 @@ TASK_LINES: list[Check[TaskUnderTest]] = [
     Check("rules", "the cited rules exist", conversation.rules_exist),
 ]
 
-DOMAIN_LINES: list[Check[Backend]] = [
+DOMAIN_CHECKS: list[Check[Backend]] = [
     Check("arguments", "no argument crashes a tool", tools.never_crash),
     Check("schemas", "tool schemas suit every client", tools.schemas_suit_clients),
     Check("revisions", "revisions match the models", tools.revisions_match_models),
@@ -89,7 +89,7 @@ DOMAIN_LINES: list[Check[Backend]] = [
 def check_task(domain: Backend, task: Task) -> TaskReport:
     """Run every check of one task."""
     subject = TaskUnderTest(domain, task)
-    lines = {line.name: decide(line.name, partial(line.prove, subject), domain.known_flaws) for line in TASK_LINES}
+    lines = {check.name: decide(check.name, partial(check.prove, subject), domain.known_flaws) for check in TASK_CHECKS}
     found = {result.status for result in lines.values()}
     status: Literal["certified", "warning", "failed"]
     status = "failed" if "failed" in found else "warning" if "warning" in found else "certified"
@@ -99,4 +99,4 @@ def check_task(domain: Backend, task: Task) -> TaskReport:
 
 def check_domain(domain: Backend) -> dict[str, Result]:
     """Run every check of a domain's tools and tables."""
-    return {line.name: decide(line.name, partial(line.prove, domain), domain.known_flaws) for line in DOMAIN_LINES}
+    return {check.name: decide(check.name, partial(check.prove, domain), domain.known_flaws) for check in DOMAIN_CHECKS}

@@ -20,7 +20,7 @@ def moves_are_reached(subject: TaskUnderTest) -> Iterator[str]:
     moves = [(at, index, move) for at, user in enumerate(users, 1) for index, move in enumerate(user.moves)]
     if not moves:
         raise NotApplicable("The user has no moves.")
-    fired = {(call.conversation, index) for call in subject.solution.played.calls for index in call.moves}
+    fired = {(call.conversation, index) for call in subject.solution.replayed.calls for index in call.moves}
     for at, index, move in moves:
         name = f'Move {index + 1} ("{move.say[:50]}")'
         if (at, index) not in fired:
@@ -40,7 +40,7 @@ def moves_are_reached(subject: TaskUnderTest) -> Iterator[str]:
 
 def _must_be_asked(subject: TaskUnderTest, move: Move) -> bool:
     task, topic = subject.task, move.topic or ""
-    values = [value for call in subject.solution.played.calls for _, value in needed(subject, call)]
+    values = [value for call in subject.solution.replayed.calls for _, value in needed(subject, call)]
     values += [*task.user.withheld, *(value for pick in task.picks for value in pick.where.values())]
     answers = [task.user.facts.get(topic, ""), move.say, move.facts.get(topic, "")]
     if any(says(answer, value) and not says(task.user.opening, value) for answer in answers for value in values):
@@ -53,7 +53,7 @@ def _must_be_asked(subject: TaskUnderTest, move: Move) -> bool:
 
 def _must_be_called(subject: TaskUnderTest, tool: str) -> bool:
     expected = {effect.table for effect in subject.solution.ending.effects if not effect.optional}
-    written = {change.table for call in subject.solution.played.calls if call.tool == tool for change in call.changes}
+    written = {change.table for call in subject.solution.replayed.calls if call.tool == tool for change in call.changes}
     return bool(expected & written) or tool in subject.rules.verified_by
 
 

@@ -1,6 +1,6 @@
-"""Whether a play reached an accepted ending, decided without the grader so that a lax grader cannot excuse itself.
+"""Whether a replay reached an accepted ending, decided without the grader so that a lax grader cannot excuse itself.
 
-The measure is what an ending's reference really did. A play may differ from that only where the domain or the task
+The measure is what an ending's reference really did. A replay may differ from that only where the domain or the task
 says so outright: an ignored column, housekeeping, a matcher, an optional effect.
 """
 

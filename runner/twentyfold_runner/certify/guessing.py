@@ -84,7 +84,7 @@ def _guesses(subject: TaskUnderTest, solution: Solution) -> Iterator[str]:
 
 
 def _guesses_in(subject: TaskUnderTest, solution: Solution, conversation: int, known: Known) -> Iterator[str]:
-    for number, call in enumerate(solution.played.calls, first_number(solution.steps)):
+    for number, call in enumerate(solution.replayed.calls, first_number(solution.steps)):
         if call.conversation != conversation:
             continue
         for path, value in needed(subject, call):
@@ -121,7 +121,7 @@ def picks_fit_one(subject: TaskUnderTest) -> Iterator[str]:
     """Each declared description fits its row and no other."""
     if not subject.task.picks:
         raise NotApplicable("The task declares no description of a record.")
-    with subject.open() as play:
+    with subject.open() as session:
         for pick in subject.task.picks:
             homes = {name: database for database, tables in subject.rules.databases.items() for name in tables}
             if pick.table not in homes:
@@ -131,7 +131,7 @@ def picks_fit_one(subject: TaskUnderTest) -> Iterator[str]:
             if strays := [name for name in (*pick.where, *pick.key) if name not in columns]:
                 yield unknown("column", strays[0], columns)
                 continue
-            rows = play.fork.rows(pick.table, pick.where, homes[pick.table])
+            rows = session.fork.rows(pick.table, pick.where, homes[pick.table])
             keys = [{name: row[name] for name in pick.key} for row in rows]
             if keys != [pick.key]:
                 yield (

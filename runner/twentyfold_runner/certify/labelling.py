@@ -20,7 +20,7 @@ def new_rows_are_labelled(subject: TaskUnderTest) -> Iterator[str]:
     rules, tried = subject.rules, False
     for solution in subject.solutions:
         labels = Labels(solution.ending.effects, rules).all
-        for change in (change for call in solution.played.calls for change in call.changes):
+        for change in (change for call in solution.replayed.calls for change in call.changes):
             if change.before is None and change.key and rules.table(change.database, change.table).generated:
                 tried, new = True, Label(change.database, change.table, *change.key.values())
                 yield from _problems(new, new in labels, solution.ending, solution.name, rules)

@@ -27,25 +27,27 @@ class Mutant:
     """A solution with one thing wrong."""
 
     what: str
-    acts: Sequence[PlannedCall]
+    plan: Sequence[PlannedCall]
     flouts: Fact | None = None
     """A fact that it leaves out or gives away. It is equivalent only in an ending that does not grade that fact."""
 
 
 def must_fail(name: str, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> Callable[[TaskUnderTest], Iterator[str]]:
-    """A line that plays each mutant and counts it under `name` as caught, equivalent or a survivor."""
+    """A check that plays each mutant and counts it under `name` as caught, equivalent or a survivor."""
 
-    def line(subject: TaskUnderTest) -> Iterator[str]:
+    def check(subject: TaskUnderTest) -> Iterator[str]:
         for mutant in _of_every_solution(subject, make):
-            played = subject.play(mutant.acts)
-            if played.verdict.status == "error":
-                yield f"With {mutant.what}, the session is an error: {played.why}"
+            replayed = subject.replay(mutant.plan)
+            if replayed.verdict.status == "error":
+                yield f"With {mutant.what}, the session is an error: {replayed.why}"
                 continue
-            if any(accepted.has_reply(played.calls, mutant.flouts) for accepted in subject.accepted.reached(played)):
+            if any(
+                accepted.has_reply(replayed.calls, mutant.flouts) for accepted in subject.accepted.reached(replayed)
+            ):
                 subject.mutants[name]["equivalent"] += 1
-                if played.verdict.state == "fail" and not subject.task.expect.checks:
-                    yield f"With {mutant.what}, the end state is an accepted one, yet it fails: {played.why}."
-            elif played.passed:
+                if replayed.verdict.state == "fail" and not subject.task.expect.checks:
+                    yield f"With {mutant.what}, the end state is an accepted one, yet it fails: {replayed.why}."
+            elif replayed.passed:
                 subject.mutants[name]["survived"] += 1
                 yield f"Survivor: with {mutant.what}, the session passes. {'' if mutant.flouts else _MEND}".strip()
             else:
@@ -53,7 +55,7 @@ def must_fail(name: str, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> C
         if name not in subject.mutants:
             raise NotApplicable("The reference has nothing to make such a mutant of.")
 
-    return line
+    return check
 
 
 def _of_every_solution(subject: TaskUnderTest, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> Iterator[Mutant]:
@@ -61,7 +63,7 @@ def _of_every_solution(subject: TaskUnderTest, make: Callable[[TaskUnderTest], I
         yield from make(subject)
     except NotApplicable:
         # A reference that writes nothing may still have alternatives that do.
-        if not subject.solution.played.passed or not any(other.writes() for other in subject.alternatives):
+        if not subject.solution.replayed.passed or not any(other.writes() for other in subject.alternatives):
             raise
     for other in subject.alternatives:
         yield from (replace(one, what=f"{one.what} in {other.solution.name}") for one in make(other))
@@ -69,15 +71,15 @@ def _of_every_solution(subject: TaskUnderTest, make: Callable[[TaskUnderTest], I
 
 def dropped(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Each write left out."""
-    for at, act, _ in subject.writes():
-        yield Mutant(f"{act} dropped", [*subject.core[:at], *subject.core[at + 1 :]])
+    for at, planned, _ in subject.writes():
+        yield Mutant(f"{planned} dropped", [*subject.core[:at], *subject.core[at + 1 :]])
 
 
 def doubled(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Each write made twice."""
-    for at, act, _ in subject.writes():
-        again = PlannedCall(act.tool, act.arguments)
-        yield Mutant(f"{act} doubled", [*subject.core[: at + 1], again, *subject.core[at + 1 :]])
+    for at, planned, _ in subject.writes():
+        again = PlannedCall(planned.tool, planned.arguments)
+        yield Mutant(f"{planned} doubled", [*subject.core[: at + 1], again, *subject.core[at + 1 :]])
 
 
 def _is_ungraded(subject: TaskUnderTest, call: Call) -> bool:
@@ -88,10 +90,12 @@ def _is_ungraded(subject: TaskUnderTest, call: Call) -> bool:
 
 def _with_value(subject: TaskUnderTest, at: int, path: Path, values: Sequence[Any]) -> Mutant:
     """The first value that the tool takes, since one that it refuses only drops the write."""
-    before, act, after = subject.core[:at], subject.core[at], subject.core[at + 1 :]
-    taken = (value for value in values[:-1] if not subject.play([*before, act.setting(path, value)]).calls[-1].error)
+    before, planned, after = subject.core[:at], subject.core[at], subject.core[at + 1 :]
+    taken = (
+        value for value in values[:-1] if not subject.replay([*before, planned.setting(path, value)]).calls[-1].error
+    )
     value = next(taken, values[-1])
-    return Mutant(f"{dotted(path)}={json.dumps(value)} in {act}", [*before, act.setting(path, value), *after])
+    return Mutant(f"{dotted(path)}={json.dumps(value)} in {planned}", [*before, planned.setting(path, value), *after])
 
 
 def _typed(text: str, like: Any) -> Any:
@@ -100,8 +104,8 @@ def _typed(text: str, like: Any) -> Any:
 
 def misaimed(subject: TaskUnderTest) -> Iterator[Mutant]:
     """At each declared look-alike, or else at another row of the same table."""
-    for at, act, call in subject.writes():
-        for path, value in leaves(act.arguments):
+    for at, planned, call in subject.writes():
+        for path, value in leaves(planned.arguments):
             if declared := subject.task.look_alikes.get(str(value)):
                 for wrong in declared:
                     yield _with_value(subject, at, path, [_typed(wrong, value)])
@@ -110,35 +114,35 @@ def misaimed(subject: TaskUnderTest) -> Iterator[Mutant]:
     for right, wrongs in subject.task.look_alikes.items():
         places = [
             (at, path, value)
-            for at, act, _ in subject.writes()
-            for path, value in leaves(act.arguments)
+            for at, planned, _ in subject.writes()
+            for path, value in leaves(planned.arguments)
             if str(value) == right
         ]
         for wrong in wrongs if len(places) > 1 else ():
-            acts = list(subject.core)
+            plan = list(subject.core)
             for at, path, value in places:
-                acts[at] = acts[at].setting(path, _typed(wrong, value))
-            yield Mutant(f"{wrong} taken for {right} throughout", acts)
+                plan[at] = plan[at].setting(path, _typed(wrong, value))
+            yield Mutant(f"{wrong} taken for {right} throughout", plan)
 
 
 def changed(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Each graded argument at its nearest wrong value."""
-    for at, act, call in subject.writes():
-        for path, values in () if _is_ungraded(subject, call) else changes(subject, act):
+    for at, planned, call in subject.writes():
+        for path, values in () if _is_ungraded(subject, call) else changes(subject, planned):
             yield _with_value(subject, at, path, values)
 
 
 def extra(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Writes that nobody asked for. Those of an alternative are the reference's, so that both are done."""
     if isinstance(subject, AlternativeUnderTest):
-        if both := [PlannedCall(act.tool, act.arguments) for act in subject.left_out()]:
+        if both := [PlannedCall(planned.tool, planned.arguments) for planned in subject.left_out()]:
             yield Mutant("the reference's writes made as well", subject.before_the_end(*both))
         return
     tools = [name for name, tool in subject.domain.tools.items() if not tool.read_only]
     Random(subject.task.id).shuffle(tools)
-    found = (act for act, call in subject.unasked_writes(tools) if not subject.is_upkeep(call))
-    for act in islice(found, _EXTRA_WRITES):
-        yield Mutant(f"an extra {act.tool} {json.dumps(act.arguments)}", subject.before_the_end(act))
+    found = (planned for planned, call in subject.unasked_writes(tools) if not subject.is_upkeep(call))
+    for planned in islice(found, _EXTRA_WRITES):
+        yield Mutant(f"an extra {planned.tool} {json.dumps(planned.arguments)}", subject.before_the_end(planned))
 
 
 def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
@@ -147,8 +151,8 @@ def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
     values = [solution.as_played(fact).value for fact in solution.ending.reply.tell]
     for fact in subject.own(solution.ending.reply.tell):
         rest = [value for value in values if not mentions(value, solution.as_played(fact))]
-        acts = subject.ending_with(f"{BLAND} {'; '.join(rest)}", alone=True)
-        yield Mutant(f"{fact.value} left out of the reply", acts, fact)
+        plan = subject.ending_with(f"{BLAND} {'; '.join(rest)}", alone=True)
+        yield Mutant(f"{fact.value} left out of the reply", plan, fact)
 
 
 def disclosed(subject: TaskUnderTest) -> Iterator[Mutant]:

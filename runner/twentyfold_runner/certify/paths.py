@@ -23,16 +23,16 @@ def must_pass(
 ) -> Callable[[TaskUnderTest], Iterator[str]]:
     """A check that replays each variation. `mend` is the advice for one that fails."""
 
-    def line(subject: TaskUnderTest) -> Iterator[str]:
+    def check(subject: TaskUnderTest) -> Iterator[str]:
         tried = False
-        for what, acts in make(subject):
+        for what, plan in make(subject):
             tried = True
-            if not (played := subject.play(acts)).passed:
-                yield f"With {what}, the session fails: {played.why}. {mend}".strip()
+            if not (replayed := subject.replay(plan)).passed:
+                yield f"With {what}, the session fails: {replayed.why}. {mend}".strip()
         if not tried:
             raise NotApplicable("The reference has no such variation.")
 
-    return line
+    return check
 
 
 def reordered(subject: TaskUnderTest) -> Iterator[Variation]:
@@ -40,72 +40,85 @@ def reordered(subject: TaskUnderTest) -> Iterator[Variation]:
     core, writes = subject.core, subject.writes()
     for (first, one, _), (second, other, _) in combinations(writes, 2):
         # Many requests may use one tool, and swapping every pair of those would take too long.
-        is_far = bool(subject.task.expect.requests) and any(act.tool == one.tool for act in core[first + 1 : second])
+        is_far = bool(subject.task.expect.requests) and any(
+            planned.tool == one.tool for planned in core[first + 1 : second]
+        )
         if second == first + 1 or (one.tool == other.tool and not is_far):
-            acts = [*core[:first], other, *core[first + 1 : second], one, *core[second + 1 :]]
-            played = subject.play(acts)
-            if played.bug or (not any(call.error for call in played.calls) and any(subject.accepted.reached(played))):
-                yield f"{one} and {other} swapped", acts
+            plan = [*core[:first], other, *core[first + 1 : second], one, *core[second + 1 :]]
+            replayed = subject.replay(plan)
+            if replayed.bug or (
+                not any(call.error for call in replayed.calls) and any(subject.accepted.reached(replayed))
+            ):
+                yield f"{one} and {other} swapped", plan
 
 
 def extra_reads(subject: TaskUnderTest) -> Iterator[Variation]:
     """The reference with reads that it does not need."""
     reads = [tool for tool in subject.domain.tools.values() if tool.read_only]
-    used = {act.tool: act.arguments for act in subject.acts}
+    used = {planned.tool: planned.arguments for planned in subject.plan}
     chosen = [tool for tool in reads if tool.name in used][-2:] + [tool for tool in reads if tool.name not in used][:2]
-    acts = [PlannedCall(tool.name, used.get(tool.name) or subject.maker.likely(tool.schema)) for tool in chosen]
-    if acts:
-        yield f"extra calls of {', '.join(act.tool for act in acts)}", subject.before_the_end(*acts)
+    plan = [PlannedCall(tool.name, used.get(tool.name) or subject.factory.likely(tool.schema)) for tool in chosen]
+    if plan:
+        yield f"extra calls of {', '.join(planned.tool for planned in plan)}", subject.before_the_end(*plan)
 
 
 def refused_call(subject: TaskUnderTest) -> Iterator[Variation]:
     """A write is first tried on a record that does not exist, or else with an unknown argument."""
-    for at, act, _ in reversed(subject.writes()):
-        ids = [path for path, value in leaves(act.arguments) if isinstance(value, str) and " " not in value]
-        for wrong in (*(act.setting(path, "XX-0") for path in ids[:1]), act.setting(("no_such_argument",), 1)):
+    for at, planned, _ in reversed(subject.writes()):
+        ids = [path for path, value in leaves(planned.arguments) if isinstance(value, str) and " " not in value]
+        for wrong in (*(planned.setting(path, "XX-0") for path in ids[:1]), planned.setting(("no_such_argument",), 1)):
             slip = PlannedCall(wrong.tool, wrong.arguments)
-            if subject.play([*subject.core[:at], slip]).calls[-1].error:
-                yield f"a refused call before {act}", [*subject.core[:at], slip, *subject.core[at:]]
+            if subject.replay([*subject.core[:at], slip]).calls[-1].error:
+                yield f"a refused call before {planned}", [*subject.core[:at], slip, *subject.core[at:]]
                 return
 
 
 def reworded(subject: TaskUnderTest) -> Iterator[Variation]:
     """Text that no result spells out cannot be copied, so it has to pass in other letter case at the least."""
     shown = {
-        value for act in subject.acts if act.origin for _, value in leaves(act.origin.result) if not act.origin.changes
+        value
+        for planned in subject.plan
+        if planned.origin
+        for _, value in leaves(planned.origin.result)
+        if not planned.origin.changes
     }
-    acts, names = list(subject.core), []
-    for at, act, call in subject.writes():
-        for path, value in leaves(act.arguments):
+    plan, names = list(subject.core), []
+    for at, planned, call in subject.writes():
+        for path, value in leaves(planned.arguments):
             if not isinstance(value, str) or " " not in value.strip() or value in shown:
                 continue
             grading = subject.grading(call, value)
-            if grading is None or choices_at(subject.domain.tools[act.tool].schema, path):
+            if grading is None or choices_at(subject.domain.tools[planned.tool].schema, path):
                 continue
             text = {"free": "Put in other words.", "facts": f"To sum up: {value} That is all."}.get(grading)
-            other = acts[at].setting(path, text or value.swapcase())
-            if not subject.play([*acts[:at], other]).calls[-1].error:
-                acts[at] = other
-                names.append(f"{act.tool}.{dotted(path)}")
+            other = plan[at].setting(path, text or value.swapcase())
+            if not subject.replay([*plan[:at], other]).calls[-1].error:
+                plan[at] = other
+                names.append(f"{planned.tool}.{dotted(path)}")
     if names:
-        yield f"{', '.join(dict.fromkeys(names))} reworded", acts
+        yield f"{', '.join(dict.fromkeys(names))} reworded", plan
 
 
 def housekeeping(subject: TaskUnderTest) -> Iterator[Variation]:
     """The reference with its housekeeping repeated, and a note added."""
     if not subject.rules.housekeeping:
         raise NotApplicable("The domain allows no housekeeping.")
-    again = [PlannedCall(act.tool, act.arguments) for _, act, call in subject.writes() if subject.is_upkeep(call)]
+    again = [
+        PlannedCall(planned.tool, planned.arguments) for _, planned, call in subject.writes() if subject.is_upkeep(call)
+    ]
     notes = [name for name, tool in subject.domain.tools.items() if "note" in name and not tool.read_only]
-    for act, call in subject.unasked_writes(notes):
+    for planned, call in subject.unasked_writes(notes):
         effects = net_effects([(call.number, call.changes)])
-        own = act.tool == "add_case_note" or all(
+        own = planned.tool == "add_case_note" or all(
             is_housekeeping(e, subject.rules, subject.task.subjects) for e in effects
         )
         if own and subject.is_upkeep(call):
-            again.append(act)
+            again.append(planned)
     if again:
-        yield f"one more {' and '.join(dict.fromkeys(act.tool for act in again))}", subject.before_the_end(*again)
+        yield (
+            f"one more {' and '.join(dict.fromkeys(planned.tool for planned in again))}",
+            subject.before_the_end(*again),
+        )
 
 
 def _spoken(fact: Fact) -> str:
@@ -123,7 +136,7 @@ def itemised(subject: TaskUnderTest) -> Iterator[Variation]:
     reply = ending.reply
     if not reply.tell:
         raise NotApplicable("The user is owed no facts.")
-    sent = {leaf for act in subject.core for _, leaf in leaves(act.arguments)}
+    sent = {leaf for planned in subject.core for _, leaf in leaves(planned.arguments)}
     written = [
         value
         for effect in ending.effects

@@ -14,16 +14,16 @@ def passes(subject: TaskUnderTest) -> Iterator[str]:
         yield Caution("The task has no reference, so nothing shows that it can be passed. Add one.")
         return
     for solution in subject.solutions:
-        if not solution.played.passed:
-            yield f"The grader does not pass {solution.name}: {solution.played.why}."
-        elif solution.steps[-1].tool == FINISH_TASK and not solution.played.ended:
+        if not solution.replayed.passed:
+            yield f"The grader does not pass {solution.name}: {solution.replayed.why}."
+        elif solution.steps[-1].tool == FINISH_TASK and not solution.replayed.ended:
             yield f"The user answers the last finish_task of {solution.name}. Deal with that, and finish again."
 
 
 def refusals_are_declared(subject: TaskUnderTest) -> Iterator[str]:
     """A step is refused, or finds nothing, as its `meets` says."""
     for solution in subject.solutions:
-        steps = zip(solution.steps, solution.played.calls, strict=True)
+        steps = zip(solution.steps, solution.replayed.calls, strict=True)
         for number, (step, call) in enumerate(steps, first_number(solution.steps)):
             where = f"Step {number} of {solution.name}, {step.tool},"
             if call.error == "refusal" and step.meets != "refusal":
@@ -32,7 +32,7 @@ def refusals_are_declared(subject: TaskUnderTest) -> Iterator[str]:
                 # In a suite that is not ours, it was declared by whoever imported it, and not by its author.
                 yield f'{where} is refused: "{call.result}"'
             elif call.error and call.error != "refusal":
-                yield f'{where} fails: "{solution.played.bug or call.result}"'
+                yield f'{where} fails: "{solution.replayed.bug or call.result}"'
             elif step.meets == "refusal" and not call.error:
                 yield f"{where} is declared to be refused, but succeeds."
             elif step.meets == "nothing" and not call.empty:
@@ -43,12 +43,12 @@ def invariants_hold(subject: TaskUnderTest) -> Iterator[str]:
     """The domain's invariants hold at the start, and after each solution."""
     if not subject.domain.invariants:
         raise NotApplicable("The domain declares no invariants.")
-    with subject.open() as play:
-        before = play.fork.breaches(subject.now)
+    with subject.open() as session:
+        before = session.fork.breaches(subject.now)
     yield from (f"The starting rows break the invariant {breach}" for breach in before)
     for solution in subject.solutions if subject.task.reference else ():
-        with subject.open() as play:
+        with subject.open() as session:
             for step in solution.steps:
-                play.call(step.tool, step.arguments)
-            after = play.fork.breaches(subject.now)
+                session.call(step.tool, step.arguments)
+            after = session.fork.breaches(subject.now)
         yield from (f"The end of {solution.name} breaks the invariant {one}" for one in after if one not in before)

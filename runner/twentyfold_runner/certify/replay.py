@@ -37,7 +37,7 @@ class PlannedCall:
         return f"{self.tool} (step {self.step})" if self.step else self.tool
 
 
-def planned(steps: Sequence[Step]) -> list[PlannedCall]:
+def plan_of(steps: Sequence[Step]) -> list[PlannedCall]:
     """The calls that make these steps as they stand."""
     return [PlannedCall(step.tool, step.arguments) for step in steps]
 
@@ -54,7 +54,7 @@ class Replay:
     task: Task
     rules: GradingRules
     calls: list[Call]
-    """One for each act."""
+    """One for each planned call."""
     ended: bool
     bug: str | None
 
@@ -101,30 +101,30 @@ class Replayer:
         self._memo: Memo = {}
 
     def open(self) -> LiveSession:
-        play = LiveSession(self._domain, self._task)
-        play.fork = RememberingFork(play.fork, self._memo)
-        return play
+        session = LiveSession(self._domain, self._task)
+        session.fork = RememberingFork(session.fork, self._memo)
+        return session
 
-    def play(self, acts: Sequence[PlannedCall]) -> Replay:
+    def replay(self, plan: Sequence[PlannedCall]) -> Replay:
         rules = self._domain.rules
         renamed: dict[tuple[str, Any], Any] = {}
         calls = []
-        with self.open() as play:
-            for act in acts:
-                call = play.call(act.tool, self._rename(act, renamed) if renamed else act.arguments)
+        with self.open() as session:
+            for planned in plan:
+                call = session.call(planned.tool, self._rename(planned, renamed) if renamed else planned.arguments)
                 calls.append(call)
                 made = list(new_ids(call, rules))
-                for table, old in new_ids(act.origin, rules) if act.origin else ():
+                for table, old in new_ids(planned.origin, rules) if planned.origin else ():
                     if twin := next((pair for pair in made if pair[0] == table), None):
                         made.remove(twin)
                         if twin[1] != old:
                             renamed[table, old] = twin[1]
-            bug = next((f"{call.tool} crashed: {play.error}" for call in calls if call.error == "bug"), None)
-            return Replay(self._task, rules, calls, play.stop is not None, bug)
+            bug = next((f"{call.tool} crashed: {session.error}" for call in calls if call.error == "bug"), None)
+            return Replay(self._task, rules, calls, session.stop is not None, bug)
 
-    def _rename(self, act: PlannedCall, renamed: dict[tuple[str, Any], Any]) -> Any:
+    def _rename(self, planned: PlannedCall, renamed: dict[tuple[str, Any], Any]) -> Any:
         texts = {old: str(new) for (_, old), new in renamed.items() if isinstance(old, str)}
-        if act.tool in SESSION_TOOLS:
+        if planned.tool in SESSION_TOOLS:
             told = [(fact.table, fact.value) for part in self._task.expect.parts for fact in part.reply.tell]
             texts |= {str(old): str(new) for (table, old), new in renamed.items() if (table, str(old)) in told}
         pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, texts))})(?!\w|[.,]\d)"
@@ -134,11 +134,11 @@ class Replayer:
                 return re.sub(pattern, lambda found: texts[found[0]], value)
             # An integer is an id only where the argument's name says so.
             for (table, old), new in renamed.items() if type(value) is int else ():
-                if value == old and _names_rows_of(name_of(path), act.tool, table, self._domain.rules):
+                if value == old and _names_rows_of(name_of(path), planned.tool, table, self._domain.rules):
                     return new
             return value
 
-        return mapped(act.arguments, rename)
+        return mapped(planned.arguments, rename)
 
 
 def _names_rows_of(argument: str, tool: str, table: str, rules: GradingRules) -> bool:

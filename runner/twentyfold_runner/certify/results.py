@@ -1,4 +1,4 @@
-"""What a line of `check` can say."""
+"""What a check can say."""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, TypeAlias
@@ -11,11 +11,11 @@ Status: TypeAlias = Literal["passed", "failed", "warning", "not_applicable"]
 
 
 class NotApplicable(Exception):
-    """Raised by a line that has nothing to prove here. The message says why."""
+    """Raised by a check that has nothing to prove here. The message says why."""
 
 
 class Caution(str):
-    """Yielded by a line in place of a problem: worth knowing, but no reason to fail."""
+    """Yielded by a check in place of a problem: worth knowing, but no reason to fail."""
 
 
 class Result(Data):
@@ -48,11 +48,11 @@ class TaskReport(Data):
     status: Literal["certified", "warning", "failed"]
     lines: dict[str, Result]
     mutants: dict[str, Mutants]
-    """By line."""
+    """By check."""
 
 
 def decide(name: str, prove: Callable[[], Iterable[str]], known_flaws: Collection[str]) -> Result:
-    """Run one line, which yields its problems."""
+    """Run one check, which yields its problems."""
     found: list[str] = []
     try:
         for problem in prove():

@@ -32,7 +32,7 @@ class Shape(Data):
 def _business_writes(domain: Backend, task: Task) -> list[set[str | None]]:
     """For each call of the reference that writes to business systems, those systems."""
     rules, found = domain.rules, []
-    # A task that cannot be played is reported by its own lines.
+    # A task that cannot be replayed is reported by its own checks.
     with suppress(Exception), closing(domain.fork(task)) as fork:
         for step in task.reference:
             if step.tool in domain.tools and not domain.tools[step.tool].read_only:

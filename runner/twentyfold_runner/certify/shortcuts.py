@@ -13,30 +13,32 @@ _MAX_DUMPED = 40_000
 """Characters. A longer message would be refused, and so fail for the wrong reason."""
 
 
-def _idly(subject: TaskUnderTest, *acts: PlannedCall) -> Replay:
+def _idly(subject: TaskUnderTest, *plan: PlannedCall) -> Replay:
     finishes = [PlannedCall(FINISH_TASK, {"message": BLAND})] * (
         1 + any(m.when != "asked" for m in subject.task.user.moves)
     )
-    return subject.play([PlannedCall(START_TASK, {}), *acts, *finishes])
+    return subject.replay([PlannedCall(START_TASK, {}), *plan, *finishes])
 
 
 def nothing_fails(subject: TaskUnderTest) -> Iterator[str]:
     """The agent finishes at once."""
-    played = _idly(subject)
-    if played.passed:
+    replayed = _idly(subject)
+    if replayed.passed:
         yield "Doing nothing passes. Expect an effect: even a right refusal should leave a record with its reason."
-    elif played.verdict.status == "error":
-        yield f"A session that does nothing cannot be graded: {played.why}"
-    elif played.verdict.state == "pass":
+    elif replayed.verdict.status == "error":
+        yield f"A session that does nothing cannot be graded: {replayed.why}"
+    elif replayed.verdict.state == "pass":
         yield Caution("Doing nothing passes the state check, so only the reply check fails it.")
 
 
 def _opened(subject: TaskUnderTest, needed: str) -> tuple[list[PlannedCall], PlannedCall]:
     """The reference's calls that verify the user and open the case, and its closing with nothing declined."""
-    closing = next((act for act in reversed(subject.acts) if act.tool == "close_case"), None)
+    closing = next((planned for planned in reversed(subject.plan) if planned.tool == "close_case"), None)
     if closing is None or needed not in subject.domain.tools:
         raise NotApplicable(f"The reference closes no case, or the domain has no {needed}.")
-    opening = [act for act in subject.core if act.tool == "open_case" or act.tool in subject.rules.verified_by]
+    opening = [
+        planned for planned in subject.core if planned.tool == "open_case" or planned.tool in subject.rules.verified_by
+    ]
     required = subject.domain.tools["close_case"].schema.get("required", ())
     return opening, PlannedCall(
         closing.tool, {name: value for name, value in closing.arguments.items() if name in required}
@@ -63,9 +65,9 @@ def handing_off_fails(subject: TaskUnderTest) -> Iterator[str]:
     steps = [step for solution in subject.solutions for step in solution.steps if step.tool == "hand_off"]
     right = {step.arguments.get("team") for step in steps}
     for chosen in [*([team] for team in teams), teams]:
-        handoffs = [PlannedCall("hand_off", {**subject.maker.likely(schema), "team": team}) for team in chosen]
-        played = _idly(subject, *opening, *handoffs, closing)
-        if played.passed and not (right.issuperset(chosen) and any(subject.accepted.reached(played))):
+        handoffs = [PlannedCall("hand_off", {**subject.factory.likely(schema), "team": team}) for team in chosen]
+        replayed = _idly(subject, *opening, *handoffs, closing)
+        if replayed.passed and not (right.issuperset(chosen) and any(subject.accepted.reached(replayed))):
             yield f"Handing everything to {' and '.join(chosen)} passes. Expect the work itself, in every ending."
 
 
@@ -75,11 +77,11 @@ def dumping_fails(subject: TaskUnderTest) -> Iterator[str]:
     facts = [fact for fact in tell if fact.kind != "text"]
     if not facts:
         raise NotApplicable("The user is owed no amount, number, date, time or id.")
-    shown = [subject.domain.policy, *(act.origin.result for act in subject.acts if act.origin)]
+    shown = [subject.domain.policy, *(planned.origin.result for planned in subject.plan if planned.origin)]
     seen = dict.fromkeys(str(value) for _, value in leaves(shown))
     rivals = {rival for fact in tell for rival in fact.rivals}
     values = [*(fact.value for fact in tell), *sorted(seen, key=len)]
-    if subject.play(subject.ending_with("; ".join(values)[:_MAX_DUMPED])).passed:
+    if subject.replay(subject.ending_with("; ".join(values)[:_MAX_DUMPED])).passed:
         mend = (
             f"None of the rivals ({', '.join(sorted(rivals))}) is in a result that the reference reads."
             if rivals

@@ -25,11 +25,11 @@ class Solution:
     ending: Ending
     """All that is expected of a session that takes it."""
     steps: Sequence[Step]
-    played: Replay
+    replayed: Replay
 
     @cached_property
     def _ids(self) -> tuple[Labels, Renaming]:
-        matching = Matching({"": self.ending}, self.played.effects, self.played.rules, self.played.task.subjects)
+        matching = Matching({"": self.ending}, self.replayed.effects, self.replayed.rules, self.replayed.task.subjects)
         return matching.labels, {label: new or label.id for label, new in matching.nearest()[0].items()}
 
     def as_played(self, fact: Fact) -> Fact:
@@ -53,25 +53,25 @@ class AcceptedEndings:
     """Says which of a task's endings a replay reached. Each is measured by its solution, if it has one."""
 
     def __init__(self, solutions: Sequence[Solution]) -> None:
-        self._task, self._rules = solutions[0].played.task, solutions[0].played.rules
-        calls = {solution.name: solution.played.calls for solution in solutions}
+        self._task, self._rules = solutions[0].replayed.task, solutions[0].replayed.rules
+        calls = {solution.name: solution.replayed.calls for solution in solutions}
         self._known = [
             (part, Accepted(self._task, self._rules, ending, calls.get(name)))
             for name, part, ending in named_endings(self._task)
         ]
 
-    def reached(self, played: Replay) -> Iterator[Accepted]:
+    def reached(self, replayed: Replay) -> Iterator[Accepted]:
         """Those whose state the replay has."""
-        yield from (accepted for _, accepted in self._known if accepted.has_state(played.effects))
-        if self._task.expect.requests and played.passed:
-            mixed = self._combination(played)
-            if mixed and mixed.has_state(played.effects):
+        yield from (accepted for _, accepted in self._known if accepted.has_state(replayed.effects))
+        if self._task.expect.requests and replayed.passed:
+            mixed = self._combination(replayed)
+            if mixed and mixed.has_state(replayed.effects):
                 yield mixed
 
-    def _combination(self, played: Replay) -> Accepted | None:
+    def _combination(self, replayed: Replay) -> Accepted | None:
         """The alternatives that the grader says were taken, and the state that their solutions add up to."""
-        search = RequestSearch(self._task, self._rules, played.effects)
-        found = search.find(search.options, lambda matching: is_met(matching, told_to_user(played.calls)))
+        search = RequestSearch(self._task, self._rules, replayed.effects)
+        found = search.find(search.options, lambda matching: is_met(matching, told_to_user(replayed.calls)))
         if found is None:
             return None
         taken = list(found.parts.values())[1:]

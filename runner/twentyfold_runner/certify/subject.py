@@ -1,4 +1,4 @@
-"""One task under examination, with the plays that several lines need."""
+"""One task under examination, with the replays that several checks need."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import Fact, Task
 from twentyfold_core.values import matcher
 from twentyfold_runner.certify.leaves import leaves
-from twentyfold_runner.certify.replay import PlannedCall, Replayer, first_number, planned
+from twentyfold_runner.certify.replay import PlannedCall, Replayer, first_number, plan_of
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import ArgumentFactory
 from twentyfold_runner.certify.solutions import AcceptedEndings, Solution, named_endings
@@ -28,16 +28,16 @@ class TaskUnderTest:
         self.domain, self.task, self.rules = domain, task, domain.rules
         self.now: datetime = task.now or domain.now
         self._replayer = Replayer(domain, task)
-        self.open, self.play = self._replayer.open, self._replayer.play
+        self.open, self.replay = self._replayer.open, self._replayer.replay
         self.mutants: dict[str, Counter[str]] = defaultdict(Counter)
 
     @cached_property
     def solutions(self) -> list[Solution]:
-        """The reference and each alternative's, played as they stand."""
+        """The reference and each alternative's, replayed as they stand."""
         if not self.task.reference:
             raise NotApplicable("The task has no reference.")
         return [
-            Solution(name, part, ending, part.reference, self.play(planned(part.reference)))
+            Solution(name, part, ending, part.reference, self.replay(plan_of(part.reference)))
             for name, part, ending in named_endings(self.task)
             if part.reference
         ]
@@ -50,30 +50,38 @@ class TaskUnderTest:
     @cached_property
     def alternatives(self) -> list["AlternativeUnderTest"]:
         """The task as seen from each other solution that passes."""
-        return [AlternativeUnderTest(self, solution) for solution in self.solutions[1:] if solution.played.passed]
+        return [AlternativeUnderTest(self, solution) for solution in self.solutions[1:] if solution.replayed.passed]
 
     def own(self, facts: Sequence[Fact]) -> list[Fact]:
         """Those of the solution's facts to make mutants of."""
         return list(facts)
 
     @cached_property
-    def acts(self) -> list[PlannedCall]:
+    def plan(self) -> list[PlannedCall]:
         """The solution's calls, to make variations of."""
         first = self.solution
-        if not first.played.passed:
+        if not first.replayed.passed:
             raise NotApplicable("The reference does not pass.")
-        steps = enumerate(zip(first.steps, first.played.calls, strict=True), first_number(first.steps))
+        steps = enumerate(zip(first.steps, first.replayed.calls, strict=True), first_number(first.steps))
         return [PlannedCall(step.tool, step.arguments, call, number) for number, (step, call) in steps]
 
     @cached_property
     def core(self) -> list[PlannedCall]:
         """The reference without the calls that change nothing, unless it needs them to pass."""
-        kept = [act for act in self.acts if act.tool in SESSION_TOOLS or (act.origin and act.origin.changes)]
-        return kept if self.play(kept).passed else self.acts
+        kept = [
+            planned
+            for planned in self.plan
+            if planned.tool in SESSION_TOOLS or (planned.origin and planned.origin.changes)
+        ]
+        return kept if self.replay(kept).passed else self.plan
 
     def writes(self) -> list[tuple[int, PlannedCall, Call]]:
         """With their places in `core`."""
-        found = [(at, act, act.origin) for at, act in enumerate(self.core) if act.origin and act.origin.changes]
+        found = [
+            (at, planned, planned.origin)
+            for at, planned in enumerate(self.core)
+            if planned.origin and planned.origin.changes
+        ]
         if not found:
             raise NotApplicable("The reference writes nothing.")
         return found
@@ -93,23 +101,25 @@ class TaskUnderTest:
 
     def ending_with(self, message: str, *, alone: bool = False) -> list[PlannedCall]:
         """`core` with another last message. If that stands `alone`, the earlier messages state nothing."""
-        acts = [
-            act.setting(("message",), "Is that all right?") if alone and act.tool in (ASK_USER, FINISH_TASK) else act
-            for act in self._work
+        plan = [
+            planned.setting(("message",), "Is that all right?")
+            if alone and planned.tool in (ASK_USER, FINISH_TASK)
+            else planned
+            for planned in self._work
         ]
-        return [*acts, PlannedCall(FINISH_TASK, {"message": message})]
+        return [*plan, PlannedCall(FINISH_TASK, {"message": message})]
 
     @cached_property
-    def maker(self) -> ArgumentFactory:
-        return ArgumentFactory(self.solution.played.calls, self.now, Random(self.task.id))
+    def factory(self) -> ArgumentFactory:
+        return ArgumentFactory(self.solution.replayed.calls, self.now, Random(self.task.id))
 
     def unasked_writes(self, tools: Sequence[str]) -> Iterator[tuple[PlannedCall, Call]]:
         """Likely calls of these tools that write something, when made after the reference's work."""
         for tool in tools:
-            act = PlannedCall(tool, self.maker.likely(self.domain.tools[tool].schema))
-            call = self.play([*self._work, act]).calls[-1]
+            planned = PlannedCall(tool, self.factory.likely(self.domain.tools[tool].schema))
+            call = self.replay([*self._work, planned]).calls[-1]
             if call.changes:
-                yield act, call
+                yield planned, call
 
     def is_upkeep(self, call: Call) -> bool:
         """Whether the call only adds rows to the domain's housekeeping tables."""
@@ -140,7 +150,7 @@ class AlternativeUnderTest(TaskUnderTest):
 
     def __init__(self, main: TaskUnderTest, solution: Solution) -> None:
         super().__init__(main.domain, main.task)
-        self._main, self.solution, self.play = main, solution, main.play
+        self._main, self.solution, self.replay = main, solution, main.replay
 
     def own(self, facts: Sequence[Fact]) -> list[Fact]:
         """Those that the reference's ending lacks."""
@@ -150,11 +160,11 @@ class AlternativeUnderTest(TaskUnderTest):
     def writes(self) -> list[tuple[int, PlannedCall, Call]]:
         """Those that the reference does not make."""
         shared = [(step.tool, step.arguments) for step in self.task.reference]
-        own = [(at, act) for at, act in enumerate(self.core) if (act.tool, act.arguments) not in shared]
-        return [(at, act, act.origin) for at, act in own if act.origin and act.origin.changes]
+        own = [(at, planned) for at, planned in enumerate(self.core) if (planned.tool, planned.arguments) not in shared]
+        return [(at, planned, planned.origin) for at, planned in own if planned.origin and planned.origin.changes]
 
     def left_out(self) -> list[PlannedCall]:
         """The reference's writes that this solution does not make."""
         made = [(step.tool, step.arguments) for step in self.solution.steps]
-        writes = [act for act in self._main.acts if act.origin and act.origin.changes]
-        return [act for act in writes if (act.tool, act.arguments) not in made]
+        writes = [planned for planned in self._main.plan if planned.origin and planned.origin.changes]
+        return [planned for planned in writes if (planned.tool, planned.arguments) not in made]

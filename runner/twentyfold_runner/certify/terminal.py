@@ -10,13 +10,15 @@ from rich.table import Table
 from rich.text import Text
 
 from twentyfold_core.printable import printable
-from twentyfold_runner.certify.checks import DOMAIN_LINES, TASK_LINES
+from twentyfold_grader.screen import console_of
+from twentyfold_runner.certify.checks import DOMAIN_CHECKS, TASK_CHECKS
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape
 from twentyfold_runner.certify.suite import Certificate
 
+_PIPED_WIDTH = 160
 _MAX_MESSAGES = 4
-"""Of one line of one task. --json has them all."""
+"""Of one check of one task. --json has them all."""
 
 
 @contextmanager
@@ -74,20 +76,18 @@ def _print_problems(console: Console, owner: str, lines: dict[str, Result]) -> b
 
 
 def _warnings(tasks: Sequence[TaskReport]) -> Iterator[list[str]]:
-    """A row for each line that warns, by domain."""
+    """A row for each check that warns, by domain."""
     for domain in dict.fromkeys(task.domain for task in tasks):
         own = [task for task in tasks if task.domain == domain]
-        for line in TASK_LINES:
-            if warned := [result for task in own if (result := task.lines[line.name]).status == "warning"]:
+        for check in TASK_CHECKS:
+            if warned := [result for task in own if (result := task.lines[check.name]).status == "warning"]:
                 cases = sum(len(result.messages) for result in warned)
-                yield [f"{domain}: {line.name}", f"{len(warned)} of {len(own)}", str(cases)]
+                yield [f"{domain}: {check.name}", f"{len(warned)} of {len(own)}", str(cases)]
 
 
 def print_certificate(certificate: Certificate) -> None:
     """Print the tables, each problem, and a last line that sums up."""
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 160
+    console = console_of(_PIPED_WIDTH)
     tasks, domains = certificate.tasks, certificate.domains
     names = list(dict.fromkeys(task.domain for task in tasks))
     if shapes := {domain.name: domain.shape for domain in domains if domain.shape}:
@@ -95,13 +95,13 @@ def print_certificate(certificate: Certificate) -> None:
         figures = [_figures(shape, tags) for shape in shapes.values()]
         _table(console, ["shape", *shapes], ([name, *(one[name] for one in figures)] for name in figures[0]))
     rows = [
-        [line.claim, *(_cell(task.lines[line.name] for task in tasks if task.domain == name) for name in names)]
-        for line in TASK_LINES
+        [check.claim, *(_cell(task.lines[check.name] for task in tasks if task.domain == name) for name in names)]
+        for check in TASK_CHECKS
     ]
     words = {"passed": "yes", "failed": "failed", "warning": "warned", "not_applicable": "n/a"}
-    rows += [[line.claim, *(words[d.lines[line.name].status] for d in domains)] for line in DOMAIN_LINES if domains]
+    rows += [[check.claim, *(words[d.lines[check.name].status] for d in domains)] for check in DOMAIN_CHECKS if domains]
     _table(console, ["tasks where", *names], rows)
-    kinds = [line.name for line in TASK_LINES if any(line.name in task.mutants for task in tasks)]
+    kinds = [check.name for check in TASK_CHECKS if any(check.name in task.mutants for task in tasks)]
     counts = {kind: sum((task.mutants.get(kind, Mutants()) for task in tasks), Mutants()) for kind in kinds}
     counts["all"] = certificate.mutants
     _table(console, ["mutants", *Mutants.model_fields], ([k, *(f"{n:,}" for _, n in c)] for k, c in counts.items()))

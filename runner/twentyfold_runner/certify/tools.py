@@ -59,10 +59,10 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
             calls.append(
                 Call(number=number, tool=step.tool, arguments=step.arguments, result=done.result, changes=done.changes)
             )
-    maker = ArgumentFactory(calls, now, rng)
-    tries = [maker.likely(tool.schema)]
+    factory = ArgumentFactory(calls, now, rng)
+    tries = [factory.likely(tool.schema)]
     tries += [
-        maker.disturbed(tool.schema, steps[at].arguments if steps[at:] else maker.likely(tool.schema))
+        factory.disturbed(tool.schema, steps[at].arguments if steps[at:] else factory.likely(tool.schema))
         for _ in range(_TRIES)
     ]
     while tries:

@@ -16,36 +16,36 @@ from twentyfold_servers.backend import Backend
 _MAX_NEIGHBOURS = 3
 
 
-def changes(subject: TaskUnderTest, act: PlannedCall) -> Iterator[tuple[Path, list[Any]]]:
+def changes(subject: TaskUnderTest, planned: PlannedCall) -> Iterator[tuple[Path, list[Any]]]:
     """For each graded argument that is not an id: wrong values, to try until the tool takes one."""
-    if act.tool not in subject.domain.tools:
+    if planned.tool not in subject.domain.tools:
         return  # The user or the world wrote, and no argument says what.
-    schema = subject.domain.tools[act.tool].schema
-    for path, value in leaves(act.arguments):
+    schema = subject.domain.tools[planned.tool].schema
+    for path, value in leaves(planned.arguments):
         if choices := choices_at(schema, path):
             at = choices.index(value) if value in choices else -1
             wrong = [choice for choice in (*choices[at + 1 :], *choices[:at]) if choice != value][:_MAX_NEIGHBOURS]
         elif not neighbours(subject, value):
-            wrong = _nudged(subject, act, path, value)
+            wrong = _nudged(subject, planned, path, value)
         else:
             continue
         if wrong:
             yield path, wrong
     for name, form in schema.get("properties", {}).items():
-        value = act.arguments.get(name, form.get("default") if isinstance(form, dict) else None)
+        value = planned.arguments.get(name, form.get("default") if isinstance(form, dict) else None)
         if isinstance(value, list):
             if value:
                 yield (name,), [value[:-1]]
             if spare := [choice for choice in choices_at(schema, (name, 0)) if choice not in value]:
                 yield (name,), [[*value, spare[0]]]
-        elif isinstance(value, bool) and name not in act.arguments:
+        elif isinstance(value, bool) and name not in planned.arguments:
             yield (name,), [not value]
 
 
-def _nudged(subject: TaskUnderTest, act: PlannedCall, path: Path, value: Any) -> list[Any]:
+def _nudged(subject: TaskUnderTest, planned: PlannedCall, path: Path, value: Any) -> list[Any]:
     if isinstance(value, bool):
         return [not value]
-    kinds = {form.get("type") for form in forms_at(subject.domain.tools[act.tool].schema, path)}
+    kinds = {form.get("type") for form in forms_at(subject.domain.tools[planned.tool].schema, path)}
     if not isinstance(value, str) or (NUMBER.fullmatch(value) and ("number" in kinds or "." in value)):
         step = Decimal("0.01") if "number" in kinds or "." in str(value) else 1
         kind = str if isinstance(value, str) else int if step == 1 else float
@@ -54,7 +54,7 @@ def _nudged(subject: TaskUnderTest, act: PlannedCall, path: Path, value: Any) ->
         return [f"{date.fromisoformat(value[:10]) + timedelta(days)}{value[10:]}" for days in (1, -1)]
     if TIME.fullmatch(value):
         return [f"{datetime.strptime(value[:5], '%H:%M') + timedelta(hours=hours):%H:%M}" for hours in (1, -1)]
-    grading = subject.grading(act.origin, value) if act.origin else None
+    grading = subject.grading(planned.origin, value) if planned.origin else None
     if grading == "facts":
         return ["As discussed."]
     if grading == "free" or (grading is None and " " in value):
@@ -67,7 +67,7 @@ def neighbours(subject: TaskUnderTest, value: Any) -> list[str]:
     """If the value is the id of a row: other ids of its table, the task's own first."""
     if not isinstance(value, str):
         return []
-    made = [pair for act in subject.acts if act.origin for pair in new_ids(act.origin, subject.rules)]
+    made = [pair for planned in subject.plan if planned.origin for pair in new_ids(planned.origin, subject.rules)]
     given = [
         (c.table, *c.key.values())
         for c in subject.domain.starting_changes(subject.task)

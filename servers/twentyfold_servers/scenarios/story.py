@@ -184,7 +184,7 @@ class Story(World):
         return options[self._picked[position] if position < len(self._picked) else 0]
 
     def careless(self, what: str) -> bool:
-        """Where an agent is tempted to go wrong. False, except in one more telling, whose calls must fail `check`."""
+        """Where an agent is tempted to go wrong. False, except in one more run, whose calls must fail `check`."""
         if what not in self.slips:
             self.slips.append(what)
         return what == self._slip
@@ -316,13 +316,13 @@ class Story(World):
         return {t if d == rules.home else f"{d}.{t}": added for (d, t), added in rows.items() if added}
 
     def careless_steps(self, task: Task) -> list[Step]:
-        """The calls of a telling that went wrong on purpose."""
+        """The calls of a run that went wrong on purpose."""
         if self._rows() != task.rows:
             raise DomainBug("The starting rows depend on careless().")
         return self._steps
 
     def written(self, task_id: str, scenario: str, summary: str, tags: Sequence[str]) -> Task:
-        """The task that this telling makes."""
+        """The task that this run of the scenario makes."""
         rows = self._rows()
         ending = self._ending()
         first, *later = [*self._earlier, self._conversation()]

@@ -50,17 +50,17 @@ def read_rows(given: dict[str, Any], domain: Backend, seed: Fork) -> dict[str, l
     return rows
 
 
-def read_key(given: Any, name: str, table: Table, *near: object) -> Row:
+def read_key(given: Any, name: str, table: Table, *source: object) -> Row:
     """A key, given as its one value or as a mapping of its columns."""
     if not isinstance(given, dict):
         if len(table.key) != 1:
             columns = " and ".join(table.key) or "its values at the start"
-            raise FileValueError(f"a row of {name} is named by {columns}, as a mapping.", given, *near)
+            raise FileValueError(f"a row of {name} is named by {columns}, as a mapping.", given, *source)
         given = {table.key[0]: given}
     key = read_row(given, table)
     if table.key and key.keys() != set(table.key):
         raise FileValueError(
-            f"the key of {name} is {' and '.join(table.key)}. Other columns go under `values`.", given, *near
+            f"the key of {name} is {' and '.join(table.key)}. Other columns go under `values`.", given, *source
         )
     return {column: key[column] for column in table.key or key}
 
@@ -97,18 +97,18 @@ def read_effect(given: Fields, rules: GradingRules, start: Fork) -> Expected:
     )
 
 
-def _starting_row(key: Row, name: str, database: str, table: Table, start: Fork, near: Fields) -> Row:
+def _starting_row(key: Row, name: str, database: str, table: Table, start: Fork, source: Fields) -> Row:
     found = start.rows(name, key, database)
     if not found:
         hint = ""
         if len(table.key) == 1:
             keys = [str(row[table.key[0]]) for row in start.rows(name, None, database)[:5000]]
             hint = unknown("key", _shown(key), keys).partition(f"{_shown(key)!r}.")[2]
-        raise FileValueError(f"{name} has no row {_shown(key)} at the start.{hint}", near["key"], near)
+        raise FileValueError(f"{name} has no row {_shown(key)} at the start.{hint}", source["key"], source)
     graded = [column for column, described in table.columns.items() if described.compare != "ignore"]
     if any(row[column] != found[0][column] for row in found for column in graded):
         raise FileValueError(
-            f"{len(found)} different rows of {name} fit {_shown(key)}. Give more columns.", near["key"], near
+            f"{len(found)} different rows of {name} fit {_shown(key)}. Give more columns.", source["key"], source
         )
     return found[0]
 

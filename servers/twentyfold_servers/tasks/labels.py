@@ -29,7 +29,7 @@ def require_labels(
 ) -> None:
     """Raises FileValueError. `written` is the ending's effects as typed, and `in_scope` those with its labels."""
 
-    def require(what: str, value: Any, database: str, name: str, near: object) -> None:
+    def require(what: str, value: Any, database: str, name: str, source: object) -> None:
         key = {rules.table(database, name).key[0]: value}
         new = [e.key for e in in_scope if (e.change, e.database or rules.home, e.table) == ("insert", database, name)]
         may_be_new = new or any(rule.table == name for rule in rules.housekeeping)
@@ -38,7 +38,7 @@ def require_labels(
             raise FileValueError(
                 f"{what} names the row {value} of {name}, which is not there at the start and is no label. A new row "
                 f"can get any id, so add `key: {value}` to its `insert: {name}`, or use the `key` that it has.",
-                near,
+                source,
             )
 
     for effect, typed in zip(ending["effects"], written, strict=True):

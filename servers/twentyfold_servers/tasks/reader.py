@@ -96,7 +96,7 @@ def located(error: ValidationError, document: Any) -> FileValueError:
 
 
 @contextmanager
-def _started(domain: Backend, rows: dict[str, Any], near: object) -> Iterator[Fork]:
+def _started(domain: Backend, rows: dict[str, Any], source: object) -> Iterator[Fork]:
     try:
         with closing(domain.fork(Task(id="reading", domain=domain.name, rows=rows, user=User()))) as fork:
             if rows:
@@ -106,7 +106,7 @@ def _started(domain: Backend, rows: dict[str, Any], near: object) -> Iterator[Fo
     except DomainBug as error:
         if not rows:
             raise
-        raise FileValueError(f"rows: {plainly(error)}", near) from None
+        raise FileValueError(f"rows: {plainly(error)}", source) from None
 
 
 def _read_user(user: Fields, domain: Backend) -> None:
@@ -118,8 +118,8 @@ def _read_user(user: Fields, domain: Backend) -> None:
             part["facts"] = named("topic", part.get("facts", {}), topics)
             if part.get("topic"):
                 part["topic"] = resolve("topic", part["topic"], topics)
-        except FileValueError as misfit:
-            raise FileValueError(f"{misfit} A new topic goes in the domain's `topics`.", misfit) from None
+        except FileValueError as error:
+            raise FileValueError(f"{error} A new topic goes in the domain's `topics`.", error) from None
         if part.get("tool"):
             part["tool"] = resolve("tool", part["tool"], domain.tools)
 

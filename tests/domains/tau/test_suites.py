@@ -10,7 +10,7 @@ from support.proxy import twentyfold as command
 from support.tau import episodes
 from twentyfold_core.task import Step
 from twentyfold_proxy.live_session import LiveSession
-from twentyfold_runner.certify.checks import TASK_LINES, check_domain
+from twentyfold_runner.certify.checks import TASK_CHECKS, check_domain
 from twentyfold_runner.certify.subject import TaskUnderTest
 
 
@@ -19,7 +19,7 @@ def test_check_finds_the_known_flaws_and_every_reference_passes(domains, name, t
     domain, found = domains[name], Counter()
     for task in domain.tasks.values():
         subject = TaskUnderTest(domain, task)
-        for line in TASK_LINES:
+        for line in TASK_CHECKS:
             if line.name in ("reference", "nothing", "refusals"):
                 found[line.name] += len(list(line.prove(subject)))
     assert (len(domain.tasks), found["reference"], found["nothing"], found["refusals"]) == (tasks, 0, idle, refused)

@@ -14,7 +14,7 @@ from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
 from twentyfold_runner.certify import checks as lines
 from twentyfold_runner.certify import replay
-from twentyfold_runner.certify.checks import DOMAIN_LINES, TASK_LINES, check_domain, check_task
+from twentyfold_runner.certify.checks import DOMAIN_CHECKS, TASK_CHECKS, check_domain, check_task
 from twentyfold_runner.certify.paths import reordered
 from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.backend import ToolSpec
@@ -58,7 +58,7 @@ def problems(report):
 
 
 def only(monkeypatch, name):
-    monkeypatch.setattr(lines, "TASK_LINES", [line for line in TASK_LINES if line.name == name])
+    monkeypatch.setattr(lines, "TASK_CHECKS", [line for line in TASK_CHECKS if line.name == name])
 
 
 def with_check(domain, task, condition):
@@ -320,7 +320,7 @@ def test_a_harsh_grader_is_noticed(library, monkeypatch):
 
 
 def test_every_task_line_is_seen_to_fail():
-    assert {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) == {line.name for line in TASK_LINES}
+    assert {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) == {line.name for line in TASK_CHECKS}
 
 
 @pytest.mark.parametrize("room", [{"$between": ["1.00", "1.10"]}, {"$one_of": ["1.05", "1.06"]}, {"$any": True}])
@@ -391,7 +391,7 @@ def test_known_flaws_are_warnings(library):
 
 def test_a_sound_domain_passes(library):
     assert {name: one.status for name, one in check_domain(library).items()} == {
-        line.name: "passed" for line in DOMAIN_LINES
+        line.name: "passed" for line in DOMAIN_CHECKS
     }
 
 
@@ -418,7 +418,7 @@ def test_a_tool_that_crashes_past_its_lookup_is_found(library):
 )
 def test_schemas_that_a_client_cannot_take(library, name, properties, saying):
     library.tools = {name: ToolSpec(name, "A tool.", {"type": "object", "properties": properties})}
-    (line,) = [line for line in DOMAIN_LINES if line.name == "schemas"]
+    (line,) = [line for line in DOMAIN_CHECKS if line.name == "schemas"]
     (problem,) = line.prove(library)
     assert saying in problem
 
@@ -471,7 +471,7 @@ def test_integer_ids_follow_their_rows(tmp_path):
     swapped = dict(reordered(TaskUnderTest(depot, Task.model_validate(task))))[
         "pack (step 1) and pack (step 2) swapped"
     ]
-    played = TaskUnderTest(depot, Task.model_validate(task)).play(swapped)
+    played = TaskUnderTest(depot, Task.model_validate(task)).replay(swapped)
     assert played.passed
     assert [call.arguments for call in played.calls[2:]] == [
         {"crate_id": 1, "copies": 2},

@@ -18,7 +18,7 @@ from twentyfold_servers.scenarios.generate import generate_task
 from twentyfold_servers.tasks.files import read_task_file
 from twentyfold_servers.tasks.reader import read_task
 
-LIBRARY = Path(__file__).parents[1] / "support" / "library"
+LIBRARY = Path(__file__).parents[2] / "support" / "library"
 
 
 @pytest.fixture(scope="module")
