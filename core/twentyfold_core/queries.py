@@ -12,7 +12,7 @@ from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.folders import connect
 from twentyfold_core.plan import Plan
 from twentyfold_core.rules import GradingRules
-from twentyfold_core.session import Call, Limits, Options, Session, Usage
+from twentyfold_core.session import Call, Limits, Options, Session, StopReason, Usage
 from twentyfold_core.task import TaskVersion
 from twentyfold_core.verdict import Status, Verdict
 
@@ -83,6 +83,12 @@ class StoreReader:
         sql = "SELECT s.id, c.body FROM calls c JOIN sessions s ON s.seq = c.session WHERE instr(c.body, '\"fault\":')"
         hits = ((json.loads(body).get("fault"), session_id) for session_id, body in self._query(sql))
         return {(kind, session_id) for kind, session_id in hits if kind}
+
+    def stringified_arguments(self) -> list[tuple[str, str, list[str]]]:
+        """Each call that was refused with JSON inside a string, as (session id, tool, the arguments' names)."""
+        sql = "SELECT s.id, c.body FROM calls c JOIN sessions s ON s.seq = c.session WHERE instr(c.body, ?)"
+        hits = ((session_id, json.loads(body)) for session_id, body in self._query(sql, '"stringified":'))
+        return [(session_id, call["tool"], call["stringified"]) for session_id, call in hits if "stringified" in call]
 
     # One session.
 
@@ -167,11 +173,11 @@ class StoreReader:
         """Whether any trial has no verdict yet."""
         return bool(self._query("SELECT 1 FROM sessions WHERE verdict IS NULL AND trial IS NOT NULL LIMIT 1"))
 
-    def verdicts_since(self, position: int) -> list[tuple[int, str, int, int, Status]]:
-        """The verdicts on trials stored after `position` (0 for all), as (position, task, trial, attempt, status)."""
+    def verdicts_since(self, position: int) -> list[tuple[int, str, int, int, Status, StopReason]]:
+        """Trials' verdicts stored after `position` (0 for all), as (position, task, trial, attempt, status, stop)."""
         return self._query(
-            "SELECT v.seq, s.task, s.trial, s.attempt, v.status FROM verdicts v JOIN sessions s ON s.seq = v.session "
-            "WHERE v.seq > ? AND s.trial IS NOT NULL ORDER BY v.seq",
+            "SELECT v.seq, s.task, s.trial, s.attempt, v.status, s.stop FROM verdicts v "
+            "JOIN sessions s ON s.seq = v.session WHERE v.seq > ? AND s.trial IS NOT NULL ORDER BY v.seq",
             position,
         )
 

@@ -23,7 +23,11 @@ StopReason: TypeAlias = Literal[
     "content_refusal",
     "broken_output",  # The provider could not parse the model's tool call.
     "empty_reply",
-    "error",  # Ours or a provider's.
+    "token_limit",  # The model's replies kept being cut off.
+    "provider_error",  # A model's provider was down.
+    "setup_error",  # A wrong key, model or context size, which stopped the run.
+    "unknown_reply",  # Nobody can be blamed for what a provider sent, so the trial is not played again.
+    "error",  # Ours.
     "interrupted",  # The run or its worker was stopped.
     "imported",  # Another benchmark played it.
 ]
@@ -86,6 +90,8 @@ class Call(Data):
     """The proxy answered from the journal, and no tool ran."""
     unanswered: list[str] = Field(default_factory=list)
     """The topics that a difficult user left for the agent to ask again."""
+    stringified: list[str] = Field(default_factory=list)
+    """The arguments of a refused call that came as JSON inside a string, such as "2" for 2."""
     conversation: int = 1
     clock: datetime | None = None
     """The session's clock."""

@@ -100,15 +100,17 @@ class Store(StoreReader):
         usage: Mapping[str, Usage] | None = None,
         rubrics: Mapping[str, bool] | None = None,
         error: str | None = None,
+        stop: StopReason | None = None,
     ) -> None:
-        """Add what only the harness knows. Usage replaces that of the same role."""
+        """Add what only the harness knows. Usage replaces that of the same role, and `stop` the reason given before."""
         with self.transaction():
             session = self.session(session_id)
             roles = {role: used.plain() for role, used in {**session.usage, **(usage or {})}.items()}
+            answers = {**session.rubrics, **(rubrics or {})}
             self._db.execute(
-                "UPDATE sessions SET output = coalesce(?, output), usage = ?, rubrics = ?, error = coalesce(error, ?) "
-                "WHERE id = ?",
-                (output, json.dumps(roles), json.dumps({**session.rubrics, **(rubrics or {})}), error, session_id),
+                "UPDATE sessions SET output = coalesce(?, output), usage = ?, rubrics = ?, error = coalesce(error, ?), "
+                "stop = coalesce(?, stop) WHERE id = ?",
+                (output, json.dumps(roles), json.dumps(answers), error, stop, session_id),
             )
 
     # Verdicts. Earlier ones are kept.

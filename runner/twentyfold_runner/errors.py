@@ -7,9 +7,19 @@ from twentyfold_core.session import StopReason
 class ProviderError(TwentyfoldError):
     """A model's provider failed. The attempt is an error, and the trial is played again on a fresh fork."""
 
+    stop: StopReason = "provider_error"
+
 
 class SetupError(InputError):
     """A wrong key, model or command. Every trial would meet it, so the run stops."""
+
+    stop: StopReason = "setup_error"
+
+
+class UnknownReply(TwentyfoldError):
+    """A provider sent what we cannot put down to anyone. The attempt is an error, and gets no second try."""
+
+    stop: StopReason = "unknown_reply"
 
 
 class AgentStopped(TwentyfoldError):

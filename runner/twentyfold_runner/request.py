@@ -63,7 +63,7 @@ class RunOptions:
     model_options
         A JSON object to add to each of the agent's requests, such as '{"temperature": 0}'.
     price
-        MODEL=INPUT,OUTPUT or MODEL=INPUT,OUTPUT,CACHED, in dollars a million tokens. Repeat for more.
+        MODEL=INPUT,OUTPUT[,CACHED[,WRITTEN]], in dollars a million tokens. Repeat for more.
     """
 
     trials: int = 20

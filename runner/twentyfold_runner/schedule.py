@@ -1,7 +1,7 @@
 """Which trial to play next. Pure bookkeeping: verdicts come in, attempts go out."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from twentyfold_core.verdict import Status
@@ -27,8 +27,13 @@ class Schedule:
         *,
         retries: int,
         stop_early: bool = False,
+        final: Container[Attempt] = (),
     ) -> None:
-        """`played` has each stored trial's last attempt and its verdict. One that ended in an error is still owed."""
+        """`played` has each stored trial's last attempt and its verdict.
+
+        A trial that ended in an error is still owed, unless that attempt is in `final`, which may grow meanwhile.
+        """
+        self._final = final
         self._trials, self._played, self._retries, self._stop_early = trials, played, retries, stop_early
         self._ready: deque[Attempt] = deque()
         self._errors: Counter[tuple[str, int]] = Counter()
@@ -68,7 +73,7 @@ class Schedule:
             return
         self.out.remove(attempt)
         trial = (attempt.task, attempt.trial)
-        if status == "error" and self._errors[trial] < self._retries:
+        if status == "error" and attempt not in self._final and self._errors[trial] < self._retries:
             self._errors[trial] += 1
             self.retried += 1
             # At the back, which gives an outage time to pass.
@@ -83,7 +88,7 @@ class Schedule:
     def _queue(self, task: str, trial: int) -> Status | None:
         """Queue a trial, or count the verdict that it already has and return it."""
         number, status = self._played.get((task, trial), (0, "error"))
-        if status == "error":
+        if status == "error" and Attempt(task, trial, number) not in self._final:
             self._ready.append(Attempt(task, trial, number + 1))
             return None
         self.counts[status] += 1
@@ -95,5 +100,5 @@ class Schedule:
             status = self._queue(task, trial)
             if status == "fail":
                 self.total -= self._trials - trial
-            if status != "pass":
+            if status in ("fail", None):
                 return

@@ -1,6 +1,6 @@
 """A scripted model endpoint on loopback that speaks Chat Completions, Responses and Anthropic's Messages.
 
-A test gives it a `brain`: a function from what was `Asked` to a `Says` or a `Fails`.
+A test gives it a `brain`: a function from what was `Asked` to a `Says`, a `Fails` or a `Sends`.
 """
 
 import json
@@ -46,6 +46,11 @@ class Says:
     """(name, arguments) pairs. Arguments that are a string are sent as they are."""
     thinks: str = ""
     refuses: bool = False
+    cut: bool = False
+    """The reply ends at the token limit."""
+    input_tokens: int | None = None
+    namespace: str | None = None
+    """Of the calls, on Responses."""
 
 
 @dataclass
@@ -53,6 +58,14 @@ class Fails:
     status: int = 500
     error: Any = field(default_factory=lambda: {"message": "The server had an error."})
     headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
+
+
+@dataclass
+class Sends:
+    """A body exactly as given: a JSON value, or bytes."""
+
+    body: Any
+    status: int = 200
 
 
 def calls(tool, arguments=None, /, **more):
@@ -94,9 +107,10 @@ def _chat(says, turn):
             for n, (name, arguments) in enumerate(says.calls)
         ]
     reason = "content_filter" if says.refuses else "tool_calls" if says.calls else "stop"
-    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
-    usage |= {"total_tokens": INPUT_TOKENS + OUTPUT_TOKENS, "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS}}
-    choices = [{"index": 0, "message": message, "finish_reason": reason}]
+    read = says.input_tokens or INPUT_TOKENS
+    usage = {"prompt_tokens": read, "completion_tokens": OUTPUT_TOKENS}
+    usage |= {"total_tokens": read + OUTPUT_TOKENS, "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS}}
+    choices = [{"index": 0, "message": message, "finish_reason": "length" if says.cut else reason}]
     return {"object": "chat.completion", "created": 1, "choices": choices, "usage": usage}
 
 
@@ -112,15 +126,18 @@ def _responses(says, turn):
         )
     for n, (name, arguments) in enumerate(says.calls):
         ids = {"id": f"fc_{turn}_{n}", "call_id": f"call_{turn}_{n}"}
+        ids |= {"namespace": says.namespace} if says.namespace else {}
         output.append({"type": "function_call", "name": name, "arguments": _raw(arguments), **ids})
+    read = says.input_tokens or INPUT_TOKENS
     usage = {
-        "input_tokens": INPUT_TOKENS,
+        "input_tokens": read,
         "input_tokens_details": {"cached_tokens": CACHED_TOKENS, "cache_write_tokens": 0},
         "output_tokens": OUTPUT_TOKENS,
         "output_tokens_details": {"reasoning_tokens": 0},
-        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        "total_tokens": read + OUTPUT_TOKENS,
     }
-    return {"object": "response", "created_at": 1, "status": "completed", "output": output, "usage": usage}
+    ending = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}} if says.cut else {}
+    return {"object": "response", "created_at": 1, "status": "completed", "output": output, "usage": usage, **ending}
 
 
 def _messages(says, turn):
@@ -128,10 +145,19 @@ def _messages(says, turn):
     content += [{"type": "text", "text": says.text}] if says.text else []
     for n, (name, arguments) in enumerate(says.calls):
         content.append({"type": "tool_use", "id": f"call_{turn}_{n}", "name": name, "input": arguments})
-    usage = {"input_tokens": INPUT_TOKENS - CACHED_TOKENS, "cache_read_input_tokens": CACHED_TOKENS}
-    reason = "refusal" if says.refuses else "tool_use" if says.calls else "end_turn"
+    read = says.input_tokens or INPUT_TOKENS
+    usage = {"input_tokens": read - CACHED_TOKENS, "cache_read_input_tokens": CACHED_TOKENS}
+    reason = "max_tokens" if says.cut else "refusal" if says.refuses else "tool_use" if says.calls else "end_turn"
     usage["output_tokens"] = OUTPUT_TOKENS
     return {"type": "message", "role": "assistant", "content": content, "stop_reason": reason, "usage": usage}
+
+
+def _events(response):
+    """A Responses reply as a stream, with each item whole."""
+    items = [{"type": "response.output_item.done", "item": item} for item in response["output"]]
+    events = [{"type": "response.created", "response": {"id": response["id"]}}, *items]
+    events.append({"type": "response.completed", "response": response})
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
 
 
 _APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
@@ -151,10 +177,14 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.brain(asked) if api else Fails(404, {"message": "No such route."})
         if isinstance(answer, Fails):
             status, headers, reply = answer.status, answer.headers, {"error": answer.error}
+        elif isinstance(answer, Sends):
+            status, headers, reply = answer.status, {"retry-after-ms": "1"}, answer.body
         else:
             status, headers, reply = 200, {}, {"id": f"r{asked.turn}", "model": asked.model}
             reply |= _WRITERS[api](answer, asked.turn)
-        payload = json.dumps(reply).encode()
+        payload = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+        if api == "responses" and body.get("stream") and status == 200:
+            payload, headers = _events(reply), {"content-type": "text/event-stream"}
         self.send_response(status)
         for name, value in {"content-type": "application/json", "content-length": len(payload), **headers}.items():
             self.send_header(name, str(value))

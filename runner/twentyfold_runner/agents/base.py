@@ -62,7 +62,7 @@ class Agent(ABC):
     async def play(self, context: AgentContext) -> StopReason:
         """Work the session, and return the stop reason to record if it is still open.
 
-        Raises AgentStopped, ProviderError or SetupError. A time limit and Ctrl-C cancel it.
+        Raises AgentStopped, ProviderError, SetupError or UnknownReply. A time limit and Ctrl-C cancel it.
         """
 
     def settings(self) -> dict[str, Any]:

@@ -14,10 +14,9 @@ from typing import Any, TypeAlias
 from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.command import PROVIDER_FAILED
-from twentyfold_runner.errors import ProviderError, SetupError, innermost
+from twentyfold_runner.errors import ProviderError, SetupError, UnknownReply, innermost
 from twentyfold_runner.loops import in_background, in_thread
-from twentyfold_runner.providers.blame import blame
-from twentyfold_runner.providers.chat import status_and_body
+from twentyfold_runner.providers.blame import blame, status_and_body
 
 AgentFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the session's URL and the prompt. It may be async, and may return its last message."""
@@ -67,8 +66,9 @@ class Function(Agent):
                 raise ProviderError("The agent's provider failed.")
             if isinstance(cause, api_errors):
                 status, body = status_and_body(cause)
-                blamed = blame("The agent's provider", status, body, has_answered=self.has_worked)
-                if isinstance(blamed, ProviderError) and status in (400, 422):
+                worked = self.has_worked
+                blamed = blame("The agent's provider", status, body, has_answered=worked, first=not worked)
+                if isinstance(blamed, UnknownReply) and status in (400, 422):
                     return  # The agent wrote the request that was turned down.
                 raise blamed
             cause = cause.__cause__

@@ -32,8 +32,6 @@ class ModelAgent(Agent):
             user_is_done = False
             while context.current().ended is None and not (context.task.later and is_between(context.calls())):
                 turn = await chat.next()
-                if turn.stop:
-                    raise AgentStopped(turn.stop)
                 empty_replies = 0 if turn.calls or turn.text else empty_replies + 1
                 if turn.calls:
                     # In the order given, so that writes asked for together land the same way every time.

@@ -6,18 +6,17 @@ from typing import Any
 
 import anthropic
 
-from twentyfold_core.session import StopReason
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, ChatModel, ModelReply, ToolCall, ToolResult
 from twentyfold_runner.providers.prices import Price, Tokens
+from twentyfold_runner.providers.reasoning import spoken
 
 _MAX_TOKENS = 16_000
 _CACHED = {"type": "ephemeral"}
-_STOPS: dict[str, StopReason] = {"refusal": "content_refusal", "model_context_window_exceeded": "context_overflow"}
 
 
 def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, Any], price: Price | None) -> ChatModel:
-    """A model behind Anthropic's SDK. Raises SetupError if there is neither a key nor a base URL."""
+    """A model behind the Anthropic SDK."""
     base_url = base_url or os.environ.get("ANTHROPIC_BASE_URL") or None
     key, token = (os.environ.get(name, "").strip() or None for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
     if not (key or token or base_url):
@@ -33,14 +32,14 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
 
 
 class Messages(Chat):
-    """A chat over the Messages API."""
+    """A conversation over the Messages API."""
 
-    def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
+    def result_messages(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> list[Any]:
         blocks = [
             {"type": "tool_result", "tool_use_id": call.id, "content": result.text, "is_error": result.is_error}
             for call, result in results
         ]
-        self.history.append({"role": "user", "content": blocks})
+        return [{"role": "user", "content": blocks}]
 
     async def send(self) -> Any:
         tools: list[dict[str, Any]] = [
@@ -59,20 +58,22 @@ class Messages(Chat):
             extra_body=self.model.options,
         )
 
+    def finish_reason(self, body: dict[str, Any]) -> str:
+        return body.get("stop_reason") or ""
+
     def read(self, body: dict[str, Any]) -> ModelReply:
-        if stop := _STOPS.get(body.get("stop_reason") or ""):
-            return ModelReply(stop=stop)
         # The API sends empty text blocks and empty turns, but does not take them back.
         blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]
         calls = []
         for block in blocks:
             if block["type"] == "tool_use":
-                calls.append(ToolCall.read(block["id"], block.get("name"), block.get("input")))
-                block["input"] = calls[-1].arguments
+                call = self.read_call(block.get("id"), block.get("name"), block.get("input"))
+                calls.append(call)
+                block.update(id=call.id, name=self.names.for_provider(call.name), input=call.arguments)
         text = "\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
-        if text or calls:
+        if any(block["type"] not in ("thinking", "redacted_thinking") for block in blocks):
             self.history.append({"role": "assistant", "content": blocks})
-        return ModelReply(text, calls)
+        return ModelReply(spoken(text), calls)
 
     def tokens(self, usage: dict[str, Any]) -> Tokens:
         names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")

@@ -1,21 +1,21 @@
 """A conversation with a model, whatever its provider."""
 
 import json
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from twentyfold_core.printable import storable
 from twentyfold_core.redaction import redacted
-from twentyfold_core.session import StopReason
 from twentyfold_proxy.transport.http import MAX_BODY_BYTES
-from twentyfold_runner.errors import ProviderError, SetupError
-from twentyfold_runner.providers.blame import blame
+from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
+from twentyfold_runner.providers.blame import Cause, blame, cause_of_finish, fault, quoted, status_and_body
 from twentyfold_runner.providers.meter import Meter
+from twentyfold_runner.providers.names import CallIds, ToolNames
 from twentyfold_runner.providers.prices import Price, Tokens, list_price
+from twentyfold_runner.providers.truncation import PromptWatch
 from twentyfold_servers.backend import ToolSpec
 
 RETRIES = 4
@@ -24,12 +24,21 @@ REQUEST_SECONDS = 600.0
 MAX_BYTES = MAX_BODY_BYTES // 4
 """Of one call's arguments. Escapes can triple that, and the proxy refuses a larger request unread."""
 _DEEPEST = 50
-_THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)|\A.*?</think>", re.DOTALL)
+_MAX_PAUSES = 20
+_MAX_TRIES = 3
+_SEND_AGAIN = {
+    Cause.CUT: "Your reply was cut off at the token limit, so it was dropped and nothing was done. Send a shorter one.",
+    Cause.BROKEN_OUTPUT: "Your reply was malformed, so it was dropped and nothing was done. Send it again.",
+}
+_OUT_OF_ROOM = (Cause.CUT, Cause.OVERFLOW)
+_LIMIT_OPTIONS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_SHORTENING_OPTIONS = ("truncation", "context_management", "transforms", "truncate_prompt_tokens")
+"""With one of these in --model-options, the provider shortens prompts because it was asked to."""
 
 
 @dataclass(frozen=True)
 class ToolCall:
-    """A tool call that a model asked for."""
+    """A call that a model asks for, under the name that the server knows."""
 
     id: str
     name: str
@@ -39,7 +48,7 @@ class ToolCall:
 
     @classmethod
     def read(cls, call_id: str, name: Any, given: Any) -> "ToolCall":
-        """The call as a model wrote it. Arguments that cannot be used give a `broken` call."""
+        """A call from whatever the model sent. Its arguments may be JSON text or a value."""
         try:
             arguments = json.loads(given or "{}", parse_constant=_refuse) if isinstance(given, str) else given or {}
             # This also turns down 1e999 and lone surrogates, which the transport would change or choke on.
@@ -55,7 +64,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class ToolResult:
-    """A tool's reply, as the model reads it."""
+    """What a tool answered, as the model reads it."""
 
     text: str
     is_error: bool = False
@@ -63,28 +72,28 @@ class ToolResult:
 
 @dataclass(frozen=True)
 class ModelReply:
-    """One turn of a model: its words, its tool calls, or why it stopped."""
+    """A whole turn of the model's, without its reasoning."""
 
     text: str = ""
     calls: list[ToolCall] = field(default_factory=list)
-    stop: StopReason | None = None
-    """`content_refusal` or `context_overflow`."""
 
 
 @dataclass
 class ChatModel:
-    """One model at one address, shared by all its chats."""
+    """One model at one address, shared by all of a run's conversations in one role."""
 
     spec: str
     name: str
     client: Any
-    """The SDK's async client, shared by all conversations."""
+    """The SDK's async client."""
     sdk: Any
     """The SDK's module. Both name their exceptions alike."""
     dialect: Callable[["ChatModel", str, Sequence[ToolSpec], Meter, str], "Chat"]
     options: dict[str, Any]
     price: Price | None
     has_answered: bool = False
+    """It has given a whole reply in this run, so its set-up works."""
+    stops_before_answering: int = 0
 
     @property
     def address(self) -> str:
@@ -93,7 +102,7 @@ class ChatModel:
         return redacted(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/"))
 
     def chat(self, system: str, meter: Meter, role: str, tools: Sequence[ToolSpec] = ()) -> "Chat":
-        """Begin a chat, whose tokens `meter` counts under `role`."""
+        """Begin a conversation. `role` is agent, user or judge."""
         return self.dialect(self, system, tools, meter, role)
 
     def cost(self, tokens: Tokens) -> float | None:
@@ -101,7 +110,7 @@ class ChatModel:
         return self.price.of(tokens) if self.price else list_price(self.name, self.address, tokens)
 
     async def close(self) -> None:
-        """Close the SDK's client."""
+        """Close the client's connections."""
         await self.client.close()
 
 
@@ -109,70 +118,147 @@ class Chat(ABC):
     """Keeps the history in its provider's own shape, so that reasoning blocks go back as they came."""
 
     def __init__(self, model: ChatModel, system: str, tools: Sequence[ToolSpec], meter: Meter, role: str) -> None:
-        self.model, self.system, self.tools = model, system, tools
+        self.model, self.system = model, system
+        self.names = ToolNames(tool.name for tool in tools)
+        self.tools = [replace(tool, name=self.names.for_provider(tool.name)) for tool in tools]
         self.history: list[Any] = []
         self._meter, self._role = meter, role
+        self._who = f"{model.spec} at {model.address}"
+        self._is_first = role == "agent"
+        """The next request opens the agent's conversation, so all of it is ours."""
+        self._call_ids, self._prompt = CallIds(), PromptWatch()
+        self._prompt.add(system)
 
     def say(self, text: str) -> None:
-        """Add a user's message to the history."""
+        """Add a message from the user."""
+        self._prompt.add(text)
         self.history.append({"role": "user", "content": text})
 
-    @abstractmethod
     def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
         """Give the results of all of the last turn's calls."""
+        for _, result in results:
+            self._prompt.add(result.text)
+        self.history += self.result_messages(results)
+
+    async def next(self) -> ModelReply:
+        """The model's next whole turn. Raises AgentStopped, ProviderError, SetupError or UnknownReply."""
+        try:
+            return await self._whole_turn()
+        except AgentStopped as stopped:
+            if self._role == "agent" or self.model.has_answered:
+                raise
+            # A user's or judge's request holds the agent's words, so one failure does not show a wrong set-up.
+            self.model.stops_before_answering += 1
+            if self.model.stops_before_answering < _MAX_TRIES:
+                raise
+            advice = "Check its context size and its content filter."
+            raise SetupError(f"The {self._role}'s model has not answered once. {stopped} {advice}") from None
+
+    # What each API does in its own way.
+
+    @abstractmethod
+    def result_messages(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> list[Any]:
+        """The history's entries for the results of one turn's calls."""
 
     @abstractmethod
     async def send(self) -> Any:
         """Make the request, and return the SDK's raw response."""
 
+    def error(self, body: dict[str, Any]) -> Any:
+        """The failure that a reply with the status 200 reports, if any."""
+        return body.get("error")
+
+    @abstractmethod
+    def finish_reason(self, body: dict[str, Any]) -> str:
+        """The provider's word for why the reply ended."""
+
     @abstractmethod
     def read(self, body: dict[str, Any]) -> ModelReply:
         """Add the reply to the history."""
 
+    def drop(self, body: dict[str, Any]) -> None:  # noqa: B027
+        """Add what the API needs in the history in place of a reply that cannot be used. Most need nothing."""
+
     @abstractmethod
     def tokens(self, usage: dict[str, Any]) -> Tokens:
-        """Read the usage in a reply."""
+        """The counts in a reply's `usage`."""
 
-    async def next(self) -> ModelReply:
-        """The model's next turn. Raises AgentStopped, ProviderError or SetupError."""
-        model = self.model
-        who = f"{model.spec} at {model.address}"
+    def read_call(self, call_id: Any, name: Any, arguments: Any) -> ToolCall:
+        """A call as the model sent it, with an id of its own and the server's name for its tool."""
+        served = self.names.for_server(name) if isinstance(name, str) else name
+        return ToolCall.read(self._call_ids.claim(call_id), served, arguments)
+
+    async def _whole_turn(self) -> ModelReply:
+        is_first, pauses, tries = self._is_first, 0, 0
+        while True:
+            cause, reason, reply = await self._request()
+            if cause is Cause.COMPLETE:
+                return reply
+            if cause is Cause.PAUSED:
+                pauses += 1
+                if pauses < _MAX_PAUSES:
+                    continue
+            elif cause in _SEND_AGAIN:
+                tries += 1
+                if tries < _MAX_TRIES:
+                    self.say(_SEND_AGAIN[cause])
+                    continue
+            # A model that has had room for a whole reply before ran out of it by its own rambling.
+            is_ours = cause in _OUT_OF_ROOM and not self.model.has_answered
+            raise fault(cause, f"{self._who} ended its reply with `{quoted(reason)}`.", first=is_first and is_ours)
+
+    async def _request(self) -> tuple[Cause, str, ModelReply]:
+        """Make one request. The reply is empty unless it is complete or paused."""
+        model, first = self.model, self._is_first
+        self._is_first = False
         self._meter.begin()
         try:
             response = await self.send()
         except model.sdk.APIError as error:
             self._meter.end(lost=True)
-            raise blame(who, *status_and_body(error), has_answered=model.has_answered) from None
+            raise blame(self._who, *status_and_body(error), has_answered=model.has_answered, first=first) from None
         self._meter.end(lost=self._role != "agent" or response.retries_taken > 0)
+        content = await response.http_response.aread()
         try:
-            body = _well_formed(json.loads(await response.http_response.aread()))
-            if body.get("error"):
-                # Gateways, and the Responses API, report some failures inside a 200.
-                raise blame(who, 200, body, has_answered=True)
-            self._count(body.get("usage"))
-            turn = self.read(body)
+            return self._take(_well_formed(json.loads(content)), first)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            message = f"{who} sent something that is not a model's reply."
-            raise (
-                ProviderError(message) if model.has_answered else SetupError(f"{message} Check the base URL.")
-            ) from None
-        model.has_answered = True
-        return turn
+            said = quoted(content.decode(errors="replace"))
+        if not said:
+            # Providers keep a slow request alive with blank lines, and give up by closing it.
+            raise ProviderError(f"{self._who} sent an empty body.")
+        message = f"{self._who} sent something that is not a model's reply: {said}."
+        raise UnknownReply(message) if model.has_answered else SetupError(f"{message} Check the base URL.")
 
-    def _count(self, usage: dict[str, Any] | None) -> None:
+    def _take(self, body: dict[str, Any], first: bool) -> tuple[Cause, str, ModelReply]:
+        model, usage = self.model, body.get("usage")
         tokens = self.tokens(usage or {})
-        self._meter.add(self._role, self.model.spec, tokens, self.model.cost(tokens) if usage else None)
+        if error := self.error(body):
+            if usage:
+                self._meter.add(self._role, model.spec, tokens, model.cost(tokens))
+            raise blame(self._who, 200, {"error": error}, has_answered=model.has_answered, first=first)
+        self._meter.add(self._role, model.spec, tokens, model.cost(tokens) if usage else None)
+        self._check_prompt_was_whole(body, tokens)
+        reason = self.finish_reason(body)
+        # vLLM says `tool_calls` of a reply that it cut, and only the count gives that away.
+        if reason == "tool_calls" and tokens.output in (model.options.get(name) for name in _LIMIT_OPTIONS):
+            reason = "length"
+        cause, reply = cause_of_finish(reason), ModelReply()
+        if cause in (Cause.COMPLETE, Cause.PAUSED):
+            reply = self.read(body)
+        elif cause in _SEND_AGAIN:
+            self.drop(body)
+        model.has_answered |= cause not in _OUT_OF_ROOM
+        # A paused turn that calls our tools cannot go on without their results.
+        return Cause.COMPLETE if reply.calls else cause, reason, reply
 
-
-def status_and_body(error: Any) -> tuple[int | None, Any]:
-    """Of either SDK's APIError. A timeout counts as a 408, since something was there to wait for."""
-    status = 408 if type(error).__name__ == "APITimeoutError" else getattr(error, "status_code", None)
-    return status, error.body or error.message
-
-
-def spoken(text: str) -> str:
-    """A reply without the reasoning that some servers leave in it. Reasoning must not count as told to the user."""
-    return _THOUGHTS.sub("", text).strip()
+    def _check_prompt_was_whole(self, body: dict[str, Any], tokens: Tokens) -> None:
+        was_cut = self._prompt.was_cut(tokens, counter=(body.get("provider"), body.get("model")))
+        if was_cut and not any(name in self.model.options for name in _SHORTENING_OPTIONS):
+            raise SetupError(
+                f"{self._who} cuts prompts: it counted {tokens.input:,} tokens in a request of at least "
+                f"{self._prompt.at_least:,}, so the model did not see all of it. Give the model a larger context "
+                "(for Ollama, set OLLAMA_CONTEXT_LENGTH)."
+            )
 
 
 def _well_formed(value: Any) -> Any:

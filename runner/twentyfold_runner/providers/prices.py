@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from twentyfold_core.errors import InputError
 
+_CACHE_WRITE_RATE = 1.25
+"""What Anthropic and OpenAI charge for a write to the cache, as a multiple of the input price."""
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -26,27 +29,30 @@ class Price:
     input: float
     output: float
     cached: float
+    cache_written: float
 
     def of(self, tokens: Tokens) -> float:
         """What these tokens cost, in US dollars."""
-        fresh = tokens.input - tokens.cached
-        return (fresh * self.input + tokens.cached * self.cached + tokens.output * self.output) / 1e6
+        fresh = tokens.input - tokens.cached - tokens.cache_written
+        cache = tokens.cached * self.cached + tokens.cache_written * self.cache_written
+        return (fresh * self.input + cache + tokens.output * self.output) / 1e6
 
 
 def parse_prices(given: Iterable[str]) -> dict[str, Price]:
-    """Prices by model, from `MODEL=INPUT,OUTPUT[,CACHED]`."""
+    """Prices by model, from `MODEL=INPUT,OUTPUT[,CACHED[,WRITTEN]]`."""
     prices = {}
     for text in given:
         name, _, figures = text.rpartition("=")
         numbers: list[float] = []
         with suppress(ValueError):
             numbers = [float(figure) for figure in figures.split(",")]
-        if not name or len(numbers) not in (2, 3) or not all(0 <= number < math.inf for number in numbers):
+        if not name or len(numbers) not in (2, 3, 4) or not all(0 <= number < math.inf for number in numbers):
             raise InputError(
-                f"Cannot read the price {text!r}. Write MODEL=INPUT,OUTPUT or MODEL=INPUT,OUTPUT,CACHED "
+                f"Cannot read the price {text!r}. Write MODEL=INPUT,OUTPUT[,CACHED[,WRITTEN]] "
                 "in dollars a million tokens, such as my-model=0.25,2."
             )
-        prices[name] = Price(numbers[0], numbers[1], numbers[2] if len(numbers) == 3 else numbers[0])
+        defaults = [*numbers[:2], numbers[0], numbers[0] * _CACHE_WRITE_RATE]
+        prices[name] = Price(*numbers, *defaults[len(numbers) :])
     return prices
 
 

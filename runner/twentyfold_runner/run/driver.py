@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from twentyfold_core.session import Session
+from twentyfold_runner.errors import SetupError
 from twentyfold_runner.run.progress import Spend
 from twentyfold_runner.run.verdicts import POLL_SECONDS, Verdicts
 from twentyfold_runner.schedule import Attempt, Schedule
 
 _MAX_EARLY_CRASHES = 25
+_MAX_EARLY_OVERFLOWS = 10
 _MAX_ERRORS_IN_A_ROW = 100
 
 
@@ -26,9 +28,19 @@ class StopConditions:
     has_called: bool = False
     _crashes: int = 0
     _errors: int = 0
+    _overflows: int = 0
+    _has_called_twice: bool = False
 
     def note(self, session: Session) -> None:
-        """Take account of an attempt that has ended."""
+        """Take account of an attempt that has ended. Raises SetupError if the context has no room for the policy."""
+        self._has_called_twice = self._has_called_twice or session.calls > 1
+        self._overflows += session.stop == "context_overflow"
+        if self._overflows >= _MAX_EARLY_OVERFLOWS and not self._has_called_twice:
+            raise SetupError(
+                f"{self._overflows} trials overflowed the model's context by their first call, and none got further, "
+                "so it has no room for the tools and the policy. Give the model a larger context, or lower max_tokens "
+                "in --model-options. Those trials count as failures, so start a new run."
+            )
         self.has_called = self.has_called or session.calls > 0
         self._crashes += session.stop == "agent_crash"
         if self.has_called:

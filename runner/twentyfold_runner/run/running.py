@@ -85,7 +85,14 @@ async def _play(
     store, tasks = runtime.sessions.store, runtime.sessions.catalog.tasks
     await recover(runtime)
     played = await verdicts.so_far()
-    schedule = Schedule(tasks, options.trials, played, retries=options.retries, stop_early=options.stop_early)
+    schedule = Schedule(
+        tasks,
+        options.trials,
+        played,
+        retries=options.retries,
+        stop_early=options.stop_early,
+        final=verdicts.not_retried,
+    )
     who = runtime.participants.name + (" (scripted)" if runtime.participants.agent.scripted else "")
     kept = f", {schedule.counts.total():,} of them already graded" if schedule.counts else ""
     say(console, f"Playing {plural(schedule.total, 'trial')} of {who} in {store.folder}{kept}.")

@@ -20,6 +20,8 @@ class Verdicts:
     def __init__(self, store: Store, grader: subprocess.Popen[bytes]) -> None:
         self._store, self._grader = store, grader
         self._seen = 0
+        self.not_retried: set[Attempt] = set()
+        """The attempts seen so far whose error may have been the agent's doing, so that they get no second try."""
 
     async def so_far(self) -> dict[tuple[str, int], tuple[int, Status]]:
         """Each stored trial's last attempt and its verdict, once the grader has caught up."""
@@ -28,6 +30,9 @@ class Verdicts:
             await asyncio.sleep(POLL_SECONDS)
         # The sort is stable, so a trial's last attempt, and that attempt's latest verdict, come last and win.
         stored = sorted(self.new(), key=lambda pair: pair[0].number)
+        if all(status == "error" for _, status in stored):
+            # A run with no results starts afresh, perhaps under a mended command.
+            self.not_retried.clear()
         return {(attempt.task, attempt.trial): (attempt.number, status) for attempt, status in stored}
 
     def new(self) -> list[tuple[Attempt, Status]]:
@@ -35,7 +40,9 @@ class Verdicts:
         self._check_alive()
         rows = self._store.verdicts_since(self._seen)
         self._seen = rows[-1][0] if rows else self._seen
-        return [(Attempt(task, trial, number), status) for _, task, trial, number, status in rows]
+        found = [(Attempt(task, trial, number), status, stop) for _, task, trial, number, status, stop in rows]
+        self.not_retried.update(attempt for attempt, _, stop in found if stop == "unknown_reply")
+        return [(attempt, status) for attempt, status, _ in found]
 
     def _check_alive(self) -> None:
         if (status := self._grader.poll()) is not None:

@@ -10,7 +10,7 @@ from twentyfold_core.session import Session, StopReason
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.texts import PROMPT
 from twentyfold_runner.agents.base import AgentContext
-from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, innermost
+from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply, innermost
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.schedule import Attempt
 from twentyfold_runner.trial.conversations import play_conversations
@@ -42,6 +42,8 @@ async def play_trial(runtime: TrialRuntime, attempt: Attempt) -> Session:
         if participants.user:
             del participants.user.meters[session.id]
     _end(context, stop, error)
+    if participants.user and session.id in participants.user.stops:
+        sessions.store.annotate(session.id, stop=participants.user.stops.pop(session.id))
     await release(runtime, context.current(), context.meter)
     if fatal := fatal or (participants.user.fatal if participants.user else None):
         raise fatal
@@ -66,8 +68,8 @@ async def _outcome(runtime: TrialRuntime, context: AgentContext) -> tuple[StopRe
         if isinstance(error, AgentStopped):
             context.log += str(error)
             return error.stop, None, None
-        if isinstance(error, ProviderError | SetupError):
-            return "error", str(error), error if isinstance(error, SetupError) else None
+        if isinstance(error, ProviderError | SetupError | UnknownReply):
+            return error.stop, str(error), error if isinstance(error, SetupError) else None
         context.log += "".join(traceback.format_exception(caught))
         return "error", f"The runner failed: {type(error).__name__}: {error}", None
 
@@ -104,10 +106,10 @@ async def release(runtime: TrialRuntime, session: Session, meter: Meter) -> None
         calls = store.calls(session.id)
         try:
             store.annotate(session.id, rubrics=await judge(model, meter, version.task, calls, session))
-        except ProviderError as error:
+        except (ProviderError, UnknownReply) as error:
             # A session that fails whatever the judge would say must not get another try.
             if grade(version.task, store.rules(version.rules), calls, session).status != "fail":
-                store.annotate(session.id, error=str(error))
+                store.annotate(session.id, error=str(error), stop=error.stop)
     runtime.sessions.end(session.id, session.stop or "harness")
 
 

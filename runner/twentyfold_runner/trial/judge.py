@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from twentyfold_core.journal import is_talk, transcript, without_faults
 from twentyfold_core.session import Call, Session
 from twentyfold_core.task import Task
-from twentyfold_runner.errors import AgentStopped, ProviderError
+from twentyfold_runner.errors import AgentStopped, ProviderError, UnknownReply
 from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.meter import Meter
 
@@ -26,7 +26,7 @@ _ASKS = 3
 
 
 async def judge(model: ChatModel, meter: Meter, task: Task, calls: Sequence[Call], session: Session) -> dict[str, bool]:
-    """The answer to each rubric. Raises ProviderError if the judge gives none."""
+    """The answer to each rubric. Raises ProviderError or UnknownReply if the judge gives none."""
     conversation = _conversation(task, calls, session)
     return {rubric: await _answer(model, meter, conversation, rubric) for rubric in task.expect.rubrics}
 
@@ -38,7 +38,8 @@ async def _answer(model: ChatModel, meter: Meter, conversation: list[object], ru
         try:
             turn = await chat.next()
         except AgentStopped as stopped:
-            raise ProviderError(f"The judge failed: {stopped}") from stopped
+            # The agent's words may have overflowed the judge or tripped its filter. That earns no fail and no retry.
+            raise UnknownReply(f"The judge failed: {stopped}") from stopped
         if found := _ANSWER.search(turn.text[-200:]):
             return found[1].lower() == "yes"
         chat.say("End with a line that holds only YES or NO.")

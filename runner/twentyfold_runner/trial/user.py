@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from twentyfold_core.journal import transcript
+from twentyfold_core.session import StopReason
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.texts import GREETING
 from twentyfold_proxy.user.base import Turn, UserFailed, UserReply
 from twentyfold_proxy.user.scripted import ScriptedUser
 from twentyfold_proxy.user.tools import requested
-from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError
+from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 from twentyfold_runner.loops import in_background
 from twentyfold_runner.providers.chat import Chat, ChatModel
 from twentyfold_runner.providers.meter import Meter
@@ -75,13 +76,17 @@ class ModelUser:
         self.model = model
         self.meters: dict[str, Meter] = {}
         """By session."""
+        self.stops: dict[str, StopReason] = {}
+        """By session: whose fault it was that the model failed."""
         self.fatal: SetupError | None = None
 
     def answer(self, turn: Turn) -> UserReply:
         work = self._from_prose(turn) if turn.task.user.instructions else self._from_facts(turn)
         try:
             return in_background("user", work).result()
-        except (AgentStopped, ProviderError, SetupError) as error:
+        except (AgentStopped, ProviderError, SetupError, UnknownReply) as error:
+            # The agent's words may have overflowed the model or tripped its filter. That earns no fail and no retry.
+            self.stops[turn.session_id] = UnknownReply.stop if isinstance(error, AgentStopped) else error.stop
             self.fatal = self.fatal or (error if isinstance(error, SetupError) else None)
             raise UserFailed(f"The user's model failed: {error}") from error
 

@@ -32,6 +32,10 @@ def test_an_example_passes_fails_and_reports_an_outage(play, endpoint, example):
     endpoint.brain = brain
     agent = f"cmd:'{AGENTS[example]()}' '{EXAMPLES / example}'"
     attempts = play(agent, task=LATE.id, trials=3, concurrency=1, retries=0)
-    assert [one.outcome for one in attempts] == [("pass", "finished"), ("fail", "agent_exit"), ("error", "error")]
+    assert [one.outcome for one in attempts] == [
+        ("pass", "finished"),
+        ("fail", "agent_exit"),
+        ("error", "provider_error"),
+    ]
     assert [one.session.output for one in attempts[:2]] == ["Goodbye.", "All done."]
     assert attempts[1].verdict.harmful
