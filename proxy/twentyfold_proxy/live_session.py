@@ -21,7 +21,8 @@ from twentyfold_core.session import Call, Change, Options, StopReason
 from twentyfold_core.task import Task
 from twentyfold_proxy import texts
 from twentyfold_proxy.faults.injection import Faults
-from twentyfold_proxy.session_tools import call_session_tool, read_no_arguments
+from twentyfold_proxy.session_tools import all_tools, call_session_tool, read_no_arguments
+from twentyfold_proxy.stringified import stringified
 from twentyfold_proxy.user.base import UserFailed, UserPlayer
 from twentyfold_proxy.user.conversation import Conversation
 from twentyfold_proxy.user.personas import DifficultUser
@@ -128,6 +129,8 @@ class LiveSession:
             self.stop, self.error = "error", abridged(str(error) if ours else f"{type(error).__name__}: {error}")
             written = error.changes if isinstance(error, BrokenCall) else []
             fields = {"result": texts.BUG, "error": "bug", "changes": written}
+        if fields.get("error") in ("arguments", "refusal"):
+            fields["stringified"] = stringified(self._schema(tool), kept)
         fields["conversation"] = self.conversation
         call = Call(number=number, tool=tool, arguments=kept, clock=self.now, at=time.time(), **fields)
         self.calls.append(call)
@@ -141,6 +144,11 @@ class LiveSession:
         if is_opening(call):
             return Answer({"how": texts.HOW, "policy": self.domain.policy, **call.result})
         return Answer(call.result, call.error is not None, call.text)
+
+    def _schema(self, tool: str) -> dict[str, Any]:
+        if tool in self.domain.tools:
+            return self.domain.tools[tool].schema
+        return next((spec.schema for spec in all_tools(self.domain) if spec.name == tool), {})
 
     def _counted(self) -> int:
         """A call that must be made again, through no fault of the agent's, does not use up its limit."""

@@ -85,4 +85,6 @@ def _topics(domain: Backend) -> list[str]:
 
 def _spec(name: str, description: str, **properties: object) -> ToolSpec:
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
-    return ToolSpec(name, description, {**schema, "required": ["message"]} if properties else schema)
+    # MCP takes a tool to be destructive unless told otherwise, and a client may then want approval for each call.
+    hints = {"destructiveHint": False, "idempotentHint": name == START_TASK, "openWorldHint": False}
+    return ToolSpec(name, description, {**schema, "required": ["message"]} if properties else schema, hints=hints)

@@ -23,6 +23,14 @@ class ToolSpec:
     description: str
     schema: dict[str, Any]
     read_only: bool = False
+    hints: Mapping[str, bool | str] | None = None
+    """MCP annotations, by their names on the wire. None for a tool that touches nothing but the session's fork."""
+
+    @property
+    def annotations(self) -> dict[str, bool | str]:
+        """All of its MCP annotations. Unless `hints` says otherwise, a write may change or delete rows."""
+        on_the_fork = {"destructiveHint": not self.read_only, "idempotentHint": self.read_only, "openWorldHint": False}
+        return {**(on_the_fork if self.hints is None else self.hints), "readOnlyHint": self.read_only}
 
 
 @dataclass(frozen=True, slots=True)

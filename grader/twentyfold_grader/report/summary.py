@@ -130,7 +130,7 @@ def summarise(store: Store) -> Report:
         run=run,
         k=k,
         versions=versions,
-        notes=list(_notes(run, overall, versions, k)),
+        notes=[*_notes(run, overall, versions, k), *_client_notes(store, run)],
         overall=overall,
         domains=by(lambda task: [task.domain]),
         scenarios=by(lambda task: [task.scenario]),
@@ -200,6 +200,18 @@ def _recovery(store: Store, run: Run) -> dict[str, Recovery]:
             passed = sum(verdict.status == "pass" for verdict in verdicts)
             found[kind] = Recovery(len(verdicts), passed, sum(verdict.harmful for verdict in verdicts))
     return found
+
+
+def _client_notes(store: Store, run: Run) -> Iterable[str]:
+    counted = {trial.session.id for _, trial in run.trials()}
+    refused = [(session, tool, names) for session, tool, names in store.stringified_arguments() if session in counted]
+    if refused:
+        trials = {session for session, _, _ in refused}
+        ((commonest, _),) = Counter(f"{name} of {tool}" for _, tool, names in refused for name in names).most_common(1)
+        yield (
+            f"In {plural(len(trials), 'trial')}, a refused call held a number, list or object as a string, most often "
+            f"{commonest}. Some MCP clients send arguments that way, so the client may be at fault and not the model."
+        )
 
 
 def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[str]:

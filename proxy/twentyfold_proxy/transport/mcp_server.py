@@ -86,7 +86,7 @@ def build_server(sessions: Sessions, token_of: Callable[[RequestContext], str]) 
 
 
 def _tool(spec: ToolSpec) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=spec.read_only, open_world_hint=False)
+    hints = types.ToolAnnotations.model_validate(spec.annotations)
     return types.Tool(name=spec.name, description=spec.description, input_schema=spec.schema, annotations=hints)
 
 

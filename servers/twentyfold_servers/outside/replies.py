@@ -50,9 +50,20 @@ def list_tools(instance: Instance, resources: Resources) -> dict[str, ToolSpec]:
             name,
             offered[name].get("description") or "",
             {"type": "object", "properties": {}, **inlined(offered[name].get("inputSchema") or {})},
-            name in reads or (offered[name].get("annotations") or {}).get("readOnlyHint") is True,
+            name in reads or _hints(offered[name]).get("readOnlyHint") is True,
+            _hints(offered[name]),
         )
         for name in chosen
+    }
+
+
+def _hints(tool: dict[str, Any]) -> dict[str, bool | str]:
+    """The server's own annotations, but for any of the wrong type, which would break a client's whole listing."""
+    given = tool.get("annotations")
+    return {
+        name: value
+        for name, value in (given.items() if isinstance(given, dict) else ())
+        if (name == "title" and isinstance(value, str)) or (name.endswith("Hint") and isinstance(value, bool))
     }
 
 
