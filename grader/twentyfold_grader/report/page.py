@@ -1,24 +1,17 @@
 """The report as one offline page."""
 
-import base64
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TextIO
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from twentyfold_core.store import Store
-from twentyfold_core.verdict import CONDUCT
 from twentyfold_grader.report import tables, transcripts
 from twentyfold_grader.report.gates import Gate
+from twentyfold_grader.report.offline import write_offline
 from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.summary import Report
 from twentyfold_grader.report.trials import Run, TaskTrials
 from twentyfold_grader.statistics import Estimate
-
-_ASSETS = Path(__file__).with_name("assets")
 
 
 @dataclass(frozen=True)
@@ -38,14 +31,13 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         notes.append(
             f"Long texts are cut in {plural(shortened, 'task')} to keep this page small; --jsonl has them all."
         )
-    script = (_ASSETS / "page.js").read_text(encoding="utf-8")
     suspect = {found.task for found in report.suspects}
     max_k = max(report.overall.pass_hat, default=1)
-    environment = Environment(
-        loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.get_template("page.html").stream(
+    write_offline(
+        file,
+        "page.html",
+        styles=("page.css", "trial.css"),
+        scripts=("trial.js", "page.js"),
         report=report,
         gates=gates,
         notes=notes,
@@ -56,12 +48,8 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         ticks=[(k, _across(k, max_k)) for k in sorted({1, *(max(1, round(max_k * i / 4)) for i in range(1, 5))})],
         links={trial.session.id: (task.id, trial.number) for task, trial in report.run.trials()},
         index={"first": report.run.first, "tasks": [_row(report.run, task, suspect) for task in report.run.tasks]},
-        conduct=CONDUCT,
         blocks=blocks,
-        style=(_ASSETS / "page.css").read_text(encoding="utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    ).dump(file)  # type: ignore[arg-type]
+    )
 
 
 def _lead(report: Report) -> str:

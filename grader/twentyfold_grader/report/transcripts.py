@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from twentyfold_core.journal import is_opening, transcript
 from twentyfold_core.session import Call, Change
 from twentyfold_core.store import Store
-from twentyfold_core.verdict import Finding
+from twentyfold_core.verdict import CONDUCT, Finding
 from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, find_divergence
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
@@ -26,14 +26,14 @@ def pack(store: Store, run: Run) -> tuple[list[str], int]:
     """Each task's block, and the number of tasks whose texts were shortened to fit."""
     trials = sum(len(task.trials) for task in run.tasks)
     budget = BUDGET * max(1, trials / BUDGET_TRIALS)
-    blocks = [_block(store, task, _LIMITS[0]) for task in run.tasks]
+    blocks = [pack_task(store, task) for task in run.tasks]
     size = sum(map(len, blocks))
     shortened: set[int] = set()
     for limit in _LIMITS[1:]:
         for index in sorted(range(len(blocks)), key=lambda index: -len(blocks[index])):
             if size <= budget:
                 return blocks, len(shortened)
-            shorter = _block(store, run.tasks[index], limit)
+            shorter = pack_task(store, run.tasks[index], limit)
             if shorter != blocks[index]:
                 size += len(shorter) - len(blocks[index])
                 blocks[index] = shorter
@@ -41,7 +41,8 @@ def pack(store: Store, run: Run) -> tuple[list[str], int]:
     return blocks, len(shortened)
 
 
-def _block(store: Store, task: TaskTrials, limit: int) -> str:
+def pack_task(store: Store, task: TaskTrials, limit: int = _LIMITS[0]) -> str:
+    """A task's trials as one block, for `unpackBlock` in trial.js. Each text is cut to `limit` characters."""
     texts = _Texts(limit)
     journals = {trial.session.id: store.calls(trial.session.id) for trial in task.trials}
     passing = {trial.session.id: journals[trial.session.id] for trial in task.passes[:PASSING_TRIALS_COMPARED]}
@@ -79,6 +80,7 @@ def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, An
     session, verdict = trial.session, trial.verdict
     return {
         **verdict.model_dump(exclude={"findings", "grader", "error"}, exclude_defaults=True),
+        "conduct": [CONDUCT.get(lapse, lapse) for lapse in verdict.conduct],
         "session": session.id,
         "stop": session.stop,
         "error": texts(verdict.error or session.error),

@@ -1,5 +1,5 @@
 "use strict";
-// A run's text reaches the page only as text nodes, never as markup.
+// The report: its grid of trials, and the dialog that opens one. It comes after trial.js.
 
 const byId = (id) => document.getElementById(id);
 const index = JSON.parse(byId("index").textContent);
@@ -26,14 +26,6 @@ const isHarmful = (letter) => letter !== letter.toLowerCase();
 const kindOf = (letter) => (isHarmful(letter) ? "harmful" : { p: "pass", e: "error", "-": "absent" }[letter] ?? "fail");
 const wordsOf = (letter) => LETTERS[letter.toLowerCase()] + (isHarmful(letter) ? ", harmful" : "");
 const address = (task, number) => `#trial=${encodeURIComponent(task.id)}/${number}`;
-
-function make(spec, ...children) {
-  const [tag, ...classes] = spec.split(".");
-  const element = document.createElement(tag);
-  if (classes.length) element.className = classes.join(" ");
-  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
-  return element;
-}
 
 // The grid
 
@@ -119,112 +111,16 @@ function startGrid(grid) {
 
 // One trial
 
-async function unpack(task) {
-  const bytes = Uint8Array.from(atob(byId(`block-${task.block}`).textContent), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-}
-
-function jumpTo(number) {
-  const button = make("button.jump", `call ${number}`);
-  button.addEventListener("click", () => byId(`call-${number}`)?.focus());
-  return button;
-}
-
-const said = (who, words) => words && make(`div.said.${who}`, make("small", who), make("p", words));
-const side = (name, words) => make("div", make("small", name), make("code", words ?? "nothing"));
-
-function findingView(finding, text) {
-  const title = [make("b", `${finding.kind} ${finding.place}`), " ", make("code", text(finding.row))];
-  return make(
-    "div.finding",
-    make("p", title, finding.call && [" · ", jumpTo(finding.call)]),
-    make("p.hint", text(finding.note)),
-    (finding.expected ?? finding.found) !== null &&
-      make("div.sides", side("expected", text(finding.expected)), side("found", text(finding.found))),
-  );
-}
-
-function changeView(change, text) {
-  const head = make("tr", ["column", "before", "after"].map((name) => make("th", name)));
-  const rows = change.columns.map(([name, ...values]) =>
-    make("tr", [name, ...values.map(text)].map((value) => make("td", make("code", value)))));
-  const title = make("p", make("b", text(change.title)), " ", make("code", text(change.row)));
-  return make("div.change", title, make("table", make("thead", head), make("tbody", rows)));
-}
-
-function callView(call, trial, text) {
-  const caused = new Set(trial.findings.filter((f) => f.call === call.number).map((f) => `${f.kind} ${f.place}`.trim()));
-  const marks = [
-    [...caused].map((words) => `at fault: ${words}`),
-    trial.parting?.[0] === call.number && "parts here",
-    call.error && `failed: ${call.error}`,
-    call.fault && `injected fault: ${call.fault}`,
-  ].flat().filter(Boolean);
-  const result = text(call.result) && make("pre", text(call.result));
-  const body = "told" in call
-    ? [said("agent", text(call.told) || " "), said("user", text(call.heard))]
-    : [
-      make("p", make("code.name", text(call.tool)), " ", make("code", text(call.arguments))),
-      result && (call.error ? result : make("details", make("summary", "result"), result)),
-      said("user", text(call.heard)),
-    ];
-  const changes = (call.changes ?? []).map((change) => changeView(change, text));
-  const content = make("div", marks.map((mark) => make("span.badge", mark)), body, changes);
-  const step = make(caused.size ? "li.step.guilty" : "li.step", make("small", call.number), content);
-  step.id = `call-${call.number}`;
-  step.tabIndex = -1;
-  return step;
-}
-
-function partingView(task, [call, failing, number, passing]) {
-  const link = make("a", `trial ${number}`);
-  link.href = address(task, number);
-  const sides = [side(["this trial", call && [", ", jumpTo(call)]], failing), side([link, ", which passed"], passing)];
-  return [make("h3", "Where it parts from a passing trial"), make("div.sides", sides)];
-}
-
-function trialView(task, number, block) {
-  const trial = block.trials[number];
-  const text = (place) => block.texts[place];
-  const letter = task.trials[number - index.first];
-  const facts = [
-    trial.state && `state: ${trial.state}`,
-    trial.reply && `reply: ${trial.reply.replace("_", " ")}`,
-    trial.replied === false && "nothing reached the user",
-    trial.stop && `ended: ${trial.stop}`,
-    (trial.conduct ?? []).map((lapse) => index.conduct[lapse] ?? lapse),
-    `session ${trial.session}`,
-  ];
-  const aside = (view) => view && make("li.step", make("span"), view);
-  const steps = [
-    aside(said("user", text(trial.opening))),
-    trial.calls.map((call) => callView(call, trial, text)),
-    aside(text(trial.output) && make("details", make("summary", "the agent's output"), make("pre", text(trial.output)))),
-  ];
-  return make(
-    "div",
-    make("p.verdict", make(`i.cell.${kindOf(letter)}`), make("b", wordsOf(letter), trial.silent && ", silent")),
-    make("p", block.summary),
-    make("p.hint", facts.flat().filter(Boolean).join(" · ")),
-    text(trial.error) && [make("h3", "Error"), make("pre", text(trial.error))],
-    trial.findings.length > 0 && [make("h3", "Findings"), trial.findings.map((finding) => findingView(finding, text))],
-    trial.parting && partingView(task, trial.parting),
-    make("h3", "Conversation and calls"),
-    !trial.calls.length && make("p.hint", "The run holds no calls for this trial."),
-    make("ol.steps", steps),
-  );
-}
-
 async function openAddressed() {
   const hash = location.hash;
   const [, name, number] = hash.match(/^#trial=(.+)\/(\d+)$/) ?? [];
   const task = tasks.find((each) => name === each.id || name === encodeURIComponent(each.id));
-  const block = task && (await unpack(task));
+  const block = task && (await unpackBlock(byId(`block-${task.block}`).textContent));
   if (hash !== location.hash) return;
   const dialog = byId("trial");
   if (!block?.trials[number]) return dialog.close();
   byId("trial-title").textContent = `${task.id}, trial ${number}`;
-  byId("trial-body").replaceChildren(trialView(task, number, block));
+  renderTrial(byId("trial-body"), block, number, (other) => address(task, other));
   if (!dialog.open) dialog.showModal();
   byId("trial-body").focus();
   byId("trial-body").scrollTop = 0;
