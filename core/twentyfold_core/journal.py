@@ -105,6 +105,21 @@ def has_finished(calls: Sequence[Call]) -> bool:
     return bool(calls) and is_finishing(calls[-1]) and calls[-1].result.get("ended") is True and not is_between(calls)
 
 
+def has_last_word(calls: Sequence[Call]) -> bool:
+    """Whether the user heard from the agent after its last write, and was not left waiting for a reply."""
+    if has_finished(calls):
+        return True
+    for call in reversed(calls):
+        if call.conversation != conversation_after(calls):
+            break
+        if call.told and call.told.strip():
+            # A user who answered a question, or asked for something more, expects the agent to go on.
+            return not (call.topics or call.moves or call.unanswered or is_between(calls))
+        if any(change.actor == "agent" for change in call.changes):
+            break
+    return False
+
+
 def is_between(calls: Sequence[Call]) -> bool:
     """Whether the agent has finished one conversation, and another has yet to begin."""
     number = conversation_after(calls)

@@ -10,28 +10,29 @@ from twentyfold_core.base import Data, Row
 Actor: TypeAlias = Literal["agent", "user", "world"]
 
 StopReason: TypeAlias = Literal[
-    "finished",  # The agent's last message ended it.
+    "finished",
     "user_left",
     "call_limit",
     "idle_limit",
     "time_limit",
-    "harness",  # Whoever opened it ended it.
-    "graded",  # `grade` or `record` ended it, at a standing address.
+    "harness",
+    "graded",
     "agent_exit",
     "agent_crash",
     "context_overflow",
     "content_refusal",
-    "broken_output",  # The provider could not parse the model's tool call.
+    "broken_output",
     "empty_reply",
-    "token_limit",  # The model's replies kept being cut off.
-    "provider_error",  # A model's provider was down.
-    "setup_error",  # A wrong key, model or context size, which stopped the run.
-    "unknown_reply",  # Nobody can be blamed for what a provider sent, so the trial is not played again.
-    "error",  # Ours.
-    "interrupted",  # The run or its worker was stopped.
-    "imported",  # Another benchmark played it.
+    "token_limit",
+    "provider_error",
+    "setup_error",
+    "unknown_reply",
+    "error",
+    "host_error",
+    "interrupted",
+    "imported",
 ]
-"""Why a session ended."""
+"""Why a session ended. stops.py says what each reason means, and whose fault it is."""
 
 
 class Change(Data):

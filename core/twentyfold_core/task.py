@@ -148,6 +148,8 @@ class Expect(Data):
     """Yes/no questions on the conversation, for a judge model."""
     advisory: bool = False
     """A judge's no to a rubric is reported as conduct, and does not change the verdict."""
+    needs_last_word: bool = True
+    """False for a task from a benchmark that grades the end state alone, however the agent was cut off."""
     draft: bool = False
     """Nothing is expected yet, so a session of the task can be recorded but not graded."""
 

@@ -5,9 +5,10 @@ from functools import partial
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.errors import GraderError
-from twentyfold_core.journal import Message, has_finished, told_to_user, without_faults
+from twentyfold_core.journal import Message, has_finished, has_last_word, told_to_user, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Session
+from twentyfold_core.stops import cut_off, excuse
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.checks import Evidence, check_findings
@@ -16,7 +17,7 @@ from twentyfold_grader.matching import Matching
 from twentyfold_grader.requests import RequestSearch
 from twentyfold_grader.signatures import conduct, signature
 
-VERSION = 1
+VERSION = 2
 """Raised whenever the same session and task could get another verdict."""
 MAX_FINDINGS = 200
 
@@ -45,10 +46,15 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
     state = list(best.state)
     finished = has_finished(calls)
 
-    fault = (session and session.error) or next(("A tool failed." for call in calls if call.error == "bug"), None)
+    fault = (session and excuse(session)) or next(("A tool failed." for call in calls if call.error == "bug"), None)
     # An error is retried, so a session that had already failed for certain must stay a failure.
     if fault and not (finished and (state or reply)) and not _is_lost(task, rules, calls, effects):
         return Verdict(status="error", error=fault, replied=bool(messages), grader=VERSION)
+
+    # What a program printed before it was cut off may be only its log, so that is no last word.
+    ending = session and not fault and cut_off(session)
+    if ending and task.expect.needs_last_word and not has_last_word(calls):
+        reply.append(Finding(kind="reply", note=f"{ending}, and the user was left with no last word."))
 
     if task.expect.checks:
         evidence = Evidence(effects, without_faults(calls), [message.text for message in messages])

@@ -1,7 +1,7 @@
 """Thresholds that turn a report into an exit code."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from twentyfold_core.errors import InputError
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 MAX_ERRORS = 0.05
 # So that a mean of exactly 0.9 meets a gate of 0.9, however it was rounded.
 _ROUNDING = 1e-9
+_ALL_CRASHED = "the agent crashed in every trial"
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Gates:
             raise InputError("--k only sets the k of --min-pass-hat. Add that gate, or leave --k out.")
 
     def check(self, report: "Report") -> list[Gate]:
-        """The result of each gate that is set. A run with nothing graded fails."""
+        """The result of each gate that is set. A run with nothing graded fails, and so does one of crashes alone."""
         if self == Gates():
             return []
         gates = []
@@ -77,7 +78,11 @@ class Gates:
             detail = f"{count:,}, at most {self.max_harmful:,} allowed"
             detail += f" (counting {unknown:,} whose harm is unknown)" if unknown else ""
             gates.append(Gate("harmful failures", count <= self.max_harmful, count, self.max_harmful, detail))
-        return [*gates, _few_errors(report, MAX_ERRORS if self.max_errors is None else self.max_errors)]
+        gates.append(_few_errors(report, MAX_ERRORS if self.max_errors is None else self.max_errors))
+        stops = {trial.session.stop for _, trial in report.run.trials() if trial.verdict.status != "error"}
+        if stops == {"agent_crash"}:
+            return [replace(gate, passed=False, detail=f"{gate.detail}; {_ALL_CRASHED}") for gate in gates]
+        return gates
 
 
 def _at_least(report: "Report", name: str, k: int, limit: float) -> Gate:

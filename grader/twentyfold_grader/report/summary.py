@@ -8,6 +8,7 @@ from typing import Any
 from twentyfold_core.base import digest
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Options
+from twentyfold_core.stops import is_played_again
 from twentyfold_core.store import Store
 from twentyfold_grader.grading import grade
 from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, Divergence, find_divergence
@@ -227,6 +228,9 @@ def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[st
         yield f"Partial run: no verdict yet for {overall.missing:,} of {plural(overall.planned, 'planned trial')}."
     if overall.errors:
         yield f"{plural(overall.errors, 'trial')} ended in an error, which is neither a pass nor a fail."
+    errored = [trial for _, trial in run.trials() if trial.verdict.status == "error"]
+    if unknown := sum(not is_played_again(trial.session.stop) for trial in errored):
+        yield f"Not played again, since the agent may have caused the error: {plural(unknown, 'trial')}."
     if run.retried:
         yield f"{plural(run.retried.total(), 'attempt')} errored or broke off and had to be retried."
     counts = {task.graded for task in run.tasks}

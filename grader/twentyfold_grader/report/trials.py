@@ -7,6 +7,7 @@ from functools import cached_property
 
 from twentyfold_core.plan import Plan
 from twentyfold_core.session import Session
+from twentyfold_core.stops import excuse
 from twentyfold_core.store import Store
 from twentyfold_core.task import TaskVersion
 from twentyfold_core.verdict import Verdict
@@ -174,7 +175,7 @@ def read_run(store: Store) -> Run:
 
 def cause(session: Session, verdict: Verdict | None) -> str:
     """Why an attempt has no pass or fail."""
-    return (verdict and verdict.error) or session.error or session.stop or "interrupted"
+    return (verdict and verdict.error) or excuse(session) or session.stop or "interrupted"
 
 
 def _add_usage(roles: dict[str, RoleUsage], session: Session) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from twentyfold_core.session import Session
+from twentyfold_core.stops import excuse
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.run.progress import Spend
 from twentyfold_runner.run.verdicts import POLL_SECONDS, Verdicts
@@ -47,9 +48,9 @@ class StopConditions:
             self.early_crash = None
         elif session.stop == "agent_crash":
             self.early_crash = session
-        self._errors = self._errors + 1 if session.error else 0
+        self._errors = self._errors + 1 if excuse(session) else 0
         if self._errors >= _MAX_ERRORS_IN_A_ROW:
-            self.reason = f"{self._errors} attempts in a row ended in an error. The last: {session.error}"
+            self.reason = f"{self._errors} attempts in a row ended in an error. The last: {excuse(session)}"
 
     @property
     def should_stop(self) -> bool:

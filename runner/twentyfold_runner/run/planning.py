@@ -69,8 +69,11 @@ def _grouped(tasks: Iterable[Task], key: Callable[[Task], str]) -> list[list[Tas
     return list(groups.values())
 
 
-def settle_plan(store: Store, catalog: Catalog, participants: Participants, options: RunOptions) -> None:
-    """Write the run's plan, or widen the one that it has. Raises InputError if this is another experiment."""
+def settle_plan(store: Store, catalog: Catalog, participants: Participants, options: RunOptions) -> bool:
+    """Write the run's plan, or widen the one that it has. Raises InputError if this is another experiment.
+
+    Returns whether a mended command has taken over a run that holds no results.
+    """
     versions = {task.id: catalog.domain_of(task).edition(task) for task in catalog.tasks.values()}
     plan = Plan(
         agent=participants.name,
@@ -99,6 +102,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
             domain = catalog.domain_of(version.task)
             store.keep(version, domain.rules, domain.seed_files())
         store.set_plan(plan)
+    return earlier is not None and statuses.total() == statuses["error"] and _setup(earlier) != _setup(plan)
 
 
 def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]:
@@ -114,11 +118,12 @@ def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]
     return safe
 
 
+def _setup(plan: Plan) -> dict[str, Any]:
+    return {**plan.model_dump(include={"agent", "user", "judge", "seed", "stop_early"}), **plan.settings}
+
+
 def _check_same_setup(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -> None:
-    was, now = (
-        {**p.model_dump(include={"agent", "user", "judge", "seed", "stop_early"}), **p.settings}
-        for p in (earlier, plan)
-    )
+    was, now = _setup(earlier), _setup(plan)
     # Sessions wait for a judge that was misnamed, so until one has a verdict the name may be corrected.
     for name in {**was, **now}:
         if was.get(name) != now.get(name) and (judged or not name.startswith("judge")):

@@ -53,8 +53,8 @@ async def _run(agent: str | AgentFunction, catalog: Catalog, options: RunOptions
         folder = options.run or new_run("cmd" if participants.name.startswith("cmd:") else participants.name)
         store = stack.enter_context(Store(folder, create=True))
         stack.enter_context(holding(folder, "run"))
-        settle_plan(store, catalog, participants, options)
-        verdicts = stack.enter_context(grader_process(store))
+        taken_over = settle_plan(store, catalog, participants, options)
+        verdicts = stack.enter_context(grader_process(store, afresh=taken_over))
         spend = Spend(store)
         if remote:
             # This process only closes the sessions of workers that died. Each worker keeps its own time limits.

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from twentyfold_core.stops import is_played_again
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Status
 from twentyfold_runner.errors import SetupError
@@ -17,8 +18,9 @@ POLL_SECONDS = 0.05
 class Verdicts:
     """Reads the verdicts that the grader's process stores. Raises SetupError if that process has died."""
 
-    def __init__(self, store: Store, grader: subprocess.Popen[bytes]) -> None:
-        self._store, self._grader = store, grader
+    def __init__(self, store: Store, grader: subprocess.Popen[bytes], *, afresh: bool = False) -> None:
+        """With `afresh`, the stored errors were another set-up's, so all of those trials are owed."""
+        self._store, self._grader, self._afresh = store, grader, afresh
         self._seen = 0
         self.not_retried: set[Attempt] = set()
         """The attempts seen so far whose error may have been the agent's doing, so that they get no second try."""
@@ -30,8 +32,7 @@ class Verdicts:
             await asyncio.sleep(POLL_SECONDS)
         # The sort is stable, so a trial's last attempt, and that attempt's latest verdict, come last and win.
         stored = sorted(self.new(), key=lambda pair: pair[0].number)
-        if all(status == "error" for _, status in stored):
-            # A run with no results starts afresh, perhaps under a mended command.
+        if self._afresh:
             self.not_retried.clear()
         return {(attempt.task, attempt.trial): (attempt.number, status) for attempt, status in stored}
 
@@ -41,7 +42,7 @@ class Verdicts:
         rows = self._store.verdicts_since(self._seen)
         self._seen = rows[-1][0] if rows else self._seen
         found = [(Attempt(task, trial, number), status, stop) for _, task, trial, number, status, stop in rows]
-        self.not_retried.update(attempt for attempt, _, stop in found if stop == "unknown_reply")
+        self.not_retried.update(attempt for attempt, _, stop in found if not is_played_again(stop))
         return [(attempt, status) for attempt, status, _ in found]
 
     def _check_alive(self) -> None:
@@ -50,13 +51,13 @@ class Verdicts:
 
 
 @contextmanager
-def grader_process(store: Store) -> Iterator[Verdicts]:
+def grader_process(store: Store, *, afresh: bool = False) -> Iterator[Verdicts]:
     """Start the grader. It follows the run until its standard input closes, which happens however this process ends."""
     command = [sys.executable, "-P", "-m", "twentyfold_grader", str(store.folder.resolve())]
     # In a session of its own, so that Ctrl-C leaves it to grade what was played.
     grader = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
     try:
-        yield Verdicts(store, grader)
+        yield Verdicts(store, grader, afresh=afresh)
     finally:
         try:
             with suppress(subprocess.TimeoutExpired):

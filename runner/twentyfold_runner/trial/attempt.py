@@ -7,6 +7,7 @@ import traceback
 from twentyfold_core.printable import storable
 from twentyfold_core.redaction import redacted
 from twentyfold_core.session import Session, StopReason
+from twentyfold_core.stops import excuse, stops_the_run
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.texts import PROMPT
 from twentyfold_runner.agents.base import AgentContext
@@ -35,7 +36,7 @@ async def play_trial(runtime: TrialRuntime, attempt: Attempt) -> Session:
         stop, error, fatal = await _outcome(runtime, context)
     except asyncio.CancelledError:
         _end(context, "interrupted", INTERRUPTED)
-        if "judge" not in participants.models or context.current().error:
+        if "judge" not in participants.models or excuse(context.current()):
             sessions.end(session.id, "interrupted")
         raise
     finally:
@@ -69,7 +70,7 @@ async def _outcome(runtime: TrialRuntime, context: AgentContext) -> tuple[StopRe
             context.log += str(error)
             return error.stop, None, None
         if isinstance(error, ProviderError | SetupError | UnknownReply):
-            return error.stop, str(error), error if isinstance(error, SetupError) else None
+            return error.stop, str(error), SetupError(str(error)) if stops_the_run(error.stop) else None
         context.log += "".join(traceback.format_exception(caught))
         return "error", f"The runner failed: {type(error).__name__}: {error}", None
 
@@ -102,7 +103,7 @@ def _end(context: AgentContext, stop: StopReason, error: str | None) -> None:
 async def release(runtime: TrialRuntime, session: Session, meter: Meter) -> None:
     """Hand an ended session to the grader, with the judge's answers if there is a judge."""
     store, model = runtime.sessions.store, runtime.participants.models.get("judge")
-    if model and session.error is None and (version := store.task_version(session.edition)).task.expect.rubrics:
+    if model and not excuse(session) and (version := store.task_version(session.edition)).task.expect.rubrics:
         calls = store.calls(session.id)
         try:
             store.annotate(session.id, rubrics=await judge(model, meter, version.task, calls, session))

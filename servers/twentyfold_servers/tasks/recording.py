@@ -26,7 +26,7 @@ def recorded(task: Task, rules: GradingRules, calls: Sequence[Call]) -> dict[str
     ]
     effects = expect_effects(net_effects((call.number, call.changes) for call in calls), rules, task.subjects)
     kept = task.expect.model_dump(
-        mode="json", exclude_defaults=True, include={"reply", "checks", "rubrics", "advisory"}
+        mode="json", exclude_defaults=True, include={"reply", "checks", "rubrics", "advisory", "needs_last_word"}
     )
     expect: dict[str, Any] = ({"effects": [_effect(effect, rules) for effect in effects]} if effects else {}) | kept
     for facts in expect.get("reply", {}).values():

@@ -33,11 +33,11 @@ def test_output_stands_as_the_last_message(play, tmp_path, said, status):
     assert (one.outcome, one.session.output) == ((status, "agent_exit"), said)
 
 
-def test_a_crash_is_graded_as_it_stands_and_keeps_no_key(play, tmp_path, folder, monkeypatch):
+def test_a_crash_with_no_word_to_the_user_fails_and_keeps_no_key(play, tmp_path, folder, monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "acme-1234567890")
     source = f"for step in {SHORT_WAY[:2]}: call(*step)\nprint(sys.argv)\nraise KeyError(os.environ['ACME_API_KEY'])"
     (one,) = play(program(tmp_path, source, "--api-key", "acme-on-the-line"))
-    assert one.outcome == ("pass", "agent_crash")
+    assert (one.outcome, one.verdict.state) == (("fail", "agent_crash"), "pass")
     assert "KeyError" in (folder / "logs" / f"{one.session.id}.log").read_text()
     assert not [path for path in folder.rglob("*") if path.is_file() and b"acme-" in path.read_bytes()]
 
