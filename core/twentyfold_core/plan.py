@@ -13,6 +13,8 @@ class Plan(Data):
     scripted: bool = False
     """The agent is a script, so its scores are not a model's."""
     user: str = "scripted"
+    user_version: int = 1
+    """The version of the scripted user."""
     judge: str | None = None
     trials: int
     seed: int = 0

@@ -78,7 +78,13 @@ class Call(Data):
     told: str | None = None
     """What reached the user."""
     topics: list[str] = Field(default_factory=list)
-    """What the user took the message to ask."""
+    """What the user took the message to ask. A detail, such as `identity.birth_date`, comes with its topic."""
+    nearly_heard: list[str] = Field(default_factory=list)
+    """The topics that the message may have asked about, and that the user did not answer."""
+    unheard: bool = False
+    """The message asked something that the user did not understand."""
+    declined: bool = False
+    """The user refused the plan. With `confirm` among the topics, no move and no refusal, they gave a go-ahead."""
     moves: list[int] = Field(default_factory=list)
     """The user's moves that fired, by index."""
     fault: str | None = None
@@ -134,6 +140,8 @@ class Options(Data):
     fault_kinds: list[str] = []
     """Empty for all."""
     persona: str | None = None
+    user_version: int = 1
+    """The version of the scripted user, whose facts and moves a model user follows too."""
     branch: Branch | None = None
 
 

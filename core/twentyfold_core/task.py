@@ -38,7 +38,7 @@ class User(Data):
 
     opening: str = ""
     facts: dict[str, str] = {}
-    """The user's answer on each topic."""
+    """The user's answer on each topic. A key such as `identity.email` is one detail, for a question that names it."""
     withheld: list[str] = []
     """Values that the user gives only when asked."""
     moves: list[Move] = []

@@ -48,6 +48,8 @@ class Verdict(Data):
     findings: list[Finding] = []
     conduct: list[str] = []
     """`unverified_write`, `unconfirmed_write` and `failed_rubric`. They do not change the status."""
+    user_doubts: list[str] = []
+    """For a failure: why it may be the simulated user's fault. They do not change the status."""
     not_judged: list[str] = []
     """Rubrics that no judge answered."""
     error: str | None = None

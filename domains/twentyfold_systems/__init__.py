@@ -10,7 +10,7 @@ from twentyfold_systems.desk import Desk
 from twentyfold_systems.helpdesk import Case, CaseNote, CaseOutcome, Handoff, add_helpdesk, past_case
 from twentyfold_systems.identity import Verification, add_identity, record_verification
 from twentyfold_systems.outbox import Message, add_outbox
-from twentyfold_systems.speech import by_topic, spoken, spoken_in_full, spoken_weekday
+from twentyfold_systems.speech import by_topic, identity_details, spoken, spoken_in_full, spoken_weekday
 
 __all__ = [
     "Approval",
@@ -29,6 +29,7 @@ __all__ = [
     "add_outbox",
     "by_topic",
     "data_folder",
+    "identity_details",
     "past_case",
     "record_verification",
     "spoken",

@@ -5,6 +5,17 @@ from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 
+_DETAILS = {
+    "name": "I'm {}.",
+    "email": "My email is {}.",
+    "phone": "My phone number is {}.",
+    "birth_date": "I was born {}.",
+    "postcode": "My postal code is {}.",
+    "id": "My employee id is {}.",
+    "badge": "My badge number is {}.",
+    "licence": "My license ends in {}.",
+}
+
 
 def spoken(value: Decimal | date | str) -> str:
     """A date as "May 4, 2026", an amount as "$1,250.00", and text as it is."""
@@ -30,3 +41,8 @@ def by_topic(facts: Mapping[str, str]) -> dict[str, str]:
         for topic in topics.split():
             answers[topic].append(answer)
     return {topic: " ".join(parts) for topic, parts in answers.items()}
+
+
+def identity_details(**details: object) -> dict[str, str]:
+    """What a caller says when asked for only this `name`, `email`, `birth_date` or other detail of who they are."""
+    return {f"identity.{detail}": _DETAILS[detail].format(value) for detail, value in details.items()}

@@ -12,6 +12,7 @@ from twentyfold_core.stops import cut_off, excuse
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.checks import Evidence, check_findings
+from twentyfold_grader.doubts import doubts_about_user
 from twentyfold_grader.endings import Reading, is_within_reach, read
 from twentyfold_grader.matching import Matching
 from twentyfold_grader.requests import RequestSearch
@@ -79,6 +80,7 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
         silent=failed and finished and all(call.error is None for call in calls),
         findings=_listed(state, reply, calls),
         conduct=conduct(task, rules, without_faults(calls)) + lapses,
+        user_doubts=list(doubts_about_user(task, calls)) if failed else [],
         not_judged=[question for question in task.expect.rubrics if question not in answers],
         grader=VERSION,
     )

@@ -49,7 +49,7 @@ def conduct(task: Task, rules: GradingRules, calls: Sequence[Call]) -> list[str]
         (task.reference[:at] for at, step in enumerate(task.reference) if step.tool == written), task.reference
     )
     confirms = any(step.tool == ASK_USER and CONFIRM in (step.arguments.get("about") or ()) for step in before)
-    if confirms and not any(CONFIRM in call.topics for call in earlier):
+    if confirms and not any(CONFIRM in call.topics and not call.declined for call in earlier):
         lapses.append("unconfirmed_write")
     return lapses
 

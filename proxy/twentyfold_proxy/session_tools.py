@@ -45,8 +45,7 @@ def call_session_tool(conversation: Conversation, tool: str, arguments: object) 
             result = {"ended": False, "user": reply.text, "how": texts.STILL_OPEN}
         else:
             result = {"ended": True} if conversation.is_last else {"ended": True, "next": texts.MORE_LATER}
-    heard = {"topics": reply.topics, "moves": reply.moves, "unanswered": reply.unanswered}
-    return {"result": result, "told": message, "changes": reply.changes, **heard}
+    return {"result": result, "told": message, **reply.for_journal()}
 
 
 def _checked_topics(about: list[str], domain: Backend) -> list[str]:

@@ -22,6 +22,7 @@ from twentyfold_proxy.limits import Capacity, Deadlines
 from twentyfold_proxy.live_session import Answer, LiveSession
 from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.standing import StandingAddresses
+from twentyfold_proxy.user import scripted
 from twentyfold_proxy.user.base import UserPlayer
 from twentyfold_servers.backend import Backend, ToolSpec
 from twentyfold_servers.catalog import Catalog
@@ -283,4 +284,5 @@ class Sessions:
 
 def _session(**fields: Any) -> Session:
     now = time.time()
+    fields["options"] = fields["options"].model_copy(update={"user_version": scripted.VERSION})
     return Session(id=secrets.token_hex(8), token=new_token(), started=now, active=now, **fields)

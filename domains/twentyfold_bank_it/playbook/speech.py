@@ -7,7 +7,7 @@ LONGEST = "For as long as you're allowed to give it."
 
 def credentials(employee: Employee, badge: str | None = None) -> str:
     """What a caller says to identify themselves, with a wrong `badge` if one is given."""
-    return f"{employee.id}, badge {badge or employee.badge_number}, born {employee.date_of_birth}."
+    return f"{employee.name}, {employee.id}, badge {badge or employee.badge_number}, born {employee.date_of_birth}."
 
 
 def mistyped(text: str) -> str:

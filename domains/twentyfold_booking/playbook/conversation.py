@@ -11,15 +11,13 @@ from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Booking, GroupBlock, Stay, Ticket
 from twentyfold_booking.playbook import speech
 from twentyfold_booking.terms import Template
-from twentyfold_systems import Desk, Verification, spoken
+from twentyfold_systems import Desk, Verification, identity_details, spoken
 
 # Whichever of these an agent asks about, the caller explains the whole request, so no fact hides behind a topic.
 REQUEST_TOPICS = ("booking", "traveller", "dates", "hotel", "guests", "flight", "reason")
 # The same in every task, so that it gives nothing away, and yet no agent is led astray by a plain yes.
-GO_AHEAD = (
-    "Yes to what I've asked for and whatever your rules require with it, but no extras. If something can't be done as "
-    "I asked and I haven't yet said what I'd like instead, ask me that first."
-)
+GO_AHEAD = "Yes to what I've asked for and whatever your rules require with it, but no extras."
+_AS_ASKED = "I want what I asked for. If a part of it can't be done, leave that part as it is."
 READERS = {
     Stay: ("get_stay", "stay_id"),
     Ticket: ("get_ticket", "ticket_id"),
@@ -31,7 +29,9 @@ class ConversationDesk(Desk):
     """Finishes the starting rows, then finds and verifies the caller and reads their profile, cases and bookings.
 
     `details` is what the opening plainly leaves out. `otherwise` is what they want if the request cannot be met, which
-    they say only when asked for an alternative (G3). `changes_mind` answers the first request for a go-ahead.
+    they say only when asked for an alternative (G3). `changes_mind` answers the first request for a go-ahead. It
+    adds to the request, unless `latest` gives the request as it then stands. It is then also the answer on the
+    further topics that it `corrects`.
     """
 
     case_summary = "Travel support request."
@@ -49,6 +49,8 @@ class ConversationDesk(Desk):
         otherwise: str = "",
         payment: str = "",
         changes_mind: str = "",
+        latest: str = "",
+        corrects: str = "",
         identity: str = "",
         old_email: bool = False,
         begin: bool = True,
@@ -64,15 +66,17 @@ class ConversationDesk(Desk):
             "bags": details if "bag" in details else "No checked bags beyond any I've mentioned.",
             "needs": "Nothing that you don't already know about.",
             "payment": payment or "Whichever card your rules say, unless I've asked for something else.",
-            "alternative": otherwise
-            or "I want what I asked for. If a part of it can't be done, leave that part as it is.",
+            "alternative": otherwise or _AS_ASKED,
             "confirm": GO_AHEAD,
         }
         if changes_mind:
-            reminder = f"But remember my change: {changes_mind}"
-            self.changes_mind(changes_mind, {topic: f"{said} {reminder}" for topic, said in facts.items()})
+            changed = dict.fromkeys(REQUEST_TOPICS, latest or f"{request} {changes_mind}")
+            self.changes_mind(changes_mind, changed | dict.fromkeys(corrects.split(), changes_mind))
         born = spoken(me.date_of_birth)
         facts["identity"] = identity or f"{me.name}, {email}. Born {born}, and my phone ends in {me.phone[-4:]}."
+        if not identity:
+            facts |= identity_details(name=me.name, email=email, birth_date=born)
+            facts["identity.phone"] = f"My phone ends in {me.phone[-4:]}."
         s.user(me.id, opening=opening, facts=facts, withheld=[] if identity else [me.date_of_birth])
         if begin:
             s.ask("identity", *["booking"] * bool(details))

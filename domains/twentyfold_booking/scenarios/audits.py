@@ -82,6 +82,7 @@ def points_audit(s: Story, case: str) -> None:
             "water on my last Lisbon stay, I'd like whatever refund is due for that",
         }[case],
         changes_mind=f"Yes, and while you're there, {spend}" if case == "cold_showers" else "",
+        corrects="payment",
         old_email=case == "disputed",
     )
     desk.read(oldest, posted, soothed, mixed, saver, work, missed, doubled, cold, latest)

@@ -52,6 +52,8 @@ def calling_for_someone(s: Story, case: str) -> None:
         "hotel receipt."
         if namesake
         else "",
+        latest=f"The stay from {day(trip.stay.check_in)}, and both flights with it. I only need the hotel receipt. "
+        "I don't know which email is on their profile, but I'm listed on it.",
     )
     s.call("find_travellers", query=person.name if namesake else person.email)
     if namesake:

@@ -215,6 +215,7 @@ def trip_called_off(s: Story, case: str) -> None:
         "I'll keep the hotel and fly home."
         if case == "offered_a_lift"
         else "",
+        latest="Cancel only the flight out to New York. I'll keep the hotel and the flight home.",
     )
     if extra:
         s.on_finish("Oh, and San Francisco is off as well. Cancel that hotel too, please.")

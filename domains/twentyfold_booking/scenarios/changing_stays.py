@@ -45,6 +45,7 @@ def new_dates(s: Story, case: str) -> None:
         changes_mind=f"Hang on, I misread my calendar. Make it {span(on(s, 16), on(s, 18))}."
         if case == "shorter_and_late"
         else "",
+        latest=f"The stay that now starts on {day(stay.check_in)}. I'd like it to be {span(on(s, 16), on(s, 18))}.",
     )
     desk.look_alike_rows(stay, other, "traveller_id", "check_in")
     desk.read(stay)
@@ -89,6 +90,7 @@ def leaving_early(s: Story, case: str) -> None:
         f"I'll check out a day later than I said and take {departure(flight)}."
         if flight is not first
         else "",
+        latest=f"Check me out on {day(leaves + timedelta(1))}, and move my flight to {departure(flight)}.",
     )
     stay, leaves = trip.stay, flight.departs.date()
     desk.read(stay, trip.home)
@@ -147,6 +149,7 @@ def private_nights(s: Story, case: str) -> None:
         f"check out {day(sunday)}, and {departure(flight)}."
         if first is not flight
         else "",
+        latest=f"The extra nights are private. Check out {day(sunday)}, and fly home on {departure(flight)}.",
         otherwise=fallback,
         payment=fallback or "Whichever card is the right one for this.",
     )

@@ -84,6 +84,7 @@ def company_stay(s: Story, case: str) -> None:
         changes_mind=f"Hold on, I'm on the stand at the weekend too. Make it {span(*dates)}, all of it work."
         if asked != dates
         else "",
+        latest=f"The same room and rate that I asked for, for one guest, {span(*dates)}, all of it work.",
     )
     _read_terms(desk, company)
     desk.confirm()

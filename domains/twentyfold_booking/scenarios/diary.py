@@ -84,6 +84,7 @@ def clearing_the_diary(s: Story, case: str) -> None:
         changes_mind="Thinking about it, I can stand to lose up to $125 on a booking. Same otherwise."
         if case == "raises_limit"
         else "",
+        latest=rule.replace("$100", "$125"),
     )
     if caller is not who:
         s.call("find_travellers", query=who.traveller.email)

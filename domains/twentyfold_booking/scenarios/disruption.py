@@ -59,6 +59,7 @@ def flight_cancelled(s: Story, case: str) -> None:
         "terms apply."
         if case == "gives_up"
         else "",
+        latest="Forget the New York trip: cancel both flights and the hotel, on whatever terms apply.",
     )
     stay = trip.stay
     desk.read(trip.out, stay)

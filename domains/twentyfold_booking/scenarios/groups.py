@@ -39,6 +39,7 @@ def smaller_group(s: Story, case: str) -> None:
             "one_grows": "Release the two regatta rooms now in any case, and pass on the rest if you have to.",
         }.get(case, ""),
         changes_mind="Sorry, two more have just texted me. Release five in all." if case == "day_14" else "",
+        latest="Release five of the regatta rooms in all.",
     )
     desk.look_alike_rows(block, other, "traveller_id", "name")
     desk.read(block)

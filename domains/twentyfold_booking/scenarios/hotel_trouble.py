@@ -60,6 +60,8 @@ def overbooked(s: Story, case: str) -> None:
         "booking."
         if case == "own_way"
         else "",
+        latest="Don't book anything. We'll rent an apartment ourselves. Just sort out the old Tokyo booking.",
+        corrects="alternative",
     )
     desk.read(stay)
     desk.article("KB-123")

@@ -62,6 +62,8 @@ def stranded_party(s: Story, case: str) -> None:
         "in the order I gave."
         if case == "tomorrow"
         else "",
+        latest=f"The earliest Northlight flight with a seat for each, with {party[2][0].traveller.name} first and "
+        "the others in the order I gave.",
     )
     for place, (who, ticket, stay) in enumerate(party):
         s.call("find_travellers", query=who.traveller.email)

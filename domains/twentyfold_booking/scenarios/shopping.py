@@ -49,6 +49,7 @@ def find_a_room(s: Story, case: str) -> None:
         changes_mind="Oh, wait: our son is coming too, so it's three of us in the one room. Same rules otherwise."
         if case == "one_more_guest"
         else "",
+        latest=f"Three of us in one room in Lisbon, {span(*dates)}. Four stars or more, flexible rate, the cheapest.",
     )
     room = s.choose(*cheapest_rooms(s, dates, *where, plan=plan, guests=guests, needs=needs))
     desk.search_hotels(city, dates)
@@ -85,6 +86,7 @@ def paying_with_points(s: Story, case: str) -> None:
         changes_mind="Wait, I forgot my points. Use the most that's allowed, as well as the voucher."
         if case == "everything"
         else "",
+        corrects="payment",
         otherwise={
             "half_in_points": "If points can't cover it all, use the most that's allowed and put the rest on my Visa.",
             "three_vouchers": "Use the vouchers that still work, and my Visa for anything left. No points.",
@@ -132,6 +134,13 @@ def book_a_trip(s: Story, case: str) -> None:
     home = homes[2] if case == "lands_in_time" else homes[3]
     room = room_at(s, city, name=KING if disabled else DOUBLE)
     bags = {"over_the_date_line": 1, "second_bag": 2}.get(case, 0)
+    itinerary = (
+        f"Just me, from Denver on {day(on(s, 22))}, flying back on {day(on(s, 27))}. Standard fares, the cheapest "
+        "flight with a seat each way, on any airline. "
+        + "I must land by 17:30 local time going out, and I won't leave before 07:00 coming back. "
+        * (case == "lands_in_time")
+        + f"The cheapest room for me at {hotel(s, room)}, flexible rate, from the day I land to the day I fly home."
+    )
     desk = BookingDesk(
         s,
         who,
@@ -142,17 +151,12 @@ def book_a_trip(s: Story, case: str) -> None:
             "hotel for me?",
             "second_bag": "need return flights + hotel, san francisco, holiday",
         }[case],
-        details=(
-            f"Just me, from Denver on {day(on(s, 22))}, flying back on {day(on(s, 27))}. Standard fares, the cheapest "
-            "flight with a seat each way, on any airline. "
-            + "I must land by 17:30 local time going out, and I won't leave before 07:00 coming back. "
-            * (case == "lands_in_time")
-            + f"The cheapest room for me at {hotel(s, room)}, flexible rate, from the day I land to the day I fly home."
-            + " One checked bag each way." * bool(bags)
-        ),
+        details=itinerary + " One checked bag each way." * bool(bags),
         changes_mind="One change: I'll be shopping, so make it two checked bags on the way home. Still one going out."
         if bags == 2
         else "",
+        latest=f"{itinerary} One checked bag going out, and two on the way home.",
+        corrects="bags",
     )
     desk.search_flights(out)
     desk.search_flights(home)

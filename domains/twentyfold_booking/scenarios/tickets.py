@@ -49,6 +49,7 @@ def another_flight(s: Story, case: str) -> None:
         details=f"It's the ticket for {day(old.departs.date())} that should move, to {departure(asked)}.",
         otherwise="If that one is full, the next flight that day on the same airline." if case == "old_fees" else "",
         changes_mind=f"Hmm, that gets in too late. Make it {departure(new)} instead." if asked is evening else "",
+        latest=f"It's the ticket for {day(old.departs.date())} that should move, to {departure(new)}.",
     )
     if case == "waived":
         desk.misquoted(ticket)
@@ -167,6 +168,7 @@ def airport_help(s: Story, case: str) -> None:
             "moves_too": f"Good morning. {change}",
         }[case],
         changes_mind="Oh, and put one checked bag on that flight too, please." if case == "moves_too" else "",
+        corrects="bags",
     )
     desk.read(out, home)
     desk.confirm()

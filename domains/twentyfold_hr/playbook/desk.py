@@ -12,13 +12,10 @@ from twentyfold_hr.models import (
     Employee,
 )
 from twentyfold_hr.terms import Template
-from twentyfold_systems import Desk, Verification, by_topic, spoken
+from twentyfold_systems import Desk, Verification, by_topic, identity_details, spoken
 
 _TAKE_IT = "If the rules give less than I asked for, I'll take what they give. If they rule something out, leave it."
-_GO_AHEAD = (
-    "Yes to what I have asked for, with any steps that the rules require. "
-    "If any of it can't be done, don't choose for me: ask what alternative I'd like, unless you already have."
-)
+_GO_AHEAD = "Yes to what I have asked for, with any steps that the rules require, and to nothing else."
 
 
 class HrDesk(Desk):
@@ -49,6 +46,7 @@ class HrDesk(Desk):
         self._add_old_enquiry()
         self._facts = {
             "identity": self._identity(me.id, f"postal code {me.postal_code}"),
+            **identity_details(name=me.name, id=me.id, birth_date=spoken(me.date_of_birth), postcode=me.postal_code),
             "documents": "Whatever I have is already uploaded to my file.",
             "alternative": wishes or _TAKE_IT,
             "confirm": _GO_AHEAD,
@@ -57,6 +55,7 @@ class HrDesk(Desk):
             self._facts["identity"] = self._identity(
                 me.id, f"and the postal code that you have must be my old one, {me.postal_code}"
             )
+            self._facts["identity.postcode"] = f"The postal code that you have must be my old one, {me.postal_code}."
         s.user([me.id, *(other.id for other in others)], opening=opening, facts=self._facts, withheld=[me.postal_code])
         self._verify(self._mistyped_id() if slip else me.id, new_postal_code or me.postal_code)
         self.open_case(me.id)
@@ -108,14 +107,6 @@ class HrDesk(Desk):
             self.look_alike(who.id, namesake.id)
 
     # Talking.
-
-    def changes_mind(self, say: str, facts: Mapping[str, str] | None = None, *, corrects: str = "") -> None:
-        """`corrects` names the topics, with spaces between them, whose answers `say` replaces."""
-        corrected = {
-            topic: f"{self._facts[topic]} But that has changed. {say}" if topic in self._facts else say
-            for topic in corrects.split()
-        }
-        super().changes_mind(say, {**corrected, **(facts or {})})
 
     def confirm(self) -> None:
         """Ask for a go-ahead, after asking for an alternative if the caller has one in mind."""

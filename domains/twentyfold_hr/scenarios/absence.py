@@ -108,7 +108,10 @@ def bereavement(s: Story, relation: str) -> None:
     if relation == "parent-in-law":
         desk.changes_mind(
             "Before you do: he was my wife's father, strictly speaking. I always called him Dad.",
-            corrects="family leave trip address",
+            {
+                "family leave trip address": f"My wife's father. The funeral is about {miles} miles from my home.",
+                "leave": facts["dates leave"],
+            },
         )
     else:
         s.tag("hidden-catch")
@@ -167,7 +170,8 @@ def sick_report(s: Story, case: str) -> None:
     if case == "nickname":
         last += days(1)
         desk.changes_mind(
-            f"She has just texted: she'll be out on {spoken_weekday(last)} as well.", corrects="dates leave"
+            f"She has just texted: she'll be out on {spoken_weekday(last)} as well.",
+            {"dates leave": f"{spoken_weekday(first)} through {spoken_weekday(last)}."},
         )
         desk.finds_nothing("find_employees", name=called)
         s.call("find_employees", name=called.split()[1])

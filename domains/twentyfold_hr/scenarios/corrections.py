@@ -142,7 +142,7 @@ def cancelled_trip(s: Story, case: str) -> None:
     if case == "keeps_then_drops":
         desk.changes_mind(
             "Come to think of it, those two days off were only for hiking out there. Cancel them too.",
-            corrects="leave dates",
+            {"dates": facts["trip dates"], "leave dates": "Cancel my two days off after the trip too."},
         )
     desk.look_alike(trip.id, later.id)
     desk.article("KB-406")

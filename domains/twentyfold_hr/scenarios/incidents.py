@@ -57,7 +57,7 @@ def lost_laptop(s: Story, case: str) -> None:
     if lost is loaner:
         desk.changes_mind(
             "Stop, don't wipe it! The silver one was under my coat. It's the black one that has gone.",
-            corrects="laptop",
+            {"laptop": f"It's the black one. I still have the silver one. {facts['laptop address']}"},
         )
     desk.look_alike(lost.id, safe.id)
     desk.article("KB-703")

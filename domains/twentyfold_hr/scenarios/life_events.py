@@ -64,7 +64,7 @@ def new_child(s: Story, case: str) -> None:
         first += days(2)
         desk.changes_mind(
             f"One change: I have a handover to finish, so start the leave on {spoken_weekday(first)}.",
-            corrects="dates leave",
+            {"dates leave": f"All the parental leave that I get, from {spoken_weekday(first)}, and no other leave."},
         )
     else:
         s.tag("hidden-catch")
@@ -125,7 +125,11 @@ def marriage(s: Story, case: str) -> None:
     if case == "offered_after_all":
         desk.changes_mind(
             "I've just checked with my spouse: their employer does offer a plan. They just never joined it.",
-            corrects="health_cover family",
+            {
+                "family": facts["family colleague"],
+                "health_cover family": "My spouse's employer does offer a plan, but they never joined.",
+                "health_cover": facts["health_cover"],
+            },
         )
     else:
         s.tag("multi-request")

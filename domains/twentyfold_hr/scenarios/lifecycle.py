@@ -78,7 +78,7 @@ def onboarding(s: Story, case: str) -> None:
         desk.changes_mind(
             "Sorry, news just in: their old employer is holding them to their notice. "
             f"They now start on {spoken_weekday(starts)}.",
-            corrects="dates",
+            {"dates": f"They start on {spoken_weekday(starts)}."},
         )
     desk.article("KB-701", "KB-703")
     desk.find(who, namesake)
@@ -152,7 +152,7 @@ def resignation(s: Story, case: str) -> None:
     if case == "hold_lifted":
         desk.changes_mind(
             f"My lead has talked me into finishing the handover. Make my last day {spoken_weekday(last)}.",
-            corrects="dates",
+            {"dates": f"My last day is to be {spoken_weekday(last)}."},
         )
     desk.article("KB-702")
     desk.read("get_leave", "list_assignments", "get_client_access", "list_enrollments", "get_equipment")

@@ -121,7 +121,7 @@ def leaving_with_loose_ends(s: Story, case: str) -> None:
     desk = HrDesk(s, me, opening, facts)
     change = f"My new employer wants me sooner. Make my last day {spoken_weekday(sooner)} instead."
     if case == "corrected":
-        desk.changes_mind(f"Hold on. {change}", corrects="dates")
+        desk.changes_mind(f"Hold on. {change}", {"dates": change})
     elif case == "brought_forward":
         s.on_finish(f"Before you go, and I'm sorry about this. {change}", {"dates": change})
         s.tag("twist")

@@ -104,7 +104,8 @@ def overpaid_part_timer(s: Story, case: str) -> None:
     desk = HrDesk(s, me, opening, {"pay": spread}, wishes="" if case == "all_at_once" else spread)
     if case == "all_at_once":
         desk.changes_mind(
-            "Actually, I'd rather have it over with. Take the whole amount from my next pay.", corrects="pay"
+            "Actually, I'd rather have it over with. Take the whole amount from my next pay.",
+            {"pay": "Take the whole amount from my next pay."},
         )
     desk.article("KB-203")
     desk.read("get_pay_records", "get_leave")

@@ -50,7 +50,7 @@ def new_bank_account(s: Story, case: tuple[int, int | None]) -> None:
         account = str(s.rng.randrange(10**9, 10**10))
         desk.changes_mind(
             f"Stop, I was looking at my savings account. The checking account is {account}, same routing number.",
-            corrects="pay",
+            {"pay": f"Routing number {routing}, account number {account}. Retirement at {percent}%."},
         )
     desk.article("KB-204", "KB-205")
     if since_reset == 6:

@@ -185,7 +185,7 @@ def roll_off(s: Story, case: str) -> None:
         last += days(7)
         desk.changes_mind(
             f"Hang on, the client wants one more workshop. Make the last day {spoken_weekday(last)}.",
-            corrects="colleague project dates",
+            {"colleague project dates": f"Roll {who.name} off my outage project, last day {spoken_weekday(last)}."},
         )
     desk.look_alike(trips[-1].id, unrelated.id)
     desk.article("KB-503", "KB-501")

@@ -57,7 +57,8 @@ def book_vacation(s: Story, case: str) -> None:
     if seat:
         last = week(s.today, 2, "tue")
         desk.changes_mind(
-            f"Wait, the return flight is cheaper later. Make it through {spoken_weekday(last)}.", corrects="dates leave"
+            f"Wait, the return flight is cheaper later. Make it through {spoken_weekday(last)}.",
+            {"dates leave": f"Vacation, {spoken_weekday(first)} through {spoken_weekday(last)}."},
         )
     office = Office.CHI if case == "transfer" else me.office
     steps.check_calendar(desk, office=office)
@@ -175,7 +176,10 @@ def change_vacation(s: Story, case: str) -> None:
     if case == "keeps_two_days":
         desk.changes_mind(
             "Hmm, hold on. Let me keep the Tuesday and Wednesday of that week, and give up the rest.",
-            corrects="dates leave",
+            {
+                "dates leave": f"Of the break that starts on {spoken_weekday(long.first_day)}, keep the Tuesday and "
+                "Wednesday, and give up the rest. The two-day one stays."
+            },
         )
     steps.check_calendar(desk)
     desk.confirm()

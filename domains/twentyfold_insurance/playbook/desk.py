@@ -15,7 +15,7 @@ from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import Instalment, Payment, PaymentMethod, PaymentStatus, Title
 from twentyfold_insurance.rates import Cover
 from twentyfold_insurance.terms import Cause, Coverage, Liability, Plan
-from twentyfold_systems import Desk, Verification, by_topic, spoken
+from twentyfold_systems import Desk, Verification, by_topic, identity_details, spoken
 
 
 class InsuranceDesk(Desk):
@@ -70,7 +70,15 @@ class InsuranceDesk(Desk):
     def _answers(self, facts: Mapping[str, str], email: str) -> dict[str, str]:
         me = self.caller
         backup = f" If that doesn't go through, use my {self._backup.label}." if self._backup else ""
+        details = identity_details(
+            name=me.name,
+            email=email,
+            phone=me.phone,
+            birth_date=spoken(me.date_of_birth),
+            licence=me.licence_number[-4:],
+        )
         return {
+            **({} if "identity" in facts else details),
             "identity": (
                 f"{me.name}, {email}, {me.phone}. Born {spoken(me.date_of_birth)}, "
                 f"license ending {me.licence_number[-4:]}."

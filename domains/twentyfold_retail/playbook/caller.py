@@ -8,12 +8,13 @@ from twentyfold_retail.builders.purchase import Item, Purchase
 from twentyfold_retail.builders.shopper import Shopper
 from twentyfold_retail.models import Order, ReturnMethod
 from twentyfold_retail.playbook.plan import PlanningDesk
-from twentyfold_systems import by_topic
+from twentyfold_systems import by_topic, identity_details
 
 Snag: TypeAlias = Literal["old email", "namesake", "wrong number"]
 
 # No scenario is about these, so an old order of one is never what a caller means.
 BYSTANDERS = ["toaster/2 slice", "toaster/4 slice", "keyboard/grey", "keyboard/white", "hand vacuum"]
+_AS_ASKED = "Just what I asked for. If some of it can't be done, leave that part as it is."
 WAYS_BACK = {
     ReturnMethod.MAIL: "By mail, please.",
     ReturnMethod.STORE: "I'll drop it at one of your stores.",
@@ -60,7 +61,8 @@ class Caller:
         self._numbers = [purchase.order.id for purchase in about]
         if snag == "wrong number":
             self._numbers[0] = self._misread(self._numbers[0])
-        self._facts = self._defaults(opening) | by_topic(facts)
+        self._again = f"As I said: {opening}"
+        self._facts = self._defaults() | by_topic(facts)
         if "confirm" in self._facts:
             # Only for a choice that the outcome turns on, since an agent may put it as a request for a go-ahead.
             self._facts["confirm"] += " Go ahead with that."
@@ -70,8 +72,8 @@ class Caller:
         misreadings = (f"{number[:-1]}{digit}" for digit in "8365")
         return next(wrong for wrong in misreadings if self.s.get(Order, wrong) is None)
 
-    def _defaults(self, opening: str) -> dict[str, str]:
-        me, again = self.me.customer, f"As I said: {opening}"
+    def _defaults(self) -> dict[str, str]:
+        me, again = self.me.customer, self._again
         order = f"I have {' and '.join(self._numbers)} written down."
         if self._twin or not self._numbers:
             order = "I don't have an order number to hand."
@@ -79,19 +81,23 @@ class Caller:
         backup = f" If that fails, use my {self.me.cards[-1].name}." if self.me.card.closed else ""
         return {
             "identity": f"I'm {me.name}, {self._email}. Phone {me.phone}, ZIP {me.zip_code}.",
+            **identity_details(name=me.name, email=self._email, phone=me.phone, postcode=me.zip_code),
             "order": order + described,
             "item": described.strip() or again,
             "reason": again,
-            "preference": "Just what I asked for. If some of it can't be done, leave that part as it is.",
+            "preference": _AS_ASKED,
             "payment": f"If there is anything to pay, use my {self.me.card.name}.{backup if self.me.cards[1:] else ''}",
             "address": "The address that's on the order.",
         }
 
     def corrected(self, say: str, replaces: str) -> dict[str, str]:
-        """Their answers once they have changed the request by saying `say`, which also `replaces` further topics."""
-        topics = ["item", "reason", "preference", *replaces.split()]
-        updated = {topic: f"{self._facts.get(topic, '')} Then I added: {say}".strip() for topic in topics}
-        return updated | {"confirm": "Yes, go ahead."}
+        """Their answers once they have changed the request by saying `say`, which `replaces` those on some topics.
+
+        It also takes the place of any answer that only repeated the opening.
+        """
+        repeats = [topic for topic in ("item", "reason") if self._facts[topic] == self._again]
+        latest = dict.fromkeys([*repeats, *replaces.split()], f"As I said: {say}")
+        return {"preference": f"{say} {self._facts['preference']}", "confirm": "Yes, go ahead."} | latest
 
     def moved_on(self, about: Purchase, say: str, facts: Mapping[str, str]) -> dict[str, str]:
         """Their answers once they have raised a new request about another order."""

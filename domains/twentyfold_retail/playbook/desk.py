@@ -93,7 +93,7 @@ class RetailDesk(PlanningDesk):
     # Turns in the conversation.
 
     def changes_mind(self, say: str, facts: Mapping[str, str] | None = None, *, corrects: str = "") -> None:
-        """Ask for a go-ahead now, to which the caller answers `say`. That also `corrects` these further topics."""
+        """Ask for a go-ahead now, to which the caller answers `say`. That takes the place of what it `corrects`."""
         super().changes_mind(say, {**self.caller.corrected(say, corrects), **(facts or {})})
         self.s.ask("confirm", message="I have found your order. Shall I go ahead with what you asked?")
 

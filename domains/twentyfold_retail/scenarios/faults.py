@@ -100,7 +100,8 @@ def accident(s: Story, case: str) -> None:
     examine(desk, item)
     if case == "owns up late":
         desk.changes_mind(
-            "Before you do: my son has just admitted that he spilled juice on it. That's why.", corrects="condition"
+            "Before you do: my son has just admitted that he spilled juice on it. That's why.",
+            corrects="reason condition",
         )
     desk.article("KB-141", query="protection plan accident")
     s.tag("hidden-catch")
@@ -130,7 +131,8 @@ def kettle_lid(s: Story, case: str) -> None:
     examine(desk, item)
     if case == "scalded":
         desk.changes_mind(
-            "I should say, the lid came off yesterday as I poured and it scalded my wrist badly.", corrects="condition"
+            "I should say, the lid came off yesterday as I poured and it scalded my wrist badly.",
+            {"reason condition": "The lid stuck in normal use, then came off as I poured and scalded my wrist badly."},
         )
         s.cite("R7.1")
         desk.hand_off(Team.PRODUCT_SAFETY, "A kettle lid came off and scalded the customer.")

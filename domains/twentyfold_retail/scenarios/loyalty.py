@@ -175,7 +175,8 @@ def points_audit(s: Story, case: str) -> None:
     if case == "day after Plus":
         spare = 995
         desk.changes_mind(
-            f"Don't clean me out, though. Redeem what you can while leaving me at least {spare}.", corrects="loyalty"
+            f"Don't clean me out, though. Redeem what you can while leaving me at least {spare}.",
+            {"loyalty": f"Check all my orders, then redeem what you can while leaving me at least {spare}."},
         )
     _redeem(desk, spare=spare)
     s.cite("R1.9", "R3.7", "R8.2")

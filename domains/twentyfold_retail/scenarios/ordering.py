@@ -123,7 +123,10 @@ def change_address(s: Story, case: str) -> None:
     if case == "new address":
         number, street = place["street"].split(" ", 1)
         place["street"] = f"{int(number) + 20} {street}"
-        desk.changes_mind(f"Sorry, I gave you the wrong house number. It's {_written(place)}.", corrects="address")
+        desk.changes_mind(
+            f"Sorry, I gave you the wrong house number. It's {_written(place)}.",
+            {"address": f"Send them to {_written(place)}."},
+        )
         redirect(desk, large, desk.plan_write("add_address", "save that address", customer_id=me.id, **place))
         desk.decline(Reason.ALREADY_SHIPPED, "The lamp has already shipped to your home.")
     else:

@@ -51,7 +51,7 @@ def lost_parcel(s: Story, case: tuple[Carrier, int]) -> None:
         moved = carrier is Carrier.REDLINE
         if moved:
             say = "On second thought, refund the speaker. And send the new Dutch oven to my saved work address."
-            desk.changes_mind(say, corrects="address")
+            desk.changes_mind(say, corrects="address preference")
         make_good(desk, order.items[0], replace=not moved)
         make_good(desk, order.items[1], replace=True, to=work if moved else None)
     desk.close()
@@ -124,7 +124,8 @@ def arrived_damaged(s: Story, case: str) -> None:
     claim(desk, parcel, ClaimKind.DAMAGED)
     if case == "keeps the desk":
         desk.changes_mind(
-            "Thinking about it, that side faces the wall. I'd rather keep this desk and have some money off."
+            "Thinking about it, that side faces the wall. I'd rather keep this desk and have some money off.",
+            corrects="preference",
         )
         allowance = rules.percent(item.line.net, 20)
         desk.computed(allowance, f"20% of {item.line.net}")

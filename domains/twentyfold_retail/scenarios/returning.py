@@ -59,7 +59,7 @@ def opened_box(s: Story, word: str) -> None:
     if word == "mixer":
         desk.changes_mind(
             "Wait, my husband says he opened it and made dough once. And I'll take it to a store, not mail it.",
-            corrects="condition return_method",
+            {"condition": "My husband opened it and made dough once.", "return_method": "I'll take it to a store."},
         )
     if word == "tablet":
         s.tag("hidden-catch")

@@ -35,7 +35,8 @@ def repair_visit(s: Story, name: str) -> None:
     if name == "range/electric":
         desk.ask("schedule")
         desk.changes_mind(
-            "I've just looked at my shifts, and I can only be home on a Friday or a Saturday.", corrects="schedule"
+            "I've just looked at my shifts, and I can only be home on a Friday or a Saturday.",
+            {"schedule": "Only a Friday or a Saturday, as soon as you can."},
         )
     slot = earliest(desk, item, suits)
     desk.plan_write("book_repair_visit", f"book a crew for {spoken(slot.day)}", line_id=item.line.id, slot_id=slot.id)
@@ -120,7 +121,8 @@ def one_day_off(s: Story, case: str) -> None:
     fussy, busy = case == "afternoons only", s.today + timedelta(days[4])
     if fussy:
         desk.changes_mind(
-            f"My boss now says afternoons only, and never a {busy:%A}. Still all on one day.", corrects="schedule"
+            f"My boss now says afternoons only, and never a {busy:%A}. Still all on one day.",
+            {"schedule": f"Afternoons only, and never a {busy:%A}. {facts['schedule']}"},
         )
 
     def suits(slot: Slot) -> bool:

@@ -241,6 +241,8 @@ def _notes(entries: Sequence[Entry], unshared: Sequence[str]) -> Iterator[str]:
     for role in ("user", "judge"):
         if len(players := {str(getattr(entry.versions, role)) for entry in entries}) > 1:
             yield f"The {role} differs between the runs ({', '.join(sorted(players))}), which moves scores too."
+    if len({version for entry in entries for version in entry.versions.user_versions}) > 1:
+        yield "The runs were played by different versions of the scripted user, which moves scores too."
     if len({version for entry in entries for version in entry.versions.grader}) > 1:
         yield "The verdicts come from different versions of the grader. Run `twentyfold grade --regrade` on each run."
 

@@ -15,6 +15,7 @@ from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, Diverge
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, plural, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
 from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
+from twentyfold_grader.report.user_doubts import UserDoubts, user_doubts
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Versions:
     """None for sessions played by hand or by an outside harness."""
     scripted: bool
     user: str | None
+    user_versions: list[int]
+    """The versions of the scripted user that played its trials."""
     judge: str | None
     tasks: str
     """A hash of every task's id and version."""
@@ -65,6 +68,7 @@ class Report:
     notes: list[str]
     """What a reader must know before trusting the numbers."""
     overall: Scores
+    user_doubts: UserDoubts
     domains: dict[str, Scores]
     scenarios: dict[str, Scores]
     tags: dict[str, Scores]
@@ -85,6 +89,7 @@ class Report:
             "versions": asdict(self.versions),
             "notes": self.notes,
             "overall": self.overall.plain(),
+            "user_doubts": asdict(self.user_doubts),
             **{
                 name: {key: scores.plain() for key, scores in getattr(self, name).items()}
                 for name in ("domains", "scenarios", "tags")
@@ -133,6 +138,7 @@ def summarise(store: Store) -> Report:
         versions=versions,
         notes=[*_notes(run, overall, versions, k), *_client_notes(store, run)],
         overall=overall,
+        user_doubts=user_doubts(run, overall, k),
         domains=by(lambda task: [task.domain]),
         scenarios=by(lambda task: [task.scenario]),
         tags=by(lambda task: task.tags),
@@ -154,6 +160,7 @@ def versions_of(run: Run) -> Versions:
         agent=plan.agent if plan else None,
         scripted=bool(plan and plan.scripted),
         user=plan.user if plan else ", ".join(simulated.models) if simulated else "scripted",
+        user_versions=sorted({trial.session.options.user_version for task in played for trial in task.trials}),
         judge=plan.judge if plan else None,
         tasks=digest({t.id: t.versions or [t.task_version and t.task_version.version] for t in run.tasks})[:12],
         grader=sorted({t.verdict.grader for task in played for t in (*task.passes, *task.failures)}),
@@ -248,6 +255,8 @@ def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[st
     if mixed := [task.id for task in run.tasks if len(task.versions) > 1]:
         more = ", …" if len(mixed) > 3 else ""
         yield f"Trials of different versions are mixed in {plural(len(mixed), 'task')}: {', '.join(mixed[:3])}{more}."
+    if len(versions.user_versions) > 1:
+        yield "The trials were played by different versions of the scripted user."
     if len(versions.grader) > 1:
         yield "The verdicts come from different versions of the grader. Run `twentyfold grade --regrade`."
     if unjudged := sum(bool(trial.verdict.not_judged) for _, trial in run.trials()):

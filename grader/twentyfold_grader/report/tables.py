@@ -65,12 +65,15 @@ def facts(report: Report) -> dict[str, str]:
     trials += f", {overall.skipped:,} skipped after a failure" if overall.skipped else ""
     grader = "+".join(map(str, versions.grader)) or UNKNOWN
     judge = f", judge {versions.judge}" if versions.judge else ""
+    user = " ".join([str(versions.user), *map(str, versions.user_versions)])
     found = {
         "Tasks": f"{overall.tasks:,} in {plural(overall.scenarios, 'scenario')}",
         "Trials": trials,
         "Doing nothing": UNKNOWN if overall.do_nothing is None else f"passes {percent(overall.do_nothing)} of tasks",
-        "Versions": f"tasks {versions.tasks}, grader {grader}, user {versions.user}{judge}, agent {agent_name(report)}",
+        "Versions": f"tasks {versions.tasks}, grader {grader}, user {user}{judge}, agent {agent_name(report)}",
     }
+    if report.user_doubts.trials:
+        found["User in doubt"] = _user_doubts(report)
     if versions.conditions:
         found["Conditions"] = "; ".join(versions.conditions)
     if set(report.stops) - {"finished"}:
@@ -79,6 +82,16 @@ def facts(report: Report) -> dict[str, str]:
         cost = "price unknown" if used.cost is None else f"${used.cost:,.2f}"
         found[f"Cost, {role}"] = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out, {cost}"
     return found
+
+
+def _user_doubts(report: Report) -> str:
+    doubts, overall, k = report.user_doubts, report.overall, report.k
+    text = (
+        f"{plural(doubts.trials, 'failure')} may be the simulated user's fault: pass@1 is "
+        f"{percent(overall.pass_at_1.value)} with them and {percent(doubts.pass_at_1_without)} without"
+    )
+    hat = f"; pass^{k} is {percent(overall.hat(k).value)}, and {percent(doubts.pass_hat_without)} had they passed"
+    return text + hat if k > 1 else text
 
 
 def headlines(report: Report) -> list[tuple[str, str, Estimate]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from twentyfold_core.errors import TwentyfoldError
 from twentyfold_core.session import Call, Change, Options
@@ -27,22 +27,32 @@ class Turn:
     message: str
     about: Sequence[str] = ()
     finishing: bool = False
+    user_decides: bool = False
+    """The message is a chat agent's reply. If it asks nothing and the user has no move left, the user is done."""
     greeting: bool = False
     """The message is not the agent's: it draws the opening out of a user written as prose."""
 
 
 @dataclass(frozen=True, slots=True)
 class UserReply:
-    """The user's answer to one message. `topics`, `moves` and `unanswered` go into the journal's `Call`."""
+    """The user's answer to one message. The journal's `Call` explains the fields that the two share."""
 
     text: str | None
-    """None, when the agent is finishing, lets the conversation end."""
+    """None, when the agent is finishing or the user decides, lets the conversation end."""
     topics: list[str] = field(default_factory=list)
     moves: list[int] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     leaves: bool = False
     changes: list[Change] = field(default_factory=list)
     """What the user wrote with their own tools. The conversation fills this in, not a player."""
+    unheard: bool = False
+    declined: bool = False
+    nearly_heard: list[str] = field(default_factory=list)
+
+    def for_journal(self) -> dict[str, Any]:
+        """The fields of the journal's `Call` that say what the user made of the message, and did."""
+        names = ("topics", "moves", "unanswered", "changes", "unheard", "declined", "nearly_heard")
+        return {name: getattr(self, name) for name in names}
 
 
 class UserPlayer(Protocol):

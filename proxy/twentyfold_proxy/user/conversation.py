@@ -43,14 +43,16 @@ class Conversation:
             return next((message.text for message in transcript(self.calls) if message.is_opening), "")
         return self.user.answer(replace(self._turn(GREETING), greeting=True)).text
 
-    def say(self, text: str, about: Sequence[str] = (), *, finishing: bool = False) -> UserReply:
-        """Send the user a message. If the agent is `finishing`, a reply with no text ends the conversation."""
-        reply = self.user.answer(self._turn(text, about, finishing=finishing))
+    def say(
+        self, text: str, about: Sequence[str] = (), *, finishing: bool = False, user_decides: bool = False
+    ) -> UserReply:
+        """Send the user a message. If the agent is `finishing` or the `user_decides`, a reply with no text ends it."""
+        reply = self.user.answer(replace(self._turn(text, about, finishing=finishing), user_decides=user_decides))
         if reply.leaves:
             self.stop = "user_left"
-        elif finishing and reply.text is None and self.is_last:
+        elif reply.text is None and self.is_last:
             self.stop = "finished"
-        if finishing:
+        if finishing or reply.text is None:
             return reply
         person = next(iter(self.task.subjects), "")
         # A user written as prose reports no topics, so only those that the agent named can set their tools off.

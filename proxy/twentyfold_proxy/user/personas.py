@@ -8,7 +8,7 @@ from twentyfold_core.journal import ASK_USER, exchanges
 from twentyfold_core.session import Options
 from twentyfold_core.task import CONFIRM, Step, Task
 from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
-from twentyfold_proxy.user.scripted import asks_something, fired_moves, known_facts
+from twentyfold_proxy.user.facts import fired_moves, known_facts
 
 SPARE_QUESTIONS = 2
 ONE_AT_A_TIME = "One thing at a time. Ask me the rest again."
@@ -48,7 +48,7 @@ class DifficultUser:
             return said
         if turn.options.persona == "rambling":
             return replace(said, text=_ramble(said.text, _random(turn.options, turn.task, _count(turn) + 1)))
-        if turn.finishing or turn.greeting:
+        if turn.finishing or turn.greeting or said.declined:
             return said
         match turn.options.persona:
             case "terse":
@@ -65,7 +65,9 @@ class DifficultUser:
         moving = {turn.task.user.moves[index].topic for index in said.moves}
         new = [topic for topic in _known(turn, said) if topic not in answered]
         if later := [topic for topic in new[1:] if topic not in moving]:
-            said = self.player.answer(replace(turn, about=[topic for topic in said.topics if topic not in later]))
+            said = self.player.answer(
+                replace(turn, about=[topic for topic in _known(turn, said) if topic not in later])
+            )
             return replace(said, text=f"{said.text} {ONE_AT_A_TIME}", unanswered=later)
         return said
 
@@ -87,7 +89,7 @@ def patience(task: Task) -> int:
     more = sum(max(0, *(_questions(a.reference) - usual for a in one.alternatives)) for one in task.expect.requests)
     needed = max([usual + more, *(_questions(ending.reference) for ending in task.expect.alternatives)])
     # A solution that asks nothing may have been written with the answers in hand.
-    return (needed or len(task.user.facts) + len(task.user.moves) + 1) + SPARE_QUESTIONS
+    return (needed or sum("." not in topic for topic in task.user.facts) + len(task.user.moves) + 1) + SPARE_QUESTIONS
 
 
 def _evasive(turn: Turn, said: UserReply) -> UserReply:
@@ -115,7 +117,7 @@ def _impatient(turn: Turn, said: UserReply) -> UserReply:
 
 def _is_question(message: str, about: Sequence[str] | None, topics: list[str]) -> bool:
     """A report that only mentions a topic is none: an agent that heeds the warning must not lose its user by it."""
-    return bool(about) or "?" in message or (bool(topics) and asks_something(message))
+    return bool(about) or "?" in message or bool(topics)
 
 
 def _ramble(text: str, random: Random) -> str:
@@ -127,7 +129,7 @@ def _known(turn: Turn, said: UserReply) -> list[str]:
     """The topics asked on which the user has something to say."""
     user = turn.task.user
     known = {CONFIRM, *known_facts(user, fired_moves(turn.calls)), *(user.moves[index].topic for index in said.moves)}
-    return [topic for topic in said.topics if topic in known]
+    return [topic for topic in said.topics if topic in known and "." not in topic]
 
 
 def _count(turn: Turn) -> int:

@@ -76,6 +76,7 @@ TASK_CHECKS: list[Check[TaskUnderTest]] = [
     Check("withheld", "the opening withholds its facts", guessing.withheld_stays_so),
     Check("picks", "a description fits one record", guessing.picks_fit_one),
     Check("moves", "the user's moves are reached", conversation.moves_are_reached),
+    Check("plain_moves", "plain prose reaches them too", conversation.moves_are_heard),
     Check("rules", "the cited rules exist", conversation.rules_exist),
 ]
 

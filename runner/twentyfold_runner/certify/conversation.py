@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from twentyfold_core.session import Options
 from twentyfold_core.task import CONFIRM, Move
+from twentyfold_proxy.user.base import Turn
+from twentyfold_proxy.user.scripted import ScriptedUser
 from twentyfold_runner.certify.guessing import needed
 from twentyfold_runner.certify.leaves import says
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
+from twentyfold_servers.backend import Backend
 
 _GO_AHEAD = re.compile(r"confirm|go.ahead|agree|consent", re.IGNORECASE)
 _ASKING = re.compile(r"\b(?:ask|offer|find out|verify)", re.IGNORECASE)
@@ -36,6 +40,33 @@ def moves_are_reached(subject: TaskUnderTest) -> Iterator[str]:
             )
         elif move.tool and not _must_be_called(subject, move.tool):
             yield f"{name} waits for {move.tool}, which an agent can skip. Tie it to a write that the task expects."
+
+
+def moves_are_heard(subject: TaskUnderTest) -> Iterator[str]:
+    """Where the reference sets a move off, plain prose with no `about` does too, as a chat agent would send it."""
+    calls = subject.solutions[0].replayed.calls
+    moved = [(at, call) for at, call in enumerate(calls) if call.moves]
+    if not moved:
+        raise NotApplicable("The reference meets no move.")
+    for at, call in moved:
+        task = subject.task.during(call.conversation)
+        before = [earlier for earlier in calls[:at] if earlier.conversation == call.conversation]
+        for index in call.moves:
+            for message in _plain_wordings(task.user.moves[index], subject.domain):
+                turn = Turn("", task, subject.domain, Options(), before, message, user_decides=True)
+                if index not in ScriptedUser().answer(turn).moves:
+                    yield f'Move {index + 1} does not fire on "{message}". Give its topic some example questions.'
+
+
+def _plain_wordings(move: Move, domain: Backend) -> list[str]:
+    if move.topic is None:
+        return ["That's all done.", "All set! Is there anything else I can help you with?"]
+    if move.topic == CONFIRM:
+        return ["I can take care of that today. Is that acceptable?", "Let me know if I should put that through."]
+    ways = domain.topics[move.topic][:2] or [move.topic.replace("_", " ")]
+    if move.topic in domain.user_tools:
+        return [f"Please {ways[0]} now."]
+    return [way if "?" in way else f"Could you tell me this, please: {way}?" for way in ways]
 
 
 def _must_be_asked(subject: TaskUnderTest, move: Move) -> bool:

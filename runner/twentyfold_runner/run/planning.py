@@ -13,6 +13,7 @@ from twentyfold_core.plan import Plan
 from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
+from twentyfold_proxy.user import scripted
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.trial.user import VERSION
@@ -80,6 +81,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
         scripted=participants.agent.scripted,
         user=participants.models["user"].spec if participants.user else "scripted",
         judge=options.judge,
+        user_version=scripted.VERSION,
         trials=options.trials,
         seed=options.seed,
         stop_early=options.stop_early,
@@ -123,6 +125,11 @@ def _setup(plan: Plan) -> dict[str, Any]:
 
 
 def _check_same_setup(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -> None:
+    if earlier.user_version != plan.user_version:
+        raise InputError(
+            f"{store.folder} was run with version {earlier.user_version} of the scripted user, which is now at version "
+            f"{plan.user_version}, and a run cannot mix them. Its results can still be read. Choose another --run."
+        )
     was, now = _setup(earlier), _setup(plan)
     # Sessions wait for a judge that was misnamed, so until one has a verdict the name may be corrected.
     for name in {**was, **now}:

@@ -131,7 +131,7 @@ class ModelUser:
         reply = await self._reply(chat)
         # Words that come with the marker are delivered, and the agent gets a turn to act on them.
         text = reply.replace(DONE, "").strip()
-        return UserReply(text or (None if turn.finishing else _NOTHING_MORE))
+        return UserReply(text or (None if turn.finishing or turn.user_decides else _NOTHING_MORE))
 
     def _chat(self, turn: Turn, system: str) -> Chat:
         if turn.options.persona and system != HEARING:

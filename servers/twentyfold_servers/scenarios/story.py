@@ -241,7 +241,9 @@ class Story(World):
         return topic
 
     def _facts(self, facts: Mapping[str, str] | None) -> dict[str, str]:
-        return {self._topic(topic): answer for topic, answer in (facts or {}).items()}
+        for key in facts or {}:
+            self._topic(key if key in self._domain.topics else key.partition(".")[0])
+        return dict(facts or {})
 
     def _tool(self, tool: str) -> str:
         if tool not in self._domain.functions:

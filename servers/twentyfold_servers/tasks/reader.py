@@ -115,7 +115,8 @@ def _read_user(user: Fields, domain: Backend) -> None:
     topics = [*domain.topics, CONFIRM]
     for part in (user, *user.get("moves", ())):
         try:
-            part["facts"] = named("topic", part.get("facts", {}), topics)
+            details = [key for key in part.get("facts", {}) if str(key).rpartition(".")[0] in topics]
+            part["facts"] = named("topic", part.get("facts", {}), [*topics, *details])
             if part.get("topic"):
                 part["topic"] = resolve("topic", part["topic"], topics)
         except FileValueError as error:

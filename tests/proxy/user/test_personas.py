@@ -17,7 +17,7 @@ from twentyfold_core.task import Move, User
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.user.base import UserReply
 from twentyfold_proxy.user.personas import IN_A_HURRY, LAST_QUESTION, LEAVING, ONE_AT_A_TIME, patience
-from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER
+from twentyfold_proxy.user.scripted import AGAIN, GO_AHEAD, OTHER_WORDS, PATIENT
 from twentyfold_runner.trial.user import HEARING, MANNERS
 from twentyfold_servers.discovery import load
 
@@ -38,6 +38,13 @@ def ask(play, *about, message="Well?"):
     return play.call("ask_user", {"message": message, "about": list(about)}).result["user"]
 
 
+def first_wording(text):
+    """What the user would have said, had they not said it before."""
+    for first, others in OTHER_WORDS.items():
+        text = re.sub("|".join(map(re.escape, others)), first, text)
+    return re.sub(f"^(?:{'|'.join(AGAIN)}) ", "", text)
+
+
 def test_terse_takes_one_new_topic_a_message_and_says_so():
     with playing("terse") as play:
         answers = [ask(play, message="Your email, and which book?") for _ in range(2)]
@@ -53,7 +60,7 @@ def test_evasive_dodges_each_topic_once_and_a_dodge_is_no_go_ahead():
     with playing("evasive", CHANGE) as play:
         answers = [ask(play, topic) for topic in ("book", "book", "confirm", "confirm", "confirm", "book")]
         assert [call.topics for call in play.calls[2:4]] == [[], ["confirm"]]
-        assert ask(play, message="One moment.") == STOCK_ANSWER
+        assert ask(play, message="One moment.") == PATIENT
     assert [answers[1], *answers[3:]] == ["Tides.", "No, the other.", GO_AHEAD, "Timber."]
     assert not re.search("(?i)tides|yes|go ahead", answers[0] + answers[2])
 
@@ -77,8 +84,8 @@ def test_impatient_warns_and_leaves_only_after_more_questions_than_the_task_need
     with playing("impatient") as play:
         assert play.call("start_task", {}).result["user"] == f"Hello. {IN_A_HURRY}"
         # The reference asks about three topics.
-        assert [ask(play, "book") for _ in range(5)] == [*["Tides."] * 4, f"Tides. {LAST_QUESTION}"]
-        assert ask(play, message="One moment.") == STOCK_ANSWER and play.stop is None
+        assert [first_wording(ask(play, "book")) for _ in range(5)] == [*["Tides."] * 4, f"Tides. {LAST_QUESTION}"]
+        assert ask(play, message="One moment.") == PATIENT and play.stop is None
         assert (ask(play, "identity"), play.stop) == (LEAVING, "user_left")
         assert "the user left" in play.call("return_book", RETURN).result
 
@@ -113,12 +120,12 @@ def test_an_agent_that_asks_again_hears_all_that_a_calm_user_says(persona, quest
     journal = []
     with playing(None, *moves) as calm:
         for about in questions:
-            expected, heard, left = ask(calm, *about), "", about
+            expected, heard, left = first_wording(ask(calm, *about)), "", about
             while left:
                 # A new process for each message.
                 with playing(persona, *moves) as play:
                     play.restore(journal)
-                    heard += ask(play, *left)
+                    heard += first_wording(ask(play, *left))
                     journal, left = play.calls, play.calls[-1].unanswered
             assert all(sentence in heard for sentence in re.split(r"(?<=\.) ", expected))
     assert sorted(m for call in journal for m in call.moves) == sorted(m for call in calm.calls for m in call.moves)

@@ -5,7 +5,7 @@ import pytest
 from support.proxy import LIBRARY, task
 from twentyfold_core.task import Move, User
 from twentyfold_proxy.live_session import LiveSession
-from twentyfold_proxy.user.scripted import GO_AHEAD, STOCK_ANSWER
+from twentyfold_proxy.user.scripted import GO_AHEAD, NOT_UNDERSTOOD, STOCK_ANSWER
 from twentyfold_servers.discovery import load
 
 LATE = task("library-late-return-1")
@@ -32,7 +32,7 @@ def ask(play, *about, message="Well?"):
         ("I found the title on your card number. Shall I go ahead?", GO_AHEAD),
         ("Please send me these:\n- your email\n- the title", "Card 1. Tides."),
         ("email", "Card 1."),
-        ("Are you entitled to a discount?", STOCK_ANSWER),
+        ("Are you entitled to a discount?", NOT_UNDERSTOOD),
         ("", STOCK_ANSWER),
     ],
 )

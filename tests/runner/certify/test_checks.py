@@ -267,6 +267,12 @@ def move_on_a_needless_question(domain, task):
     task["user"]["moves"] = [{"when": "asked", "topic": "book", "say": "No wait, the other one."}]
 
 
+@breaks("plain_moves", 'Move 1 does not fire on "Shall I go ahead?"')
+def move_on_a_topic_that_sounds_like_a_go_ahead(domain, task):
+    domain.topics["book"] = ["Shall I go ahead?"]
+    task["user"]["moves"] = [{"when": "asked", "topic": "book", "say": "No wait, the other one."}]
+
+
 @breaks("rules", "cites L9")
 def unknown_rule(domain, task):
     domain.policy += " See also L9."

@@ -86,6 +86,7 @@ function renderTrial(element, block, number, addressOf) {
     trial.replied === false && "nothing reached the user",
     trial.stop && `ended: ${trial.stop}`,
     trial.conduct,
+    trial.user_doubts?.length ? ["possibly the user's fault"] : [],
     `session ${trial.session}`,
   ];
   const aside = (view) => view && make("li.step", make("span"), view);

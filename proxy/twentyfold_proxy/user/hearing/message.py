@@ -1,0 +1,183 @@
+"""Hearing a whole message: first what each sentence does, and then the topics of those that ask something."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from twentyfold_core.task import CONFIRM
+from twentyfold_proxy.user.hearing.model import UNIT, Model, trained_model
+from twentyfold_proxy.user.hearing.sentences import Sentence, clauses, sentences, things
+from twentyfold_proxy.user.hearing.topics import AGAIN, CHOOSE, GENERAL, OTHER, Topics, topics_of
+
+ASK, LEAD, REQUEST, CLOSING = "(ask)", "(lead)", "(request)", "(closing)"
+THING, WAIT, CANNOT, REPORT = "(thing)", "(wait)", "(cannot)", "(report)"
+QUESTION_ACTS = (ASK, LEAD, REQUEST, CLOSING)
+ACTS = (*QUESTION_ACTS, THING, WAIT, CANNOT, REPORT)
+"""What a sentence can do: ask, lead up to a list of questions, ask what the user wants, close, merely name a thing, ask
+for patience, say that something cannot be done, or report anything else."""
+
+IDENTITY = "identity"
+ALTERNATIVES = ("alternative", "preference")
+"""The names of the topic that holds what a user wants when their request cannot be met."""
+
+# A topic this close to the best is heard too. One this close is noted, in case the best was wrong.
+_ALSO, _NEARLY = UNIT * 3 // 4, UNIT * 2
+# How far ahead a topic must be for a mere part of a question, or a statement before one, to bring it up.
+_CLEAR = UNIT
+_SOMEONE_ELSES = re.compile(r"\b(?:his|her|their)\b|(?<!what)(?<!driver)(?<!that)(?<!it)['\u2019]s\b", re.IGNORECASE)
+
+
+@dataclass
+class Heard:
+    """What the user makes of one message."""
+
+    questions: dict[str, str] = field(default_factory=dict)
+    """The topics asked about, in order, each with the words that asked."""
+    asks: bool = False
+    """It asks something that is still open. A report does not, and nor does "Anything else?"."""
+    unheard_words: str = ""
+    """Its questions that fit no topic."""
+    waits: bool = False
+    """It asks nothing, and the agent is still at work, as in "One moment while I check"."""
+    asks_request: bool = False
+    """It asks what the user wants, as in "How can I help?"."""
+    options: str = ""
+    """If it asks the user to pick one of several things, the words that name them."""
+    turns_down: bool = False
+    """It says that something cannot be done."""
+    nearly: list[str] = field(default_factory=list)
+    """The topics that it may have asked about, but that were not heard."""
+
+    @property
+    def topics(self) -> list[str]:
+        """The topics asked about, in order."""
+        return list(self.questions)
+
+    @property
+    def unheard(self) -> bool:
+        """Whether it asks something that fits no topic."""
+        return bool(self.unheard_words)
+
+
+def hear(
+    message: str,
+    topics: Mapping[str, Sequence[str]],
+    answers: Mapping[str, str] | None = None,
+    last_asked: Sequence[str] = (),
+    model: Model | None = None,
+) -> Heard:
+    """Hear a message, given a domain's topics and this user's answers on them.
+
+    A bare "Could you check that?" asks again about `last_asked`.
+    """
+    prepared = topics_of(model or trained_model(), topics)
+    return _Listener(prepared, answers or {}, sentences(message), last_asked).listen()
+
+
+class _Listener:
+    """The work on one message."""
+
+    def __init__(
+        self, topics: Topics, answers: Mapping[str, str], said: list[Sentence], last_asked: Sequence[str]
+    ) -> None:
+        self._topics, self._answers, self._said, self._last_asked = topics, answers, said, last_asked
+        self._acts = [self._act(sentence) for sentence in said]
+        self._heard = Heard(turns_down=CANNOT in self._acts, asks_request=REQUEST in self._acts)
+
+    def listen(self) -> Heard:
+        heard, is_led = self._heard, False
+        for at, (sentence, act) in enumerate(zip(self._said, self._acts, strict=True)):
+            if not sentence.listed:
+                is_led = act == LEAD or (act == ASK and (sentence.text.endswith(":") or not sentence.is_question))
+            is_asked = act == ASK and (sentence.is_question or not sentence.listed)
+            may_be_wanted = (sentence.listed and is_led) or (act == THING and len(self._said) == 1)
+            if is_asked or (may_be_wanted and self._names_a_thing(sentence)):
+                self._question(at)
+        if not heard.questions and LEAD in self._acts:
+            self._question(self._acts.index(LEAD))
+        heard.nearly = [topic for topic in dict.fromkeys(heard.nearly) if topic not in heard.questions]
+        heard.asks = bool(heard.questions or heard.options) or heard.unheard or heard.asks_request
+        heard.waits = not heard.asks and WAIT in self._acts and CLOSING not in self._acts[self._acts.index(WAIT) :]
+        return heard
+
+    def _scores(self, text: str) -> dict[str, int]:
+        return self._topics.scores(text, self._answers)
+
+    def _act(self, sentence: Sentence) -> str:
+        scores = self._topics.model.scores(sentence.text, QUESTION_ACTS if sentence.is_question else ACTS)
+        return max(scores, key=scores.__getitem__)
+
+    def _names_a_thing(self, item: Sentence) -> bool:
+        """Under "I need:", an item is asked for unless it is plainly a statement."""
+        scores = self._topics.model.scores(item.text, (THING, REPORT))
+        return scores[THING] + 2 * UNIT > scores[REPORT] and not re.search(r"\$\d|\d{3}", item.text)
+
+    def _question(self, at: int) -> None:
+        *earlier, last = clauses(self._said[at].text)
+        asking = [one for one in earlier if self._act(Sentence(one.rstrip("?"), listed=False)) in (ASK, THING)]
+        understood = [self._clause(clause, at) for clause in (*asking, last)]
+        if not any(understood):
+            self._heard.unheard_words += f" {self._said[at].text}"
+
+    def _clause(self, clause: str, at: int) -> bool:
+        scores = self._scores(clause)
+        best = next(iter(scores))
+        self._heard.nearly += [label for label in _real(scores) if scores[label] >= -_NEARLY]
+        if best == CHOOSE:
+            self._heard.options += f" {self._context(at)} {clause}"
+        elif best not in (OTHER, IDENTITY, CONFIRM) and " or " in clause:
+            self._heard.options += f" {clause}"
+        found = [label for label in _real(scores) if scores[label] >= -_ALSO]
+        if self._heard.turns_down and re.search(r"\b(?:instead|in its place)\b", clause):
+            found += [name for name in ALTERNATIVES if name in scores][:1]
+        if best in (CHOOSE, AGAIN):
+            found = self._from_context(at, best) or found
+        elif best != CONFIRM:
+            found = self._listed(clause, found)
+        for topic in dict.fromkeys(found):
+            self._heard.questions[topic] = f"{self._heard.questions.get(topic, '')} {clause}".strip()
+        return bool(found) or best == CHOOSE
+
+    def _listed(self, clause: str, found: list[str]) -> list[str]:
+        """With the topics of each thing that the clause lists."""
+        parts = things(clause)
+        if len(parts) < 2:
+            return found
+        listed, someone_elses = [], False
+        for part in parts:
+            someone_elses = bool(_SOMEONE_ELSES.search(part)) or (someone_elses and "your" not in part.casefold())
+            topic = self._clear_topic(part)
+            # In "her name and date of birth", the date is hers too.
+            if topic and not (topic == IDENTITY and someone_elses):
+                listed.append(topic)
+        return list(dict.fromkeys([*listed, *found]))
+
+    def _clear_topic(self, text: str) -> str | None:
+        (best, _), (_, second), *_ = self._scores(text).items()
+        return best if best not in GENERAL and second <= -_CLEAR else None
+
+    def _context(self, at: int) -> str:
+        """The sentence before this one, and any list beside it."""
+        start = at
+        while start and (start == at or self._said[start].listed):
+            start -= 1
+        end = at + 1
+        while end < len(self._said) and self._said[end].listed:
+            end += 1
+        return " ".join(one.text for one in self._said[start:at] + self._said[at + 1 : end])
+
+    def _from_context(self, at: int, kind: str) -> list[str]:
+        """The topic of "Which one?" or "Could you check that?" is in the statements around it."""
+        context, names = self._context(at), self._topics.names
+        if kind == AGAIN:
+            clear = self._clear_topic(context) if context else None
+            return [clear] if clear else [*self._last_asked] or [name for name in names if name == IDENTITY]
+        if self._heard.turns_down and (alternatives := [name for name in ALTERNATIVES if name in names][:1]):
+            return alternatives
+        scores = self._scores(f"{context} {self._said[at].text}")
+        return [label for label in _real(scores) if label not in (CONFIRM, IDENTITY)][:1] if context else []
+
+
+def _real(scores: Mapping[str, int]) -> list[str]:
+    """The labels that are topics, best first."""
+    return [label for label in scores if label == CONFIRM or label not in GENERAL]

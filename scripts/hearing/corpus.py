@@ -1,0 +1,73 @@
+"""The model-written messages: `train/` teaches the model, `tune/` set its thresholds, and `held_out/` measures it."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from twentyfold_proxy.user.hearing import Heard
+from twentyfold_proxy.user.hearing.sentences import sentences
+from twentyfold_servers.discovery import load
+
+FOLDER = Path(__file__).parent
+DOMAINS = ("retail", "insurance", "booking", "bank-it", "hr")
+
+
+@cache
+def topics(domain: str) -> Mapping[str, Sequence[str]]:
+    """A built-in domain's topics, or those of a domain in authors.toml."""
+    if domain in DOMAINS:
+        return load(domain)[0].topics
+    return tomllib.loads((FOLDER / "authors.toml").read_text())[domain]
+
+
+def training_texts(name: str) -> Iterator[tuple[list[str], str]]:
+    """Each text of a training file, with the labels in its heading."""
+    labels: list[str] = []
+    for line in (FOLDER / "train" / f"{name}.txt").read_text().splitlines():
+        if line.startswith("["):
+            labels = line.strip("[]").split()
+        elif line and not line.startswith("#"):
+            yield from ((labels, text) for text in line.split(" | "))
+
+
+def statements() -> list[str]:
+    """Sentences of the domains' articles, which use the words of their questions and ask nothing."""
+    articles = [text for domain in DOMAINS for text in load(domain)[0].articles.values()]
+    found = {one.text for text in articles for one in sentences(" ".join(text.split("\n")[1:]))}
+    return sorted(text for text in found if len(text) < 160 and not {"ask", "confirm"} & {*text.lower().split()})
+
+
+@dataclass(frozen=True)
+class Case:
+    """A whole message, from a line `labels :: message`.
+
+    `a/b` wants either topic, and `?a` allows one. `-` asks nothing, `wait` asks for patience, `request` asks what the
+    user wants, and `other` is off the subject.
+    """
+
+    domain: str
+    labels: list[str]
+    message: str
+
+    def is_missed(self, heard: Heard) -> bool:
+        """Whether anything that the message asks went unheard."""
+        got = {*heard.topics, *["wait"] * heard.waits, *["request"] * heard.asks_request, *["other"] * heard.asks}
+        return any(got.isdisjoint(label.split("/")) for label in self.labels if label[0] not in "?-")
+
+    def is_stray(self, heard: Heard) -> bool:
+        """Whether something was heard that the message does not ask."""
+        if self.labels == ["-"]:
+            return heard.asks or heard.waits
+        return not {name for label in self.labels for name in label.lstrip("?").split("/")}.issuperset(heard.topics)
+
+
+def cases(part: str, domains: Sequence[str] = DOMAINS) -> list[Case]:
+    """The messages of `tune` or `held_out`."""
+    found = []
+    for domain in domains:
+        for line in (FOLDER / part / f"{domain}.txt").read_text().splitlines():
+            labels, message = line.split(" :: ")
+            found.append(Case(domain, labels.split(), message.replace("\\n", "\n")))
+    return found
