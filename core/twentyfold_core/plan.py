@@ -19,6 +19,8 @@ class Plan(Data):
     trials: int
     seed: int = 0
     stop_early: bool = False
+    failed_in: str | None = None
+    """The name of the earlier run whose failures chose the tasks."""
     tasks: dict[str, str]
     """The hash of each planned task's version, by task id."""
     settings: dict[str, Any] = {}

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from twentyfold_core.errors import InputError, unknown
-from twentyfold_core.store import Store
-from twentyfold_grader.report.summary import summarise
+from twentyfold_grader.report.results import results_of
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.request import RunOptions
 from twentyfold_runner.run.running import run_trials
@@ -32,12 +31,12 @@ def run(
     known = [field.name for field in fields(RunOptions)]
     for name in sorted(options.keys() - known):
         raise InputError(unknown("option", name, known))
-    if options.get("run") is not None:
-        options["run"] = Path(options["run"])
+    for name in ("run", "baseline", "failed_in"):
+        if options.get(name) is not None:
+            options[name] = Path(options[name])
     if isinstance(options.get("model_options"), dict):
         options["model_options"] = json.dumps(options["model_options"])
     options["price"] = several(options.get("price", ()))
     options["fault_kind"] = several(options.get("fault_kind", ()))
     result = run_trials(agent, choose(domain, task, tag), RunOptions(**options), quiet=quiet)
-    with Store(result.folder) as store:
-        return summarise(store).plain() | {"folder": str(result.folder)}
+    return results_of(result.folder, baseline=options.get("baseline")).plain() | {"folder": str(result.folder)}

@@ -33,6 +33,10 @@ class RunOptions:
         Play only this many tasks, spread over the scenarios.
     stop_early
         Drop a task's remaining trials after its first failure.
+    failed_in
+        Play only the tasks that had a failure in this run folder or baseline file.
+    baseline
+        Exit 1 if this run is worse than that run folder or baseline file.
     budget
         Start no more trials once the run has spent this many US dollars.
     concurrency
@@ -74,6 +78,8 @@ class RunOptions:
     persona: str | None = None
     sample: int | None = None
     stop_early: bool = False
+    failed_in: Path | None = None
+    baseline: Path | None = None
     budget: float | None = None
     concurrency: int | None = None
     workers: int | None = None
@@ -101,6 +107,10 @@ class RunOptions:
                 raise InputError(f"{_flag(name)} is {value!r}. Give a number above 0.")
         if self.engine not in _ENGINES:
             raise InputError(unknown("engine", str(self.engine), _ENGINES))
+        for name in ("failed_in", "baseline"):
+            earlier = getattr(self, name)
+            if earlier and self.run and earlier.resolve() == self.run.resolve():
+                raise InputError(f"{_flag(name)} and --run both name {earlier}. Give the new run its own folder.")
         self.conditions()
 
     def at_once(self, workers: int = 1) -> int:

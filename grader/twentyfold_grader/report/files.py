@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, TextIO
 from xml.etree import ElementTree
@@ -92,29 +92,38 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
     """One suite a domain and one case a task, which fails if any of its trials did."""
     root = ElementTree.Element("testsuites", name=_xml(f"twentyfold: {tables.agent_name(report)}"))
     for domain, tasks in groupby(report.run.tasks, key=lambda task: task.domain):
-        suite = _add(root, "testsuite", name=domain)
+        suite = add_element(root, "testsuite", name=domain)
         for task in tasks:
             seconds = sum((t.session.ended or t.session.active) - t.session.started for t in task.trials)
-            case = _add(suite, "testcase", classname=task.scenario, name=task.id, time=f"{seconds:.3f}")
+            case = add_element(suite, "testcase", classname=task.scenario, name=task.id, time=f"{seconds:.3f}")
             if task.failures:
                 lines = (
                     f"trial {t.number}, session {t.session.id}, {t.verdict.signature or 'failed'}"
                     + "".join(f"\n  {finding_line(finding)}" for finding in t.verdict.findings)
                     for t in task.failures
                 )
-                _add(case, "failure", lines, message=f"{len(task.failures)} of {task.graded} graded trials failed")
+                add_element(
+                    case, "failure", lines, message=f"{len(task.failures)} of {task.graded} graded trials failed"
+                )
             elif task.errors:
                 errored = (t for t in task.trials if t.verdict.status == "error")
                 lines = (f"trial {t.number}, session {t.session.id}: {cause(t.session, t.verdict)}" for t in errored)
-                _add(case, "error", lines, message=f"{task.errors} of {len(task.trials)} trials errored")
+                add_element(case, "error", lines, message=f"{task.errors} of {len(task.trials)} trials errored")
             elif task.missing:
-                _add(case, "skipped", message=f"{task.missing} of {task.missing + task.graded} trials are missing")
+                add_element(
+                    case, "skipped", message=f"{task.missing} of {task.missing + task.graded} trials are missing"
+                )
+    write_suites(file, root, gates)
+
+
+def write_suites(file: TextIO, root: ElementTree.Element, gates: Sequence[Gate]) -> None:
+    """Add a suite for the gates and every suite's counts, and write the XML."""
     if gates:
-        suite = _add(root, "testsuite", name="gates")
+        suite = add_element(root, "testsuite", name="gates")
         for gate in gates:
-            case = _add(suite, "testcase", classname="gates", name=gate.name)
+            case = add_element(suite, "testcase", classname="gates", name=gate.name)
             if not gate.passed:
-                _add(case, "failure", message=gate.detail)
+                add_element(case, "failure", message=gate.detail)
     for element in (root, *root):
         for name, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
             element.set(name, str(sum(1 for _ in element.iter(tag))))
@@ -122,7 +131,10 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
     file.write(f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n')
 
 
-def _add(parent: ElementTree.Element, tag: str, lines: Iterable[str] = (), **attributes: str) -> ElementTree.Element:
+def add_element(
+    parent: ElementTree.Element, tag: str, lines: Iterable[str] = (), **attributes: str
+) -> ElementTree.Element:
+    """Add a child whose text and attributes may hold anything."""
     element = ElementTree.SubElement(parent, tag, {name: _xml(value) for name, value in attributes.items()})
     element.text = _xml("\n".join(lines)) or None
     return element
@@ -135,6 +147,14 @@ def _xml(text: str) -> str:
 
 def write_markdown(file: TextIO, report: Report, gates: Sequence[Gate], by: Sequence[str]) -> None:
     """A summary for a pull request or a CI job's page."""
+    title = f"Twentyfold report: {tables.agent_name(report)}"
+    write_tables(file, title, tables.facts(report), report.notes, tables.text_tables(report, gates, by, max_rows=10))
+
+
+def write_tables(
+    file: TextIO, title: str, facts: Mapping[str, str], notes: Iterable[str], shown: Iterable[tables.ReportTable]
+) -> None:
+    """Write a title, facts, warnings and tables as Markdown: the layout that `report` and `compare` share."""
 
     def text(words: str) -> str:
         return _MARKUP.sub(r"\\\g<0>", printable(words)).replace("\n", "<br>")
@@ -142,11 +162,11 @@ def write_markdown(file: TextIO, report: Report, gates: Sequence[Gate], by: Sequ
     def row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    lines = [f"# Twentyfold report: {text(tables.agent_name(report))}", ""]
-    lines += [f"- **{text(name)}:** {text(value)}" for name, value in tables.facts(report).items()]
-    for note in report.notes:
+    lines = [f"# {text(title)}", ""]
+    lines += [f"- **{text(name)}:** {text(value)}" for name, value in facts.items()]
+    for note in notes:
         lines += ["", f"> {text(note)}"]
-    for table in tables.text_tables(report, gates, by, max_rows=10):
+    for table in shown:
         lines += ["", f"## {table.title}", "", row(table.columns)]
         lines += [row("--:" if letter == "r" else "---" for letter in table.align)]
         lines += [row(map(text, cells)) for cells in table.rows]

@@ -85,6 +85,7 @@ class Report:
             "run": self.run.name,
             "k": self.k,
             "stop_early": self.run.stop_early,
+            "failed_in": self.run.failed_in,
             "open": self.run.open,
             "versions": asdict(self.versions),
             "notes": self.notes,
@@ -225,6 +226,11 @@ def _client_notes(store: Store, run: Run) -> Iterable[str]:
 def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[str]:
     if versions.scripted:
         yield "The agent is a script, so these scores are not a model's."
+    if run.failed_in:
+        yield (
+            f"These tasks were chosen because they failed in {run.failed_in}. The scores are not the whole suite's, "
+            "and tend to be higher than those tasks' were even if nothing changed."
+        )
     if not overall.graded:
         yield "No trial has been graded, so there are no scores."
     if run.branches:

@@ -118,6 +118,11 @@ class Run:
         """Whether each task was stopped at its first failure."""
         return self.plan is not None and self.plan.stop_early
 
+    @property
+    def failed_in(self) -> str | None:
+        """The earlier run whose failures chose this run's tasks."""
+        return self.plan.failed_in if self.plan else None
+
     def trials(self) -> Iterator[tuple[TaskTrials, Trial]]:
         """Every trial, with its task."""
         return ((task, trial) for task in self.tasks for trial in task.trials)

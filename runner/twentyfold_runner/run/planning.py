@@ -13,8 +13,11 @@ from twentyfold_core.plan import Plan
 from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
+from twentyfold_grader.report.comparison.answers import read_side
+from twentyfold_grader.report.comparison.gates import check_baseline
 from twentyfold_proxy.user import scripted
 from twentyfold_runner.request import RunOptions
+from twentyfold_runner.run.retesting import only_failed
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.trial.user import VERSION
 from twentyfold_servers.catalog import Catalog
@@ -24,6 +27,8 @@ _MAX_TRIALS = 2_000_000
 
 def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, note: Callable[[str], None]) -> Catalog:
     """The tasks to play. Raises InputError if the participants cannot play them."""
+    if options.failed_in:
+        catalog = only_failed(catalog, options.failed_in, note)
     tasks = [task for task in catalog.tasks.values() if not task.expect.draft]
     if drafts := [task.id for task in catalog.tasks.values() if task.expect.draft]:
         listed = ", ".join(drafts[:5]) + (f" and {len(drafts) - 5:,} more" if drafts[5:] else "")
@@ -45,6 +50,9 @@ def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, 
         raise InputError(
             f"The user of {prose[0]} is written as prose, so only a model can play them. Pass --user openai:MODEL."
         )
+    if options.baseline:
+        versions = {task.id: catalog.domain_of(task).edition(task).version for task in tasks}
+        check_baseline(read_side(options.baseline), versions)
     domains = {task.domain: catalog.domain_of(task) for task in tasks}
     return Catalog(domains, {task.id: task for task in tasks}, catalog.sources)
 
@@ -85,6 +93,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
         trials=options.trials,
         seed=options.seed,
         stop_early=options.stop_early,
+        failed_in=options.failed_in.resolve().name if options.failed_in else None,
         tasks={task_id: digest(version.plain()) for task_id, version in versions.items()},
         settings=_settings(participants, options),
     )
@@ -121,7 +130,7 @@ def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]
 
 
 def _setup(plan: Plan) -> dict[str, Any]:
-    return {**plan.model_dump(include={"agent", "user", "judge", "seed", "stop_early"}), **plan.settings}
+    return {**plan.model_dump(include={"agent", "user", "judge", "seed", "stop_early", "failed_in"}), **plan.settings}
 
 
 def _check_same_setup(store: Store, earlier: Plan, plan: Plan, *, judged: bool) -> None:

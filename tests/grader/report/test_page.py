@@ -1,10 +1,9 @@
 """The page in real Chromium."""
 
 import random
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support.runs import LETTERS, MadeUpRun, refund_calls, wrong_refund
 from twentyfold_core.session import Call
@@ -13,22 +12,12 @@ from twentyfold_grader.report import transcripts
 from twentyfold_grader.report.outputs import Outputs
 from twentyfold_grader.report.summary import summarise
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
-
 HOSTILE = "</script><img src=x onerror=\"document.title='owned'\"><!--<script>{{ 7 * 7 }}" + "W" * 300
 
 
 def write(run):
     (file,) = Outputs(html=run.folder / "report.html").write(run.store, summarise(run.store))
     return file
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        # Chromium looks up its maker's hosts when it starts, unless no name resolves.
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--host-resolver-rules=MAP * ~NOTFOUND"])
 
 
 @pytest.fixture(scope="module")
@@ -45,26 +34,6 @@ def file(tmp_path_factory):
             run.task(f"steady-{number}", "pppp")
         run.plan(4, agent=HOSTILE, scripted=True)
         return write(run)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file, and fails the test if the page errs or asks for anything else."""
-    pages, trouble = [], []
-
-    def open_page(file, address="", **options):
-        page = browser.new_page(offline=True, **options)
-        pages.append(page)
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda r: r.url.startswith((file.as_uri(), "data:")) or trouble.append(r.url))
-        page.goto(file.as_uri() + address)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert trouble == []
 
 
 def test_a_trial_opens_with_its_guilty_call_marked(visit, file):

@@ -18,7 +18,7 @@ _COMMANDS = {
     "grade": "Grade the sessions of a run.",
     "show": "Show one session: its calls, effects and verdict.",
     "report": "Say how reliable the agent is, and why it failed.",
-    "compare": "Say whether one run is better than another, or rank several.",
+    "compare": "Say whether a change made the agent worse or better, or rank several runs.",
     "export": "Write a session's terminal state as a SQLite file.",
     "tasks": "List tasks.",
     "check": "Prove that each task is fair and hard to fool.",

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -43,22 +43,22 @@ def present(
     by: Sequence[str] = ("domain",),
     outputs: Outputs | None = None,
     gates: Gates | None = None,
+    baseline: Path | None = None,
 ) -> int:
     """Grade what has ended, print the report and write its files. Returns the exit code."""
-    from twentyfold_core.store import Store
-    from twentyfold_grader.queue import grade_ended
-    from twentyfold_grader.report.console import print_report
-    from twentyfold_grader.report.summary import summarise
+    from twentyfold_grader.report.console import print_report, print_tables
+    from twentyfold_grader.report.results import results_of
 
-    with Store(folder) as store:
-        grade_ended(store)
-        summary = summarise(store)
-        results = gates.check(summary) if gates else []
-        written = outputs.write(store, summary, results, by) if outputs else []
+    results = results_of(folder, gates=gates, outputs=outputs, baseline=baseline, by=by)
     if json:
-        print_json(summary.plain() | {"gates": [asdict(gate) for gate in results]})
+        print_json(results.plain())
+    elif results.comparison:
+        answers = replace(results.comparison, gates=results.gates)
+        print_report(results.report, (), by)
+        print()
+        print_tables(answers.title(), answers.facts(), answers.notes(), answers.tables())
     else:
-        print_report(summary, results, by)
-    for path in written:
+        print_report(results.report, results.gates, by)
+    for path in results.written:
         print(f"Wrote {path}", file=sys.stderr)
-    return int(not all(gate.passed for gate in results))
+    return int(not all(gate.passed for gate in results.gates))

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from twentyfold.cli.options import Domains, Json, Tags, Tasks
 from twentyfold.cli.report import GateOptions, OutputOptions, present
+from twentyfold_grader.report.outputs import check_apart
 from twentyfold_runner.request import RunOptions
 
 
@@ -33,7 +34,9 @@ def run(
     from twentyfold_runner.run.running import run_trials
     from twentyfold_servers.catalog import Catalog
 
+    options = options or RunOptions()
+    check_apart(outputs, [options.baseline, options.failed_in])
     # A py: agent may print, and standard output is the report's.
     with redirect_stdout(sys.stderr):
-        result = run_trials(agent, Catalog.choose(domain, task, tag), options or RunOptions())
-    return present(result.folder, json=json, outputs=outputs, gates=gates)
+        result = run_trials(agent, Catalog.choose(domain, task, tag), options)
+    return present(result.folder, json=json, outputs=outputs, gates=gates, baseline=options.baseline)

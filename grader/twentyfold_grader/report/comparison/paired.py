@@ -1,23 +1,22 @@
-"""Runs side by side, on the tasks that they share."""
+"""The second answer of a comparison: would it be worse on other tasks like these? For more runs, a leaderboard."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.store import Store
 from twentyfold_grader import statistics
-from twentyfold_grader.queue import grade_ended
+from twentyfold_grader.report.comparison.sides import Side
 from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.scores import Scores, headline_k, score, task_pass_hat
-from twentyfold_grader.report.summary import Versions, versions_of
+from twentyfold_grader.report.summary import Versions
 from twentyfold_grader.report.tables import UNKNOWN, ReportTable, percent, with_interval
-from twentyfold_grader.report.trials import Run, TaskTrials, read_run
+from twentyfold_grader.report.trials import Run, TaskTrials
 from twentyfold_grader.statistics import Difference
 
+OTHER_TASKS = "On other tasks like these"
 _WORDS = {"better": "better", "worse": "worse", "cannot_tell": "cannot tell"}
-_LISTED = 20
+_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison:
-    """What `twentyfold compare` says about two or more runs."""
+    """Two or more runs, scored on the tasks that all of them share."""
 
     entries: list[Entry]
     k: int
@@ -121,7 +120,7 @@ class Comparison:
                 "pass_at_1": mean.plain(),
                 "pass_hat": second.against(first, self.k).plain(),
                 "moved": [
-                    {"task": a.id, "difference": by, "a": _counts(a), "b": _counts(b)} for a, b, by in self.moved()
+                    {"task": a.id, "difference": by, "a": counts(a), "b": counts(b)} for a, b, by in self.moved()
                 ],
             }
         return found
@@ -142,34 +141,41 @@ class Comparison:
     def tables(self) -> Iterator[ReportTable]:
         """The tables to print: a paired comparison of two runs, or a leaderboard of more."""
         if len(self.entries) > 2:
-            yield self._leaderboard()
+            made = [self._leaderboard()]
         else:
-            yield from self._pair()
-        if self.other_versions:
-            yield ReportTable(
-                "Left out, since their versions differ", ["task"], [[t] for t in self.other_versions], "l"
-            )
+            made = [self.runs_table(), self.difference_table(), self._moved_table()]
+        return (table for table in (*made, self.left_out_table()) if table.rows)
 
-    def _pair(self) -> Iterator[ReportTable]:
-        first, second = self.entries
+    def runs_table(self) -> ReportTable:
+        """Which run is A and which B."""
         runs = [[name, e.run.name, e.agent, *_trials(e.scores)] for name, e in zip("AB", self.entries, strict=True)]
-        yield ReportTable("Runs", ["", "run", "agent", "graded", "errored", "harmful"], runs, "lllrrr")
+        return ReportTable("Runs", ["", "run", "agent", "graded", "errored", "harmful"], runs, "lllrrr")
+
+    def difference_table(self) -> ReportTable:
+        """The paired differences in pass@1 and pass^k."""
+        first, second = self.entries
         rows = []
         for k in sorted({1, self.k}):
             pair = second.against(first, k)
             scores = [f"{pair.tasks:,}", percent(pair.first), percent(pair.second)]
             rows.append([f"pass^{k}" if k > 1 else "pass@1", *scores, *_judged(pair.difference)])
         columns = ["", "tasks", "A", "B", "B - A", "95% interval", "B is"]
-        yield ReportTable("Paired difference, in points", columns, rows, "lrrrrrl")
-        if moved := self.moved():
-            up = sum(by > 0 for _, _, by in moved)
-            caption = f"{up:,} up, {len(moved) - up:,} down. One task can move by chance alone."
-            caption += f" {len(moved) - _LISTED:,} more with --json." if len(moved) > _LISTED else ""
-            rows = [
-                [a.id, f"{len(a.passes)}/{a.graded}", f"{len(b.passes)}/{b.graded}", f"{by * 100:+.0f}"]
-                for a, b, by in moved[:_LISTED]
-            ]
-            yield ReportTable("Tasks that moved", ["task", "A", "B", "points"], rows, "lrrr", caption)
+        return ReportTable(f"{OTHER_TASKS}: paired difference, in points", columns, rows, "lrrrrrl")
+
+    def left_out_table(self) -> ReportTable:
+        """The tasks whose versions differ."""
+        return ReportTable("Left out, since their versions differ", ["task"], [[t] for t in self.other_versions], "l")
+
+    def _moved_table(self) -> ReportTable:
+        moved = self.moved()
+        up = sum(by > 0 for _, _, by in moved)
+        caption = f"{up:,} up, {len(moved) - up:,} down. One task can move by chance alone."
+        caption += f" {len(moved) - _LISTED:,} more with --json." if len(moved) > _LISTED else ""
+        rows = [
+            [a.id, f"{len(a.passes)}/{a.graded}", f"{len(b.passes)}/{b.graded}", f"{by * 100:+.0f}"]
+            for a, b, by in moved[:_LISTED]
+        ]
+        return ReportTable("Tasks that moved, by chance or not", ["task", "A", "B", "points"], rows, "lrrr", caption)
 
     def _leaderboard(self) -> ReportTable:
         leader, rows = self.ranked[0], []
@@ -183,41 +189,30 @@ class Comparison:
         return ReportTable("Leaderboard", columns, rows, "rlrrrrrl", caption)
 
 
-def compare_folders(folders: Sequence[Path]) -> Comparison:
-    """Grade what has ended in each run, and compare them. Raises InputError if they share no graded task."""
-    runs = []
-    for folder in folders:
-        with Store(folder) as store:
-            grade_ended(store)
-            runs.append(read_run(store))
-    if len({run.name for run in runs}) < len(runs):
-        for run, folder in zip(runs, folders, strict=True):
-            run.name = str(folder)
-    return _compare(runs)
-
-
-def _compare(runs: Sequence[Run]) -> Comparison:
+def compare_sides(sides: Sequence[Side]) -> Comparison:
+    """Pair the runs' tasks. Raises InputError if they share no graded task."""
+    runs = [side.run for side in sides]
     scored = [{t.id: t for t in run.tasks if task_pass_hat(run, t, 1)[0].value is not None} for run in runs]
     common = [task for task in scored[0] if all(task in tasks for tasks in scored)]
-    other_versions = [task for task in common if _versions_differ([tasks[task] for tasks in scored])]
+    other_versions = [task for task in common if versions_differ([tasks[task] for tasks in scored])]
     shared = sorted(set(common) - set(other_versions))
     if not shared:
         if other_versions:
             raise InputError(
-                f"Every task that the runs share differs in version: {_some(other_versions)}. "
+                f"Every task that the runs share differs in version: {some(other_versions)}. "
                 "Bring them up to date with `twentyfold grade --regrade`, or run them again."
             )
         raise InputError(f"No task has a graded trial in each of {', '.join(run.name for run in runs)}.")
     unshared = sorted({task.id for run in runs for task in run.tasks} - set(common))
     k = min(headline_k(run) for run in runs)
     entries = []
-    for run, tasks in zip(runs, scored, strict=True):
+    for side, tasks in zip(sides, scored, strict=True):
         kept = [tasks[task] for task in shared]
-        entries.append(Entry(run, kept, versions_of(run), score(run, kept, k, {})))
-    return Comparison(entries, k, other_versions, unshared, list(_notes(entries, unshared)))
+        entries.append(Entry(side.run, kept, side.versions, score(side.run, kept, k, {})))
+    return Comparison(entries, k, other_versions, unshared, list(_notes(entries, unshared, other_versions)))
 
 
-def _versions_differ(sides: Sequence[TaskTrials]) -> bool:
+def versions_differ(sides: Sequence[TaskTrials]) -> bool:
     """An imported task's version can be held only against another imported one."""
     return any(
         len({version for side in sides if side.imported == imported for version in side.versions}) > 1
@@ -225,12 +220,18 @@ def _versions_differ(sides: Sequence[TaskTrials]) -> bool:
     )
 
 
-def _notes(entries: Sequence[Entry], unshared: Sequence[str]) -> Iterator[str]:
+def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Sequence[str]) -> Iterator[str]:
+    if other_versions:
+        yield f"Left out, since their versions differ: {plural(len(other_versions), 'task')} ({some(other_versions)})."
     if unshared:
-        yield f"Left out, with no score in some run: {plural(len(unshared), 'task')} ({_some(unshared)})."
+        yield f"Left out, with no score in some run: {plural(len(unshared), 'task')} ({some(unshared)})."
     for entry in entries:
         if entry.scores.missing:
             yield f"{entry.run.name} is partial: it lacks {plural(entry.scores.missing, 'trial')} of these tasks."
+        if entry.scores.errors:
+            yield f"{entry.run.name} has {plural(entry.scores.errors, 'errored trial')} of these tasks, not counted."
+        if entry.run.failed_in:
+            yield f"{entry.run.name} played only tasks that were chosen because they failed in {entry.run.failed_in}."
         if entry.run.stop_early:
             yield f"{entry.run.name} stopped tasks early, so its pass@1 is from first trials."
     if len({task.imported for entry in entries for task in entry.tasks}) > 1:
@@ -244,14 +245,19 @@ def _notes(entries: Sequence[Entry], unshared: Sequence[str]) -> Iterator[str]:
     if len({version for entry in entries for version in entry.versions.user_versions}) > 1:
         yield "The runs were played by different versions of the scripted user, which moves scores too."
     if len({version for entry in entries for version in entry.versions.grader}) > 1:
-        yield "The verdicts come from different versions of the grader. Run `twentyfold grade --regrade` on each run."
+        yield (
+            "The verdicts come from different versions of the grader. Run `twentyfold grade --regrade` on each run, "
+            "and save any baseline file again."
+        )
 
 
-def _some(tasks: Sequence[str]) -> str:
+def some(tasks: Sequence[str]) -> str:
+    """The first few ids, and how many more there are."""
     return ", ".join(tasks[:5]) + (f" and {len(tasks) - 5:,} more" if len(tasks) > 5 else "")
 
 
-def _counts(task: TaskTrials) -> dict[str, int]:
+def counts(task: TaskTrials) -> dict[str, int]:
+    """A task's passed and graded trials, as JSON."""
     return {"passed": len(task.passes), "graded": task.graded}
 
 

@@ -1,0 +1,127 @@
+"""The answer on these tasks, and its gates."""
+
+import pytest
+
+from support.runs import MadeUpRun
+from twentyfold_core.session import Usage
+from twentyfold_core.verdict import Verdict
+
+PASSES, FAILS = "p" * 10, "h" * 10
+
+
+def named(found, conclusion):
+    return [task["task"] for task in found["on_these_tasks"][conclusion]]
+
+
+def failed_gates(said):
+    return [gate["name"] for gate in said.json["gates"] if not gate["passed"]]
+
+
+@pytest.mark.parametrize(("tasks", "broken", "trials"), [(5, 5, 100), (40, 3, 10), (1, 1, 10)])
+def test_broken_tasks_are_worse_however_few_the_tasks(make, command, tasks, broken, trials):
+    a = make("a", ["p" * trials] * tasks, trials=trials)
+    b = make("b", ["h" * trials] * broken + ["p" * trials] * (tasks - broken), trials=trials)
+    said = command("compare", a, b, "--json")
+    assert (said.code, said.json["conclusion"]) == (0, "cannot_tell")
+    assert said.json["on_these_tasks"]["conclusion"] == "worse"
+    assert named(said.json, "worse") == [f"t{number}" for number in range(broken)]
+    said = command("compare", a, b, "--fail-if-worse")
+    assert said.code == 1 and "B is worse than A" in said.out.splitlines()[0]
+    said = command("compare", b, a, "--fail-if-worse", "--json")
+    assert (said.code, said.json["on_these_tasks"]["conclusion"]) == (0, "better")
+
+
+def test_gains_elsewhere_do_not_hide_one_broken_task(make, command):
+    a, b = make("a", [PASSES, *[FAILS] * 7], trials=10), make("b", [FAILS, *[PASSES] * 7], trials=10)
+    said = command("compare", a, b, "--fail-if-worse", "--json")
+    assert (said.code, said.json["conclusion"], named(said.json, "worse")) == (1, "better", ["t0"])
+    assert len(named(said.json, "better")) == 7
+
+
+def test_a_small_drop_in_many_tasks_is_worse_with_no_task_named(make, command):
+    said = command("compare", make("a", ["pppp"] * 8), make("b", ["ppph"] * 8), "--fail-if-worse")
+    assert said.code == 1 and "B is worse than A, though no one task stands out" in said.out
+
+
+def test_when_it_cannot_tell_it_says_what_it_would_have_seen(make, command):
+    a, b = make("a", [PASSES] * 4, trials=10), make("b", ["hh" + "p" * 8, *[PASSES] * 3], trials=10)
+    said = command("compare", a, b, "--fail-if-worse", "--json")
+    power = said.json["on_these_tasks"]["power"]
+    assert (said.code, power["task_failures"], power["task_trials"]) == (0, 5, 10)
+    assert power["more_trials"] == (power["trials"] - 10) * 8 > 0
+    assert all(words in command("compare", a, b).out for words in ("Would have seen", "5/10", "To settle it"))
+    assert "however large" in command("compare", make("c", ["pp"], trials=2), make("d", ["hh"], trials=2)).out
+    assert command("compare", make("e", ["hhhh"]), make("f", ["hhhh"])).code == 0
+
+
+def test_runs_that_stop_early_are_held_against_whole_ones(make, command):
+    whole = make("whole", [PASSES] * 6, trials=10)
+    early = make("early", ["h"] * 3 + [PASSES] * 3, trials=10, stop_early=True)
+    found = command("compare", whole, early, "--json").json["on_these_tasks"]
+    # Each failure is first of the eleven places that it could have had.
+    assert (found["conclusion"], found["together"]["p_worse"]) == ("worse", pytest.approx(11**-3))
+    broken = make("broken", [PASSES] * 5 + [FAILS], trials=10)
+    assert named(command("compare", early, broken, "--json").json, "worse") == ["t5"]
+
+
+@pytest.mark.parametrize("lost", ["e" * 10, "e" * 5 + "p" * 5, "pp........", ""])
+def test_a_run_that_loses_the_trials_of_one_task_fails_the_gate(make, command, lost):
+    a, b = make("a", [PASSES] * 25, trials=10), make("b", [lost, *[PASSES] * 24], trials=10)
+    said = command("compare", a, b, "--fail-if-worse", "--json")
+    assert (said.code, failed_gates(said)) == (1, ["graded"])
+    assert "(t0)" in said.json["gates"][1]["detail"]
+    assert command("compare", a, b, "--fail-if-worse", "--max-errors", "1").code == 0
+
+
+def test_errors_that_could_change_the_answer_are_pointed_out(make, command):
+    erring = make("erring", ["pppe"] * 12)
+    said = command("compare", make("a", ["pppp"] * 12), erring, "--fail-if-worse")
+    assert said.code == 1 and "would be worse if its errors were failures" in said.out
+    assert "would not be better if its errors" in command("compare", make("b", ["ppph"] * 12), erring).out
+    assert command("compare", make("c", ["pppp"] * 6), make("d", ["pppe", *["pppp"] * 5]), "--fail-if-worse").code == 0
+
+
+def test_a_gate_cannot_pass_on_the_few_tasks_that_did_not_change(make, command):
+    a = make("a", ["pppp"] * 3)
+    said = command("compare", a, make("b", ["pppp", "hhhh", "hhhh"], other_version=[1, 2]), "--fail-if-worse", "--json")
+    assert failed_gates(said) == ["same tasks"]
+    said = command("compare", a, make("c", ["pppp", "pppp", "hhhh"], other_version=[2]), "--fail-if-worse")
+    assert said.code == 0 and "versions differ: 1 task (t2)" in said.out
+    assert command("compare", a, make("d", ["eeee"] * 3), "--fail-if-worse").code == 2
+
+
+@pytest.mark.parametrize("plan", [{"failed_in": "a"}, {}])
+def test_tasks_chosen_for_failing_are_not_better_for_passing_next_time(make, command, plan):
+    a, again = make("a", ["phpp"] * 10 + ["pppp"] * 5), make("again", ["pppp"] * 10, **plan)
+    for order in ((a, again), (again, a)):
+        found = command("compare", *order, "--json").json["on_these_tasks"]
+        assert found["conclusion"] == "cannot_tell" and "tend to do better" in found["notes"][0]
+    broken = make("broken", ["hhhh"] * 10 + ["pppp"] * 5)
+    assert command("compare", broken, again, "--json").json["on_these_tasks"]["conclusion"] == "better"
+
+
+def test_new_kinds_of_trouble_are_named_with_cost_and_time(command, tmp_path):
+    for name, letters, cost in [("a", "lh" + "p" * 8, 0.01), ("b", "ln" + "p" * 8, 0.03)]:
+        with MadeUpRun(tmp_path / name) as run:
+            run.task("t0", letters)
+            run.task("t1")
+            for number in range(1, 11):
+                lapses = ["unverified_write"] * (name == "b" or number == 1)
+                usage = {"agent": Usage(input_tokens=100, cost=cost)}
+                run.trial("t1", Verdict(status="pass", conduct=lapses), trial=number, usage=usage, ended=1 + cost * 100)
+    found = command("compare", tmp_path / "a", tmp_path / "b", "--json").json["on_these_tasks"]
+    assert [(kind["group"], kind["a"], kind["b"]) for kind in found["new_kinds"]] == [("conduct", 1, 10)]
+    assert found["per_trial"]["b"] == {"seconds": 2, "calls": 1.4, "tokens": 50, "cost": pytest.approx(0.015)}
+    said = command("compare", tmp_path / "b", tmp_path / "a").out
+    assert "harm: refunds.amount too high" in said and "t0/2" in said and "-67%" in said
+
+
+def test_flags_that_make_no_sense_are_refused(make, command, tmp_path):
+    a = make("a", ["pppp"])
+    for flags in (
+        [a, "--fail-if-worse"],
+        [a, "--html", tmp_path / "x.html"],
+        ["--max-errors", "0.1"],
+        ["--fail-if-worse", "--max-errors", "5"],
+    ):
+        assert command("compare", a, a, *flags).code == 2
