@@ -1,6 +1,6 @@
 """A small MCP server on SQLite, with no SDK, that can misbehave on request.
 
-desk.py [--port N [--events]] [--stateless] [--sql STATEMENT], with the database in DESK_DB.
+desk.py [--port N [--events]] [--stateless] [--hello JSON] [--sql STATEMENT], with the database in DESK_DB.
 """
 
 import json
@@ -75,6 +75,8 @@ def answer(message):
     params = message.get("params", {})
     if "--stateless" in sys.argv and "_meta" not in params:
         return {"error": {"code": -32601, "message": "No handshake."}}
+    if message["method"] == "initialize" and option("--hello"):
+        return {"result": json.loads(option("--hello"))}
     if message["method"] == "initialize":
         return {"result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}}
     if message["method"] == "tools/list":

@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 
 import pytest
 
@@ -85,6 +86,8 @@ def test_the_servers_errors_and_a_long_result_are_the_agents_to_mend(session):
             {"raw": '"error": {"code": -32602, "message": "No such field."}'},
             {"raw": '"error": {"code": -32000, "message": "Closed on Sundays."}'},
             {"raw": '"error": {}'},
+            {"raw": '"error": {"code": "SQLITE_CONSTRAINT", "message": "Taken."}'},
+            {"raw": '"error": {"code": null, "message": null}'},
             saying("PADDING"),
             {},
         )
@@ -93,9 +96,18 @@ def test_the_servers_errors_and_a_long_result_are_the_agents_to_mend(session):
         ("arguments", "No such field."),
         ("refusal", "Closed on Sundays."),
         ("refusal", "The call failed."),
+        ("refusal", "Taken."),
+        ("refusal", "The call failed."),
         ("refusal", "The result is longer than 16 MiB. Ask for less."),
         (None, "Done."),
     ]
+
+
+def test_a_server_with_an_unknown_version_and_loose_capabilities_is_served(tmp_path):
+    hello = json.dumps({"protocolVersion": "2024-10-07", "capabilities": {"tools": True}, "serverInfo": {"name": "a"}})
+    (domain,) = load(desk(tmp_path, "spares = 0", ["--hello", hello]))
+    with closing(domain), LiveSession(domain, domain.tasks["rename"]) as live:
+        assert live.call("sql", {}).result == "Done."
 
 
 def test_a_broken_reply_is_the_servers_failure(session):

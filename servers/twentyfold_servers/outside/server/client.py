@@ -12,7 +12,7 @@ import mcp_types as types
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp.client import ClientSession, MCPMessage, SendNext
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
-from mcp_types.version import LATEST_MODERN_VERSION
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_MODERN_VERSION, OLDEST_SUPPORTED_VERSION
 from pydantic import ValidationError
 
 from twentyfold_servers.outside.server.process import Failure, Process
@@ -69,7 +69,12 @@ class Client:
     async def _keep(self, message: MCPMessage[ClientSession], call_next: SendNext) -> Message:
         """Keep each result as the server wrote it. Many servers leave out fields that the SDK's models require."""
         self._result = await call_next(message)
-        return _UNNAMED | self._result if message.method == "initialize" else self._result
+        if message.method != "initialize":
+            return self._result
+        # Only the version matters to us, and tools are listed and called alike in those that the SDK does not know.
+        version = self._result.get("protocolVersion")
+        known = version if version in HANDSHAKE_PROTOCOL_VERSIONS else OLDEST_SUPPORTED_VERSION
+        return {**_UNNAMED, "protocolVersion": known}
 
     def request(self, method: str, params: Message, seconds: float) -> Message:
         """A reply with a `result` or an `error`, each a mapping. Raises Failure, after which the process must end."""
@@ -86,7 +91,7 @@ class Client:
         except ValidationError:
             raise Failure(f"gave a reply to {method} that is not MCP") from None
         except RuntimeError as error:
-            # The portal has stopped, or the SDK does not know the server's protocol version.
+            # The portal has stopped.
             cause = f"cannot be talked to ({error})"
         status = self._process.status(wait=2)
         raise Failure(cause if status is None else f"exited with status {status}")

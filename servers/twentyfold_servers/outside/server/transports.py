@@ -46,7 +46,10 @@ def _error(request: Message, code: int, message: str) -> types.JSONRPCMessage:
 
 
 def _read(data: bytes, request: Message) -> types.JSONRPCMessage | None:
-    """One message from the server, while `request` waits for its reply. None for junk, such as a banner."""
+    """One message from the server, while `request` waits for its reply. None for junk, such as a banner.
+
+    A notification is None too: none is used, and the SDK takes long enough over each that a busy log would time out.
+    """
     if len(data) > MAX_REPLY_BYTES:
         return _error(request, types.INTERNAL_ERROR, _TOO_LONG)
     try:
@@ -56,10 +59,15 @@ def _read(data: bytes, request: Message) -> types.JSONRPCMessage | None:
         return None
     if not isinstance(message, dict) or "jsonrpc" not in message:
         return None
-    if "method" not in message and message.get("id") is None:
+    if message.get("id") is None:
+        if "method" in message or not message.keys() & {"result", "error"}:
+            return None
         message["id"] = request.get("id")
-    if isinstance(message.get("error"), dict):
-        message["error"] = {"code": types.INTERNAL_ERROR, "message": "", **message["error"]}
+    message["jsonrpc"] = "2.0"
+    if isinstance(error := message.get("error"), dict):
+        # A server may pass on its database's code, such as "SQLITE_CONSTRAINT". That is still a refusal.
+        code = error["code"] if type(error.get("code")) is int else types.INTERNAL_ERROR
+        message["error"] = {"code": code, "message": str(error.get("message") or "")}
     try:
         text = _SURROGATE.sub("\ufffd", json.dumps(message, ensure_ascii=False))
         return types.jsonrpc_message_adapter.validate_json(text)
