@@ -103,10 +103,13 @@ class Backend(ABC):
     """What `Fork.call` is to run each time that the clock has moved."""
     invariants: Sequence[object] = ()
     """Empty when `Fork.breaches` has nothing to test."""
-    journal_is_all: bool = False
-    """A fork holds nothing but its journal, so an open session's may be closed and made again unnoticed."""
     known_flaws: Collection[str] = ()
     """The lines of `check` whose failures are reported as warnings, for a suite that is not ours to mend."""
+
+    @property
+    def journal_is_all(self) -> bool:
+        """A fork holds nothing but its journal, so an open session's may be closed and made again unnoticed."""
+        return False
 
     @property
     @abstractmethod

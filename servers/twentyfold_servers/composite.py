@@ -38,7 +38,10 @@ class Composite(Backend):
         self.articles = {f"{part.name} {key}": text for part in parts for key, text in part.articles.items()}
         self.invariants = [rule for part in parts for rule in part.invariants]
         self.world_functions = [self.name_of(part, function) for part in parts for function in part.world_functions]
-        self.journal_is_all = all(part.journal_is_all for part in parts)
+
+    @cached_property
+    def journal_is_all(self) -> bool:
+        return all(part.journal_is_all for part in self.parts.values())
 
     def name_of(self, part: Backend, tool: str) -> str:
         """The name by which the agent knows a part's tool."""

@@ -42,6 +42,7 @@ for unmodelled in (
     "CREATE TABLE hidden (note)",
     "CREATE VIRTUAL TABLE owners_fts USING fts5(name)",
     "CREATE TRIGGER indexed_name AFTER INSERT ON owners BEGIN INSERT INTO owners_fts VALUES (NEW.name); END",
+    "CREATE TRIGGER logged AFTER INSERT ON ledger WHEN NEW.id > 1 BEGIN INSERT INTO hidden VALUES (NEW.line); END",
 ):
     sa.event.listen(Base.metadata, "after_create", sa.DDL(unmodelled))
 TRIGGER = "CREATE TRIGGER noted AFTER UPDATE OF name ON pets BEGIN INSERT INTO marks VALUES (9); END"
@@ -77,6 +78,7 @@ ACTIONS = {
     "commit": lambda ctx: ctx.db.commit(),
     "rollback": lambda ctx: ctx.db.rollback(),
     "close": lambda ctx: ctx.db.connection().close(),
+    "close session": lambda ctx: ctx.db.close(),
     "invalidate": lambda ctx: ctx.db.connection().invalidate(),
     "autocommit": lambda ctx: setattr(raw(ctx), "isolation_level", None),
     "executescript": lambda ctx: raw(ctx).executescript("DELETE FROM marks"),

@@ -2,7 +2,9 @@
 
 import copy
 import json
+import sqlite3
 from collections.abc import Mapping
+from contextlib import closing
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -25,8 +27,6 @@ from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only reads what Declarations fills.
     """The backend that a set of declarations makes, on the seed rows and tasks in `data`."""
-
-    journal_is_all = True
 
     def with_data(self, data: Path | str) -> Self:
         """The same models, tools and policy on other seed rows and tasks."""
@@ -86,6 +86,12 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
     def pool(self) -> Pool:
         """The in-memory copies of the seed, which forks borrow."""
         return Pool(self.name, self.tables, self.seeds[self.name].path.read_bytes())
+
+    @cached_property
+    def journal_is_all(self) -> bool:
+        with closing(sqlite3.connect(self.seeds[self.name].path)) as db:
+            found = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
+            return {name for (name,) in found} <= {*self.tables, "alembic_version"}
 
     def fork(self, task: Task) -> Fork:
         return self.fork_with(task, {})

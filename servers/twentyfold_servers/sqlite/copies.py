@@ -87,7 +87,7 @@ class Copy:
         """Start a call."""
         self._touched.clear()
         self.db.own(f"SAVEPOINT {OURS}")
-        self.db.in_call, self.db.refusal = True, ""
+        self.db.in_call, self.db.has_committed, self.db.refusal = True, False, ""
 
     def changes(self) -> list[Change]:
         """What the call has changed so far, in the order in which it first touched each row."""

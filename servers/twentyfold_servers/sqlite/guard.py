@@ -1,4 +1,4 @@
-"""The connection that tools get. Nothing done on it can outlast its session or go round the journal."""
+"""The connection that tools get. Nothing done on it can outlast its session, or hide a write to a model's table."""
 
 import secrets
 import sqlite3
@@ -9,6 +9,7 @@ from twentyfold_core.errors import DomainBug
 
 OURS = f"twentyfold_{secrets.token_hex(4)}"
 """The start of the names of our savepoint, functions and triggers, which no tool's can equal by chance."""
+_COMMITTED = f"{OURS}_committed"
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 _READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -22,6 +23,7 @@ _SEARCH_PRAGMAS = ("data_version", "page_size")
 _SAFE_PRAGMAS = (
     *("table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list"),
     *("foreign_key_check", "foreign_keys", "defer_foreign_keys", "case_sensitive_like", "busy_timeout"),
+    *("integrity_check", "quick_check"),
 )
 """Those that may be given a value, since none can keep a write from the capture triggers."""
 
@@ -43,6 +45,10 @@ class GuardedConnection(sqlite3.Connection):
     """The call's savepoint is open."""
     spent = False
     """Something lasting was done to it, such as adding a function, so it must not serve another call."""
+    has_committed = False
+    """The call has committed, so a rollback goes back only that far."""
+    exceeds_journal = False
+    """It may hold rows of a table that no model declares. This stays set, since a statement is authorized only once."""
     refusal = ""
     """Why the last statement was refused, which SQLite's own error does not say."""
     _trusted = True
@@ -50,7 +56,8 @@ class GuardedConnection(sqlite3.Connection):
     def guard(self, journalled: Collection[str], indexes: Collection[str]) -> None:
         """`journalled` names the tables whose changes are captured, and `indexes` the virtual tables."""
         self._journalled = {name.lower() for name in journalled}
-        self._index_parts = tuple(f"{name.lower()}_" for name in indexes)
+        self._indexes = {name.lower() for name in indexes}
+        self._index_parts = tuple(f"{name}_" for name in self._indexes)
         super().set_authorizer(self._authorize)
         self._trusted = self.spent = False
 
@@ -76,9 +83,15 @@ class GuardedConnection(sqlite3.Connection):
     def _objection(self, action: int, name: str, detail: str | None, schema: str | None, trigger: str | None) -> str:
         if action in _WRITES:
             # SQLite itself keeps a statement from writing to sqlite_master.
-            is_known = name in self._journalled or name == "sqlite_master" or name.startswith(self._index_parts)
-            return "" if is_known or trigger or schema == "temp" else f"No model declares the table {name}."
-        if action == sqlite3.SQLITE_SAVEPOINT and (detail or "").lower() != OURS:
+            if name in self._journalled or name == "sqlite_master" or schema == "temp":
+                return ""
+            if name.startswith("sqlite_"):
+                return f"A tool cannot write to {name}."
+            # Restoring a copy runs the triggers that fill a search index.
+            is_restored = name.startswith(self._index_parts) or (trigger is not None and name in self._indexes)
+            self.exceeds_journal |= not is_restored
+            return ""
+        if action == sqlite3.SQLITE_SAVEPOINT and not (detail or "").lower().startswith(OURS):
             return ""
         if action in (sqlite3.SQLITE_TRANSACTION, sqlite3.SQLITE_SAVEPOINT):
             return "A call is one transaction, so it cannot run BEGIN, COMMIT, ROLLBACK or executescript."
@@ -93,13 +106,16 @@ class GuardedConnection(sqlite3.Connection):
         return "A tool cannot attach a database, change the schema or hide a table behind a temporary one."
 
     def commit(self) -> None:
-        """Does nothing, since a tool's commit reaches no further than its own call."""
+        """Keep what the call has written from a later `rollback`. A refusal still undoes the whole call."""
+        if self.in_call and self.in_transaction:
+            self.own(f"SAVEPOINT {_COMMITTED}")
+            self.has_committed = True
 
     def rollback(self) -> None:
-        """Undo the current call only."""
+        """Undo what the current call has written since it began or last committed."""
         try:
             if self.in_call:
-                self.own(f"ROLLBACK TO {OURS}")
+                self.own(f"ROLLBACK TO {_COMMITTED if self.has_committed else OURS}")
         except sqlite3.Error:
             self.spent = True  # The transaction was lost, so what was written since may be committed.
 

@@ -1,6 +1,5 @@
 """Money as whole cents in SQLite, and SQL expressions that keep track of which of their values are in cents."""
 
-import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
@@ -13,7 +12,13 @@ from sqlalchemy.sql.elements import ClauseList, ExpressionClauseList
 
 from twentyfold_core.errors import DomainBug
 
-_SAME_UNIT = ("sum", "total", "avg", "min", "max", "abs", "coalesce", "ifnull", "nullif", "first_value", "last_value")
+_SAME_UNIT = (
+    *("sum", "total", "avg", "min", "max", "abs", "coalesce", "ifnull", "nullif", "iif"),
+    *("first_value", "last_value", "nth_value", "lag", "lead"),
+)
+_PLAIN_ARGUMENT = {"iif": 0, "nth_value": 1, "lag": 1, "lead": 1}
+"""The position of the argument that is a condition or a number of rows."""
+_ANY_UNIT = ("count", "sign", "typeof")
 
 
 class Cents(sa.TypeDecorator[Decimal]):
@@ -22,20 +27,31 @@ class Cents(sa.TypeDecorator[Decimal]):
     impl = sa.Integer
     cache_ok = True
 
-    def process_bind_param(self, value: Decimal | None, dialect: sa.Dialect) -> int | None:
+    def process_bind_param(self, value: Decimal | None, dialect: sa.Dialect) -> float | None:
         if value is None:
             return None
-        scaled = Decimal(value) * 100
-        if scaled != int(scaled):
-            raise ValueError(f"{value!r} is not a whole number of cents; round it with cents()")
-        return int(scaled)
+        # A float is taken as it is written, since 19.99 is not exactly that in binary.
+        scaled = Decimal(str(value) if isinstance(value, float) else value) * 100
+        return int(scaled) if scaled == int(scaled) else self._fraction(scaled)
+
+    def _fraction(self, scaled: Decimal) -> float:
+        raise ValueError(f"{scaled / 100} is not a whole number of cents; round it with cents()")
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> Decimal | None:
         return None if value is None else Decimal(f"{value:.15g}" if isinstance(value, float) else value).scaleb(-2)
 
     def coerce_compared_value(self, op: Any, value: Any) -> Any:
         is_factor = op in (operators.mul, operators.truediv, operators.floordiv)
-        return sa.literal(value).type if is_factor else self
+        return sa.literal(value).type if is_factor else _Operand()
+
+
+class _Operand(Cents):
+    """An amount that is compared or computed with, and not stored, so it may have a fraction of a cent."""
+
+    cache_ok = True
+
+    def _fraction(self, scaled: Decimal) -> float:
+        return float(scaled)
 
 
 class MoneyCompiler(SQLiteCompiler):
@@ -69,6 +85,13 @@ class MoneyCompiler(SQLiteCompiler):
                 return self._is_money(node.func)
             case sa.SelectBase():
                 return self._is_money(node.selected_columns[0])
+            case sa.BinaryExpression(left=sa.Tuple() as left, right=sa.Tuple() as right):
+                for pair in zip(left, right, strict=False):
+                    self._alike(list(pair))
+            case sa.BinaryExpression(left=sa.Tuple() as left):
+                # Values on the other side are sent by the types of these members.
+                if any(self._is_money(one) != isinstance(one.type, Cents) for one in left):
+                    _refuse("an expression of money in a tuple")
             case sa.BinaryExpression():
                 return self._operation(node.operator, [node.left, node.right])
             case ExpressionClauseList():
@@ -79,9 +102,10 @@ class MoneyCompiler(SQLiteCompiler):
                 return self._alike([*(then for _, then in node.whens), node.else_])
             case sa.Cast() if self._is_money(node.clause) != isinstance(node.type, Cents):
                 _refuse("a cast to or from money")
-            case sa.Function() if node.name.lower() in (*_SAME_UNIT, "iif"):
-                return self._alike(list(node.clauses)[node.name.lower() == "iif" :]) or isinstance(node.type, Cents)
-            case sa.Function() if node.name.lower() != "count" and any(map(self._is_money, node.clauses)):
+            case sa.Function() if node.name.lower() in _SAME_UNIT:
+                amounts = [one for at, one in enumerate(node.clauses) if at != _PLAIN_ARGUMENT.get(node.name.lower())]
+                return self._alike(amounts) or isinstance(node.type, Cents)
+            case sa.Function() if node.name.lower() not in _ANY_UNIT and any(map(self._is_money, node.clauses)):
                 _refuse(f"{node.name}() of money")
         return isinstance(getattr(node, "type", None), Cents)
 
@@ -125,8 +149,10 @@ class MoneyCompiler(SQLiteCompiler):
         return super().visit_column(column, **self._typed(column, options))
 
     def visit_bindparam(self, bind: Any, **options: Any) -> Any:  # type: ignore[override]
-        typed = sa.type_coerce(bind, Cents).typed_expression if bind in self._amounts else bind
-        return super().visit_bindparam(typed, **options)  # type: ignore[no-untyped-call]
+        typed = sa.type_coerce(bind, _Operand).typed_expression if bind in self._amounts else bind
+        sql = super().visit_bindparam(typed, **options)  # type: ignore[no-untyped-call]
+        self._rendered[sql] = bind
+        return sql
 
     def _visit(self, node: Any, **options: Any) -> Any:
         """Check an expression before its parts are compiled."""
@@ -154,7 +180,8 @@ class MoneyCompiler(SQLiteCompiler):
         # An Update does not show which value goes to which column, but its SQL does.
         for text, value in self._rendered.items():
             for column in update.table.columns:
-                is_assigned = re.search(f" {re.escape(f'{self.preparer.format_column(column)}={text}')}(,| |$)", sql)
+                assignment = f" {self.preparer.format_column(column)}={text}"
+                is_assigned = f"{assignment}," in sql or f"{assignment} " in f"{sql} "
                 if is_assigned and self._is_money(value) != self._is_money(column) and not _has_no_unit(value):
                     _refuse(f"setting {column.name} to a value of another unit")
         return sql

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from twentyfold_core.effects import net_effects
 from twentyfold_core.rules import Table
 from twentyfold_core.session import Change
+from twentyfold_core.values import frozen
 from twentyfold_servers.sqlite.copies import Copy
 from twentyfold_servers.sqlite.money import MoneyCompiler
 
@@ -27,12 +28,16 @@ class Journal:
     batches: list[Sequence[Change]] = field(default_factory=list)
     highest_keys: dict[str, int] = field(default_factory=dict)
     """By table, the highest integer key that a folded call used. AUTOINCREMENT must not give it again."""
+    kept: "Lease | None" = None
+    """A copy that no other fork may take, since it may hold rows which the batches lack."""
 
     def fold(self) -> None:
         """Make one batch of all, so that restoring a copy costs by the net effects and not by the number of calls."""
         if len(self.batches) < 2:
             return
         changes = [change for batch in self.batches for change in batch]
+        if _moves_a_row(changes):
+            return
         for change in changes:
             match list((change.key or {}).values()):
                 case [int(key)]:
@@ -41,6 +46,18 @@ class Journal:
         effects = sorted(net_effects(enumerate([change] for change in changes)), key=lambda effect: effect.call)
         net = [Change(database=e.database, table=e.table, key=e.key, before=e.before, after=e.after) for e in effects]
         self.batches = [net]
+
+
+def _moves_a_row(changes: Sequence[Change]) -> bool:
+    """Whether a row may have been deleted and made again. It then comes last, which net effects do not show."""
+    deleted = set()
+    for change in changes:
+        place = (change.table, frozen(change.key))
+        if change.after is None:
+            deleted.add(place)
+        elif change.before is None and place in deleted:
+            return True
+    return False
 
 
 @dataclass(slots=True, eq=False)
@@ -70,6 +87,9 @@ class Pool:
 
     def _take(self, journal: Journal) -> tuple[Lease, bool]:
         """A copy, and whether it is the one that this journal had last."""
+        if kept := journal.kept:
+            journal.kept = None
+            return kept, True
         with self._lock:
             if journal in self._held:
                 return self._held.pop(journal), True
@@ -106,6 +126,9 @@ class Pool:
             self._give_back(lease, holder)
 
     def _give_back(self, lease: Lease, holder: Journal | None) -> None:
+        if holder is not None and lease.copy.db.exceeds_journal and lease.copy.is_reusable:
+            holder.kept = lease
+            return
         with self._lock:
             # Busy moments may leave more copies than the bound. One spare saves making them again and again.
             if not lease.copy.is_reusable or len(self._held) + len(self._free) > self._size:
@@ -117,6 +140,9 @@ class Pool:
 
     def release(self, journal: Journal) -> None:
         """Say that a fork is done, so that its copy is reused first."""
+        if kept := journal.kept:
+            journal.kept = None
+            self._give_back(kept, None)
         with self._lock:
             if journal in self._held:
                 self._free.append(self._held.pop(journal))

@@ -63,10 +63,11 @@ STATEMENTS |= st.sampled_from(["INSERT INTO tickets VALUES (NULL)", "SELECT * FR
 MISBEHAVING = shaped("{}{}", st.sampled_from(["", "try "]), st.sampled_from(MISDEEDS))
 # What a session could notice of an earlier one, beside its rows.
 SURROUNDINGS = """
-SELECT upper('a'), 'a' LIKE 'A', (SELECT count(*) FROM hidden), (SELECT group_concat(sql) FROM sqlite_master),
+SELECT upper('a'), 'a' LIKE 'A', (SELECT group_concat(sql) FROM sqlite_master),
     (SELECT count(*) FROM sqlite_temp_master), (SELECT count(*) FROM pragma_database_list), *
 FROM pragma_query_only, pragma_recursive_triggers, pragma_foreign_keys, pragma_defer_foreign_keys, pragma_user_version
 """
+HIDDEN = "SELECT * FROM hidden"
 CALLS = st.lists(
     st.lists(st.integers(0, 3).flatmap(lambda n: STATEMENTS if n else MISBEHAVING), min_size=1, max_size=5),
     min_size=1,
@@ -129,6 +130,9 @@ def test_a_reused_fork_equals_a_new_one(vet, earlier, calls):
         assert state(vet, other) == left
     assert state(vet, reused) == state(vet, new)
     assert peek(vet, reused, SURROUNDINGS) == peek(vet, fork_of(vet), SURROUNDINGS)
+    reused.close()
+    other.close()
+    assert peek(vet, fork_of(vet, pool), HIDDEN) == []
 
 
 def peek(domain, fork, statement):
@@ -150,6 +154,7 @@ def test_no_tool_reaches_another_session_or_hides_a_write(vet, misdeed):
         first.close()
         second = fork_of(vet, pool)
         assert (state(vet, second), peek(vet, second, SURROUNDINGS)) == (seed, surroundings)
+        assert peek(vet, second, HIDDEN) == []
 
 
 def test_a_temporary_table_and_a_savepoint_work_within_a_call(vet):
@@ -250,6 +255,39 @@ def test_a_tools_own_commit_survives_neither_its_refusal_nor_its_session(vet):
     assert len(run(vet, fork, "DELETE FROM marks", "commit").changes) == 2
     fork.close()
     assert state(vet, fork_of(vet, pool)) == seed
+
+
+@pytest.mark.parametrize("undo", ["rollback", "close session"])
+def test_a_rollback_goes_back_to_the_tools_last_commit(vet, undo):
+    insert = "INSERT INTO marks VALUES ({})".format
+    outcome = run(vet, fork_of(vet), insert(5), "commit", insert(6), "commit", insert(7), undo)
+    assert [change.after for change in outcome.changes] == [{"mark": 5}, {"mark": 6}]
+
+
+@pytest.mark.parametrize(
+    ("write", "read"),
+    [
+        ("INSERT INTO hidden VALUES ('zed')", HIDDEN),
+        ("INSERT INTO owners_fts VALUES ('zed')", "SELECT name FROM owners_fts('zed')"),
+        ("INSERT INTO ledger (line) VALUES ('zed')", HIDDEN),
+    ],
+)
+def test_rows_that_no_model_declares_stay_with_their_session(vet, write, read):
+    pool = new_pool(vet)
+    first, second = fork_of(vet, pool), fork_of(vet, pool)
+    assert not run(vet, first, write).error
+    assert (peek(vet, second, read), peek(vet, first, read)) == ([], [["zed"]])
+    first.close()
+    assert peek(vet, fork_of(vet, pool), read) == []
+    assert not vet.journal_is_all
+
+
+def test_a_row_that_was_deleted_and_made_again_keeps_its_place_in_a_restored_copy(vet):
+    live, rebuilt = fork_of(vet), fork_of(vet)
+    calls = [["DELETE FROM pets WHERE owner = 1"], ["INSERT INTO pets VALUES (1, 1, 'a')"]]
+    for changes in play(vet, live, calls):
+        rebuilt.restore(changes)
+    assert [[row["owner"] for row in fork.rows("pets")] for fork in (live, rebuilt)] == [[2, 1], [2, 1]]
 
 
 def test_a_deferred_key_may_be_broken_within_a_call_but_not_by_it(vet):

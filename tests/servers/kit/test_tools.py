@@ -111,6 +111,11 @@ AMOUNTS = [
     (PRICE / (PRICE + PRICE), "0.5"),
     (sa.type_coerce(PRICE, sa.Integer), "1990"),
     (func.count(PRICE), "1"),
+    (func.sign(PRICE), "1"),
+    (PRICE - func.lag(PRICE, 1, 5).over(), "14.90"),
+    (func.lead(PRICE, 0).over(), "19.90"),
+    (func.nth_value(PRICE, 1).over(), "19.90"),
+    (PRICE + 0.1, "20"),
 ]
 
 
@@ -148,6 +153,12 @@ def test_money_keeps_its_unit_through_a_statement(shop, statement, amounts):
         (select(func.avg(OTHER.price)).scalar_subquery() <= PRICE, True),
         (Item.discount.is_(None) & (PRICE < 20), True),
         (sa.exists(select(OTHER.price)), True),
+        (PRICE == 19.9, True),
+        (PRICE.between(Decimal("19.895"), 19.905), True),
+        (func.avg(PRICE) > Decimal("19.901"), False),
+        (sa.tuple_(PRICE, Item.id) > sa.tuple_(Decimal(20), 1), False),
+        (sa.tuple_(QUANTITY * PRICE, Item.id) > (40, 1), False),
+        (sa.tuple_(PRICE, Item.id).in_([(Decimal("19.90"), 1)]), True),
     ],
 )
 def test_money_is_compared_as_money(shop, condition, holds):
@@ -181,7 +192,10 @@ def test_an_update_by_an_expression_is_right_or_refused(shop):
     assert updated(shop, price=3, discount=None) == 3
     with pytest.raises(DomainBug, match=r"items\.price is set to 497\.5 cents"):
         updated(shop, price=PRICE / 4)
-    for values in ({"price": QUANTITY}, {"quantity": PRICE * 2}, {"price": case((QUANTITY > 1, 5), else_=6)}):
+    with pytest.raises(DomainBug, match="not a whole number of cents"):
+        updated(shop, price=Decimal("1.005"))
+    plain = (QUANTITY, case((QUANTITY > 1, 5), else_=6), sa.literal(2))
+    for values in ({"quantity": PRICE * 2}, *({"price": value} for value in plain)):
         with pytest.raises(DomainBug, match="a value of another unit"):
             updated(shop, **values)
 
@@ -197,6 +211,10 @@ def test_reads_among_bulk_writes_are_as_in_sqlalchemy(shop):
 
     for read in (lambda ctx: ctx.all(Item), lambda ctx: ctx.db.scalars(select(Item)).all()):
         assert in_a_tool(shop, lambda ctx, read=read: body(ctx, read)) == [1]
+
+
+def test_a_domain_whose_tables_all_have_models_is_restored_from_its_journal(shop):
+    assert shop.journal_is_all
 
 
 def test_new_ids_go_on_past_six_digits_under_any_column_name(shop):
