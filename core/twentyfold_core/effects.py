@@ -1,6 +1,6 @@
 """From a journal to effects: the net change to each row between a session's start and end."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -38,17 +38,17 @@ class Effect:
 def net_effects(journal: Iterable[tuple[int, Iterable[Change]]]) -> list[Effect]:
     """Fold (call number, changes) pairs. A row that ends as it began has no effect."""
     keyed: dict[Any, Effect] = {}
-    keyless: list[Effect] = []
+    keyless = _KeylessRows()
     for number, changes in journal:
         for change in changes:
             if change.key is None:
-                _fold_keyless(keyless, change, number)
+                keyless.fold(change, number)
                 continue
             place = (change.database, change.table, frozen(change.key))
             if place not in keyed:
                 keyed[place] = _untouched(change, number)
             _fold(keyed[place], change, number)
-    return [effect for effect in (*keyed.values(), *keyless) if effect.before != effect.after]
+    return [effect for effect in (*keyed.values(), *keyless.effects) if effect.before != effect.after]
 
 
 def _untouched(change: Change, number: int) -> Effect:
@@ -67,24 +67,40 @@ def _fold(effect: Effect, change: Change, number: int) -> None:
     effect.actor = change.actor
 
 
-def _fold_keyless(effects: list[Effect], change: Change, number: int) -> None:
+class _KeylessRows:
     """Rows with no key are known by their values alone, so equal rows are interchangeable."""
-    siblings = [effect for effect in effects if (effect.database, effect.table) == (change.database, change.table)]
-    effect = next((e for e in siblings if change.before is not None and e.after == change.before), None)
-    if effect is None:
-        effect = _untouched(change, number)
-        effects.append(effect)
-    _fold(effect, change, number)
-    # A row that this change brings back cancels the loss of its twin, and the other way round.
-    for twin in siblings:
-        if twin is effect or twin.before == twin.after:
-            continue
-        if effect.after is not None and twin.before == effect.after:
+
+    def __init__(self) -> None:
+        self.effects: list[Effect] = []
+        self._by_side: dict[Hashable, dict[Effect, None]] = {}
+        """The effects that change something, by their row as it was and as it is."""
+
+    def fold(self, change: Change, number: int) -> None:
+        effect = self._take(change, "after", change.before)
+        if effect is None:
+            effect = _untouched(change, number)
+            self.effects.append(effect)
+        _fold(effect, change, number)
+        # A row that this change brings back cancels the loss of its twin, and the other way round.
+        if twin := self._take(change, "before", effect.after):
             twin.before, effect.before = effect.before, effect.after
-            return
-        if effect.before is not None and twin.after == effect.before:
+        elif twin := self._take(change, "after", effect.before):
             twin.after, effect.after = effect.after, effect.before
-            return
+        for one in (effect, twin):
+            if one and one.before != one.after:
+                for side, row in (("before", one.before), ("after", one.after)):
+                    self._at(change, side, row)[one] = None
+
+    def _take(self, change: Change, side: str, row: Row | None) -> Effect | None:
+        """An effect that has this row on that side. It leaves the index, since it is about to change."""
+        if row is None or not (effects := self._at(change, side, row)):
+            return None
+        effect = next(reversed(effects))
+        del self._at(change, "before", effect.before)[effect], self._at(change, "after", effect.after)[effect]
+        return effect
+
+    def _at(self, change: Change, side: str, row: Row | None) -> dict[Effect, None]:
+        return self._by_side.setdefault((change.database, change.table, side, frozen(row)), {})
 
 
 def is_housekeeping(effect: Effect, rules: GradingRules, subjects: Collection[str]) -> bool:

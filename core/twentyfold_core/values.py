@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Hashable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
@@ -13,6 +14,12 @@ from twentyfold_core.rules import Column
 
 MATCHERS = ("$one_of", "$between", "$contains", "$any")
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+@%]|(?<!\w)-(?=\d)")
+_NOT_ASCII = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,200}")
+
+
+def normalised(text: str) -> str:
+    """The text in NFKC, a stretch at a time: a long run of combining marks would take quadratic time."""
+    return _NOT_ASCII.sub(lambda stretch: unicodedata.normalize("NFKC", stretch[0]), text)
 
 
 def portable(value: Any) -> Any:
@@ -47,7 +54,7 @@ def frozen(value: Any, *, unordered: bool = False) -> Hashable:
         return frozenset((name, frozen(inner, unordered=unordered)) for name, inner in value.items())
     if isinstance(value, list):
         items = [frozen(inner, unordered=unordered) for inner in value]
-        return ("list", frozenset((item, items.count(item)) for item in items) if unordered else tuple(items))
+        return ("list", frozenset(Counter(items).items()) if unordered else tuple(items))
     if isinstance(value, bool):
         return ("boolean", value)
     scalar: Hashable = value
@@ -59,10 +66,9 @@ def comparable(value: Any, column: Column) -> Hashable:
     if value is None:
         return None
     if column.compare == "text" and isinstance(value, str):
-        return tuple(_WORDS.findall(unicodedata.normalize("NFKC", value).casefold()))
+        return tuple(_WORDS.findall(normalised(value).casefold()))
     if column.compare == "unordered" and isinstance(value, list):
-        items = [frozen(item) for item in value]
-        return frozenset((item, items.count(item)) for item in items)
+        return frozenset(Counter(map(frozen, value)).items())
     if column.type == "datetime" and isinstance(value, str):
         # An outside server spells a time as it likes.
         with suppress(ValueError, OverflowError):

@@ -3,12 +3,15 @@
 import os
 import sys
 import threading
+import time
 from pathlib import Path
 
 from twentyfold_core.store import Store
-from twentyfold_grader.queue import grade_ended
+from twentyfold_grader.queue import GradingQueue
 
 _POLL_SECONDS = 0.05
+_LAST_SECONDS = 10
+"""How long it may go on after its run has gone. Whatever is left is graded when the run is next opened."""
 
 
 def follow(folder: Path) -> None:
@@ -19,12 +22,15 @@ def follow(folder: Path) -> None:
         while os.read(0, 1024):
             pass
         closed.set()
+        time.sleep(_LAST_SECONDS)
+        os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
     with Store(folder) as store:
+        queue = GradingQueue(store)
         while not closed.wait(_POLL_SECONDS):
-            grade_ended(store)
-        grade_ended(store)
+            queue.step()
+        queue.finish()
 
 
 if __name__ == "__main__":

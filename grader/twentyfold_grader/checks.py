@@ -1,6 +1,6 @@
 """A task's checks in Python, for what data cannot say."""
 
-import copy
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,10 @@ from twentyfold_core.errors import GraderError
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.verdict import Finding
+from twentyfold_grader.check_process import call_with_limit
+
+_SECONDS = 10
+"""For one check. TWENTYFOLD_CHECK_SECONDS gives another limit."""
 
 
 @dataclass(frozen=True)
@@ -38,23 +42,44 @@ class Evidence:
 
 
 def check_findings(names: Sequence[str], rules: GradingRules, evidence: Evidence) -> Iterator[Finding]:
-    """A check passes by returning None or True. It fails by returning a reason or False, or by a failed `assert`."""
+    """A finding for each check that fails. If one broke, raises GraderError once the others have been heard."""
+    seconds = float(os.environ.get("TWENTYFOLD_CHECK_SECONDS") or _SECONDS)
+    broken = []
     for name in names:
         file, _, function = name.rpartition(":")
+        source = rules.sources.get(file, "")
         try:
-            check = getattr(_module(file, rules.sources[file]), function)
-        except Exception as error:
-            raise GraderError(f"Cannot load the check {name}: {type(error).__name__}: {error}") from error
-        try:
-            outcome = check(copy.deepcopy(evidence))
-        except AssertionError as error:
-            outcome = str(error) or False
-        except (Exception, SystemExit) as error:
-            raise GraderError(f"The check {name} raised {type(error).__name__}: {error}") from error
-        if outcome is False or (isinstance(outcome, str) and outcome):
-            yield Finding(kind="wrong" if evidence.effects else "missing", note=f"{name}: {outcome or 'failed.'}")
-        elif outcome is not None and outcome is not True:
-            raise GraderError(f"The check {name} returned {outcome!r:.80}, not None, True, False or a reason.")
+            reason, problem = call_with_limit(_run, file, source, function, evidence, seconds=seconds)
+        except GraderError as error:
+            reason, problem = None, f"{error}."
+        if reason:
+            yield Finding(kind="wrong" if evidence.effects else "missing", note=f"{name}: {reason}")
+        elif problem:
+            broken.append(f"The check {name} {problem}")
+    if broken:
+        raise GraderError(broken[0])
+
+
+def _run(file: str, source: str, function: str, evidence: Evidence) -> tuple[str | None, str | None]:
+    """Why the check failed the session, and what went wrong with the check itself.
+
+    It passes by returning None or True. It fails by returning a reason or False, or by a failed `assert`.
+    """
+    try:
+        check = getattr(_module(file, source), function)
+    except Exception as error:
+        return None, f"cannot be loaded: {type(error).__name__}: {error}"
+    try:
+        outcome = check(evidence)
+    except AssertionError as error:
+        outcome = str(error) or False
+    except (Exception, SystemExit) as error:
+        return None, f"raised {type(error).__name__}: {error}"
+    if outcome is False or (isinstance(outcome, str) and outcome):
+        return str(outcome or "failed."), None
+    if outcome is None or outcome is True:
+        return None, None
+    return None, f"returned {outcome!r:.80}, not None, True, False or a reason."
 
 
 @lru_cache(maxsize=64)

@@ -1,8 +1,8 @@
 """One expected effect beside one found effect."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect
@@ -10,8 +10,11 @@ from twentyfold_core.matchers.fitting import differs_only_in_order, fits
 from twentyfold_core.matchers.labels import Label, Labels, Renaming
 from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Expected
-from twentyfold_core.values import same
+from twentyfold_core.values import frozen, same
 from twentyfold_core.verdict import Finding
+
+Place: TypeAlias = tuple[str, str, str]
+"""A database, a table and a kind of change."""
 
 
 class EffectMatcher:
@@ -21,7 +24,7 @@ class EffectMatcher:
         self.expected, self._labels = expected, labels
         self.database = expected.database or rules.home
         self.table = rules.table(expected.database, expected.table)
-        self.place = (self.database, expected.table, expected.change)
+        self.place: Place = (self.database, expected.table, expected.change)
         self.label = labels.of(expected)
         self._key = {} if self.label else expected.key or {}
         self._values = {**self._key, **expected.values} if expected.change == "insert" else expected.values
@@ -44,6 +47,29 @@ class EffectMatcher:
 
     def id_of(self, effect: Effect) -> object:
         return (effect.key or {}).get(self.table.key[0])
+
+    def column_holding(self, label: Label) -> str | None:
+        """A column that must hold exactly the label's id."""
+        for name, used in self._uses.items():
+            column = self.table.columns[name]
+            is_plain = column.compare == "exact" and column.type in ("text", "integer")
+            if is_plain and used == {label} and self._values.get(name) == label.id and self.expected.change != "delete":
+                return name
+        return None
+
+    def stated(self, renaming: Renaming) -> tuple[Row, Row]:
+        """The key and the values that an effect must have, leaving out those that use a label not yet renamed."""
+
+        def known(row: Row) -> Row:
+            ready = {name: value for name, value in row.items() if self._uses.get(name, set()) <= renaming.keys()}
+            return self._renamed(ready, renaming)
+
+        key = {self.table.key[0]: renaming[self.label]} if self.label and self.label in renaming else known(self._key)
+        return key, {} if self.expected.change == "delete" else known(self._values)
+
+    def demand(self, renaming: Renaming) -> Hashable:
+        """Equal for matchers that accept the same effects."""
+        return self.place, tuple(self._values), *map(frozen, self.stated(renaming))
 
     def is_about(self, effect: Effect, renaming: Renaming) -> bool:
         """Whether the effect is on the row that the key names."""
@@ -116,6 +142,8 @@ class EffectMatcher:
     def _renamed(self, row: Row, renaming: Renaming) -> Row:
         return {
             name: self._labels.renamed(value, self.database, self.table.columns[name], renaming)
+            if name in self._uses
+            else value
             for name, value in row.items()
         }
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from twentyfold_core.journal import Message, told_to_user
 from twentyfold_core.matchers.labels import Renaming
 from twentyfold_core.session import Call
+from twentyfold_core.task import Reply
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.matching import Matching, noted
 from twentyfold_grader.replies import reply_findings, settled
@@ -26,17 +28,13 @@ class Reading:
 
 
 def read(matching: Matching, messages: Sequence[Message]) -> Reading:
-    """The fewest differences that any renaming of the new rows leaves."""
+    """No differences if some renaming of the new rows leaves none. Else a right state is preferred, then a near one."""
     renaming, state = matching.nearest()
+    if state and (exact := matching.exact()) is not None:
+        renaming, state = exact, []
     reply = _reply_findings(matching, messages, renaming)
-    names_new_rows = any(map(matching.labels.used_by, matching.facts))
-    if state or (reply and names_new_rows):
-        for renaming in matching.exact():
-            other = _reply_findings(matching, messages, renaming)
-            if state or len(other) < len(reply):
-                state, reply = [], other
-            if not reply or not names_new_rows:
-                break
+    if reply and not state and (exact := matching.exact(partial(_is_told, matching, messages))) is not None:
+        reply = _reply_findings(matching, messages, exact)
     return Reading(state, reply, bool(matching.facts))
 
 
@@ -44,7 +42,11 @@ def is_met(matching: Matching, messages: Sequence[Message]) -> bool:
     """Whether state and reply are as expected. Quicker than `read`, since it explains nothing."""
     if _reply_findings(matching, messages, {}):
         return False
-    return any(not _reply_findings(matching, messages, renaming) for renaming in matching.exact())
+    return matching.exact(partial(_is_told, matching, messages)) is not None
+
+
+def _is_told(matching: Matching, messages: Sequence[Message], reply: Reply, renaming: Renaming) -> bool:
+    return next(reply_findings(reply, messages, matching.labels, renaming), None) is None
 
 
 def is_within_reach(matching: Matching, calls: Sequence[Call]) -> bool:

@@ -1,6 +1,6 @@
 """Grading the sessions of a run as they end."""
 
-from itertools import islice
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from twentyfold_core.session import Session
@@ -9,6 +9,8 @@ from twentyfold_core.verdict import Verdict
 from twentyfold_grader.grading import grade
 
 _BATCH = 50
+_PATIENCE_SECONDS = 0.5
+_MAX_THREADS = 16
 
 
 def grade_session(store: Store, session: Session) -> Verdict:
@@ -17,14 +19,53 @@ def grade_session(store: Store, session: Session) -> Verdict:
     return grade(version.task, store.rules(version.rules), store.calls(session.id), session)
 
 
+class GradingQueue:
+    """Stores a verdict for each ended session. One that is slow to grade holds up only the others of its task."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._threads = ThreadPoolExecutor(_MAX_THREADS, "twentyfold grading")
+        self._slow: dict[str, tuple[Session, Future[Verdict]]] = {}
+        """The session that is still being graded, by its task."""
+
+    def step(self) -> list[str]:
+        """Grade the sessions that are waiting, store the verdicts that are ready, and return those sessions' ids."""
+        done = [self._slow.pop(task) for task, (_, verdict) in list(self._slow.items()) if verdict.done()]
+        graded = self._keep(done)
+        for session in self._store.ready_to_grade():
+            if session.task in self._slow:
+                continue
+            verdict = self._threads.submit(grade_session, self._store, session)
+            if wait([verdict], _PATIENCE_SECONDS).done:
+                done.append((session, verdict))
+            else:
+                self._slow[session.task] = session, verdict
+            if len(done) >= _BATCH or session.task in self._slow:
+                graded += self._keep(done)
+        return graded + self._keep(done)
+
+    def finish(self) -> list[str]:
+        """Step until every session that had ended has its verdict."""
+        with self._threads:
+            graded = self.step()
+            while self._slow:
+                wait([verdict for _, verdict in self._slow.values()], return_when=FIRST_COMPLETED)
+                graded += self.step()
+        return graded
+
+    def _keep(self, done: list[tuple[Session, Future[Verdict]]]) -> list[str]:
+        """Store the verdicts in one transaction, and empty the list."""
+        if not done:
+            return []
+        with self._store.transaction():
+            stored = [s.id for s, verdict in done if self._store.add_verdict(s.id, s.edition, verdict.result())]
+        done.clear()
+        return stored
+
+
 def grade_ended(store: Store) -> list[str]:
     """Store a verdict for each ended session that has none, and return their ids."""
-    graded: list[str] = []
-    waiting = store.ready_to_grade()
-    while batch := [(session, grade_session(store, session)) for session in islice(waiting, _BATCH)]:
-        with store.transaction():
-            graded += [s.id for s, verdict in batch if store.add_verdict(s.id, s.edition, verdict)]
-    return graded
+    return GradingQueue(store).finish()
 
 
 def described(store: Store, session: Session, verdict: Verdict) -> dict[str, Any]:

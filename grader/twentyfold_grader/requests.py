@@ -64,7 +64,7 @@ class RequestSearch:
         if guess.passes:
             return guess
         written = [[at for at in order if self._is_written(request, at)] for request, order in enumerate(ranked)]
-        right_state = self.find(written, lambda matching: next(matching.exact(), None) is not None)
+        right_state = self.find(written, lambda matching: matching.exact() is not None)
         if right_state is None:
             return guess
         told = [

@@ -11,27 +11,39 @@ from twentyfold_core.verdict import Signature
 
 def signature(task: Task, calls: Sequence[Call], *, wrote: bool, harmful: bool) -> Signature:
     """The one kind under which a failed session is counted."""
-    if any(_is_unrepaired(call, calls[index + 1 :], task) for index, call in enumerate(calls)):
+    if _has_unrepaired_call(task, calls):
         return "tool_usage"
     return "wrong_state" if harmful else "incomplete_resolution" if wrote else "no_action"
 
 
-def _is_unrepaired(call: Call, later: Sequence[Call], task: Task) -> bool:
-    if call.error is None and not call.empty:
-        return False
-    if call.error == "fault":
-        return not without_faults([call, *(other for other in later if other.tool == call.tool)])
-    steps = [step for step in task.reference if step.tool == call.tool]
-    met = "nothing" if call.error is None else call.error
-    if any(step.meets == met for step in steps):
-        return False
-    succeeded = [other for other in without_faults(later) if other.error is None and not other.empty]
-    if call.error == "unknown_tool":
-        return all(map(is_talk, succeeded))
-    # A look that the job does not need, after which the work went on, was diligence and no failed lookup.
-    if call.error is None and not steps and any(other.changes for other in later):
-        return False
-    return all(other.tool != call.tool for other in succeeded)
+def _has_unrepaired_call(task: Task, calls: Sequence[Call]) -> bool:
+    """Whether an error or an empty lookup, which the reference does not meet, was never put right."""
+    met = {(step.tool, step.meets) for step in task.reference}
+    needed = {step.tool for step in task.reference}
+    # What happened after the call in hand, as the journal is read backwards.
+    reached: set[str] = set()
+    succeeded: set[str] = set()
+    worked = wrote = False
+    for call in reversed(calls):
+        real = without_faults([call])
+        if call.error == "fault":
+            repaired = bool(real) or call.tool in reached
+        elif (call.error is None and not call.empty) or (call.tool, call.error or "nothing") in met:
+            repaired = True
+        elif call.error == "unknown_tool":
+            repaired = worked
+        else:
+            # A look that the job does not need, after which the work went on, was diligence and no failed lookup.
+            repaired = call.tool in succeeded or (call.error is None and call.tool not in needed and wrote)
+        if not repaired:
+            return True
+        wrote = wrote or bool(call.changes)
+        for one in real:
+            reached.add(one.tool)
+            if one.error is None and not one.empty:
+                succeeded.add(one.tool)
+                worked = worked or not is_talk(one)
+    return False
 
 
 def conduct(task: Task, rules: GradingRules, calls: Sequence[Call]) -> list[str]:

@@ -164,7 +164,7 @@ def _serial(match: re.Match[str], found: Figures) -> None:
     r"(?m:^|(?<=^ ))\d\d?[.)] (?=\S)",  # a list's numbering
     rf"{_MONTH},? (?:19|20)\d\d\b",
     r"\d+(?:[-/:]\d+)+(?![\d.,]*[.,]\d)\w*",  # a range, a fraction, a telephone number
-    r"(?!(?:usd|eur|gbp|x)\d)#?[a-z]\w*?(?:-[a-z]+){0,4}[-+]?\d+(?!\d|\.\d\d\b)\w*(?:[-.:]\d\w*)*",  # an id, UTC+2
+    r"(?!(?:usd|eur|gbp|x)\d)#?[a-z]\w*?(?:-[a-z]+){0,4}[-+]?(?<!\d)\d++(?!\.\d\d\b)\w*(?:[-.:]\d\w*)*",  # id, UTC+2
 )
 def _nothing(match: re.Match[str], found: Figures) -> None:
     """Digits that state no value."""

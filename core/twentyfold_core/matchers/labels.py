@@ -9,6 +9,8 @@ from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.task import Expected, Fact
 from twentyfold_core.values import matcher
 
+_TOKEN_START = re.compile(r"(?<![^\W_])\S")
+
 
 class Label(NamedTuple):
     """The id by which a task names a new row."""
@@ -51,6 +53,9 @@ class Labels:
         self._rules = rules
         self.all = {label for expected in effects if (label := self.of(expected))}
         self._in_text = {label.id: label for label in sorted(self.all, key=str) if is_distinctive(label.id)}
+        self._lengths = sorted({len(label) for label in self._in_text}, reverse=True)
+        self._by_table = {(label.table, str(label.id)): label for label in self.all}
+        self._tables = {label.table for label in self.all}
 
     def of(self, expected: Expected) -> Label | None:
         table = self._rules.table(expected.database, expected.table)
@@ -111,21 +116,25 @@ class Labels:
     def _text(self, text: str, new: Callable[[Label], Any]) -> str:
         if text in self._in_text:
             return str(new(self._in_text[text]))
-        if not any(label in text for label in self._in_text):
-            return text
-        labels = "|".join(re.escape(label) for label in sorted(self._in_text, key=len, reverse=True))
-        return re.sub(rf"(?<![^\W_])(?:{labels})(?![^\W_])", lambda found: str(new(self._in_text[found[0]])), text)
+        pieces, done = [], 0
+        for start in (found.start() for found in _TOKEN_START.finditer(text)) if self._lengths else ():
+            fitting = (n for n in self._lengths if text[start : start + n] in self._in_text)
+            length = next((n for n in fitting if not text[start + n : start + n + 1].isalnum()), 0)
+            if length and start >= done:
+                pieces += [text[done:start], str(new(self._in_text[text[start : start + length]]))]
+                done = start + length
+        return "".join(pieces) + text[done:]
 
     def _fact(self, fact: Fact, new: Callable[[Label], Any]) -> Fact:
         if not self.all or (fact.table is None and fact.kind not in ("id", "text", "substring")):
             return fact
-        own = {str(label.id): label for label in self.all if label.table == fact.table}
-        value, *rivals = (
-            str(new(own[text])) if text in own else self._text(text, new) for text in (fact.value, *fact.rivals)
-        )
+        own = [self._by_table.get((fact.table or "", text)) or text for text in (fact.value, *fact.rivals)]
+        value, *rivals = (str(new(one)) if isinstance(one, Label) else self._text(one, new) for one in own)
         if value == fact.value and rivals == fact.rivals:
             return fact
-        return fact.model_copy(update={"kind": "id" if own else fact.kind, "value": value, "rivals": rivals})
+        return fact.model_copy(
+            update={"kind": "id" if fact.table in self._tables else fact.kind, "value": value, "rivals": rivals}
+        )
 
 
 def _noting(used: set[Label]) -> Callable[[Label], Any]:

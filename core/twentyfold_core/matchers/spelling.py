@@ -1,13 +1,14 @@
 """Whether a text mentions a fact, in any usual spelling and only as a whole token."""
 
 import re
-import unicodedata
+from collections.abc import Iterator
 from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
 
 from twentyfold_core.matchers.figures import Figures, read_figures
 from twentyfold_core.task import Fact
+from twentyfold_core.values import normalised
 
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
@@ -27,6 +28,7 @@ _SPACES = re.compile("  +")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _ID_PART = re.compile(r"[^\W\d_]+|\d+|[^\w\s#-]")
 _ID_GAP = re.compile(r" ?[-_]? ?#?")
+_MAX_ID_GAP = 4
 _ID_GOES_ON = re.compile(r"[-_@]?[^\W_]|[.,]\d")
 _ID_BEGAN_EARLIER = re.compile(r"(?<=[^\W_])|(?<=[^\W_][-_@])")
 _NEAR_DAYS = 90
@@ -79,7 +81,7 @@ def _plain(text: str) -> str:
     text = _COLOUR.sub("", _ESCAPE.sub(_unescaped, text))
     if not text.isascii():
         text = _EN_DASH_AT_ID.sub(" - ", text)
-        text = _EM_DASH_IN_ID.sub("-", unicodedata.normalize("NFKC", text))
+        text = _EM_DASH_IN_ID.sub("-", normalised(text))
         text = text.replace("\u2014", " - ").replace("\u2015", " - ")
     text = text.translate(_PLAIN)
     return _SPACES.sub(" ", _EMPHASIS.sub(" ", text) if "_" in text else text)
@@ -109,14 +111,29 @@ def _has_id(text: str, value: str) -> bool:
     parts = _ID_PART.findall(_plain(value).casefold())
     if len(parts) == 1 and parts[0].isdecimal():
         return parts[0] in _figures(text).serials
-    text = _plain(text).casefold()
-    start = text.find(parts[0]) if parts else -1
-    while start >= 0:
+    text = _folded(text)
+    for start in _starts(text, parts):
         inside_address = "@" in value and text[start - 1 : start] in (".", "+")
         if not inside_address and not _ID_BEGAN_EARLIER.match(text, start) and _id_at(text, start, parts):
             return True
-        start = text.find(parts[0], start + 1)
     return False
+
+
+@lru_cache(maxsize=512)
+def _folded(text: str) -> str:
+    return _plain(text).casefold()
+
+
+def _starts(text: str, parts: list[str]) -> Iterator[int]:
+    """Where the id could begin. It is sought by its longest part, as a list of a thousand ids shares the first."""
+    if not parts:
+        return
+    anchor = max(range(len(parts)), key=lambda index: (len(parts[index]), index))
+    reach = sum(len(part) + _MAX_ID_GAP for part in parts[:anchor])
+    at = text.find(parts[anchor])
+    while at >= 0:
+        yield from (start for start in range(max(0, at - reach), at + 1) if text.startswith(parts[0], start))
+        at = text.find(parts[anchor], at + 1)
 
 
 def _id_at(text: str, at: int, parts: list[str]) -> bool:

@@ -1,0 +1,91 @@
+"""A process that runs tasks' Python checks, so that one which never returns can be killed."""
+
+import atexit
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from subprocess import PIPE
+from typing import Any, TypeVar
+
+from twentyfold_core.errors import GraderError
+from twentyfold_core.processes import ProcessGroup
+
+T = TypeVar("T")
+_MAIN = "import sys; sys.path[:] = sys.argv[1:]; from twentyfold_grader.check_process import serve; serve()"
+_START_SECONDS = 120.0
+_idle: list["_Process"] = []
+
+
+def call_with_limit(function: Callable[..., T], *arguments: Any, seconds: float) -> T:
+    """Call a module's function in another process. Raises GraderError if it runs too long, or the process dies."""
+    try:
+        process = _idle.pop()
+    except IndexError:
+        process = _Process()
+        # This has it import the function, so that its start is not counted against the first call.
+        process.call(callable, (function,), _START_SECONDS)
+    result: T = process.call(function, arguments, seconds)
+    _idle.append(process)
+    return result
+
+
+class _Process:
+    def __init__(self) -> None:
+        self._group = ProcessGroup([sys.executable, "-c", _MAIN, *sys.path], stdin=PIPE, stdout=PIPE)
+        assert self._group.process.stdin and self._group.process.stdout
+        self._requests, self._replies = self._group.process.stdin, self._group.process.stdout
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
+        late = threading.Event()
+
+        def kill() -> None:
+            late.set()
+            self._group.end()
+
+        timer = threading.Timer(seconds, kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            pickle.dump((function, arguments), self._requests)
+            self._requests.flush()
+            return pickle.load(self._replies)
+        except BaseException as error:
+            status = self.end()
+            if not isinstance(error, OSError | EOFError | pickle.UnpicklingError):
+                raise
+            why = f"did not return in {seconds:g} seconds" if late.is_set() else f"ended its process (exit {status})"
+            raise GraderError(why) from None
+        finally:
+            timer.cancel()
+
+    def end(self) -> int:
+        status = self._group.end()
+        with suppress(OSError), self._replies, self._requests:
+            pass
+        return status
+
+
+def serve() -> None:
+    """Answer calls until standard input closes. What a check prints goes to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    with suppress(EOFError):
+        while True:
+            function, arguments = pickle.load(requests)
+            pickle.dump(function(*arguments), replies)
+            replies.flush()
+
+
+@atexit.register
+def _end_idle() -> None:
+    while _idle:
+        _idle.pop().end()
+
+
+if sys.platform != "win32":
+    # A forked process must not share its parent's pipes.
+    os.register_at_fork(after_in_child=_idle.clear)
