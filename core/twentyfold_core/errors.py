@@ -12,6 +12,10 @@ class InputError(TwentyfoldError):
     """A person gave us something that we cannot use. The message names the cause; commands exit 2."""
 
 
+class HostError(InputError):
+    """The machine has no room for the work: its disk is full, or a limit is too low."""
+
+
 class Refusal(TwentyfoldError):
     """Raised by a tool to turn a call down. The call is rolled back and the agent reads the message."""
 

@@ -1,6 +1,7 @@
 """Run folders (finding, opening, upgrading and locking them), and the cache folder."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -52,9 +53,25 @@ def latest_run() -> Path:
     return max(databases, key=written).parent
 
 
-def connect(folder: Path, *, create: bool) -> sqlite3.Connection:
-    """Open the folder's database at the current format."""
-    path = folder / DATABASE
+def is_read_only(folder: Path) -> bool:
+    """Whether the folder holds a run that this process cannot write to."""
+    database = folder / DATABASE
+    return os.path.isfile(database) and not (os.access(folder, os.W_OK) and os.access(database, os.W_OK))
+
+
+def copy_database(folder: Path, target: Path) -> None:
+    """Copy a run's database with its write-ahead log, which SQLite cannot read without writing beside it."""
+    try:
+        for name in (DATABASE, f"{DATABASE}-wal"):
+            if (folder / name).exists():
+                shutil.copyfile(folder / name, target / name)
+    except OSError as error:
+        raise InputError(f"{folder} is read-only, and cannot be copied to {target}: {error.strerror}.") from error
+
+
+def connect(folder: Path, *, create: bool, copy: Path | None = None) -> sqlite3.Connection:
+    """Open the folder's database, or the one in the folder `copy`, at the current format."""
+    path = (copy or folder) / DATABASE
     if not create and not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {DATABASE}.")
     try:
@@ -64,7 +81,7 @@ def connect(folder: Path, *, create: bool) -> sqlite3.Connection:
         raise InputError(f"Cannot use {folder} as a run folder: {error}.") from error
     try:
         if _format(connection, folder) < FORMAT:
-            with FileLock(folder / "upgrade.lock"):
+            with FileLock(path.with_name("upgrade.lock")):
                 if _format(connection, folder) < FORMAT:
                     connection.execute("PRAGMA journal_mode = WAL")
                     _upgrade(path)
@@ -73,7 +90,7 @@ def connect(folder: Path, *, create: bool) -> sqlite3.Connection:
     except BaseException as error:
         connection.close()
         if isinstance(error, sqlite3.DatabaseError):
-            raise InputError(f"Cannot read {path}: {error}.") from error
+            raise InputError(f"Cannot read {folder / DATABASE}: {error}.") from error
         raise
     return connection
 

@@ -11,6 +11,8 @@ SESSION_TOOLS = (START_TASK, ASK_USER, FINISH_TASK)
 """The tools that every session has beside its domain's. Through them an agent talks with the user."""
 NEXT_CONVERSATION = "next conversation"
 """The journal's entry for a harness that begins the next conversation. No tool can have this name."""
+OUTAGE = "sandbox outage"
+"""The journal's entry for a trouble of ours that was no one call's. No tool can have this name."""
 KEY = "idempotency_key"
 
 # After these, an agent could not have sent another message.

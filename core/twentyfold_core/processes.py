@@ -67,8 +67,13 @@ class OutputTail:
                 self._kept += chunk
                 del self._kept[:-limit]
 
-    def text(self) -> str:
+    @property
+    def is_reading(self) -> bool:
+        """Whether more may come."""
+        return self._reader.is_alive()
+
+    def text(self, wait: float = 0.5) -> str:
         """What was kept. Call it once the program has ended."""
         # A child that left the group can hold the pipe open for ever.
-        self._reader.join(timeout=0.5)
+        self._reader.join(timeout=wait)
         return bytes(self._kept).decode(errors="replace").replace("\0", "")

@@ -1,15 +1,18 @@
 """Every question that can be asked of a run's store, by name. Add one here rather than write SQL elsewhere."""
 
 import json
+import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeAlias
 
-from twentyfold_core.errors import InputError, unknown
-from twentyfold_core.folders import connect
+from twentyfold_core.errors import HostError, InputError, unknown
+from twentyfold_core.folders import DATABASE, connect, copy_database, is_read_only
 from twentyfold_core.plan import Plan
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Limits, Options, Session, StopReason, Usage
@@ -33,7 +36,16 @@ class StoreReader:
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
-        self._db = connect(folder, create=create)
+        self.is_read_only = is_read_only(folder)
+        """The folder cannot be written, so this is a private copy of its database, and what is added is not kept."""
+        if self.is_read_only and create:
+            raise InputError(f"The run folder {folder} is read-only. Copy it, or choose another --run.")
+        with ExitStack() as stack:
+            copy = Path(stack.enter_context(TemporaryDirectory(prefix="twentyfold-"))) if self.is_read_only else None
+            if copy:
+                copy_database(folder, copy)
+            self._db = stack.enter_context(closing(connect(folder, create=create, copy=copy)))
+            self._opened = stack.pop_all()
         self._lock = threading.RLock()
         self.task_version = lru_cache(1024)(lambda key: TaskVersion.model_validate_json(self._content(key)))
         self.rules = lru_cache(64)(lambda key: GradingRules.model_validate_json(self._content(key)))
@@ -41,13 +53,30 @@ class StoreReader:
     def close(self) -> None:
         """Close the connection to the run's database."""
         with self._lock:
-            self._db.close()
+            self._opened.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """Close it. An error that a damaged or unwritable database caused becomes one that says so."""
+        database = self.folder / DATABASE
+        try:
+            if isinstance(error, sqlite3.DatabaseError | ValueError | TypeError) and self._is_damaged():
+                raise InputError(f"{database} is damaged. Restore it from a copy, or choose another --run.") from error
+            if isinstance(error, sqlite3.OperationalError):
+                raise HostError(f"Cannot use {database}: {error}. Check the free disk space.") from error
+        finally:
+            self.close()
+
+    def _is_damaged(self) -> bool:
+        # SQLite does not check what a long text holds. None of ours has a NUL, as a zeroed page does.
+        zeroed = "SELECT 1 FROM {} WHERE instr(CAST({} AS BLOB), x'00') LIMIT 1"
+        texts = (("contents", "body"), ("calls", "body"), ("verdicts", "body"), ("settings", "value"))
+        try:
+            return self._value("PRAGMA quick_check(1)") != "ok" or any(self._query(zeroed.format(*at)) for at in texts)
+        except sqlite3.DatabaseError as error:
+            return not isinstance(error, sqlite3.OperationalError)
 
     # The run as a whole.
 
@@ -89,6 +118,11 @@ class StoreReader:
         sql = "SELECT s.id, c.body FROM calls c JOIN sessions s ON s.seq = c.session WHERE instr(c.body, ?)"
         hits = ((session_id, json.loads(body)) for session_id, body in self._query(sql, '"stringified":'))
         return [(session_id, call["tool"], call["stringified"]) for session_id, call in hits if "stringified" in call]
+
+    def ping(self) -> None:
+        """Return once no other thread is waiting on the store."""
+        with self._lock:
+            pass
 
     # One session.
 

@@ -93,6 +93,8 @@ class Call(Data):
     """The result of a write whose reply timed out."""
     key: str | None = None
     """The idempotency key among the arguments, which the proxy kept from the tool."""
+    dropped: str | None = None
+    """Why the proxy could not run or record this call, or could not answer at all. It makes the session an error."""
     echo: bool = False
     """The proxy answered from the journal, and no tool ran."""
     unanswered: list[str] = Field(default_factory=list)

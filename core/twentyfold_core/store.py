@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from twentyfold_core.base import digest
+from twentyfold_core.journal import OUTAGE, conversation_after
 from twentyfold_core.plan import Plan
 from twentyfold_core.queries import JSON_FIELDS, PLAIN_FIELDS, StoreReader
 from twentyfold_core.rules import GradingRules
@@ -76,7 +77,7 @@ class Store(StoreReader):
         body = call.stored()
         with self.transaction():
             found = self._db.execute(
-                "UPDATE sessions SET calls = ?, active = ?, ended = ?, stop = ?, error = ? "
+                "UPDATE sessions SET calls = ?, active = ?, ended = ?, stop = ?, error = coalesce(error, ?) "
                 "WHERE id = ? AND calls = ? AND ended IS NULL RETURNING seq",
                 (call.number, call.at, call.at if stop else None, stop, error, session_id, call.number - 1),
             ).fetchall()
@@ -87,10 +88,45 @@ class Store(StoreReader):
     def end(self, session_id: str, stop: StopReason, *, error: str | None = None, release: bool = True) -> None:
         """End a session, and let the grader have it if it was held. The first ending's reason stands."""
         with self.transaction():
-            sql = "UPDATE sessions SET ended = ?, stop = ?, error = ? WHERE id = ? AND ended IS NULL"
+            self.heed_mark(session_id)
+            sql = "UPDATE sessions SET ended = ?, stop = ?, error = coalesce(error, ?) WHERE id = ? AND ended IS NULL"
             self._query(sql, time.time(), stop, error, session_id)
             if release:
                 self._db.execute("UPDATE sessions SET held = 0 WHERE id = ? AND held", (session_id,))
+
+    def add_dropped(self, session_id: str, call: Call) -> bool:
+        """Journal, under the next number, what the proxy dropped at `call.at`. False if it cannot have mattered.
+
+        A verdict that was reached without it is withdrawn.
+        """
+        with self.transaction():
+            session = self.session(session_id)
+            ended_by_a_call = session.ended == session.active
+            if ended_by_a_call or not session.started <= call.at <= (session.ended or call.at):
+                return False
+            place = {"number": session.calls + 1, "conversation": conversation_after(self.calls(session_id))}
+            sql = "UPDATE sessions SET calls = calls + 1, error = coalesce(error, ?), verdict = NULL WHERE id = ?"
+            ((seq,),) = self._query(f"{sql} RETURNING seq", call.dropped, session_id)
+            body = call.model_copy(update=place).stored()
+            self._query("INSERT INTO calls VALUES (?, ?, ?)", seq, place["number"], body)
+        return True
+
+    def mark_dropped(self, session_id: str) -> None:
+        """Tell other processes that a call of the session was dropped. An empty file fits even on most full disks."""
+        self._mark(session_id).touch()
+
+    def unmark_dropped(self, session_id: str) -> None:
+        """Remove the mark, once the journal holds the call."""
+        self._mark(session_id).unlink(missing_ok=True)
+
+    def heed_mark(self, session_id: str) -> None:
+        """Journal a dropped call that its own process has not been able to."""
+        if self._mark(session_id).exists() and self.session(session_id).error is None:
+            cause = "Twentyfold could not record a call."
+            self.add_dropped(session_id, Call(number=0, tool=OUTAGE, error="bug", dropped=cause, at=time.time()))
+
+    def _mark(self, session_id: str) -> Path:
+        return self.folder / f"{session_id}.dropped"
 
     def annotate(
         self,

@@ -257,6 +257,17 @@ class TaskVersion(Data):
     """The content hash of the domain's `GradingRules`."""
     seeds: dict[str, str]
     """The content hash of each database's seed."""
+    formerly_seen: str | None = None
+    """`seen` as older runs hold it, from when a seed file's byte-order mark still counted."""
+
+    def respelt(self, version: str) -> str:
+        """A version of this task as it is written today, given one that an older run may have written."""
+        seen, _, expected = version.partition(".")
+        return f"{self.seen[:8]}.{expected}" if self.formerly_seen and seen == self.formerly_seen[:8] else version
+
+    def shows_the_same_as(self, earlier: "TaskVersion") -> bool:
+        """Whether an agent sees just what it saw in the `earlier` version."""
+        return earlier.seen in (self.seen, self.formerly_seen)
 
     @property
     def version(self) -> str:

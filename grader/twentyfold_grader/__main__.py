@@ -6,6 +6,8 @@ import threading
 import time
 from pathlib import Path
 
+from twentyfold_core.errors import InputError
+from twentyfold_core.host import patiently
 from twentyfold_core.store import Store
 from twentyfold_grader.queue import GradingQueue
 
@@ -29,9 +31,12 @@ def follow(folder: Path) -> None:
     with Store(folder) as store:
         queue = GradingQueue(store)
         while not closed.wait(_POLL_SECONDS):
-            queue.step()
+            patiently(folder, queue.step)
         queue.finish()
 
 
 if __name__ == "__main__":
-    follow(Path(sys.argv[1]))
+    try:
+        follow(Path(sys.argv[1]))
+    except InputError as error:
+        sys.exit(f"twentyfold: {error}")

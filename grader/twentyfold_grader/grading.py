@@ -36,6 +36,12 @@ def grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sessi
 
 
 def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Session | None) -> Verdict:
+    dropped = next((call for call in calls if call.dropped), None)
+    if dropped:
+        # What the agent did after we had failed it proves nothing, either way.
+        before = calls[: calls.index(dropped)]
+        if not _is_lost(task, rules, before, net_effects((call.number, call.changes) for call in before)):
+            return Verdict(status="error", error=dropped.dropped, replied=bool(told_to_user(calls)), grader=VERSION)
     effects = net_effects((call.number, call.changes) for call in calls)
     messages = told_to_user(calls, session)
     best = _nearest(task, rules, effects, messages)

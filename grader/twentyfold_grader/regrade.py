@@ -81,6 +81,8 @@ class Regraded:
 
 def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
     """Grade each graded session again. `domains` are names or folders, beside the installed ones that the run used."""
+    if store.is_read_only:
+        raise InputError(f"The run folder {store.folder} is read-only, so new verdicts cannot be kept. Copy it first.")
     grade_ended(store)
     by_task = defaultdict(list)
     for session, verdict in store.sessions():
@@ -118,7 +120,7 @@ def _regrade_task(
 ) -> str | None:
     """Returns the hash of today's version if every session now stands on it."""
     today = domain.edition(domain.tasks[task_id])
-    stale = [session for session, _ in sessions if store.task_version(session.edition).seen != today.seen]
+    stale = [session for session, _ in sessions if not today.shows_the_same_as(store.task_version(session.edition))]
     if stale:
         old = store.task_version(stale[0].edition)
         if old.task.rows != today.task.rows or old.seeds != today.seeds:
@@ -131,7 +133,7 @@ def _regrade_task(
     key = store.keep(today, domain.rules, domain.seed_files())
     graded_against = store.graded_against([session.id for session, _ in sessions])
     for session, before in sessions:
-        if store.task_version(session.edition).seen != today.seen:
+        if not today.shows_the_same_as(store.task_version(session.edition)):
             continue
         after = grade(today.task, domain.rules, store.calls(session.id), session)
         result.sessions += 1

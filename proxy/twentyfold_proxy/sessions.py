@@ -2,17 +2,20 @@
 
 import logging
 import secrets
-import sqlite3
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from twentyfold_core.errors import InputError
+from twentyfold_core.errors import DomainBug, InputError
+from twentyfold_core.host import HOST_ERRORS, require_descriptors
 from twentyfold_core.journal import START_TASK
+from twentyfold_core.printable import storable
+from twentyfold_core.redaction import redacted
 from twentyfold_core.session import Branch, Call, Options, Session, StopReason
 from twentyfold_core.store import Store, new_token
 from twentyfold_core.task import Task
@@ -20,10 +23,14 @@ from twentyfold_proxy import texts
 from twentyfold_proxy.branching import fault_number, inherited
 from twentyfold_proxy.limits import Capacity, Deadlines
 from twentyfold_proxy.live_session import Answer, LiveSession
+from twentyfold_proxy.pauses import Pauses
 from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.standing import StandingAddresses
+from twentyfold_proxy.threads import Threads
+from twentyfold_proxy.troubles import Troubles
 from twentyfold_proxy.user import scripted
 from twentyfold_proxy.user.base import UserPlayer
+from twentyfold_servers.arguments import abridged
 from twentyfold_servers.backend import Backend, ToolSpec
 from twentyfold_servers.catalog import Catalog
 
@@ -77,7 +84,9 @@ class Sessions:
         self.store, self.catalog, self.options = store, catalog, options or Options()
         self._user = user
         self.monitor = monitor
-        self._deadlines, self._capacity = Deadlines(store), Capacity(store, max_open)
+        self.pauses = Pauses()
+        self.troubles = Troubles(store, self.pauses, self._session_at)
+        self._deadlines, self._capacity = Deadlines(store, self.pauses), Capacity(store, max_open)
         self._cache: dict[str, _Cached] = {}
         self._loaded: deque[_Cached] = deque()
         self._versions: dict[str, str] = {}
@@ -117,11 +126,15 @@ class Sessions:
 
     def end(self, session_id: str, stop: StopReason) -> None:
         """End a session, and hand it to the grader."""
+        session = self.store.session(session_id)
+        self.troubles.write_for(session)
         self.store.end(session_id, stop)
-        self._drop(self.store.session(session_id).token)
+        self._drop(session.token)
 
     def close(self) -> None:
         """Give back every fork. The sessions stay open in the store."""
+        with suppress(*HOST_ERRORS):
+            self.troubles.write()
         for token in list(self._cache):
             self._drop(token)
 
@@ -156,11 +169,48 @@ class Sessions:
                     return Answer(texts.NOT_STARTED, True)
                 token = session.token
             return self._call(token, lambda live: live.call(tool, arguments))
-        except (sqlite3.OperationalError, OSError) as error:
-            _LOG.error("Cannot write to %s: %s", self.store.folder, error)
-            if self.monitor:
-                self.monitor.unrecorded()
-            return Answer(texts.UNRECORDED, True)
+        except (*HOST_ERRORS, DomainBug) as error:
+            return self._refuse(token, tool, arguments, error)
+
+    async def call_on(self, threads: Threads, token: str, tool: str, arguments: Any) -> Answer:
+        """The same on one of `threads`. The wait for a thread and for the answer is not the agent's time."""
+        with self._deadlines.waiting(token):
+            try:
+                return await threads.run(partial(self.call, token, tool, arguments))
+            except HOST_ERRORS as error:
+                return self._refuse(token, tool, arguments, error)
+
+    def _refuse(self, token: str, tool: str, arguments: Any, error: BaseException) -> Answer:
+        cause = storable(redacted(f"Twentyfold could not run or record a call: {str(error) or 'out of memory'}."))
+        about = {"tool": abridged(tool[:200]), "arguments": abridged(arguments), "result": texts.UNRECORDED}
+        self.troubles.refused(token, Call(number=0, error="bug", dropped=cause, at=time.time(), **about))
+        _LOG.error("%s (in %s)", cause, self.store.folder)
+        if self.monitor:
+            self.monitor.unrecorded()
+        return Answer(texts.UNRECORDED, True)
+
+    def _session_at(self, token: str) -> Session | None:
+        domain = self.standing.domains.get(token)
+        return self.standing.current(domain.name) if domain else self.store.by_token(token)
+
+    def time_left(self, session: Session) -> float:
+        """Seconds until the session's time limit. Ask again once they have passed, since more may be owed."""
+        return self._deadlines.time_left(session.token, session.options.limits, session.started)
+
+    def check_descriptors(self) -> None:
+        """Note an outage if this process is out of descriptors."""
+        try:
+            require_descriptors()
+        except OSError:
+            self.pauses.report("Twentyfold ran out of file descriptors. Raise `ulimit -n`, or play fewer at once.")
+
+    def beat(self) -> None:
+        """Check the host, and journal the troubles that wait. Call it every `BEAT_SECONDS`, off the event loop."""
+        self.check_descriptors()
+        with suppress(*HOST_ERRORS):
+            self.troubles.write()
+        self.store.ping()
+        self.pauses.beat()
 
     def next_conversation(self, session_id: str, last_words: str | None = None) -> bool:
         """Begin a session's next conversation. False if the session has ended."""
@@ -178,14 +228,16 @@ class Sessions:
 
     def sweep(self) -> None:
         """End the sessions that are past their idle or time limit, and let go of those that have ended."""
-        known = list(self._cache)
+        known = [*self._cache, *self._deadlines.tokens()]
         still_open = set()
         for token, limits, started, active in self.store.open_timers():
             if (cached := self._cache.get(token)) and (since := cached.busy_since):
                 ended = self._deadlines.end_if_stuck(cached.session, since)
             else:
                 # Only a session that seems late is read whole, and with its latest call.
-                late = self.store.by_token(token) if self._deadlines.passed(limits, started, active) else None
+                late = self.store.by_token(token) if self._deadlines.passed(token, limits, started, active) else None
+                if late is not None:
+                    self.troubles.write_for(late)
                 ended = late is not None and self._deadlines.end_if_passed(late, late.active)
             if not ended:
                 still_open.add(token)
@@ -216,6 +268,9 @@ class Sessions:
     def _journalled(self, cached: _Cached, step: Callable[[LiveSession], Call]) -> Answer:
         while True:
             live = cached.live or self._load(cached)
+            if live is not None and self.troubles.write_for(cached.session, cached.active, time.time()):
+                cached.unload()
+                continue
             if live is None:
                 return Answer(texts.ended(cached.session.stop, standing=cached.session.address is not None), True)
             if self._deadlines.end_if_passed(cached.session, cached.active):
@@ -236,6 +291,7 @@ class Sessions:
 
     def _load(self, cached: _Cached) -> LiveSession | None:
         """Rebuild the session from its journal. None if it has ended."""
+        self.store.heed_mark(cached.session.id)
         session = self.store.session(cached.session.id)
         version = self.store.task_version(session.edition)
         if session.ended is None and not self._is_current(session, cached.domain):
@@ -257,7 +313,7 @@ class Sessions:
         if self._versions.get(session.task) == session.edition:
             return True
         version = self.store.task_version(session.edition)
-        return domain.edition(version.task).seen == version.seen
+        return domain.edition(version.task).shows_the_same_as(version)
 
     def _domain_of(self, session: Session) -> Backend | None:
         return self.catalog.domains.get(self.store.task_version(session.edition).task.domain)
@@ -277,6 +333,7 @@ class Sessions:
         return session
 
     def _drop(self, token: str) -> None:
+        self._deadlines.forget(token)
         # A call in flight sees that it was dropped, and gives the fork back itself.
         if cached := self._cache.pop(token, None):
             cached.unload_if_idle()

@@ -5,6 +5,7 @@ would keep it alive.
 """
 
 import asyncio
+import errno
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -28,7 +29,7 @@ class Threads:
         self._idle: list[_Inbox] = []
 
     async def run(self, work: Callable[[], T]) -> T:
-        """Run `work` on a thread of its own, and wait for it without holding up the event loop."""
+        """Run `work` on a thread of its own, and wait for it without holding up the event loop. May raise OSError."""
         async with self._room:
             future: Future[T] = Future()
             future.set_running_or_notify_cancel()
@@ -40,7 +41,10 @@ class Threads:
             return self._idle.pop()
         except IndexError:
             inbox: _Inbox = SimpleQueue()
-            threading.Thread(target=_serve, args=(inbox, self._idle), name="twentyfold call", daemon=True).start()
+            try:
+                threading.Thread(target=_serve, args=(inbox, self._idle), name="twentyfold call", daemon=True).start()
+            except RuntimeError as error:
+                raise OSError(errno.EAGAIN, "No more threads can be started") from error
             return inbox
 
 

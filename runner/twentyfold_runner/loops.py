@@ -5,7 +5,10 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
+
+from twentyfold_core.host import HOST_ERRORS, RETRY_SECONDS, Patience
 
 T = TypeVar("T")
 
@@ -29,6 +32,17 @@ def to_the_end(work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run(work)
     with asyncio.Runner(loop_factory=new_event_loop) as runner:
         return runner.run(work)
+
+
+async def patiently(folder: Path, step: Callable[[], T]) -> T:
+    """Take a step of the run in `folder`, and repeat it while the host refuses. Raises HostError in the end."""
+    patience = Patience(folder)
+    while True:
+        try:
+            return step()
+        except HOST_ERRORS as error:
+            patience.bear(error)
+        await asyncio.sleep(RETRY_SECONDS)
 
 
 def in_background(name: str, work: Coroutine[Any, Any, T]) -> Future[T]:

@@ -101,7 +101,7 @@ class Environment:
         if (domain := self._catalog.domains.get(version.task.domain)) is None:
             raise InputError(f"The session's domain, {version.task.domain}, is not among this environment's.")
         now = domain.edition(version.task)
-        if (now.seen, now.rules) != (version.seen, version.rules):
+        if not now.shows_the_same_as(version) or now.rules != version.rules:
             raise InputError(f"The domain {domain.name} has changed since the session {stored.id} was played.")
         self._begin(domain, version.task, stored.options, trial, calls)
         return [self._observed(call, None) for call in calls]

@@ -63,6 +63,8 @@ class Seed:
     hash: str
     path: Path
     """A SQLite file."""
+    former: str | None = None
+    """The hash that Twentyfold gave it while a file's byte-order mark still counted, if that differs."""
 
 
 class Fork(ABC):
@@ -150,19 +152,29 @@ class Backend(ABC):
         return {database: seed.path for database, seed in self.seeds.items()}
 
     @cached_property
-    def _hashes(self) -> tuple[str, str]:
+    def _hashes(self) -> tuple[str, str | None, str]:
+        """Of what the agent can see; of the same with the seeds' former hashes; and of the rules."""
+        seen = self._seen_hash({database: seed.hash for database, seed in self.seeds.items()})
+        former = None
+        if any(seed.former for seed in self.seeds.values()):
+            former = self._seen_hash({database: seed.former or seed.hash for database, seed in self.seeds.items()})
+        return seen, former, digest(self.rules.plain())
+
+    def _seen_hash(self, seeds: Mapping[str, str]) -> str:
         tools = [(tool.name, tool.description, tool.schema, tool.read_only) for tool in self.tools.values()]
-        seeds = {database: seed.hash for database, seed in self.seeds.items()}
         seen = digest(seeds, self.policy, self.articles, self.topics, sorted(tools), self.now.isoformat())
-        seen = digest(seen, self.user_tools) if self.user_tools else seen
-        return seen, digest(self.rules.plain())
+        return digest(seen, self.user_tools) if self.user_tools else seen
 
     def edition(self, task: Task) -> TaskVersion:
         """The task, with hashes of what the agent can see and of what is expected."""
-        seen, rules = self._hashes
-        seeds = {database: seed.hash for database, seed in self.seeds.items()}
+        seen, former, rules = self._hashes
         return TaskVersion(
-            task=task, seen=task.seen_hash(seen), expected=task.expected_hash(rules), rules=rules, seeds=seeds
+            task=task,
+            seen=task.seen_hash(seen),
+            formerly_seen=former and task.seen_hash(former),
+            expected=task.expected_hash(rules),
+            rules=rules,
+            seeds={database: seed.hash for database, seed in self.seeds.items()},
         )
 
     def starting_changes(self, task: Task) -> list[Change]:

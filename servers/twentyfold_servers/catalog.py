@@ -21,6 +21,8 @@ class Catalog:
     """The name or path that each domain was loaded from. One that was given as an object has none."""
     named: bool = False
     """The tasks were asked for by their ids."""
+    known: frozenset[str] = frozenset()
+    """The ids of all the tasks that there were to choose from."""
 
     @classmethod
     def choose(cls, domains: Sequence[str | Backend] = (), tasks: Sequence[str] = (), tags: Sequence[str] = ()) -> Self:
@@ -48,7 +50,7 @@ class Catalog:
             raise InputError(f"No task of {', '.join(served)} was chosen. Check --domain, --task and --tag.")
         used = {task.domain for task in chosen}
         kept = {name: domain for name, domain in served.items() if name in used}
-        return cls(kept, {task.id: task for task in chosen}, sources, named=bool(tasks))
+        return cls(kept, {task.id: task for task in chosen}, sources, named=bool(tasks), known=frozenset(known))
 
     def task(self, task_id: str) -> Task:
         """The chosen task with this id, or an error that suggests others."""

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from support.journals import edit, verdict, wants_order
+from support.journals import edit, refund, verdict, wants_order
 from support.runs import LETTERS, MadeUpRun
 from twentyfold_core.session import StopReason
 from twentyfold_core.stops import STOPS, Whose, is_played_again, stops_the_run, whose_fault
@@ -58,6 +58,13 @@ def test_the_right_write_and_no_word(reason):
 def test_a_last_word_follows_the_last_write_and_leaves_nobody_waiting(reason, steps, status):
     graded = verdict(WANTED, *steps, session={"stop": reason, "output": "DEBUG wrote the order"})
     assert (graded.status, graded.state) == (status, "pass")
+
+
+def test_what_follows_a_dropped_call_proves_nothing_and_what_came_before_still_does():
+    dropped = {"tool": "write", "error": "bug", "dropped": "The disk was full."}
+    assert verdict(WANTED, dropped, WRITE, "Done.").error == "The disk was full."
+    assert verdict(WANTED, dropped, WRITE, refund(1, "9.00"), "Done.").status == "error"
+    assert verdict(WANTED, refund(1, "9.00"), dropped, WRITE, "Done.").status == "fail"
 
 
 def test_a_task_can_be_graded_by_its_end_state_alone():

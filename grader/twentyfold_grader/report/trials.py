@@ -164,8 +164,10 @@ def read_run(store: Store) -> Run:
         graded_by = store.graded_against([session.id for _, session, _ in ended])
         key = graded_by[ended[-1][1].id] if ended else planned[task_id]
         task = TaskTrials(task_id, store.task_version(key) if store.has_content(key) else None)
+        latest = task.task_version
         for number, session, verdict in ended:
-            seen = store.task_version(session.edition).seen
+            played = store.task_version(session.edition)
+            seen = (latest if latest and latest.shows_the_same_as(played) else played).seen
             expected = store.task_version(graded_by[session.id]).expected
             task.trials.append(Trial(number, session, verdict, f"{seen[:8]}.{expected[:8]}"))
         if plan and task_id in planned:

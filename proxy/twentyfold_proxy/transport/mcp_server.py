@@ -1,7 +1,6 @@
 """Sessions as one MCP server, on the SDK's lowlevel API."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
@@ -40,7 +39,7 @@ def build_server(sessions: Sessions, token_of: Callable[[RequestContext], str]) 
         call = (token_of(ctx), params.name, params.arguments or {})
         # Calls queue here, so that a session whose tool is stuck holds one thread however often it is called.
         async with locks.setdefault(call[0], anyio.Semaphore(1, fast_acquire=True)):
-            answer = await threads.run(partial(sessions.call, *call))
+            answer = await sessions.call_on(threads, *call)
         return _result(answer)
 
     async def list_prompts(ctx: RequestContext, _: object) -> types.ListPromptsResult:

@@ -1,7 +1,6 @@
 """The routes that a harness uses to open, look at and end sessions. None of them shows a verdict."""
 
 import secrets
-import sqlite3
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from starlette.routing import Route
 
 from twentyfold_core.base import Data
 from twentyfold_core.errors import InputError
+from twentyfold_core.host import HOST_ERRORS
 from twentyfold_core.session import Session
 from twentyfold_proxy import texts
 from twentyfold_proxy.limits import Full
@@ -48,7 +48,7 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
                 return JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
             except InputError as error:
                 return problem(404, str(error))
-            except (sqlite3.OperationalError, OSError) as error:
+            except HOST_ERRORS as error:
                 return problem(503, f"The run folder cannot be written: {error}.")
 
         return route

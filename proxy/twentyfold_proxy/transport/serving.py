@@ -1,15 +1,18 @@
 """Putting the proxy on a socket."""
 
+import asyncio
 import errno
 import socket
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 import anyio
 import uvicorn
 
 from twentyfold_core.errors import InputError
 from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport.accepting import Acceptor
 from twentyfold_proxy.transport.guard import Guard, is_loopback
 from twentyfold_proxy.transport.http import application
 from twentyfold_proxy.transport.routes import control_routes
@@ -20,10 +23,29 @@ _KEEP_ALIVE_SECONDS = 650
 
 
 class _Server(uvicorn.Server):
+    """uvicorn, on the connections that an `Acceptor` hands it."""
+
+    def __init__(self, config: uvicorn.Config, acceptor: Acceptor) -> None:
+        super().__init__(config)
+        self._acceptor = acceptor
+        self._accepting: list[asyncio.Task[None]] = []
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Signals belong to whoever hosts us."""
         yield
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets=[])
+        protocol: Callable[..., asyncio.Protocol] = self.config.http_protocol_class
+        fresh = partial(protocol, config=self.config, server_state=self.server_state, app_state={})
+        self._accepting = [asyncio.create_task(self._acceptor.accept(one, fresh)) for one in sockets or ()]
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for task in self._accepting:
+            task.cancel()
+        await asyncio.gather(*self._accepting, return_exceptions=True)
+        await super().shutdown(sockets)
 
 
 @asynccontextmanager
@@ -47,8 +69,9 @@ async def serving(
     failure: Exception | None = None
     with _listen(host, port) as listener:
         async with application(sessions, control_routes(sessions, key) if control else ()) as app:
+            acceptor = Acceptor(Guard(app, names=names, any_address=not local), sessions)
             config = uvicorn.Config(
-                Guard(app, names=names, any_address=not local),
+                acceptor,
                 interface="asgi3",
                 lifespan="off",
                 ws="none",
@@ -59,7 +82,7 @@ async def serving(
                 timeout_keep_alive=_KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=DRAIN_SECONDS,
             )
-            server = _Server(config)
+            server = _Server(config, acceptor)
             async with anyio.create_task_group() as group:
                 group.start_soon(server.serve, [listener])
                 while not server.started:

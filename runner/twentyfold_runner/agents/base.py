@@ -1,6 +1,7 @@
 """What an agent is, and what it is given for one attempt."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -69,6 +70,6 @@ class Agent(ABC):
         """What, beside its name, makes it this agent. A run refuses to go on with other settings."""
         return {}
 
-    def tasks(self) -> set[str] | None:
-        """The only tasks that it can play, or None for any."""
+    def tasks(self, known: Collection[str]) -> set[str] | None:
+        """The only tasks that it can play, or None for any. `known` are those of the chosen domains."""
         return None

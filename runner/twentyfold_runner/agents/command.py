@@ -1,5 +1,6 @@
 """Any program as the agent, started once a trial."""
 
+import asyncio
 import errno
 import json
 import os
@@ -7,6 +8,7 @@ import re
 import shlex
 import shutil
 import tempfile
+import time
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
@@ -19,16 +21,11 @@ from twentyfold_runner.loops import in_thread
 
 PROVIDER_FAILED = 75
 """EX_TEMPFAIL."""
-_KEPT_BYTES = 256 * 1024
+KEPT_BYTES = 256 * 1024
 """Of each output stream, from its end."""
-_NOT_RUN = (126, 127)
-"""By convention: not executable, and not found."""
-# An interpreter that lacks its script, or an SDK its key, exits as a crash does. Only its words tell them apart.
-_NOT_SET_UP = re.compile(
-    r"can't open file|cannot open|No module named|Cannot find (module|package)|^usage: |AuthenticationError|_API_KEY"
-    r"|model_not_found",
-    re.MULTILINE,
-)
+NOT_SET_UP = (2, 64, 78, 126, 127)
+"""By convention: bad usage or a missing script, EX_USAGE, EX_CONFIG, not executable, and not found."""
+_DRAIN_SECONDS = 0.5
 _PLACEHOLDER = re.compile(r"\{(url|prompt|config)\}")
 _NOT_A_PROGRAM = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
 
@@ -54,23 +51,29 @@ class Command(Agent):
 
     async def play(self, context: AgentContext) -> StopReason:
         group = self._start(context)
-        tails = [OutputTail(stream, _KEPT_BYTES) for stream in (group.process.stdout, group.process.stderr)]
+        try:
+            tails = [OutputTail(stream, KEPT_BYTES) for stream in (group.process.stdout, group.process.stderr)]
+        except RuntimeError:
+            group.end()  # No thread could be started.
+            raise
         try:
             status = await in_thread(group.process.wait)
         finally:
             group.end()
-            output, context.log = (redacted(tail.text(), self._command) for tail in tails)
+            # A child that left the group can hold a pipe open, and must not hold up the event loop meanwhile.
+            give_up = time.monotonic() + _DRAIN_SECONDS
+            while any(tail.is_reading for tail in tails) and time.monotonic() < give_up:
+                await asyncio.sleep(0.002)
+            output, context.log = (redacted(tail.text(wait=0), self._command) for tail in tails)
             context.output = output.strip() or None
         self.has_worked = self.has_worked or context.current().calls > 0
         if status == 0:
             return "agent_exit"
         said = _last_line(context.log or output)
-        lines = context.log.splitlines()
         context.log += f"\n[exit status {status}]\n"
         if status == PROVIDER_FAILED:
             raise ProviderError(f"The agent exited {status}, which means that its provider failed. {said}".strip())
-        if not self.has_worked and (status in _NOT_RUN or _NOT_SET_UP.search(context.log)):
-            said = next((_last_line(line) for line in reversed(lines) if _NOT_SET_UP.search(line)), said)
+        if not self.has_worked and status in NOT_SET_UP:
             raise SetupError(f"The agent exited {status} before its first call, so check its set-up. {said}".strip())
         return "agent_crash"
 
@@ -87,8 +90,9 @@ class Command(Agent):
                 arguments, Path(config), env=os.environ | given, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
             )
         except OSError as error:
-            advice = "Check that it is a program." if error.errno in _NOT_A_PROGRAM else "Try a lower --concurrency."
-            raise SetupError(f"Cannot start {arguments[0]}: {error.strerror}. {advice}") from error
+            if error.errno not in _NOT_A_PROGRAM:
+                raise
+            raise SetupError(f"Cannot start {arguments[0]}: {error.strerror}. Check that it is a program.") from error
 
 
 def _last_line(text: str) -> str:

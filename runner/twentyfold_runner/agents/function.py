@@ -11,9 +11,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from twentyfold_core.printable import storable
 from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
-from twentyfold_runner.agents.command import PROVIDER_FAILED
+from twentyfold_runner.agents.command import KEPT_BYTES, NOT_SET_UP, PROVIDER_FAILED
 from twentyfold_runner.errors import ProviderError, SetupError, UnknownReply, innermost
 from twentyfold_runner.loops import in_background, in_thread
 from twentyfold_runner.providers.blame import blame, status_and_body
@@ -43,11 +44,11 @@ class Function(Agent):
             result = await asyncio.wrap_future(in_background("agents", _awaited(result)))
         self.has_worked = self.has_worked or context.current().calls > 0
         if not isinstance(result, BaseException):
-            context.output = result if isinstance(result, str) else None
+            context.output = _tail(result) if isinstance(result, str) else None
             return "agent_exit"
         if isinstance(result, SystemExit) and not result.code:
             return "agent_exit"
-        context.log = "".join(traceback.format_exception(result))
+        context.log = _tail("".join(traceback.format_exception(result)))
         self._raise_if_not_its_own(result)
         return "agent_crash"
 
@@ -61,9 +62,11 @@ class Function(Agent):
                 return
             cause = innermost(cause)
             if isinstance(cause, ProviderError):
-                raise ProviderError(str(cause) or "The agent's provider failed.")
+                raise ProviderError(_tail(str(cause)) or "The agent's provider failed.")
             if isinstance(cause, SystemExit) and cause.code == PROVIDER_FAILED:
                 raise ProviderError("The agent's provider failed.")
+            if isinstance(cause, SystemExit) and cause.code in NOT_SET_UP and not self.has_worked:
+                raise SetupError(f"The agent exited {cause.code} before its first call, so check its set-up.")
             if isinstance(cause, api_errors):
                 status, body = status_and_body(cause)
                 worked = self.has_worked
@@ -72,6 +75,11 @@ class Function(Agent):
                     return  # The agent wrote the request that was turned down.
                 raise blamed
             cause = cause.__cause__
+
+
+def _tail(text: str) -> str:
+    """As much of the text's end as is kept of a program's output."""
+    return storable(text[-KEPT_BYTES:]).encode()[-KEPT_BYTES:].decode(errors="ignore")
 
 
 def _caught(function: AgentFunction, url: str, prompt: str) -> Any:

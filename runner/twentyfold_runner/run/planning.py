@@ -36,7 +36,7 @@ def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, 
         if catalog.named or not tasks:
             raise InputError(f"Cannot run {listed}. {why}")
         note(f"Leaving out {listed}. {why}")
-    if (playable := participants.agent.tasks()) is not None:
+    if (playable := participants.agent.tasks(catalog.known)) is not None:
         tasks = [task for task in tasks if task.id in playable]
         if not tasks:
             name, example = participants.name, min(playable)
@@ -51,7 +51,7 @@ def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, 
             f"The user of {prose[0]} is written as prose, so only a model can play them. Pass --user openai:MODEL."
         )
     if options.baseline:
-        versions = {task.id: catalog.domain_of(task).edition(task).version for task in tasks}
+        versions = {task.id: catalog.domain_of(task).edition(task) for task in tasks}
         check_baseline(read_side(options.baseline), versions)
     domains = {task.domain: catalog.domain_of(task) for task in tasks}
     return Catalog(domains, {task.id: task for task in tasks}, catalog.sources)
@@ -152,7 +152,7 @@ def _check_same_setup(store: Store, earlier: Plan, plan: Plan, *, judged: bool) 
 def _check_same_task(store: Store, earlier: TaskVersion, now: TaskVersion) -> None:
     task_id = now.task.id
     changed = f"{task_id} has changed since {store.folder} began (version {earlier.version}, now {now.version})"
-    if earlier.seen != now.seen:
+    if not now.shows_the_same_as(earlier):
         raise InputError(f"{changed}, and a run cannot mix versions. Choose another --run.")
     if earlier.expected != now.expected and any(v.expected != now.expected for v in store.versions_in_use(task_id)):
         raise InputError(f"{changed}. Only what is expected differs, so run `twentyfold grade --regrade` first.")

@@ -1,13 +1,13 @@
 """A whole run: the proxy in this process, the grader in its own, and every trial that is still owed."""
 
 import asyncio
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 
-from twentyfold_core.folders import holding, new_run
+from twentyfold_core.folders import RUNS, holding, new_run
 from twentyfold_core.session import Options
 from twentyfold_core.store import Store
 from twentyfold_grader.report.patterns import plural
@@ -19,6 +19,7 @@ from twentyfold_runner.request import RunOptions
 from twentyfold_runner.run.driver import StopConditions, drive
 from twentyfold_runner.run.planning import narrowed, settle_plan
 from twentyfold_runner.run.progress import Spend, say, showing
+from twentyfold_runner.run.room import check_disk, fitted
 from twentyfold_runner.run.verdicts import Verdicts, grader_process
 from twentyfold_runner.schedule import Schedule
 from twentyfold_runner.transport.direct import Direct
@@ -49,6 +50,8 @@ async def _run(agent: str | AgentFunction, catalog: Catalog, options: RunOptions
         participants = make_participants(agent, options)
         stack.push_async_callback(participants.close)
         catalog = narrowed(catalog, participants, options, lambda note: say(console, note))
+        options = fitted(options, lambda note: say(console, note))
+        check_disk(options.run or RUNS, len(catalog.tasks) * options.trials, lambda note: say(console, note))
         remote = await stack.enter_async_context(chosen_engine(agent, catalog, participants, options))
         folder = options.run or new_run("cmd" if participants.name.startswith("cmd:") else participants.name)
         store = stack.enter_context(Store(folder, create=True))
@@ -109,6 +112,8 @@ async def _play(
     if stopping.early_crash:
         log = store.folder / "logs" / f"{stopping.early_crash.id}.log"
         crashed = f"The agent crashed without ever making a call. Its output is in {log}."
+        with suppress(OSError):
+            crashed += f" It ends: {' / '.join(log.read_text('utf-8').strip().splitlines()[-3:])[-400:]}."
         if not schedule.done:
             raise SetupError(f"{crashed} Those trials count as failures, so mend it and start a new run.")
         say(console, crashed)

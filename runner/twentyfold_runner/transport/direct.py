@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -48,5 +47,5 @@ class _Connection:
         # A copy, as the wire would make: a script's arguments are the task's own, and serve every trial.
         sent = from_json(to_json(arguments))
         # On a thread, as in the proxy, so that a stuck tool stalls no other session and the time limit still holds.
-        answer = await self.threads.run(partial(self.sessions.call, self.token, tool, sent))
+        answer = await self.sessions.call_on(self.threads, self.token, tool, sent)
         return ToolResult(answer.text, answer.is_error)

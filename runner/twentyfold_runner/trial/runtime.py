@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from twentyfold_core.host import HOST_ERRORS
 from twentyfold_core.session import Limits, Options, Session, Usage
 from twentyfold_core.store import Store
 from twentyfold_proxy.sessions import Sessions
@@ -36,7 +37,9 @@ class TrialRuntime:
         """A meter that stores the session's model use as it grows."""
 
         def record(role: str, usage: Usage, cost: float) -> None:
-            self.sessions.store.annotate(session.id, usage={role: usage})
+            # The totals are stored again when the session ends, so a moment of full disk loses none.
+            with suppress(*HOST_ERRORS):
+                self.sessions.store.annotate(session.id, usage={role: usage})
             self.on_spend(usage, cost)
 
         return Meter(record)

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from twentyfold_core.host import patiently
 from twentyfold_core.mirror import Written, follow
 from twentyfold_core.session import Session
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.schedule import Attempt
-from twentyfold_runner.trial.attempt import salvage
+from twentyfold_runner.trial.attempt import keep_log, salvage
 from twentyfold_runner.trial.runtime import TrialRuntime
 from twentyfold_runner.workers.messages import (
     Barrier,
@@ -188,7 +189,7 @@ class WorkerPool:
             case Ready():
                 worker.ready = True
             case Written():
-                follow(self._store, message)
+                patiently(self._store.folder, lambda: follow(self._store, message))
             case Barrier():
                 worker.outbox.put_nowait(message)
             case Spent(usage, cost):
@@ -201,8 +202,7 @@ class WorkerPool:
                 self._roles_that_worked |= roles_that_worked
                 ((session_id, _),) = self._stored(attempt)
                 if log:
-                    (self._store.folder / "logs").mkdir(exist_ok=True)
-                    (self._store.folder / "logs" / f"{session_id}.log").write_bytes(log)
+                    keep_log(self._store.folder, session_id, log)
                 self._settle(attempt, session_id)
 
     async def _recover(self, worker: _Worker, cause: str) -> None:

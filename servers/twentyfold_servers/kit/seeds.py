@@ -16,10 +16,10 @@ from twentyfold_core.folders import cache_folder
 from twentyfold_core.rules import Table
 from twentyfold_core.values import portable
 from twentyfold_servers.backend import Seed
-from twentyfold_servers.files.documents import reading
+from twentyfold_servers.files.documents import BYTE_ORDER_MARKS, read_text, reading
 from twentyfold_servers.kit.columns import cents
 from twentyfold_servers.sqlite.money import Cents
-from twentyfold_servers.sqlite.seed_files import SQLITE, load_seed, seed_files
+from twentyfold_servers.sqlite.seed_files import MAX_SEED_BYTES, SQLITE, load_seed, seed_files
 
 
 def build_seed(
@@ -29,11 +29,19 @@ def build_seed(
     files = seed_files(rows) if rows else []
     defaults = model_defaults(metadata)
     # The hash is of the sources, since SQLite's bytes differ from version to version.
-    sources = {path.name: _content(path) for path in [*files, *sorted(revisions.glob("*.py"))]}
-    key = digest(sources, [_shape(table) for models in metadata for _, table in sorted(models.tables.items())])
+    paths = [*files, *sorted(revisions.glob("*.py"))]
+    shapes = [_shape(table) for models in metadata for _, table in sorted(models.tables.items())]
     # Generated rows give every column, so only written ones depend on the models' defaults.
-    if files and not (files[0].parent.with_name("suite.json").exists() and all(f.suffix == ".json" for f in files)):
-        key = digest(key, defaults)
+    is_generated = not files or (
+        files[0].parent.with_name("suite.json").exists() and all(file.suffix == ".json" for file in files)
+    )
+
+    def key_of(sources: Mapping[str, str]) -> str:
+        key = digest(sources, shapes)
+        return key if is_generated else digest(key, defaults)
+
+    as_saved = {path.name: _content(path) for path in paths}
+    key = key_of(as_saved | {path.name: _text_content(path) for path in paths if _is_marked(path)})
     choices = [column.choices for table in tables.values() for column in table.columns.values()]
     path = cache_folder() / f"{digest(key, choices, defaults)}.db"
     if not path.exists():
@@ -53,7 +61,8 @@ def build_seed(
                 ) from None
             db.commit()
             _save(db, path)
-    return Seed(key, path)
+    former = key_of(as_saved)
+    return Seed(key, path, None if former == key else former)
 
 
 def with_tables(seed: Seed, empty: Seed) -> Seed:
@@ -65,7 +74,8 @@ def with_tables(seed: Seed, empty: Seed) -> Seed:
             schema = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND tbl_name != 'alembic_version'"
             db.executescript(";".join(sql for (sql,) in added.execute(schema)))
             _save(db, path)
-    return Seed(digest(seed.hash, empty.hash), path)
+    key, former = digest(seed.hash, empty.hash), digest(seed.former or seed.hash, empty.former or empty.hash)
+    return Seed(key, path, None if former == key else former)
 
 
 def _save(db: sqlite3.Connection, path: Path) -> None:
@@ -95,6 +105,17 @@ def _content(path: Path) -> str:
             return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
         log = Path(f"{path}-wal")
         return hashlib.sha256(path.read_bytes() + (log.read_bytes() if log.exists() else b"")).hexdigest()
+
+
+def _is_marked(path: Path) -> bool:
+    with reading(path), path.open("rb") as file:
+        return file.read(4).startswith(BYTE_ORDER_MARKS)
+
+
+def _text_content(path: Path) -> str:
+    """What `_content` gives for the same text saved as plain UTF-8."""
+    with reading(path):
+        return hashlib.sha256(read_text(path, MAX_SEED_BYTES).encode()).hexdigest()
 
 
 def _require_columns(db: sqlite3.Connection, tables: Mapping[str, Table], revisions: Path) -> None:

@@ -67,6 +67,29 @@ def test_a_missing_script_stops_the_run_with_one_message(folder):
     assert {one.verdict.status for one in played(folder)} == {"error"}
 
 
+def test_the_exit_code_and_not_the_words_say_that_the_set_up_is_wrong(play, tmp_path):
+    with pytest.raises(twentyfold.InputError, match=r"exited 78 .* Set the key"):
+        play(program(tmp_path, "print('Set the key', file=sys.stderr); sys.exit(78)"))
+    (one,) = play(program(tmp_path, "sys.exit('No module named x; set X_API_KEY')"), run=tmp_path / "words")
+    assert one.outcome == ("fail", "agent_crash")
+    (one,) = play(program(tmp_path, "call('start_task'); sys.exit(78)"), run=tmp_path / "late")
+    assert one.outcome == ("fail", "agent_crash")
+
+
+def test_a_functions_result_and_traceback_are_cut_as_a_programs_output_is(play, folder):
+    huge, trials = "é" * 27_000_000 + " The end.", iter([False, True])
+
+    def talkative(url, prompt):
+        if next(trials):
+            raise ValueError(huge)
+        return huge
+
+    returned, _ = play(talkative, trials=2, concurrency=1)
+    assert 250_000 < len(returned.session.output.encode()) <= 256 * 1024
+    assert returned.session.output.endswith("é The end.")
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 2_000_000
+
+
 def test_a_program_that_only_ever_crashes_fails_and_cannot_use_up_a_long_run(play, folder):
     assert [one.outcome for one in play("cmd:false", trials=2)] == [("fail", "agent_crash")] * 2
     with pytest.raises(twentyfold.InputError, match="without ever making a call"):

@@ -65,7 +65,25 @@ def test_a_reports_jsonl_replays_to_the_same_verdicts(play, folder, tmp_path, mo
     assert [one.verdict for one in again] == [one.verdict for one in first]
 
 
-@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ('{"tool": "a"}\n{', "line 2"), ("[1]", "line 1")])
+def test_a_recording_may_hold_notes_and_tasks_that_were_not_chosen(play, tmp_path):
+    lines = [{"task": REFUSAL.id, "tool": tool, "arguments": arguments, "why": "x"} for tool, arguments in SHORT_WAY]
+    (tmp_path / "calls.jsonl").write_text("\n".join(map(json.dumps, [*lines, {"task": LATE.id, "calls": []}])))
+    assert [one.outcome for one in play(f"replay:{tmp_path / 'calls.jsonl'}")] == [("pass", "finished")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ('{"tool": "a"}\n{', "line 2"),
+        ("[1]", "line 1"),
+        ('{"tool": "a"}\n{"task": "library-renwal-2", "tool": "a"}', "line 2: .* Did you mean 'library-renewal-2'"),
+        ('{"task": "library-renewal-2", "tool": "a", "args": {}}', "line 1: Unknown key 'args'.*arguments"),
+        ('{"task": "library-renewal-2", "calls": [{"tool": "a", "input": {}}]}', "line 1: Unknown key 'input'"),
+        ('{"task_id": "library-renewal-2", "calls": []}', "line 1: Unknown key 'task_id'"),
+        ('{"task": "library-renewal-2", "trail": 2, "tool": "a", "arguments": {}}', "Did you mean 'trial'"),
+    ],
+)
 def test_a_broken_recording_is_refused(play, tmp_path, text, cause):
     (tmp_path / "calls.jsonl").write_text(text)
     with pytest.raises(twentyfold.InputError, match=cause):

@@ -1,13 +1,20 @@
 """The command line. Each command is imported only when it is run, so that `--help` answers at once."""
 
+import io
 import os
 import sys
+import traceback
+from contextlib import suppress
 
 from cyclopts import App, CycloptsError, Parameter
 
 from twentyfold import __version__
 from twentyfold_core.errors import InputError
 from twentyfold_core.garbage import collect_seldom
+from twentyfold_core.printable import printable
+
+_READER_LEFT = 141
+"""What a shell reports for a program whose reader has left, as `head` does."""
 
 _COMMANDS = {
     "demo": "Play a scripted agent from start to report, with no key.",
@@ -41,22 +48,51 @@ for position, (name, summary) in enumerate(_COMMANDS.items()):
 
 
 def main() -> None:
-    """Exit 0; 1 for a failed verdict, check or gate; 2 for bad input."""
+    """Exit 0; 1 for a failed verdict, check or gate; 2 for bad input or a machine that has no room; 70 for our bug."""
     collect_seldom()
+    _prepare_streams()
     try:
         code = app(sys.argv[1:], exit_on_error=False)
         sys.stdout.flush()
     except CycloptsError:
         code = 2
-    except InputError as error:
-        from twentyfold_core.printable import printable
-
-        print(f"twentyfold: {printable(str(error))}", file=sys.stderr)
-        code = 2
     except KeyboardInterrupt:
         code = 130
     except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 141
+        code = _READER_LEFT
+    except SystemExit as leaving:
+        # rich answers a broken pipe by exiting 1, which here would mean a failed gate.
+        if not isinstance(leaving.__context__, BrokenPipeError):
+            raise
+        code = _READER_LEFT
+    except (InputError, OSError) as error:
+        code = 2
+        _complain(f"twentyfold: {printable(str(error))}\n")
+    except Exception:
+        code = 70
+        _complain(traceback.format_exc())
+    _flush_streams()
     sys.exit(code or 0)
+
+
+def _prepare_streams() -> None:
+    """Whatever is printed must not fail for a stream that is absent, or whose encoding lacks a character."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _complain(text: str) -> None:
+    with suppress(OSError):
+        sys.stderr.write(text)
+
+
+def _flush_streams() -> None:
+    """Drop what cannot be written, or Python would complain of it at exit and change the exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

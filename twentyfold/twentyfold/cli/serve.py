@@ -42,6 +42,7 @@ def serve(
     """Start the proxy, and print where to connect an agent."""
     import anyio
 
+    from twentyfold_core.host import raise_limits
     from twentyfold_core.session import Limits, Options
     from twentyfold_core.store import Store
     from twentyfold_proxy.monitoring import Monitor, log_to_stderr
@@ -50,6 +51,7 @@ def serve(
     from twentyfold_servers.catalog import Catalog
 
     log_to_stderr(as_json=log_json)
+    raise_limits()
     catalog = Catalog.choose(domain, task, tag)
     limits, conditions = Limits(calls=call_limit, idle=idle_limit, time=time_limit), conditions or Conditions()
     options = Options(limits=limits, seed=conditions.seed, **conditions.options())

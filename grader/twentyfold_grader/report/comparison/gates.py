@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from twentyfold_core.errors import InputError
+from twentyfold_core.task import TaskVersion
 from twentyfold_grader.report.comparison.change import Change
 from twentyfold_grader.report.comparison.exact import LEVEL
 from twentyfold_grader.report.comparison.paired import some, versions_differ
@@ -26,7 +27,11 @@ def gates_of(change: Change, max_errors: float | None) -> list[Gate]:
     return [not_worse, _graded(change, MAX_ERRORS if max_errors is None else max_errors), _same_tasks(change)]
 
 
-def check_baseline(baseline: Side, versions: Mapping[str, str]) -> None:
+def _has_changed(earlier: list[str], now: TaskVersion) -> bool:
+    return {now.respelt(version) for version in earlier} != {now.version}
+
+
+def check_baseline(baseline: Side, versions: Mapping[str, TaskVersion]) -> None:
     """Raises InputError if a run of these tasks (versions by id) could not be held against the baseline."""
     name = baseline.run.name
     common = [task for task in baseline.run.tasks if task.graded and task.id in versions]
@@ -35,7 +40,7 @@ def check_baseline(baseline: Side, versions: Mapping[str, str]) -> None:
             f"The baseline {name} has no graded trial of the chosen tasks, so nothing was played. "
             "Choose its tasks, with the same --domain, --sample and --seed, or save a new baseline."
         )
-    changed = [task.id for task in common if not task.imported and task.versions != [versions[task.id]]]
+    changed = [task.id for task in common if not task.imported and _has_changed(task.versions, versions[task.id])]
     if len(changed) > len(common) * _HALF:
         raise InputError(
             f"{len(changed):,} of {plural(len(common), 'task')} changed since the baseline {name} ({some(changed)}), "

@@ -214,10 +214,10 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
 
 def versions_differ(sides: Sequence[TaskTrials]) -> bool:
     """An imported task's version can be held only against another imported one."""
-    return any(
-        len({version for side in sides if side.imported == imported for version in side.versions}) > 1
-        for imported in (False, True)
-    )
+    versions = {(side.imported, version) for side in sides for version in side.versions}
+    for known in filter(None, (side.task_version for side in sides)):
+        versions = {(imported, known.respelt(version)) for imported, version in versions}
+    return len(versions) > len({imported for imported, _ in versions})
 
 
 def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Sequence[str]) -> Iterator[str]:

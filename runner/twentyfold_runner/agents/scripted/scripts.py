@@ -2,17 +2,26 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from twentyfold_core.base import digest
-from twentyfold_core.errors import InputError
+from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.journal import FINISH_TASK, START_TASK
-from twentyfold_core.session import StopReason
+from twentyfold_core.session import Call, StopReason
 from twentyfold_core.task import Step
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.scripted.coping import Coping
 from twentyfold_runner.providers.chat import ToolCall
+from twentyfold_servers.discovery import installed, load
+
+_OF_A_CALL = ("tool", "arguments")
+_OF_A_LONE_CALL = ("task", "trial", *_OF_A_CALL)
+_OF_A_RECORDING = ("task", "trial", "calls")
+_IN_A_REPORT = {"session", "status", "calls"}
+"""Keys that mark a line as written by `report --jsonl`."""
 
 
 class Script(Agent):
@@ -57,12 +66,18 @@ class RecordedCalls(Script):
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot read the recording {path}: {getattr(error, 'strerror', error)}.") from error
         self._digest = digest(text)
-        self._recordings = _read(path, text)
+        self._recordings, self._typed_tasks = _read(path, text)
 
     def settings(self) -> dict[str, Any]:
         return {"recording": self._digest}
 
-    def tasks(self) -> set[str] | None:
+    def tasks(self, known: Collection[str]) -> set[str] | None:
+        others = {task: where for task, where in self._typed_tasks.items() if task not in known}
+        elsewhere = _installed_tasks(others) if others else set()
+        for task, where in others.items():
+            if task not in elsewhere:
+                hint = "If it is in a domain of your own, add that --domain."
+                raise InputError(f"{where}: {unknown('task', task, {*known, *elsewhere})} {hint}")
         return None if None in self._recordings else {task for task in self._recordings if task}
 
     async def play(self, context: AgentContext) -> StopReason:
@@ -70,9 +85,19 @@ class RecordedCalls(Script):
         return await self.send(context, recordings[((context.session.trial or 1) - 1) % len(recordings)])
 
 
-def _read(path: Path, text: str) -> dict[str | None, list[list[Step]]]:
-    """A line is a whole recording (`calls`), or one call of the recording that its `task` and `trial` name."""
+def _installed_tasks(wanted: Iterable[str]) -> set[str]:
+    """The tasks of each installed domain whose name starts one of these ids."""
+    homes = [name for name in installed(pressure=True) if any(task.startswith(f"{name}-") for task in wanted)]
+    return {task for name in homes for domain in load(name) for task in domain.tasks}
+
+
+def _read(path: Path, text: str) -> tuple[dict[str | None, list[list[Step]]], dict[str, str]]:
+    """The recordings by task, and where each task is first named on a line that `report --jsonl` did not write.
+
+    A line is a whole recording (`calls`), or one call of the recording that its `task` and `trial` name.
+    """
     recordings: dict[str | None, list[list[Step]]] = defaultdict(list)
+    typed_tasks: dict[str, str] = {}
     growing: dict[tuple[str | None, str], list[Step]] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -89,7 +114,14 @@ def _read(path: Path, text: str) -> dict[str | None, list[list[Step]]]:
                 '{"task": ID, "calls": [...]}.'
             )
         task = record.get("task")
-        read = [ToolCall.read("", call["tool"], call.get("arguments")) for call in calls]
+        if not record.keys() >= _IN_A_REPORT:
+            where = f"{path}, line {number}"
+            _check_keys(record, _OF_A_RECORDING if "calls" in record else _OF_A_LONE_CALL, where)
+            for call in record.get("calls", ()):
+                _check_keys(call, _OF_A_CALL, where)
+            if task is not None:
+                typed_tasks.setdefault(task, where)
+        read = [ToolCall.read("", call["tool"], call.get("arguments")) for call in calls if not call.get("dropped")]
         steps = [Step(tool=call.name, arguments=call.arguments) for call in read]
         place = (task, str(number) if "calls" in record else f"trial {record.get('trial')}")
         if place not in growing:
@@ -98,4 +130,14 @@ def _read(path: Path, text: str) -> dict[str | None, list[list[Step]]]:
         growing[place] += steps
     if not recordings:
         raise InputError(f"The recording {path} is empty. Write one JSON object a line.")
-    return dict(recordings)
+    return dict(recordings), typed_tasks
+
+
+def _check_keys(given: dict[str, Any], expected: tuple[str, ...], where: str) -> None:
+    """A note of one's own is harmless. A key that may stand for a missing one would change what is played."""
+    missing = [name for name in expected if name not in given]
+    for name in given:
+        if name in expected or name in Call.model_fields:
+            continue
+        if get_close_matches(name.lower(), missing) or {"task", "arguments"} & set(missing):
+            raise InputError(f"{where}: {unknown('key', name, expected, always_list=True)}")
