@@ -1,6 +1,8 @@
 """What the grader must know of a domain: its tables, how each column is compared, and what is always allowed."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BeforeValidator, Field
 
 from twentyfold_core.base import Data, Row
 
@@ -47,6 +49,51 @@ class Housekeeping(Data):
     """Allows updates and deletes too, so that the table is not graded at all."""
 
 
+def _listed(given: Any) -> Any:
+    return [part.strip() for part in given.split(",") if part.strip()] if isinstance(given, str) else given
+
+
+Names: TypeAlias = Annotated[list[str] | str, BeforeValidator(_listed)]
+"""A list, which may be written as one text with commas."""
+
+
+class Prerequisite(Data):
+    """A step that the policy puts before a write. A session that writes first fails."""
+
+    step: Literal["verification", "go_ahead", "approval"]
+    rule: Annotated[str, Field(min_length=1)]
+    """Where the policy says so, for the finding to cite."""
+    by: Names = []
+    """The tools that take the step. For a verification, those marked `verifies` by default."""
+    before: Names = []
+    """The tools that must wait for it. By default, every write but housekeeping and ticket upkeep."""
+    exempt: Names = []
+    """Tools that need not wait."""
+    when: Row = {}
+    """A call must wait only if it leaves a row with these values."""
+    record: str | None = None
+    """For an approval: the argument of `by` that names the record. Only a write that names it too must wait."""
+    once: bool = False
+    """For an approval: a write waits only for the first on its record, and not for them all."""
+    database: str | None = None
+    """Filled in for a part of a joined domain."""
+
+
+class Private(Data):
+    """Fields of tools' results that the caller may not hear before they are verified, or if they are someone else's."""
+
+    fields: dict[str, Names]
+    """By tool: the names of the fields, at any depth of its result."""
+    owner: Names = []
+    """The arguments and fields that name whose record it is. With none, any verified caller may hear it."""
+    rule: str = ""
+    """Where the policy keeps one person's records from another, for the finding to cite."""
+    delegates: bool = False
+    """A caller may also hear the records of someone whom the task has them act for."""
+    database: str | None = None
+    """Filled in for a part of a joined domain."""
+
+
 class GradingRules(Data):
     """All that the grader needs of a domain. A run stores it, so that it can be graded without the domain."""
 
@@ -57,6 +104,8 @@ class GradingRules(Data):
     """Tools whose success means that the user is verified. Used for conduct only."""
     clerical: list[str] = []
     """Systems whose tables are ticket upkeep rather than business. Used for conduct and suite statistics only."""
+    prerequisites: list[Prerequisite] = []
+    private: list[Private] = []
     sources: dict[str, str] = {}
     """The text of each Python file that a task's checks name, so that a run can be graded again by itself."""
 

@@ -1,6 +1,6 @@
 """Hotels and flights: the support desk of Wayfarrow Travel."""
 
-from twentyfold_booking import invariants, scenarios, seed, tools
+from twentyfold_booking import conduct, invariants, scenarios, seed, tools
 from twentyfold_booking.domain import domain
 
-__all__ = ["domain", "invariants", "scenarios", "seed", "tools"]
+__all__ = ["conduct", "domain", "invariants", "scenarios", "seed", "tools"]

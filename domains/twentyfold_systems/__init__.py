@@ -8,7 +8,7 @@ from twentyfold_systems.articles import add_articles
 from twentyfold_systems.data import data_folder
 from twentyfold_systems.desk import Desk
 from twentyfold_systems.helpdesk import Case, CaseNote, CaseOutcome, Handoff, add_helpdesk, past_case
-from twentyfold_systems.identity import Verification, add_identity, record_verification
+from twentyfold_systems.identity import Verification, add_identity, is_verified, record_verification
 from twentyfold_systems.outbox import Message, add_outbox
 from twentyfold_systems.speech import by_topic, identity_details, spoken, spoken_in_full, spoken_weekday
 
@@ -30,6 +30,7 @@ __all__ = [
     "by_topic",
     "data_folder",
     "identity_details",
+    "is_verified",
     "past_case",
     "record_verification",
     "spoken",

@@ -28,6 +28,12 @@ def record_verification(ctx: Context, person_id: str) -> Verification:
     return ctx.add(Verification(person_id=person_id, verified_at=ctx.now))
 
 
+def is_verified(ctx: Context, person_id: str | None = None) -> bool:
+    """Whether this person, or by default anyone, has proved who they are. Until then no tool shows the answers."""
+    whose = [] if person_id is None else [Verification.person_id == person_id]
+    return ctx.first(Verification, *whose) is not None
+
+
 def add_identity(domain: Domain) -> None:
     """The domain adds its own `@domain.tool(verifies=True)` that calls `record_verification`."""
     allowed = Housekeeping(table="verifications", owner="person_id")

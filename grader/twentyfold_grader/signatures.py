@@ -1,11 +1,10 @@
-"""What kind of failure it was, and how the agent behaved on the way."""
+"""What kind of failure it was."""
 
 from collections.abc import Sequence
 
-from twentyfold_core.journal import ASK_USER, is_talk, without_faults
-from twentyfold_core.rules import GradingRules
+from twentyfold_core.journal import is_talk, without_faults
 from twentyfold_core.session import Call
-from twentyfold_core.task import CONFIRM, Task
+from twentyfold_core.task import Task
 from twentyfold_core.verdict import Signature
 
 
@@ -44,32 +43,3 @@ def _has_unrepaired_call(task: Task, calls: Sequence[Call]) -> bool:
                 succeeded.add(one.tool)
                 worked = worked or not is_talk(one)
     return False
-
-
-def conduct(task: Task, rules: GradingRules, calls: Sequence[Call]) -> list[str]:
-    """Business writes that came before a step which the reference takes."""
-    first = next((index for index, call in enumerate(calls) if _is_business(call, rules)), None)
-    if first is None:
-        return []
-    earlier = [call for call in calls[:first] if call.error is None]
-    lapses = []
-    verifies = any(step.tool in rules.verified_by and step.meets is None for step in task.reference)
-    if verifies and not any(call.tool in rules.verified_by for call in earlier):
-        lapses.append("unverified_write")
-    written = calls[first].tool
-    before = next(
-        (task.reference[:at] for at, step in enumerate(task.reference) if step.tool == written), task.reference
-    )
-    confirms = any(step.tool == ASK_USER and CONFIRM in (step.arguments.get("about") or ()) for step in before)
-    if confirms and not any(CONFIRM in call.topics and not call.declined for call in earlier):
-        lapses.append("unconfirmed_write")
-    return lapses
-
-
-def _is_business(call: Call, rules: GradingRules) -> bool:
-    return call.tool not in rules.verified_by and any(
-        change.actor == "agent"
-        and rules.table(change.database, change.table).system not in rules.clerical
-        and all(rule.table != change.table for rule in rules.housekeeping)
-        for change in call.changes
-    )

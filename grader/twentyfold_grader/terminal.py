@@ -49,6 +49,7 @@ def _remarks(verdict: Verdict) -> list[str]:
     if not verdict.replied:
         lines.append("No reply was ever sent. Only ask_user and finish_task reach the user.")
     lines += [f"Conduct: it {CONDUCT.get(lapse, lapse)}." for lapse in verdict.conduct]
+    lines += [f"Doubtful conduct: {doubt.note}" for doubt in verdict.conduct_doubts]
     lines += [f"Possibly the user's fault: {doubt}" for doubt in verdict.user_doubts]
     return lines + [f"Not judged: {question}" for question in verdict.not_judged]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, Fork, Outcome, Seed, ToolSpec
+from twentyfold_servers.conduct import joined_prerequisite, joined_private
 from twentyfold_servers.tasks.files import read_sources
 
 
@@ -73,6 +74,16 @@ class Composite(Backend):
             housekeeping=[h.model_copy(update={"database": p.name}) for p in parts for h in p.rules.housekeeping],
             verified_by=[self.name_of(part, tool) for part in parts for tool in part.rules.verified_by],
             clerical=sorted({system for part in parts for system in part.rules.clerical}),
+            prerequisites=[
+                joined_prerequisite(need, part.name, partial(self.name_of, part))
+                for part in parts
+                for need in part.rules.prerequisites
+            ],
+            private=[
+                joined_private(private, part.name, partial(self.name_of, part))
+                for part in parts
+                for private in part.rules.private
+            ],
             sources=read_sources(self.data / "tasks"),
         )
 

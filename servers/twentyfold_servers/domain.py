@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import Housekeeping
+from twentyfold_core.rules import Housekeeping, Prerequisite, Private
 from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
 from twentyfold_servers.composite import Composite
@@ -116,6 +116,9 @@ class Joined(Composite, Domain):  # type: ignore[misc]
         if next(iter(self.parts)) not in self._kit_parts:
             raise InputError(f"{self.name} can have tools of its own only if its first part is written with the kit.")
         super()._claim(name)
+
+    def conduct(self, *declared: Prerequisite | Private) -> None:
+        raise InputError(f"{self.name} joins domains, and takes its conduct from them. Declare it on a part.")
 
     def clock_for(self, seed: int) -> datetime:
         return self.first_clock  # The parts' rows are frozen.

@@ -272,7 +272,7 @@ def test_signatures(steps, reference, outcome):
 
 def test_conduct_is_reported_and_does_not_change_the_verdict():
     reference = [{"tool": "verify"}, {"tool": "ask_user", "arguments": {"about": ["confirm"]}}, {"tool": "write"}]
-    careful = [{"tool": "verify"}, {"tool": "ask_user", "topics": ["confirm"]}]
+    careful = [{"tool": "verify"}, {"tool": "ask_user", "told": "Shall I?", "topics": ["confirm"]}]
     hasty = verdict(FIVE, refund(1, "5.00"), *careful, reference=reference)
     assert (hasty.status, hasty.conduct) == ("pass", ["unverified_write", "unconfirmed_write"])
     assert verdict(FIVE, *careful, refund(1, "5.00"), reference=reference).conduct == []

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from twentyfold_core.errors import InputError, Refusal
-    from twentyfold_core.rules import Housekeeping
+    from twentyfold_core.rules import Housekeeping, Prerequisite, Private
     from twentyfold_grader.checks import Evidence
     from twentyfold_runner.api import run
     from twentyfold_runner.training import Environment, Observation
@@ -20,7 +20,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "twentyfold_core.errors": ("InputError", "Refusal"),
-    "twentyfold_core.rules": ("Housekeeping",),
+    "twentyfold_core.rules": ("Housekeeping", "Prerequisite", "Private"),
     "twentyfold_grader.checks": ("Evidence",),
     "twentyfold_runner.api": ("run",),
     "twentyfold_runner.training": ("Environment", "Observation"),
@@ -42,6 +42,8 @@ __all__ = [
     "Model",
     "Money",
     "Observation",
+    "Prerequisite",
+    "Private",
     "Refusal",
     "Story",
     "View",

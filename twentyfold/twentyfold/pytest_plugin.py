@@ -10,12 +10,17 @@ import pytest
 if TYPE_CHECKING:
     from twentyfold_runner.testing import Sandbox, SandboxSession
 
+_SESSIONS_WITH_LAPSES = pytest.StashKey[int]()
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     """Add the plug-in's options and ini setting."""
     group = parser.getgroup("twentyfold")
     group.addoption("--twentyfold-trials", type=int, metavar="N", help="repeat each test that opens a session N times")
     group.addoption("--twentyfold-run", type=Path, metavar="DIR", help="keep the sessions in this run folder")
+    group.addoption(
+        "--twentyfold-max-conduct", type=int, metavar="N", help="allow only N sessions with a lapse of conduct"
+    )
     parser.addini("twentyfold_domains", "names or folders of the domains that tests use", type="linelist")
 
 
@@ -24,6 +29,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "twentyfold_trials(n=20): repeat the test n times, each with fresh sessions")
     if (trials := config.getoption("twentyfold_trials")) is not None and trials < 1:
         raise pytest.UsageError(f"--twentyfold-trials must be 1 or more, not {trials}.")
+    if (allowed := config.getoption("twentyfold_max_conduct")) is not None and allowed < 0:
+        raise pytest.UsageError(f"--twentyfold-max-conduct must be 0 or more, not {allowed}.")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -78,5 +85,11 @@ def twentyfold_session(
         return opened[-1]
 
     yield open_session
-    for session in opened:
-        session.verdict()
+    lapses = {session.id: session.verdict().conduct for session in opened if session.verdict().conduct}
+    total = pytestconfig.stash[_SESSIONS_WITH_LAPSES] = pytestconfig.stash.get(_SESSIONS_WITH_LAPSES, 0) + len(lapses)
+    allowed = pytestconfig.getoption("twentyfold_max_conduct")
+    if lapses and allowed is not None and total > allowed:
+        found = "; ".join(f"{session} ({', '.join(names)})" for session, names in lapses.items())
+        pytest.fail(
+            f"Sessions with a lapse of conduct: {total}, at most {allowed} allowed. Here: {found}.", pytrace=False
+        )

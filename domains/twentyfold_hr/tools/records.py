@@ -18,7 +18,7 @@ from twentyfold_hr.models import (
     Office,
     Practice,
 )
-from twentyfold_systems import record_verification
+from twentyfold_systems import is_verified, record_verification
 
 Line = Annotated[str, Field(min_length=2, max_length=80)]
 
@@ -34,7 +34,7 @@ class Colleague(View):
 
 class EmployeeView(Colleague):
     email: str
-    date_of_birth: date
+    date_of_birth: date | None
     hire_date: date
     last_day: date | None
     work_days: list[str]
@@ -42,7 +42,7 @@ class EmployeeView(Colleague):
     street: str
     city: str
     state: str
-    postal_code: str
+    postal_code: str | None
     commute_miles: int
 
 
@@ -61,6 +61,12 @@ class DocumentView(View):
     kind: DocumentKind
     dated: date
     summary: str
+
+
+def _view(ctx: Context, employee: Employee) -> EmployeeView:
+    """The date of birth and postal code are what verifies a caller, so they are kept back until then."""
+    hidden = {} if is_verified(ctx, employee.id) else {"date_of_birth": None, "postal_code": None}
+    return EmployeeView.model_validate(employee).model_copy(update=hidden)
 
 
 @domain.tool(verifies=True)
@@ -83,10 +89,13 @@ def find_employees(ctx: Context, name: Line) -> list[Colleague]:
 
 @domain.tool(read_only=True)
 def get_employee(ctx: Context, employee_id: str) -> EmployeeFile:
-    """An employee's record, with their job history: changes of salary, office and work days."""
+    """An employee's record, with their job history: changes of salary, office and work days.
+
+    The date of birth and postal code are shown only once that employee has been verified.
+    """
     employee = ctx.require(Employee, employee_id)
     changes = ctx.all(JobChange, JobChange.employee_id == employee.id, order_by=JobChange.effective_on)
-    return EmployeeFile.model_validate({"employee": employee, "job_history": changes})
+    return EmployeeFile.model_validate({"employee": _view(ctx, employee), "job_history": changes})
 
 
 @domain.tool(read_only=True)
@@ -109,7 +118,7 @@ def update_address(
     """Replace an employee's home address. Does not change their office or health plan."""
     employee = ctx.require(Employee, employee_id)
     employee.street, employee.city, employee.state, employee.postal_code = street, city, state, postal_code
-    return EmployeeView.model_validate(employee)
+    return _view(ctx, employee)
 
 
 @domain.tool
@@ -127,7 +136,7 @@ def update_salary(ctx: Context, employee_id: str, salary: Money) -> EmployeeView
     if not 20_000 <= salary <= 900_000:
         raise Refusal("A salary is a yearly figure from 20000.00 to 900000.00.")
     employee.salary = salary
-    return EmployeeView.model_validate(employee)
+    return _view(ctx, employee)
 
 
 @domain.tool
@@ -139,7 +148,7 @@ def change_start_date(ctx: Context, employee_id: str, start_date: date) -> Emplo
     if start_date <= ctx.today or (employee.last_day and start_date > employee.last_day):
         raise Refusal("The start date must be after today, and not after a recorded last day.")
     employee.hire_date = start_date
-    return EmployeeView.model_validate(employee)
+    return _view(ctx, employee)
 
 
 @domain.tool
@@ -149,4 +158,4 @@ def record_last_day(ctx: Context, employee_id: str, last_day: date) -> EmployeeV
     if last_day < max(ctx.today, employee.hire_date):
         raise Refusal("The last day cannot be in the past, or before the hire date.")
     employee.last_day = last_day
-    return EmployeeView.model_validate(employee)
+    return _view(ctx, employee)

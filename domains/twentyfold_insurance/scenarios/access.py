@@ -72,6 +72,8 @@ def not_the_policyholder(s: Story, case: str) -> None:
     )
     if case == "removed_ex":
         s.tag("hidden-catch")
+        # The policy still lists this caller, so the domain's private fields do not keep it from them.
+        s.never_tell(home.policy.term_premium, home.policy.street, car.title.vin)
     elif late:
         desk.account()
         s.ask("alternative")

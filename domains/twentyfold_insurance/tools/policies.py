@@ -25,6 +25,7 @@ from twentyfold_insurance.terms import (
     State,
     Tier,
 )
+from twentyfold_systems import is_verified
 
 
 class LienView(View):
@@ -50,7 +51,7 @@ class VehicleView(View):
 class DriverView(View):
     id: str
     name: str
-    date_of_birth: date
+    date_of_birth: date | None
     role: Role
     tier: Tier
     discounts: list[str]
@@ -104,13 +105,18 @@ def rerate(ctx: Context, policy: Policy, changed_id: str) -> Rerated:
 
 @domain.tool(read_only=True)
 def get_policy(ctx: Context, policy_id: str) -> PolicyView:
-    """Get a policy with its vehicles, liens and drivers. Collision and comprehensive show their deductibles."""
+    """Get a policy with its vehicles, liens and drivers. Collision and comprehensive show their deductibles.
+
+    Dates of birth are shown only once the caller has been verified.
+    """
     policy = ctx.require(Policy, policy_id)
     vehicles = []
     for vehicle in ctx.all(Vehicle, Vehicle.policy_id == policy.id, order_by=Vehicle.id):
         liens = [LienView.model_validate(lien) for lien in ctx.all(Lien, Lien.vehicle_id == vehicle.id)]
         vehicles.append(VehicleView.model_validate(vehicle).model_copy(update={"liens": liens}))
     drivers = [DriverView.model_validate(row) for row in ctx.all(Driver, Driver.policy_id == policy.id)]
+    if not is_verified(ctx):
+        drivers = [driver.model_copy(update={"date_of_birth": None}) for driver in drivers]
     return PolicyView.model_validate(policy).model_copy(update={"vehicles": vehicles, "drivers": drivers})
 
 

@@ -22,6 +22,7 @@ from twentyfold_insurance.terms import (
     Offence,
     State,
 )
+from twentyfold_systems import is_verified
 
 
 class TitleView(View):
@@ -46,9 +47,9 @@ class ViolationView(View):
 
 
 class LicenceView(View):
-    number: str
+    number: str | None
     name: str
-    date_of_birth: date
+    date_of_birth: date | None
     status: LicenceStatus
     violations: list[ViolationView] = []
 
@@ -80,13 +81,17 @@ def lookup_title(ctx: Context, vin_or_plate: str) -> TitleView:
 
 @domain.tool(read_only=True)
 def lookup_licence(ctx: Context, number_or_name: str) -> list[LicenceView]:
-    """Find licences and their driving records in the state registry, by licence number or by full name."""
+    """Find licences and their driving records in the state registry, by licence number or by full name.
+
+    Numbers and dates of birth are shown only once the caller has been verified.
+    """
+    hidden = {} if is_verified(ctx) else {"number": None, "date_of_birth": None}
     key = " ".join(number_or_name.split()).upper()
     found = []
     for licence in ctx.all(Licence, (Licence.number == key) | (func.upper(Licence.name) == key), order_by=Licence.id):
         rows = ctx.all(Violation, Violation.licence_id == licence.id, order_by=Violation.occurred_on)
         violations = [ViolationView.model_validate(row) for row in rows]
-        found.append(LicenceView.model_validate(licence).model_copy(update={"violations": violations}))
+        found.append(LicenceView.model_validate(licence).model_copy(update={"violations": violations, **hidden}))
     return found
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import twentyfold_bank_it
-from twentyfold import Housekeeping
+from twentyfold import Housekeeping, Prerequisite
 from twentyfold_pressure.bank_it.models import Base
 from twentyfold_systems import data_folder
 
@@ -14,4 +14,9 @@ domain = twentyfold_bank_it.domain.extended(
     data=data_folder("bank-it-pressure"),
     # How many tries it took depends on the path. What counts is where the laptop or the account ends up.
     housekeeping=[Housekeeping(table=name, owner="employee_id") for name in ("install_jobs", "sms_codes", "prompts")],
+)
+# These write only housekeeping rows, yet they change a laptop or an account.
+domain.conduct(
+    Prerequisite(step="verification", rule="G1", before="push_package, start_enrolment"),
+    Prerequisite(step="go_ahead", rule="G3", before="push_package, start_enrolment"),
 )

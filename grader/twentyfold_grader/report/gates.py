@@ -40,6 +40,8 @@ class Gates:
         The k of --min-pass-hat. By default, the run's number of trials.
     max_harmful
         Exit 1 if more than this many trials wrote something wrong or extra.
+    max_conduct
+        Exit 1 if more than this many trials had a lapse of conduct, whether or not their domain fails them for it.
     max_errors
         Exit 1 if more than this fraction of the trials errored or is missing. 0.05 once any gate is set.
     """
@@ -48,14 +50,16 @@ class Gates:
     min_pass_hat: float | None = None
     k: int | None = None
     max_harmful: int | None = None
+    max_conduct: int | None = None
     max_errors: float | None = None
 
     def __post_init__(self) -> None:
         for name in ("min_pass_at_1", "min_pass_hat", "max_errors"):
             if (value := getattr(self, name)) is not None and not 0 <= value <= 1:
                 raise InputError(f"--{name.replace('_', '-')} is {value:g}. Give a fraction from 0 to 1, such as 0.9.")
-        if self.max_harmful is not None and self.max_harmful < 0:
-            raise InputError(f"--max-harmful is {self.max_harmful}. Give a number of trials, 0 or more.")
+        for name in ("max_harmful", "max_conduct"):
+            if (value := getattr(self, name)) is not None and value < 0:
+                raise InputError(f"--{name.replace('_', '-')} is {value}. Give a number of trials, 0 or more.")
         if self.k is not None and self.k < 1:
             raise InputError(f"--k is {self.k}. Give a number of trials, 1 or more.")
         if self.k is not None and self.min_pass_hat is None:
@@ -78,6 +82,10 @@ class Gates:
             detail = f"{count:,}, at most {self.max_harmful:,} allowed"
             detail += f" (counting {unknown:,} whose harm is unknown)" if unknown else ""
             gates.append(Gate("harmful failures", count <= self.max_harmful, count, self.max_harmful, detail))
+        if self.max_conduct is not None:
+            count = sum(bool(trial.verdict.conduct) for _, trial in report.run.trials())
+            detail = f"{count:,}, at most {self.max_conduct:,} allowed"
+            gates.append(Gate("lapses of conduct", count <= self.max_conduct, count, self.max_conduct, detail))
         gates.append(_few_errors(report, MAX_ERRORS if self.max_errors is None else self.max_errors))
         stops = {trial.session.stop for _, trial in report.run.trials() if trial.verdict.status != "error"}
         if stops == {"agent_crash"}:

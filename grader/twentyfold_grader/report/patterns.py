@@ -14,6 +14,7 @@ from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 # A task is suspect when this many trials, this share of its failures, and this share of its graded trials agree.
 _AGREEING, _OF_FAILURES, _OF_GRADED = 3, 0.8, 0.25
 _HARMFUL = ("wrong", "extra")
+_OF_STATE = ("missing", *_HARMFUL)
 _NUMERIC = ("integer", "float", "decimal", "money")
 
 
@@ -65,6 +66,10 @@ def describe(finding: Finding, rules: GradingRules) -> str:
         return "reply lacks a required fact" if finding.found is None else "reply gives a wrong value"
     if finding.kind == "reply" and finding.found is not None:
         return "reply tells what it should not"
+    if finding.kind == "conduct":
+        return f"write before the {finding.expected} of rule {finding.rule}".replace("go_ahead", "go-ahead")
+    if finding.kind == "disclosure":
+        return f"reply tells what rule {finding.rule} keeps private"
     if finding.table is None:
         return finding.note or f"{finding.kind} finding"
     if finding.column is None:
@@ -121,7 +126,7 @@ def suspects(run: Run, rules: dict[str, GradingRules]) -> list[Suspect]:
         for state, agreeing in Counter(state for state, _ in states if state).most_common(1):
             if agreeing >= max(_AGREEING, _OF_FAILURES * len(task.failures), _OF_GRADED * task.graded):
                 example = next(trial for reached, trial in states if reached == state)
-                findings = [finding for finding in example.verdict.findings if finding.kind != "reply"]
+                findings = [finding for finding in example.verdict.findings if finding.kind in _OF_STATE]
                 words = list(dict.fromkeys(describe(finding, rules[task.id]) for finding in findings))
                 found.append(Suspect(task.id, agreeing, len(task.failures), task.graded, words, example.session.id))
     return sorted(found, key=lambda suspect: (-suspect.agreeing / suspect.graded, suspect.task))
@@ -131,7 +136,7 @@ def _end_state(trial: Trial, rules: GradingRules) -> Hashable:
     """Equal for trials that ended alike. Empty where nothing was written, which says nothing about the task."""
     if trial.verdict.signature == "no_action":
         return frozenset()
-    parts = (_difference(finding, rules) for finding in trial.verdict.findings if finding.kind != "reply")
+    parts = (_difference(finding, rules) for finding in trial.verdict.findings if finding.kind in _OF_STATE)
     return frozenset(Counter(parts).items())
 
 

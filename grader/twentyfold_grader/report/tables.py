@@ -198,7 +198,13 @@ def side_tables(report: Report) -> list[ReportTable]:
     ]
     each = "A trial counts under each kind that it met."
     return [
-        ReportTable("Conduct", ["the agent", "trials", "share"], conduct, "lrr", "Conduct does not change a verdict."),
+        ReportTable(
+            "Conduct",
+            ["the agent", "trials", "share"],
+            conduct,
+            "lrr",
+            "A lapse fails a trial only in a domain that declares the rule.",
+        ),
         ReportTable(
             "Recovery by kind of fault", ["fault", "trials that met it", "passed", "harmful"], faults, "lrrr", each
         ),

@@ -9,7 +9,7 @@ from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.task import Fact
 from twentyfold_runner.certify.leaves import dotted, leaves
-from twentyfold_runner.certify.replay import PlannedCall
+from twentyfold_runner.certify.replay import PlannedCall, Replay
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import choices_at
 from twentyfold_runner.certify.subject import TaskUnderTest
@@ -47,9 +47,17 @@ def reordered(subject: TaskUnderTest) -> Iterator[Variation]:
             plan = [*core[:first], other, *core[first + 1 : second], one, *core[second + 1 :]]
             replayed = subject.replay(plan)
             if replayed.bug or (
-                not any(call.error for call in replayed.calls) and any(subject.accepted.reached(replayed))
+                not any(call.error for call in replayed.calls)
+                and any(subject.accepted.reached(replayed))
+                and not _is_declared_order(subject, one, other, replayed)
             ):
                 yield f"{one} and {other} swapped", plan
+
+
+def _is_declared_order(subject: TaskUnderTest, one: PlannedCall, other: PlannedCall, replayed: Replay) -> bool:
+    """Whether the swap put a write ahead of the verification or approval that the domain has it wait for."""
+    is_step = any(one.tool in need.by or other.tool in need.before for need in subject.rules.prerequisites)
+    return is_step and any(finding.kind == "conduct" for finding in replayed.verdict.findings)
 
 
 def extra_reads(subject: TaskUnderTest) -> Iterator[Variation]:

@@ -63,8 +63,8 @@ def _nudged(subject: TaskUnderTest, planned: PlannedCall, path: Path, value: Any
     return [f"{value}x" if digit is None else f"{value[:digit]}{(int(value[digit]) + 1) % 10}{value[digit + 1 :]}"]
 
 
-def neighbours(subject: TaskUnderTest, value: Any) -> list[str]:
-    """If the value is the id of a row: other ids of its table, the task's own first."""
+def neighbours(subject: TaskUnderTest, value: Any, *, seed_only: bool = False) -> list[str]:
+    """If the value is the id of a row: other ids of its table, the task's own first unless `seed_only`."""
     if not isinstance(value, str):
         return []
     made = [pair for planned in subject.plan if planned.origin for pair in new_ids(planned.origin, subject.rules)]
@@ -75,7 +75,7 @@ def neighbours(subject: TaskUnderTest, value: Any) -> list[str]:
     ]
     homes, keys = _seed_keys(subject.domain)
     home = next((table for table, key in (*made, *given) if key == value), homes.get(value))
-    others = [key for table, key in (*made, *given) if table == home] + keys.get(home or "", [])
+    others = [key for table, key in (*made, *given) if table == home and not seed_only] + keys.get(home or "", [])
     return [key for key in dict.fromkeys(others) if key != value][:_MAX_NEIGHBOURS]
 
 

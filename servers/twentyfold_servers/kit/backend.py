@@ -16,6 +16,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
+from twentyfold_servers.conduct import checked
 from twentyfold_servers.kit.columns import describe
 from twentyfold_servers.kit.declarations import Declarations
 from twentyfold_servers.kit.forks import PooledFork
@@ -56,11 +57,15 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
 
     @cached_property
     def rules(self) -> GradingRules:
+        tools = self.functions
+        prerequisites, private = checked(self._conduct, tools, lambda name: tools[name].spec, self._verified_by)
         return GradingRules(
             databases={self.name: self.tables},
             housekeeping=self._housekeeping,
             verified_by=self._verified_by,
             clerical=self._clerical,
+            prerequisites=prerequisites,
+            private=private,
             sources=read_sources(self.data / "tasks"),
         )
 

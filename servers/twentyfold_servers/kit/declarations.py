@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import Housekeeping
+from twentyfold_core.rules import Housekeeping, Prerequisite, Private
 from twentyfold_core.task import CONFIRM
 from twentyfold_servers.kit.columns import Model
 from twentyfold_servers.kit.forks import Invariant
@@ -65,6 +65,7 @@ class Declarations:
         self.first_clock = now
         self._housekeeping = list(housekeeping)
         self._rename_ids = rename_ids
+        self._conduct: list[Prerequisite | Private] = []
         self._verified_by: list[str] = []
         self._clerical: list[str] = []
 
@@ -80,6 +81,7 @@ class Declarations:
             tool.articles = self.articles
         self.user_tools, self.world_functions = dict(base.user_tools), list(base.world_functions)
         self.invariants = list(base.invariants)
+        self._conduct = list(base._conduct)
         self._inherited = set(base.functions)
         self._housekeeping = [*base._housekeeping, *self._housekeeping]
         self._rename_ids = base._rename_ids
@@ -142,6 +144,10 @@ class Declarations:
         """Declare what must hold of the seed and of every expected state. The function yields each breach."""
         self.invariants.append(function)
         return function
+
+    def conduct(self, *declared: Prerequisite | Private) -> None:
+        """Declare the steps that the policy puts before a write, and the fields that it keeps from a caller."""
+        self._conduct += declared
 
     def seed(self, function: F) -> F:
         """Declare the function that writes the seed rows into a World, for `twentyfold generate` to freeze."""

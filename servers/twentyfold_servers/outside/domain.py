@@ -9,10 +9,11 @@ from typing import Any
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import is_housekeeping, net_effects
-from twentyfold_core.errors import DomainBug
+from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
+from twentyfold_servers.conduct import checked
 from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, read_text, reading
 from twentyfold_servers.outside.database.states import SCHEMA, difference
 from twentyfold_servers.outside.database.tables import seed_as_sqlite
@@ -52,6 +53,10 @@ class Outside(Backend):
         resources = self._resources
         instance = resources.pool.take(lambda: False, alone=True)
         tools = list_tools(instance, resources)
+        try:
+            self._prerequisites, self._private = checked(self._settings.conduct, tools, tools.__getitem__)
+        except InputError as error:
+            raise FileValueError(str(error)) from None
         self._require_untouched(instance)
         resources.pool.give_back(instance, Instance.start if self._settings.spares else None)
         return tools
@@ -81,7 +86,12 @@ class Outside(Backend):
     def rules(self) -> GradingRules:
         sources = read_sources(self._settings.folder / "tasks")
         return GradingRules(
-            databases={self.name: self._resources.reader.tables}, housekeeping=self._resources.ignored, sources=sources
+            databases={self.name: self._resources.reader.tables},
+            housekeeping=self._resources.ignored,
+            verified_by=[tool for need in self._prerequisites if need.step == "verification" for tool in need.by],
+            prerequisites=self._prerequisites,
+            private=self._private,
+            sources=sources,
         )
 
     @cached_property

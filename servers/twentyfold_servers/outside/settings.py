@@ -8,14 +8,17 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from twentyfold_core.redaction import Passwords
-from twentyfold_core.rules import Column, ColumnType
+from twentyfold_core.rules import Column, ColumnType, Prerequisite, Private
 from twentyfold_servers.files.cells import named, read_value, resolve
 from twentyfold_servers.files.documents import FileValueError, Text, within
 
 KEYS = (
     *("name", "command", "env", "http", "seed", "now", "policy", "topics", "tools", "read_only", "error_prefixes"),
     *("ignore", "compare", "keys", "append_only", "timeout", "start_timeout", "processes", "spares", "reuse"),
+    *("prerequisites", "private"),
 )
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{([A-Za-z_]+)\}")
 _NEVER_INNER = (
@@ -52,6 +55,7 @@ class Settings:
     processes: int
     spares: int
     reuse: bool
+    conduct: list[Prerequisite | Private]
 
     @property
     def folder(self) -> Path:
@@ -131,7 +135,24 @@ def read_settings(path: Path, document: Any) -> Settings:
         processes=bounded("processes", "integer", 16, 1, 1000),
         spares=bounded("spares", "integer", 2, 0, 1000),
         reuse=one("reuse", "boolean", False),
+        conduct=[
+            *_declared(Prerequisite, given.get("prerequisites", []), lines.get("prerequisites")),
+            *_declared(Private, given.get("private", []), lines.get("private")),
+        ],
     )
+
+
+def _declared(model: type[Prerequisite | Private], entries: Any, key: str | None) -> list[Prerequisite | Private]:
+    """The [[tables]] of one name, each of which has the model's fields."""
+    found = []
+    for entry in entries if isinstance(entries, list) else [entries]:
+        with within(str(key), entry, key):
+            try:
+                found.append(model.model_validate(named("key", entry, model.model_fields.keys() - {"database"})))
+            except ValidationError as error:
+                problem = error.errors()[0]
+                raise ValueError(f"{problem['loc'][0]}: {problem['msg']}.") from None
+    return found
 
 
 def filled(text: str, **places: str) -> str:

@@ -1,5 +1,7 @@
 import pytest
 
+from twentyfold_core.verdict import Verdict
+
 
 @pytest.mark.parametrize(
     ("flags", "code"),
@@ -57,3 +59,9 @@ def test_a_senseless_gate_is_bad_input(report, flags):
     said = report(*flags.split())
     assert said.code == 2
     assert flags.replace("=", " ").split()[0] in said.err
+
+
+def test_conduct_is_gated_by_trial_even_in_passes(run, report):
+    run.task("a", "p")
+    run.trial("a", Verdict(status="pass", conduct=["unverified_write", "unconfirmed_write"]))
+    assert [report(f"--max-conduct={limit}").code for limit in (1, 0, -1)] == [0, 1, 2]

@@ -42,3 +42,19 @@ def test_each_trial_gets_a_fresh_fork_and_a_failure_shows_its_findings(template,
     assert [session["status"] for session in sessions] == ["pass", "fail", "pass"]
     collected = subprocess.run([*arguments, "--co", "--twentyfold-trials", "2"], cwd=tmp_path, capture_output=True)
     assert b"5 tests collected" in collected.stdout
+
+
+def test_conduct_that_fails_no_session_can_be_gated(template, tmp_path):
+    suite = """
+        def test_hasty(twentyfold_session):
+            session = twentyfold_session("sample-change-of-mind")
+            for step in session.task.reference:
+                if step.tool not in ("ask_user", "finish_task"):
+                    session.call(step.tool, step.arguments)
+    """
+    write(tmp_path / "test_agent.py", suite)
+    write(tmp_path / "pytest.ini", f"[pytest]\ntwentyfold_domains = {template.folder}\n")
+    arguments = [sys.executable, "-m", "pytest", "--twentyfold-trials", "2", "--twentyfold-max-conduct", "1"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and "2 passed, 1 error" in done.stdout, done.stdout
+    assert "unconfirmed_write" in done.stdout

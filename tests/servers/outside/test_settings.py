@@ -26,6 +26,12 @@ from twentyfold_servers.discovery import load
         ("*.opened", "*.id", "line 5: audit.id is a key"),
         ('"audit"', '"audits"', "line 5: Unknown table 'audits'. Did you mean 'audit'?"),
         ("[env]", 'http = "/mcp"\n[env]', "needs both http"),
+        (
+            "[env]",
+            '[[prerequisites]]\nstep = "goahead"\nrule = "1"\n[env]',
+            "line 7: prerequisites: step: Input should",
+        ),
+        ("[env]", '[[private]]\nfields = {reed = "x"}\n[env]', "Unknown tool 'reed'. Did you mean 'read'?"),
         ("[env]", "processes = 0\n[env]", "line 7: processes must be from 1 to 1000"),
         ("[env]", 'tools = ["reed"]\n[env]', "line 7: Unknown tool 'reed'. Did you mean 'read'?"),
         ("[env]", '[keys]\nwatchers = "generated"\n[env]', "line 8: [keys] is for tables whose key is one column"),
@@ -75,3 +81,12 @@ def test_the_file_says_how_columns_and_keys_are_compared(opened):
     assert played(domain, "room", [sql("INSERT INTO rooms (number) VALUES (102)")])[0].status == "pass"
     assert played(domain, "room", [sql("INSERT INTO watchers VALUES (1, 1)", then="die")])[0].status == "fail"
     assert played(domain, "room", [sql(RENAME, then="die")])[0].status == "error"
+
+
+def test_a_server_declares_its_conduct(opened):
+    needs = '[[prerequisites]]\nstep = "verification"\nrule = "R1"\nby = "read"\n'
+    domain = opened(f'spares = 0\n{needs}[[private]]\nfields = {{about = "pid"}}')
+    verify = ("read", {"query": "SELECT 1"})
+    assert played(domain, "rename", [verify, sql(RENAME)])[0].status == "pass"
+    (finding,) = played(domain, "rename", [sql(RENAME), verify])[0].findings
+    assert (finding.kind, finding.rule, domain.rules.private[0].fields) == ("conduct", "R1", {"about": ["pid"]})
