@@ -45,7 +45,8 @@ def measure() -> Iterator[Figure]:
 
 
 def _simulated(name: str, tasks: int, before: dict[str, Any], after: dict[str, Any]) -> Iterator[Figure]:
-    many, few = (sized(2000, 40), sized(300, 20)) if tasks < 100 else (sized(400, 10), sized(100, 5))
+    many, few = (1000, 50) if tasks > 100 else (600, 100) if "stop_early" in before | after else (2000, 300)
+    many, few = sized(many, 20), sized(few, 10)
 
     def alarms(count: int, change: Callable[[list[float]], list[float]]) -> float:
         runs = pairs_of_runs(count, tasks, change=change, before=before, after=after)
@@ -80,7 +81,7 @@ def _played(random: Random, first: list[float], second: list[float], before: Any
 def _retested() -> Iterator[Figure]:
     """An unchanged agent plays again only the tasks that it failed."""
     naive, allowed = [], []
-    for pairs in pairs_of_runs(sized(500, 20), 200, before={"trials": 5}, after={"trials": 5}):
+    for pairs in pairs_of_runs(sized(300, 20), 200, before={"trials": 5}, after={"trials": 5}):
         chosen = [(first, again) for first, again in pairs if first.failures]
         naive.append(find_drop([(again, first) for first, again in chosen]).found)
         allowed.append(find_drop([(again, first.after_first_failure()) for first, again in chosen]).found)

@@ -1,10 +1,11 @@
 """A baseline file: all that a comparison needs of a run, with one line a task, for a team to commit."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import Field, StringConstraints, ValidationError, field_validator
 
 from twentyfold_core.base import Data
 from twentyfold_core.errors import InputError
@@ -12,7 +13,7 @@ from twentyfold_core.plan import Plan
 from twentyfold_core.session import Session, Usage
 from twentyfold_core.verdict import SIGNATURES, Signature, Status, Verdict
 from twentyfold_grader.report.comparison.sides import FindingsByKind, Side, graded, per_trial
-from twentyfold_grader.report.summary import Versions
+from twentyfold_grader.report.summary import Versions, versions_of
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
 FORMAT = 1
@@ -55,6 +56,12 @@ class _File(Data):
     failed_in: str | None = None
     per_trial: _PerTrial = _PerTrial()
     tasks: dict[str, _Task]
+
+    @field_validator("versions", mode="before")
+    @classmethod
+    def _with_later_fields(cls, given: Any) -> Any:
+        """A committed file must go on opening when `Versions` gains a field, which then reads as in an empty run."""
+        return asdict(versions_of(Run("", None))) | given if isinstance(given, dict) else given
 
 
 class _StoredTask(TaskTrials):

@@ -16,8 +16,8 @@ LEVEL = 0.025
 SMALLEST_P = 1e-9
 """Sums drop negligible tails to stay quick, so the p-value of all tasks together is never given as less."""
 _NEGLIGIBLE = 1e-14
-# Scores of first failures are rounded to tenths, so that their sum has an exact distribution on whole numbers.
-_SCORE_STEPS = 10
+# Scores of first failures are rounded to quarters, so that their sum has an exact distribution on whole numbers.
+_SCORE_STEPS = 4
 # So that two chances that are equal on paper count as equal.
 _ROUNDING = 1 + 1e-9
 
@@ -108,19 +108,13 @@ def find_drop(pairs: Sequence[Pair]) -> Drop:
 
 def together(pairs: Iterable[Pair]) -> float:
     """The one-sided p-value of a permutation test stratified by task, over every permutation and not a sample."""
-    observed, nulls = 0, []
-    for before, after in pairs:
-        if not before.trials or not after.trials:
-            continue
-        if _stops_early(before, after):
-            score, null = _first_failure(before, after)
-        else:
-            score, null = after.failures, _hypergeometric(_margins(before, after))
-        observed += score
-        nulls.append(null)
-    total = _sum_of(nulls)
-    below = math.fsum(total.chances[: max(observed - total.lowest, 0)])
-    return max(1 - below, SMALLEST_P)
+    played = [(before, after) for before, after in pairs if before.trials and after.trials]
+    if not any(_stops_early(*pair) for pair in played):
+        return _upper_tail([(after.failures, _hypergeometric(_margins(before, after))) for before, after in played])
+    # The first sees a slight drop in many tasks, and the second a steep one in a few. They share the level.
+    which_first = _upper_tail([_which_failed_first(*pair) for pair in played])
+    how_soon = _upper_tail([_first_failure(*pair) for pair in played])
+    return min(2 * min(which_first, how_soon), 1.0)
 
 
 def fisher(before: Outcomes, after: Outcomes) -> float:
@@ -194,6 +188,20 @@ def _tails(margins: _Margins) -> list[float]:
 
 def _log_choose(size: int, chosen: int) -> float:
     return math.lgamma(size + 1) - math.lgamma(chosen + 1) - math.lgamma(size - chosen + 1)
+
+
+def _upper_tail(scored: Sequence[tuple[int, _Distribution]]) -> float:
+    """The chance of a total score this high, from each task's score and its distribution if nothing changed."""
+    total = _sum_of([null for _, null in scored])
+    observed = sum(score for score, _ in scored)
+    return max(1 - math.fsum(total.chances[: max(observed - total.lowest, 0)]), SMALLEST_P)
+
+
+def _which_failed_first(before: Outcomes, after: Outcomes) -> tuple[int, _Distribution]:
+    """Score 1 if the later run failed at an earlier trial: a coin's toss if nothing changed. A tie says nothing."""
+    side_by_side = zip(before.trials, after.trials, strict=False)
+    earlier, later = next((letters for letters in side_by_side if "f" in letters), ("p", "p"))
+    return (0, _Distribution(0, [1.0])) if earlier == later else (int(later == "f"), _Distribution(0, [0.5, 0.5]))
 
 
 def _first_failure(before: Outcomes, after: Outcomes) -> tuple[int, _Distribution]:

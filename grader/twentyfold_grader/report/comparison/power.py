@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, median_low
+from statistics import NormalDist, fmean, median_low
 from typing import NamedTuple
 
 from twentyfold_grader.report.comparison.exact import LEVEL, Outcomes, Pair, stands_out
@@ -13,6 +13,7 @@ from twentyfold_grader.report.comparison.exact import LEVEL, Outcomes, Pair, sta
 POWER = 0.8
 """A drop counts as one that would have been seen if it is seen this often."""
 _ALARM, _SURE = NormalDist().inv_cdf(1 - LEVEL), NormalDist().inv_cdf(POWER)
+_SHARED_ALARM = NormalDist().inv_cdf(1 - LEVEL / 2)
 _STEPS = 10_000
 _MAX_TRIALS = 100_000
 
@@ -41,16 +42,14 @@ class _Task(NamedTuple):
     graded: int
     before: int
     after: int
-    before_stops: bool
-    stops: bool
-    """Either run stops early, so the later one is read only up to its first failure."""
 
 
 def power_of(pairs: Sequence[Pair], gap: float) -> Power:
     """`gap` is the difference in pass@1 that the runs show. Every task must have a graded trial in each run."""
     tasks = Counter(map(_task, pairs))
-    pass_rate = sum(task.passed / task.graded * count for task, count in tasks.items()) / len(pairs)
-    lost = bisect_left(range(_STEPS + 1), True, lo=1, key=lambda step: _is_seen(tasks, step / _STEPS))
+    pass_rate = fmean(_pass_at_1(side) for pair in pairs for side in pair)
+    is_seen = _is_seen if all(side.limit is None for side in pairs[0]) else _is_seen_stopping_early
+    lost = bisect_left(range(_STEPS + 1), True, lo=1, key=lambda step: is_seen(tasks, step / _STEPS))
     drop = lost / _STEPS * pass_rate if lost <= _STEPS else None
     failures, task_trials = _one_task(pairs)
     if not pass_rate:
@@ -62,7 +61,7 @@ def power_of(pairs: Sequence[Pair], gap: float) -> Power:
     def is_enough(trials: int) -> bool:
         topped_up: Counter[_Task] = Counter()
         for task, count in tasks.items():
-            topped_up[_Task(task.passed, task.graded, trials, trials, False, False)] += count
+            topped_up[_Task(task.passed, task.graded, trials, trials)] += count
         return _is_seen(topped_up, settles / pass_rate)
 
     fewest = min(len(side.trials) for pair in pairs for side in pair)
@@ -74,8 +73,12 @@ def power_of(pairs: Sequence[Pair], gap: float) -> Power:
 def _task(pair: Pair) -> _Task:
     before, after = pair
     both = before.trials + after.trials
-    stops = before.limit is not None or after.limit is not None
-    return _Task(both.count("p"), len(both), before.size, after.size, before.limit is not None, stops)
+    return _Task(both.count("p"), len(both), before.size, after.size)
+
+
+def _pass_at_1(outcomes: Outcomes) -> float:
+    trials = outcomes.trials if outcomes.limit is None else outcomes.trials[0]
+    return trials.count("p") / len(trials)
 
 
 def _is_seen(tasks: Counter[_Task], lost: float) -> bool:
@@ -85,8 +88,7 @@ def _is_seen(tasks: Counter[_Task], lost: float) -> bool:
         rate = task.passed / task.graded
         # Unbiased for the square of the task's chance, which the square of its rate is not.
         square = rate * (task.passed - 1) / (task.graded - 1)
-        before = _until_failure(rate, task.before) if task.before_stops else task.before
-        after = _until_failure(rate * (1 - lost), task.after) if task.stops else task.after
+        before, after = task.before, task.after
         weight = before * after / (before + after)
         kept, kept_in_both = 1 - lost, 1 - lost * after / (before + after)
         shift += count * weight * rate * lost
@@ -95,9 +97,19 @@ def _is_seen(tasks: Counter[_Task], lost: float) -> bool:
     return shift - 0.5 >= _ALARM * math.sqrt(max(null_variance, 0)) + _SURE * math.sqrt(max(variance, 0))
 
 
-def _until_failure(rate: float, limit: int) -> float:
-    """The mean number of trials of a task that stops at its first failure."""
-    return limit if rate == 1 else (1 - rate**limit) / (1 - rate)
+def _is_seen_stopping_early(tasks: Counter[_Task], lost: float) -> bool:
+    """The same for runs that stop early, by the test of which run failed first."""
+    shift = decided = variance = 0.0
+    for task, count in tasks.items():
+        before = task.passed / task.graded
+        after = before * (1 - lost)
+        both_pass, limit = before * after, min(task.before, task.after)
+        rounds = limit if both_pass == 1 else (1 - both_pass**limit) / (1 - both_pass)
+        later_first, earlier_first = rounds * before * (1 - after), rounds * after * (1 - before)
+        shift += count * (later_first - earlier_first)
+        decided += count * (later_first + earlier_first)
+        variance += count * (later_first + earlier_first - (later_first - earlier_first) ** 2)
+    return shift - 1 >= _SHARED_ALARM * math.sqrt(decided) + _SURE * math.sqrt(max(variance, 0))
 
 
 def _one_task(pairs: Sequence[Pair]) -> tuple[int | None, int]:

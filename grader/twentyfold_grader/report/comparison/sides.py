@@ -93,4 +93,6 @@ def _kind(finding: Finding, rules: GradingRules) -> tuple[str, str] | None:
         return "reply" if finding.kind == "reply" else HARM, describe(finding, rules)
     # The note of any other kind may quote the agent, which would make every trial's finding a new kind.
     place = ".".join(filter(None, (finding.table, finding.column)))
-    return finding.kind, f"about {place}" if place else f"in {finding.tool}" if finding.tool else "of any sort"
+    if place:
+        return finding.kind, f"about {place}"
+    return finding.kind, f"in a call of {finding.tool}" if finding.tool else "in what the agent said"

@@ -47,6 +47,19 @@ def test_a_baseline_file_gives_the_answers_that_its_run_does(saved, command, tmp
     assert answers(saved(a)) == answers(a)
 
 
+def test_the_first_format_goes_on_opening_and_any_kind_of_finding_is_named(make, command, tmp_path):
+    text = """{
+      "twentyfold_baseline": 1, "run": "main", "trials": 4, "per_trial": {"seconds": 2.0, "cost": 0.5},
+      "versions": {"agent": "ours", "scripted": false, "user": "scripted", "judge": null, "tasks": "", "grader": [0]},
+      "tasks": {"t0": {"trials": "pffe", "scenario": "shop/t0", "failures": {"wrong_state": [2], "harmful": [2]},
+        "conduct": {"rudeness": [1]}, "findings": {"claim": {"about refunds": [2, 3]}, "boast": {"of speed": [3]}}}}
+    }"""
+    (tmp_path / "old.json").write_text(text)
+    said = command("compare", make("a", ["pppp"]), tmp_path / "old.json")
+    assert "1 kind of false claim, 1 kind of boast, 1 kind of conduct" in said.out
+    assert all(words in said.out for words in ("false claim: about refunds", "conduct: rudeness", "1/3", "$0.5000"))
+
+
 def test_a_baseline_changes_one_line_for_one_task_and_holds_no_answer(make, saved):
     one, other = (saved(make(name, [*TASKS, last])).read_text() for name, last in [("a", "pppp"), ("b", "ppph")])
     changed = [line.split('"')[1] for line in other.splitlines() if line not in one.splitlines()]

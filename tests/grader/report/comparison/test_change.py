@@ -58,8 +58,11 @@ def test_runs_that_stop_early_are_held_against_whole_ones(make, command):
     whole = make("whole", [PASSES] * 6, trials=10)
     early = make("early", ["h"] * 3 + [PASSES] * 3, trials=10, stop_early=True)
     found = command("compare", whole, early, "--json").json["on_these_tasks"]
-    # Each failure is first of the eleven places that it could have had.
-    assert (found["conclusion"], found["together"]["p_worse"]) == ("worse", pytest.approx(11**-3))
+    # Each failure is first of the eleven places that it could have had, and two tests share the level.
+    assert (found["conclusion"], found["together"]["p_worse"]) == ("worse", pytest.approx(2 * 11**-3))
+    late = make("late", ["p" * 8 + "h"] * 8, trials=10, stop_early=True)
+    found = command("compare", make("clean", [PASSES] * 8, trials=10), late, "--json").json["on_these_tasks"]
+    assert (found["conclusion"], found["together"]["p_worse"]) == ("worse", pytest.approx(2 * 2**-8))
     broken = make("broken", [PASSES] * 5 + [FAILS], trials=10)
     assert named(command("compare", early, broken, "--json").json, "worse") == ["t5"]
 

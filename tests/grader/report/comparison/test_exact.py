@@ -69,7 +69,7 @@ def test_false_alarms_are_rare_and_a_real_drop_is_seen(design):
     before, after = DESIGNS[design]
 
     def alarms(count, change):
-        runs = pairs_of_runs(count, 12, change=change, before=before, after=after)
+        runs = pairs_of_runs(count, 8, change=change, before=before, after=after)
         return sum(find_drop(pairs).found for pairs in runs) / count
 
     assert alarms(200, list) <= 0.05
