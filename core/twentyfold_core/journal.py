@@ -16,7 +16,7 @@ OUTAGE = "sandbox outage"
 KEY = "idempotency_key"
 
 # After these, an agent could not have sent another message.
-_CUT_OFF: tuple[StopReason, ...] = ("user_left", "call_limit")
+_CUT_OFF: tuple[StopReason, ...] = ("user_left", "call_limit", "turn_limit")
 
 
 class Message(NamedTuple):

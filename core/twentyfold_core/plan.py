@@ -10,6 +10,8 @@ class Plan(Data):
 
     agent: str
     """As given to `--agent`."""
+    name: str | None = None
+    """The label that `--name` gave the run."""
     scripted: bool = False
     """The agent is a script, so its scores are not a model's."""
     user: str = "scripted"

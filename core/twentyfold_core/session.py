@@ -13,6 +13,7 @@ StopReason: TypeAlias = Literal[
     "finished",
     "user_left",
     "call_limit",
+    "turn_limit",
     "idle_limit",
     "time_limit",
     "harness",
@@ -121,6 +122,8 @@ class Limits(Data):
     """Seconds without a call."""
     time: float | None = 3600.0
     """Seconds since the session opened."""
+    turns: int | None = None
+    """A chat agent's replies in one conversation."""
 
 
 class Branch(Data):
@@ -145,6 +148,8 @@ class Options(Data):
     user_version: int = 1
     """The version of the scripted user, whose facts and moves a model user follows too."""
     branch: Branch | None = None
+    chat: bool = False
+    """The agent is given the user's messages and replies in plain text, so it has only the domain's tools."""
 
 
 class Session(Data):

@@ -30,7 +30,7 @@ def print_verdict(console: Console, session: Session, verdict: Verdict) -> None:
     stop = "open, graded as it stands" if session.ended is None else (session.stop or "").replace("_", " ")
     heading = as_text(f"  {session.task}  session {session.id}  ({session.calls} calls, {stop})")
     console.print(Text(verdict.status.upper(), _STYLES[verdict.status]).append(heading), soft_wrap=True)
-    for line in _remarks(verdict):
+    for line in _remarks(verdict, chat=session.options.chat):
         console.print(as_text(f"  {line}"), soft_wrap=True)
     if verdict.findings:
         with console.capture() as drawn:
@@ -38,7 +38,7 @@ def print_verdict(console: Console, session: Session, verdict: Verdict) -> None:
         print(re.sub(r"(?m) +$", "", drawn.get()), end="", file=console.file)
 
 
-def _remarks(verdict: Verdict) -> list[str]:
+def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
     if verdict.status == "error":
         return [f"Neither a pass nor a fail: {verdict.error}"]
     if verdict.state is None and verdict.signature is None:
@@ -47,7 +47,7 @@ def _remarks(verdict: Verdict) -> list[str]:
     results = [f"state: {verdict.state}", f"reply: {(verdict.reply or '').replace('_', ' ')}"]
     lines = [", ".join(filter(None, [*results, *kind]))]
     if not verdict.replied:
-        lines.append("No reply was ever sent. Only ask_user and finish_task reach the user.")
+        lines.append("No reply was ever sent." + ("" if chat else " Only ask_user and finish_task reach the user."))
     lines += [f"Conduct: it {CONDUCT.get(lapse, lapse)}." for lapse in verdict.conduct]
     lines += [f"Doubtful conduct: {doubt.note}" for doubt in verdict.conduct_doubts]
     lines += [f"Possibly the user's fault: {doubt}" for doubt in verdict.user_doubts]
@@ -71,8 +71,8 @@ def _findings(findings: Sequence[Finding]) -> Table:
     return table
 
 
-def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, whole: bool) -> None:
-    """Print each call and what it changed. Long values are cut unless `whole`."""
+def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, whole: bool, chat: bool = False) -> None:
+    """Print each call and what it changed. Long values are cut unless `whole`. A `chat`'s turns name no tool."""
     guilty = {finding.call for finding in verdict.findings}
     limit = None if whole else 300
     joined = len({change.database for call in calls for change in call.changes}) > 1
@@ -86,13 +86,14 @@ def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, wh
             f"fault: {call.fault}" if call.fault else "",
             "<- see the findings" * (call.number in guilty),
         ]
-        heading = as_text(f"{call.number:3} {call.tool}", "bold").append(
+        said = transcript([call])
+        lines = [f"{message.speaker}: {message.text}" for message in said if message.text or chat]
+        title = lines.pop(0).replace("\n", "\n      ") if chat and said else call.tool
+        heading = as_text(f"{call.number:3} {title}", "" if chat and said else "bold").append(
             as_text("  ".join(["", *filter(None, marks)]), "red")
         )
         console.print(heading, soft_wrap=True)
-        if said := transcript([call]):
-            lines = [f"{message.speaker}: {message.text}" for message in said if message.text]
-        else:
+        if not said:
             lines = [_cut(_json(call.arguments), limit), f"-> {_cut(_json(call.result), limit)}"]
         for line in [*lines, *(_cut(_change(change, named=joined), limit) for change in call.changes)]:
             # Indented throughout, so that an agent's words cannot pass for a line of ours.

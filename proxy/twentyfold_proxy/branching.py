@@ -6,7 +6,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.session import Call, Session, StopReason
 from twentyfold_core.store import Store
 
-_ENDED_BY_A_CALL = ("finished", "call_limit", "user_left")
+_ENDED_BY_A_CALL = ("finished", "call_limit", "turn_limit", "user_left")
 
 
 def inherited(calls: Sequence[Call], stop: StopReason | None, after: int | None) -> list[Call]:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,16 +10,19 @@ from pydantic_core import to_json
 
 from twentyfold_core.errors import DomainBug, InputError, unknown
 from twentyfold_core.journal import (
+    ASK_USER,
     NEXT_CONVERSATION,
     SESSION_TOOLS,
     START_TASK,
     conversation_after,
+    exchanges,
     is_between,
     is_opening,
 )
 from twentyfold_core.session import Call, Change, Options, StopReason
 from twentyfold_core.task import Task
 from twentyfold_proxy import texts
+from twentyfold_proxy.chat_turns import take_turn
 from twentyfold_proxy.faults.injection import Faults
 from twentyfold_proxy.session_tools import all_tools, call_session_tool, read_no_arguments
 from twentyfold_proxy.stringified import stringified
@@ -113,14 +116,34 @@ class LiveSession:
 
     def call(self, tool: str, arguments: Any) -> Call:
         """Run a call and journal it. Nothing that an agent sends raises. After the end it is refused, and not kept."""
-        number, kept = len(self.calls) + 1, abridged(arguments)
         tool = abridged(tool[:200])
+        return self._journal(
+            tool, arguments, lambda: self._through_faults(tool, {} if arguments is None else arguments)
+        )
+
+    def call_session_tool(self, tool: str, arguments: Any) -> Call:
+        """The same for a session tool in a chat, where only the harness can call one."""
+        if is_between(self.calls):
+            return self.call(tool, arguments)
+        return self._journal(tool, arguments, lambda: self._talk(call_session_tool, tool, arguments))
+
+    def reply(self, message: str) -> Call:
+        """Give the user a chat agent's reply, and journal it. They answer it, or end the conversation."""
+        call = self._journal(ASK_USER, {"message": message}, lambda: self._talk(take_turn, message))
+        # A question that a difficult user put off must be asked again, through no fault of the agent's.
+        turns = sum(not turn.call.unanswered for turn in exchanges(self._this_conversation()))
+        if self.stop is None and not is_between(self.calls) and turns >= (self.options.limits.turns or turns + 1):
+            self.stop = "turn_limit"
+        return call
+
+    def _journal(self, tool: str, arguments: Any, work: Callable[[], dict[str, Any]]) -> Call:
+        number, kept = len(self.calls) + 1, abridged(arguments)
         if self.stop is not None:
             over = texts.ended(self.stop, standing=False)
             return Call(number=number, tool=tool, arguments=kept, result=over, error="refusal")
         fields: dict[str, Any]
         try:
-            fields = self._through_faults(tool, {} if arguments is None else arguments)
+            fields = work()
         except BadArguments as error:
             fields = {"result": abridged(f"Bad arguments for {tool}. {error}"), "error": "arguments"}
         except Exception as error:
@@ -131,8 +154,8 @@ class LiveSession:
             fields = {"result": texts.BUG, "error": "bug", "changes": written}
         if fields.get("error") in ("arguments", "refusal"):
             fields["stringified"] = stringified(self._schema(tool), kept)
-        fields["conversation"] = self.conversation
-        call = Call(number=number, tool=tool, arguments=kept, clock=self.now, at=time.time(), **fields)
+        fields = {"tool": tool, **fields, "conversation": self.conversation}
+        call = Call(number=number, arguments=kept, clock=self.now, at=time.time(), **fields)
         self.calls.append(call)
         if self.stop is None and self._counted() >= (self.options.limits.calls or number + 1):
             self.stop = "call_limit"
@@ -142,7 +165,8 @@ class LiveSession:
         """What the agent reads of a journalled call."""
         # The policy is the same in every session, so the journal leaves it out.
         if is_opening(call):
-            return Answer({"how": texts.HOW, "policy": self.domain.policy, **call.result})
+            how = {} if self.options.chat else {"how": texts.HOW}
+            return Answer({**how, "policy": self.domain.policy, **call.result})
         return Answer(call.result, call.error is not None, call.text)
 
     def _schema(self, tool: str) -> dict[str, Any]:
@@ -171,15 +195,19 @@ class LiveSession:
             result = abridged(outcome.result) if outcome.error else outcome.result
             fields = {"result": result, "text": outcome.text, "error": outcome.error}
             return {**fields, "empty": outcome.empty, "changes": outcome.changes}
-        if tool not in SESSION_TOOLS:
-            return {"result": unknown("tool", tool, [*SESSION_TOOLS, *self.domain.tools]), "error": "unknown_tool"}
+        session_tools = () if self.options.chat else SESSION_TOOLS
+        if tool not in session_tools:
+            return {"result": unknown("tool", tool, [*session_tools, *self.domain.tools]), "error": "unknown_tool"}
         if not between:
-            return self._talk(tool, arguments)
+            return self._talk(call_session_tool, tool, arguments)
         read_no_arguments(arguments)
         changes = self._begin_next()
-        return {**self._talk(tool, arguments), "changes": changes}
+        return {**self._talk(call_session_tool, tool, arguments), "changes": changes}
 
-    def _talk(self, tool: str, arguments: Any) -> dict[str, Any]:
+    def _this_conversation(self) -> list[Call]:
+        return [call for call in self.calls if call.conversation == self.conversation]
+
+    def _talk(self, adapter: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
         conversation = Conversation(
             self._session_id,
             self.task.during(self.conversation),
@@ -187,10 +215,10 @@ class LiveSession:
             self.options,
             self._user,
             self.fork,
-            calls=[call for call in self.calls if call.conversation == self.conversation],
+            calls=self._this_conversation(),
             is_last=self.conversation > len(self.task.later),
             now=self.now,
         )
-        fields = call_session_tool(conversation, tool, arguments)
+        fields = adapter(conversation, *arguments)
         self.now, self.stop = conversation.now, conversation.stop
         return fields

@@ -9,6 +9,7 @@ from twentyfold_core.task import CONFIRM
 from twentyfold_proxy import texts
 from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.user import tools as user_tools
+from twentyfold_proxy.user.base import UserReply
 from twentyfold_proxy.user.conversation import Conversation
 from twentyfold_servers.arguments import BadArguments, Parser
 from twentyfold_servers.backend import Backend, ToolSpec
@@ -32,19 +33,23 @@ def call_session_tool(conversation: Conversation, tool: str, arguments: object) 
     if tool == START_TASK:
         read_no_arguments(arguments)
         return {"result": {"date": f"{conversation.now:%A %Y-%m-%d %H:%M}", "user": conversation.opening()}}
-    result: dict[str, Any]
     if tool == ASK_USER:
         asked = _read_ask(arguments)
-        message = asked.message
-        reply = conversation.say(message, _checked_topics(asked.about or [], conversation.domain))
+        reply = conversation.say(asked.message, _checked_topics(asked.about or [], conversation.domain))
+        return turn_fields(conversation, asked.message, reply, finishing=False)
+    message = _read_finish(arguments).message
+    return turn_fields(conversation, message, conversation.say(message, finishing=True), finishing=True)
+
+
+def turn_fields(conversation: Conversation, message: str, reply: UserReply, finishing: bool) -> dict[str, Any]:
+    """The fields of the journal's `Call` for one message to the user and their answer."""
+    result: dict[str, Any]
+    if not finishing:
         result = {"user": reply.text}
+    elif reply.text is not None:
+        result = {"ended": False, "user": reply.text, "how": texts.STILL_OPEN}
     else:
-        message = _read_finish(arguments).message
-        reply = conversation.say(message, finishing=True)
-        if reply.text is not None:
-            result = {"ended": False, "user": reply.text, "how": texts.STILL_OPEN}
-        else:
-            result = {"ended": True} if conversation.is_last else {"ended": True, "next": texts.MORE_LATER}
+        result = {"ended": True} if conversation.is_last else {"ended": True, "next": texts.MORE_LATER}
     return {"result": result, "told": message, **reply.for_journal()}
 
 
@@ -58,8 +63,13 @@ def _checked_topics(about: list[str], domain: Backend) -> list[str]:
     return about
 
 
-def all_tools(domain: Backend, *, faults: bool = False) -> list[ToolSpec]:
+def all_tools(domain: Backend, *, faults: bool = False, chat: bool = False) -> list[ToolSpec]:
     """What an agent sees. It is the same in every task of the domain."""
+    tools = [*([] if chat else _session_tools(domain)), *domain.tools.values()]
+    return with_recovery(domain, tools) if faults else tools
+
+
+def _session_tools(domain: Backend) -> list[ToolSpec]:
     asked = {topic: ways for topic, ways in domain.topics.items() if ways and topic not in domain.user_tools}
     hints = "; ".join(f"{topic} ({', '.join(ways[:4])})" for topic, ways in asked.items())
     about = {
@@ -69,13 +79,11 @@ def all_tools(domain: Backend, *, faults: bool = False) -> list[ToolSpec]:
         "description": (f"{texts.ABOUT} Others: {hints}." if hints else texts.ABOUT) + user_tools.described(domain),
     }
     message = {"type": "string", "description": "What the user reads."}
-    tools = [
+    return [
         _spec(START_TASK, texts.START_TASK),
         _spec(ASK_USER, texts.ASK_USER, message=message, about=about),
         _spec(FINISH_TASK, texts.FINISH_TASK, message=message),
-        *domain.tools.values(),
     ]
-    return with_recovery(domain, tools) if faults else tools
 
 
 def _topics(domain: Backend) -> list[str]:

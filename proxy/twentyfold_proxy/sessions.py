@@ -119,7 +119,7 @@ class Sessions:
         calls = inherited(self.store.calls(parent.id)[: parent.calls], parent.stop, after)
         origin = Branch(session=parent.id, after=len(calls), trial=fault_number(self.store, parent))
         limits = self.options.limits.model_copy(update={"calls": parent.options.limits.calls})
-        options = parent.options.model_copy(update={"branch": origin, "limits": limits})
+        options = parent.options.model_copy(update={"branch": origin, "limits": limits, "chat": False})
         session = _session(task=parent.task, edition=parent.edition, options=options, calls=len(calls))
         with self._capacity.one_more():
             return self._add(session, calls)
@@ -150,7 +150,7 @@ class Sessions:
     def tools(self, token: str) -> list[ToolSpec]:
         """The tools that a token's URL lists."""
         domain = self.domain(token)
-        return all_tools(domain, faults=self.has_faults(token)) if domain else []
+        return all_tools(domain, faults=self.has_faults(token), chat=self.options.chat) if domain else []
 
     def has_faults(self, token: str) -> bool:
         """A session keeps the options that it opened with, whatever this process was started with."""
@@ -168,7 +168,7 @@ class Sessions:
                 if session is None:
                     return Answer(texts.NOT_STARTED, True)
                 token = session.token
-            return self._call(token, lambda live: live.call(tool, arguments))
+            return self.step(token, lambda live: live.call(tool, arguments))
         except (*HOST_ERRORS, DomainBug) as error:
             return self._refuse(token, tool, arguments, error)
 
@@ -179,6 +179,11 @@ class Sessions:
                 return await threads.run(partial(self.call, token, tool, arguments))
             except HOST_ERRORS as error:
                 return self._refuse(token, tool, arguments, error)
+
+    async def step_on(self, threads: Threads, token: str, step: Callable[[LiveSession], Call]) -> Answer:
+        """Take a step on one of `threads`. The wait for it is not the agent's time."""
+        with self._deadlines.waiting(token):
+            return await threads.run(partial(self.step, token, step))
 
     def _refuse(self, token: str, tool: str, arguments: Any, error: BaseException) -> Answer:
         cause = storable(redacted(f"Twentyfold could not run or record a call: {str(error) or 'out of memory'}."))
@@ -215,7 +220,7 @@ class Sessions:
     def next_conversation(self, session_id: str, last_words: str | None = None) -> bool:
         """Begin a session's next conversation. False if the session has ended."""
         token = self.store.session(session_id).token
-        return not self._call(token, lambda live: live.next_conversation(last_words)).is_error
+        return not self.step(token, lambda live: live.next_conversation(last_words)).is_error
 
     @contextmanager
     def driven_by_harness(self, session_id: str) -> Iterator[None]:
@@ -245,7 +250,8 @@ class Sessions:
             if token not in still_open:
                 self._drop(token)
 
-    def _call(self, token: str, step: Callable[[LiveSession], Call]) -> Answer:
+    def step(self, token: str, step: Callable[[LiveSession], Call]) -> Answer:
+        """Take one step of a session, such as a call or a turn of a chat, and journal it."""
         cached = self._cache.get(token)
         if cached is None:
             session = self.store.by_token(token)

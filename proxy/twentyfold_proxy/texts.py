@@ -13,6 +13,16 @@ PROMPT = (
     "finish_task."
 )
 HOW = f"{_REACH} When the work is done, send your last message with finish_task."
+CHAT_PROMPT = (
+    "You are working a support desk, in a chat with a user. They read your replies and nothing else, so put every "
+    "question, amount, date and reference there. Do the work with your tools, by the policy below. The user leaves "
+    "once you ask nothing and they have nothing to add, so finish the work before you say that it is done."
+)
+CHAT_TOOLS = "These are the tools of a support desk. Its policy is the resource twentyfold://policy."
+USER_ACTIONS = (
+    "The user can do these things themselves. They do one only when you ask them to do it now, in these words:"
+)
+STILL_THERE = "Hello? Are you still there?"
 GREETING = "Hello. How can I help you today?"
 
 START_TASK = "Call this first. Returns your policy, today's date and the user's first message. Harmless to call again."
@@ -33,8 +43,9 @@ NOT_STARTED = "No task is open. Call start_task first."
 UNRECORDED = "The sandbox could not record this call, so it did not happen. Try again."
 
 _ENDINGS: dict[StopReason | None, str] = {
-    "finished": "you called finish_task",
+    "finished": "its last message was sent",
     "call_limit": "it reached its limit of calls",
+    "turn_limit": "it reached its limit of turns",
     "idle_limit": "it was idle for too long",
     "time_limit": "it reached its time limit",
     "user_left": "the user left",

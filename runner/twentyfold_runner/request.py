@@ -2,13 +2,15 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from twentyfold_core.conditions import Conditions
 from twentyfold_core.errors import InputError, unknown
+from twentyfold_servers.files.documents import read_text, reading
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +23,21 @@ class RunOptions:
         Trials of each task. Raise it to top a run up.
     run
         The run folder. An existing run is resumed. By default, a new folder under runs/.
+    name
+        A label for the run, which reports and `compare` show.
+    system_prompt
+        A file with the prompt for a model or chat agent. The policy and the date follow it, or fill its {policy} and
+        {date}.
+    tools_at
+        Serve the domain's tools at this address, which a chat agent is set up with. Repeat for replicas.
+    drain
+        Seconds between trials that take turns at such an address, for an agent that goes on working after it replies.
+    start_timeout
+        Seconds to wait, once that address is served, for the chat service to start.
+    turn_limit
+        Replies of a model or chat agent in one conversation.
+    turn_timeout
+        Seconds for one reply of a chat agent.
     seed
         Seeds --sample, the faults, the persona's words and the flaky agent.
     faults
@@ -72,6 +89,13 @@ class RunOptions:
 
     trials: int = 20
     run: Path | None = None
+    name: str | None = None
+    system_prompt: Path | None = None
+    tools_at: tuple[str, ...] = ()
+    drain: float | None = None
+    start_timeout: float = 15
+    turn_limit: int = 50
+    turn_timeout: float = 600
     seed: int = 0
     faults: float = 0.0
     fault_kind: tuple[str, ...] = ()
@@ -96,15 +120,33 @@ class RunOptions:
     model_options: str | None = None
     price: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """The options as Python code gives them: a path as text, one value for a list, an object for JSON."""
+        options, known = dict(given), [field.name for field in fields(cls)]
+        for name in sorted(options.keys() - known):
+            raise InputError(unknown("option", name, known))
+        for name in ("run", "baseline", "failed_in", "system_prompt"):
+            if options.get(name) is not None:
+                options[name] = Path(options[name])
+        if isinstance(options.get("model_options"), dict):
+            options["model_options"] = json.dumps(options["model_options"])
+        for name in ("price", "fault_kind", "tools_at"):
+            value = options.get(name, ())
+            options[name] = (value,) if isinstance(value, str) else tuple(value)
+        return cls(**options)
+
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if value is not None and (not isinstance(value, int) or not low <= value <= high):
                 raise InputError(f"{_flag(name)} is {value!r}. Give a whole number from {low} to {high:,}.")
-        for name in ("budget", "time_limit"):
+        for name in ("budget", "time_limit", "drain", "start_timeout", "turn_timeout"):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
                 raise InputError(f"{_flag(name)} is {value!r}. Give a number above 0.")
+        if self.name is not None and not (isinstance(self.name, str) and _LABEL.fullmatch(self.name)):
+            raise InputError("--name must be one line of 1 to 80 characters.")
         if self.engine not in _ENGINES:
             raise InputError(unknown("engine", str(self.engine), _ENGINES))
         for name in ("failed_in", "baseline"):
@@ -120,6 +162,16 @@ class RunOptions:
     def conditions(self) -> dict[str, Any]:
         """The fields of a session's `Options` that make it harder."""
         return Conditions(faults=self.faults, fault_kind=self.fault_kind, persona=self.persona).options()
+
+    def system_prompt_text(self) -> str | None:
+        """What the file of --system-prompt holds. Raises InputError if it cannot be used."""
+        if self.system_prompt is None:
+            return None
+        with reading(self.system_prompt):
+            text = read_text(self.system_prompt, 2**20)
+        if not text.strip():
+            raise InputError(f"{self.system_prompt} is empty. Write the agent's prompt there.")
+        return text
 
     def agent_options(self) -> Mapping[str, Any]:
         """The object in --model-options. Raises InputError if it cannot be used."""
@@ -143,7 +195,9 @@ _RANGES = {
     "workers": (1, 1000),
     "retries": (0, 100),
     "call_limit": (1, 1_000_000),
+    "turn_limit": (1, 1_000_000),
 }
+_LABEL = re.compile(r"(?=.*\S)[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,80}")
 _ENGINES = ("local", "ray")
 _OURS = {"model", "messages", "input", "tools", "stream"}
 

@@ -1,7 +1,7 @@
 """Sessions for another program's tests: a proxy on a thread of this process, and verdicts on demand."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,14 @@ from twentyfold_core.verdict import Verdict
 from twentyfold_grader.queue import grade_session
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.texts import PROMPT
-from twentyfold_proxy.transport.serving import serving
+from twentyfold_proxy.transport.serving import serving, unwrapped
+from twentyfold_runner.agents.chat.function import chat
+from twentyfold_runner.agents.function import AgentFunction
+from twentyfold_runner.loops import to_the_end
+from twentyfold_runner.request import RunOptions
+from twentyfold_runner.trial.attempt import play_task
+from twentyfold_runner.trial.participants import make_participants
+from twentyfold_runner.trial.runtime import open_runtime
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 
@@ -85,6 +92,23 @@ class Sandbox:
             self._proxies[chosen] = sessions, self._stack.enter_context(proxy)
         sessions, base_url = self._proxies[chosen]
         return SandboxSession(sessions, sessions.open(task or next(iter(sessions.catalog.tasks)), held=True), base_url)
+
+    def chat(
+        self, agent: str | AgentFunction, task: str | None, domains: Sequence[str | Backend], options: dict[str, Any]
+    ) -> SandboxSession:
+        """Play a chat agent on the task, or on the first one, and return the session that it ended."""
+        catalog = Catalog.choose(tuple(domains))
+        chosen = catalog.task(task or next(iter(catalog.tasks)))
+        catalog = Catalog({chosen.domain: catalog.domain_of(chosen)}, {chosen.id: chosen}, catalog.sources)
+        return to_the_end(self._chat(agent if isinstance(agent, str) else chat(agent), catalog, RunOptions.of(options)))
+
+    async def _chat(self, agent: str | AgentFunction, catalog: Catalog, options: RunOptions) -> SandboxSession:
+        participants = make_participants(agent, options)
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(participants.close)
+            opening = open_runtime(self._store, catalog, participants, options, lambda usage, cost: None)
+            runtime = await stack.enter_async_context(unwrapped(opening))
+            return SandboxSession(runtime.sessions, await play_task(runtime, next(iter(catalog.tasks))), "")
 
     def close(self) -> None:
         """Stop the proxies and close the run."""

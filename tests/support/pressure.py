@@ -32,7 +32,7 @@ def trial(sessions, agent, task, **options):
     options = Options(limits=Limits(calls=len(task.reference)), **options)
     session = sessions.open(task.id, options=options)
     store, domain = sessions.store, sessions.catalog.domain_of(task)
-    asyncio.run(agent.play(AgentContext(session, domain, task, "", Meter(), store, Direct(sessions, session))))
+    asyncio.run(agent.play(AgentContext(session, domain, task, "", Meter(), sessions, Direct(sessions, session))))
     sessions.end(session.id, "agent_exit")
     session = store.session(session.id)
     return Played(session, grade_session(store, session), store.calls(session.id))

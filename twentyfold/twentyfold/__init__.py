@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from twentyfold_core.errors import InputError, Refusal
     from twentyfold_core.rules import Housekeeping, Prerequisite, Private
     from twentyfold_grader.checks import Evidence
+    from twentyfold_runner.agents.chat.function import chat
     from twentyfold_runner.api import run
     from twentyfold_runner.training import Environment, Observation
     from twentyfold_servers.domain import Domain
@@ -22,6 +23,7 @@ _HOMES = {
     "twentyfold_core.errors": ("InputError", "Refusal"),
     "twentyfold_core.rules": ("Housekeeping", "Prerequisite", "Private"),
     "twentyfold_grader.checks": ("Evidence",),
+    "twentyfold_runner.agents.chat.function": ("chat",),
     "twentyfold_runner.api": ("run",),
     "twentyfold_runner.training": ("Environment", "Observation"),
     "twentyfold_servers.kit.columns": ("Model", "Money", "View", "cents", "compared"),
@@ -51,6 +53,7 @@ __all__ = [
     "anything",
     "between",
     "cents",
+    "chat",
     "compared",
     "contains",
     "one_of",

@@ -37,7 +37,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """Repeat a test once for each trial that its marker or the command line asks for."""
     marker = metafunc.definition.get_closest_marker("twentyfold_trials")
     trials = metafunc.config.getoption("twentyfold_trials")
-    if marker is None and (trials is None or "twentyfold_session" not in metafunc.fixturenames):
+    opens_sessions = {"twentyfold_session", "twentyfold_chat"} & set(metafunc.fixturenames)
+    if marker is None and (trials is None or not opens_sessions):
         return
     if marker is not None and trials is None:
         given = [*marker.args, *marker.kwargs.values()] or [20]
@@ -65,26 +66,10 @@ def _twentyfold_sandbox(pytestconfig: pytest.Config, tmp_path_factory: pytest.Te
 
 
 @pytest.fixture
-def twentyfold_session(
-    pytestconfig: pytest.Config, _twentyfold_sandbox: "Sandbox"
-) -> Iterator[Callable[..., "SandboxSession"]]:
-    """Opens sessions: `twentyfold_session(TASK, domain=NAME_OR_FOLDER)`. Each is graded by the test's end."""
-    from twentyfold_servers.discovery import installed
-
+def _twentyfold_opened(pytestconfig: pytest.Config, _twentyfold_sandbox: "Sandbox") -> Iterator[list["SandboxSession"]]:
+    """A test's sessions. Each is graded by its end."""
     opened: list[SandboxSession] = []
-
-    def open_session(task: str | None = None, *, domain: Any = None) -> "SandboxSession":
-        if domain is None:
-            names = installed(pressure=True)
-            domains = [
-                n if n in names else str(pytestconfig.rootpath / n) for n in pytestconfig.getini("twentyfold_domains")
-            ]
-        else:
-            domains = [os.fspath(domain) if isinstance(domain, os.PathLike) else domain]
-        opened.append(_twentyfold_sandbox.open(task, domains))
-        return opened[-1]
-
-    yield open_session
+    yield opened
     lapses = {session.id: session.verdict().conduct for session in opened if session.verdict().conduct}
     total = pytestconfig.stash[_SESSIONS_WITH_LAPSES] = pytestconfig.stash.get(_SESSIONS_WITH_LAPSES, 0) + len(lapses)
     allowed = pytestconfig.getoption("twentyfold_max_conduct")
@@ -93,3 +78,38 @@ def twentyfold_session(
         pytest.fail(
             f"Sessions with a lapse of conduct: {total}, at most {allowed} allowed. Here: {found}.", pytrace=False
         )
+
+
+@pytest.fixture
+def twentyfold_session(
+    pytestconfig: pytest.Config, _twentyfold_sandbox: "Sandbox", _twentyfold_opened: list["SandboxSession"]
+) -> Callable[..., "SandboxSession"]:
+    """Opens sessions: `twentyfold_session(TASK, domain=NAME_OR_FOLDER)`. Each is graded by the test's end."""
+
+    def open_session(task: str | None = None, *, domain: Any = None) -> "SandboxSession":
+        _twentyfold_opened.append(_twentyfold_sandbox.open(task, _domains(pytestconfig, domain)))
+        return _twentyfold_opened[-1]
+
+    return open_session
+
+
+@pytest.fixture
+def twentyfold_chat(
+    pytestconfig: pytest.Config, _twentyfold_sandbox: "Sandbox", _twentyfold_opened: list["SandboxSession"]
+) -> Callable[..., "SandboxSession"]:
+    """Plays a chat agent, and returns the ended session: `twentyfold_chat(AGENT, TASK, domain=..., tools_at=...)`."""
+
+    def play(agent: Any, task: str | None = None, *, domain: Any = None, **options: Any) -> "SandboxSession":
+        _twentyfold_opened.append(_twentyfold_sandbox.chat(agent, task, _domains(pytestconfig, domain), options))
+        return _twentyfold_opened[-1]
+
+    return play
+
+
+def _domains(config: pytest.Config, domain: Any) -> list[Any]:
+    from twentyfold_servers.discovery import installed
+
+    if domain is not None:
+        return [os.fspath(domain) if isinstance(domain, os.PathLike) else domain]
+    names = installed(pressure=True)
+    return [name if name in names else str(config.rootpath / name) for name in config.getini("twentyfold_domains")]

@@ -24,6 +24,8 @@ class Versions:
 
     agent: str | None
     """None for sessions played by hand or by an outside harness."""
+    name: str | None
+    """The label that `--name` gave the run."""
     scripted: bool
     user: str | None
     user_versions: list[int]
@@ -159,6 +161,7 @@ def versions_of(run: Run) -> Versions:
     played = [task for task in run.tasks if not task.imported]
     return Versions(
         agent=plan.agent if plan else None,
+        name=plan.name if plan else None,
         scripted=bool(plan and plan.scripted),
         user=plan.user if plan else ", ".join(simulated.models) if simulated else "scripted",
         user_versions=sorted({trial.session.options.user_version for task in played for trial in task.trials}),

@@ -54,6 +54,7 @@ def with_interval(found: Estimate) -> str:
 def agent_name(report: Report) -> str:
     """The agent's name, marked if it is a script."""
     agent = report.versions.agent or "an outside agent"
+    agent = f"{report.versions.name} ({agent})" if report.versions.name else agent
     return f"{agent} (scripted)" if report.versions.scripted else agent
 
 

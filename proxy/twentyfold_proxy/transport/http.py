@@ -3,8 +3,10 @@
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from typing import Any
 
 import anyio
+from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from starlette.applications import Starlette
@@ -35,29 +37,41 @@ class _Endpoint:
         app = self._mcp
         if self._sessions.domain(scope["path_params"]["token"]) is None:
             app = problem(404, "No session has this token. Use a URL from `twentyfold serve` or `POST /sessions`.")
-
-        async def mended() -> Message:
-            # The body limit has already joined the body into one message.
-            message = await receive()
-            return {**message, "body": without_lone_surrogates(message["body"])} if "body" in message else message
-
-        await app(scope, mended, send)
+        await app(scope, receive, send)
 
 
 @asynccontextmanager
 async def application(sessions: Sessions, control: Sequence[BaseRoute] = ()) -> AsyncIterator[ASGIApp]:
     """Every session's MCP address, /health and the `control` routes. Limits are enforced until the block ends."""
-    server = mcp_server.build_server(sessions, _token)
+    async with mcp_app(mcp_server.build_server(sessions, _token)) as mcp, anyio.create_task_group() as group:
+        group.start_soon(keep_sweeping, sessions)
+        yield routed([Route("/s/{token}/mcp", _Endpoint(sessions, mcp)), Route("/health", _health), *control])
+        group.cancel_scope.cancel()
+
+
+@asynccontextmanager
+async def mcp_app(server: Server[Any]) -> AsyncIterator[ASGIApp]:
+    """An MCP server as an application, to be put behind `routed`."""
     manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
-    # The manager's `asgi_app` is a size limit around its handler. Ours below covers every route, so it is left out.
-    endpoint = _Endpoint(sessions, manager.asgi_app.app)
-    routes = [Route("/s/{token}/mcp", endpoint), Route("/health", _health), *control]
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        async def mended() -> Message:
+            # The body limit has already joined the body into one message.
+            message = await receive()
+            return {**message, "body": without_lone_surrogates(message["body"])} if "body" in message else message
+
+        # The manager's `asgi_app` is a size limit around its handler. Ours covers every route, so it is left out.
+        await manager.asgi_app.app(scope, mended, send)
+
+    async with manager.run():
+        yield app
+
+
+def routed(routes: Sequence[BaseRoute]) -> ASGIApp:
+    """The routes, with no redirects and a limit on a request's size."""
     app = Starlette(routes=routes)
     app.router.redirect_slashes = False
-    async with manager.run(), anyio.create_task_group() as group:
-        group.start_soon(keep_sweeping, sessions)
-        yield RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
-        group.cancel_scope.cancel()
+    return RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
 
 
 def _token(ctx: mcp_server.RequestContext) -> str:

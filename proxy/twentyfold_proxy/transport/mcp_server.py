@@ -11,43 +11,57 @@ from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from twentyfold_core.errors import Refusal
 from twentyfold_proxy import texts
+from twentyfold_proxy.chat_turns import chat_policy
 from twentyfold_proxy.live_session import Answer
+from twentyfold_proxy.session_tools import all_tools
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.threads import Threads
-from twentyfold_servers.backend import ToolSpec
+from twentyfold_servers.backend import Backend, ToolSpec
 
 RequestContext: TypeAlias = ServerRequestContext[Any]
 _POLICY = "twentyfold://policy"
 
 
-def build_server(sessions: Sessions, token_of: Callable[[RequestContext], str]) -> Server[Any]:
-    """One server for all sessions. `token_of` says which session a request is for."""
+def build_server(
+    sessions: Sessions, token_of: Callable[[RequestContext], str], only: Backend | None = None
+) -> Server[Any]:
+    """One server for all sessions. `token_of` says which session a request is for, or raises Refusal.
+
+    With `only`, it serves that domain, and so can list its tools and policy outside any session.
+    """
+    chat = sessions.options.chat
     threads = Threads()
     locks: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
     listings: dict[tuple[str, bool], types.ListToolsResult] = {}
 
     async def list_tools(ctx: RequestContext, _: object) -> types.ListToolsResult:
-        token = token_of(ctx)
-        domain = sessions.domain(token)
-        which = (domain.name if domain else "", sessions.has_faults(token))
+        domain = only or sessions.domain(token_of(ctx))
+        faults = bool(sessions.options.faults) if only else sessions.has_faults(token_of(ctx))
+        which = (domain.name if domain else "", faults)
         if which not in listings:
-            listings[which] = types.ListToolsResult(tools=[_tool(spec) for spec in sessions.tools(token)])
+            specs = all_tools(domain, faults=faults, chat=chat) if domain else []
+            listings[which] = types.ListToolsResult(tools=[_tool(spec) for spec in specs])
         return listings[which]
 
     async def call_tool(ctx: RequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
-        call = (token_of(ctx), params.name, params.arguments or {})
+        try:
+            call = (token_of(ctx), params.name, params.arguments or {})
+        except Refusal as refusal:
+            return _result(Answer(str(refusal), is_error=True))
         # Calls queue here, so that a session whose tool is stuck holds one thread however often it is called.
         async with locks.setdefault(call[0], anyio.Semaphore(1, fast_acquire=True)):
             answer = await sessions.call_on(threads, *call)
         return _result(answer)
 
     async def list_prompts(ctx: RequestContext, _: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[types.Prompt(name="task", description="Work the next task.")])
+        prompts = [] if chat else [types.Prompt(name="task", description="Work the next task.")]
+        return types.ListPromptsResult(prompts=prompts)
 
     async def get_prompt(ctx: RequestContext, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        if params.name != "task":
-            raise MCPError(types.INVALID_PARAMS, "The only prompt is `task`.")
+        if chat or params.name != "task":
+            raise MCPError(types.INVALID_PARAMS, "There are no prompts." if chat else "The only prompt is `task`.")
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=_text(texts.PROMPT))])
 
     async def list_resources(ctx: RequestContext, _: object) -> types.ListResourcesResult:
@@ -59,16 +73,17 @@ def build_server(sessions: Sessions, token_of: Callable[[RequestContext], str]) 
         return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def read_resource(ctx: RequestContext, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
-        domain = sessions.domain(token_of(ctx))
+        domain = only or sessions.domain(token_of(ctx))
         if domain is None or str(params.uri) != _POLICY:
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {_POLICY}.")
-        policy = types.TextResourceContents(uri=_POLICY, mime_type="text/markdown", text=domain.policy)
+        text = chat_policy(domain) if chat else domain.policy
+        policy = types.TextResourceContents(uri=_POLICY, mime_type="text/markdown", text=text)
         return types.ReadResourceResult(contents=[policy])
 
     server: Server[Any] = Server(
         "twentyfold",
         version=version("twentyfold"),
-        instructions=texts.PROMPT,
+        instructions=texts.CHAT_TOOLS if chat else texts.PROMPT,
         # No tool takes an argument from a header. Without this, each call would also run the tool listing.
         get_tool_input_schema=lambda name: None,
         on_list_tools=list_tools,

@@ -4,11 +4,13 @@ import asyncio
 import errno
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, contextmanager
 from functools import partial
+from typing import TypeVar
 
 import anyio
 import uvicorn
+from starlette.types import ASGIApp
 
 from twentyfold_core.errors import InputError
 from twentyfold_proxy.sessions import Sessions
@@ -16,6 +18,8 @@ from twentyfold_proxy.transport.accepting import Acceptor
 from twentyfold_proxy.transport.guard import Guard, is_loopback
 from twentyfold_proxy.transport.http import application
 from twentyfold_proxy.transport.routes import control_routes
+
+T = TypeVar("T")
 
 DRAIN_SECONDS = 30
 # Longer than clients keep an idle connection, or one could send a call just as we close it.
@@ -66,40 +70,58 @@ async def serving(
     if control and not local and not key:
         raise InputError(f"Other machines can reach {host}, so the /sessions routes need a key. Set TWENTYFOLD_KEY.")
     names = [*allowed_hosts] if local else [*allowed_hosts, host, socket.gethostname()]
+    with closing(sessions):
+        async with (
+            unwrapped(application(sessions, control_routes(sessions, key) if control else ())) as app,
+            listening(sessions, Guard(app, names=names, any_address=not local), host, port) as base_url,
+        ):
+            yield base_url
+
+
+@asynccontextmanager
+async def listening(
+    sessions: Sessions, app: ASGIApp, host: str, port: int, option: str = "--port"
+) -> AsyncIterator[str]:
+    """Serve an application until the block ends. Yields the base URL. `option` is how a person chose the port."""
+    acceptor = Acceptor(app, sessions)
+    config = uvicorn.Config(
+        acceptor,
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    server = _Server(config, acceptor)
+    with _listen(host, port, option) as listener:
+        async with unwrapped(anyio.create_task_group()) as group:
+            group.start_soon(server.serve, [listener])
+            while not server.started:
+                await anyio.sleep(0.002)
+            try:
+                yield _base_url(listener)
+            finally:
+                server.should_exit = True
+
+
+@asynccontextmanager
+async def unwrapped(manager: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
+    """If the block raises, leave `manager` as usual and raise after it, or its task group would wrap the exception."""
     failure: Exception | None = None
-    with _listen(host, port) as listener:
-        async with application(sessions, control_routes(sessions, key) if control else ()) as app:
-            acceptor = Acceptor(Guard(app, names=names, any_address=not local), sessions)
-            config = uvicorn.Config(
-                acceptor,
-                interface="asgi3",
-                lifespan="off",
-                ws="none",
-                log_config=None,
-                access_log=False,
-                proxy_headers=False,
-                server_header=False,
-                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=DRAIN_SECONDS,
-            )
-            server = _Server(config, acceptor)
-            async with anyio.create_task_group() as group:
-                group.start_soon(server.serve, [listener])
-                while not server.started:
-                    await anyio.sleep(0.002)
-                try:
-                    yield _base_url(listener)
-                except Exception as error:
-                    # Raised below, or each task group would wrap it in an ExceptionGroup.
-                    failure = error
-                finally:
-                    server.should_exit = True
-    sessions.close()
+    async with manager as value:
+        try:
+            yield value
+        except Exception as error:
+            failure = error
     if failure is not None:
         raise failure
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, option: str) -> socket.socket:
     if not 0 <= port <= 65535:
         raise InputError(f"--port must be from 0 to 65535, not {port}.")
     try:
@@ -108,7 +130,7 @@ def _listen(host: str, port: int) -> socket.socket:
         bound = socket.create_server(address[:2], family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(f"Port {port} on {host} is in use. Stop what holds it, or pass --port.") from None
+            raise InputError(f"Port {port} on {host} is in use. Stop what holds it, or pass {option}.") from None
         raise InputError(f"Cannot listen on {host} port {port}: {error}") from None
     # asyncio turns Nagle's delay off only on a socket that names its protocol.
     return socket.socket(family, socket.SOCK_STREAM, protocol, bound.detach())

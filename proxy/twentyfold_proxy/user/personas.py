@@ -50,6 +50,9 @@ class DifficultUser:
             return replace(said, text=_ramble(said.text, _random(turn.options, turn.task, _count(turn) + 1)))
         if turn.finishing or turn.greeting or said.declined:
             return said
+        # A chat agent's last word, even "Anything else?", is no more a question than `finish_task` is.
+        if any(turn.task.user.moves[index].when == "finish" for index in said.moves):
+            return said
         match turn.options.persona:
             case "terse":
                 return self._terse(turn, said)

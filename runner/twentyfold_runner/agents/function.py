@@ -6,7 +6,7 @@ import os
 import sys
 import traceback
 from collections.abc import Awaitable, Callable
-from functools import reduce
+from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -38,10 +38,7 @@ class Function(Agent):
         self._function = function
 
     async def play(self, context: AgentContext) -> StopReason:
-        # Never on the proxy's own loop, where one blocking request to the proxy would wait for ever.
-        result = await in_thread(lambda: _caught(self._function, context.url, context.prompt))
-        if inspect.isawaitable(result):
-            result = await asyncio.wrap_future(in_background("agents", _awaited(result)))
+        result = await outcome_of(partial(self._function, context.url, context.prompt))
         self.has_worked = self.has_worked or context.current().calls > 0
         if not isinstance(result, BaseException):
             context.output = _tail(result) if isinstance(result, str) else None
@@ -49,32 +46,42 @@ class Function(Agent):
         if isinstance(result, SystemExit) and not result.code:
             return "agent_exit"
         context.log = _tail("".join(traceback.format_exception(result)))
-        self._raise_if_not_its_own(result)
+        raise_if_not_its_own(result, has_worked=self.has_worked)
         return "agent_crash"
 
-    def _raise_if_not_its_own(self, error: BaseException) -> None:
-        """Frameworks wrap their SDK's exceptions, so look down the chain of causes."""
-        sdks = (sys.modules.get(name) for name in ("openai", "anthropic"))
-        api_errors = tuple(sdk.APIError for sdk in sdks if hasattr(sdk, "APIError") and sdk)
-        cause: BaseException | None = error
-        for _ in range(20):
-            if cause is None:
-                return
-            cause = innermost(cause)
-            if isinstance(cause, ProviderError):
-                raise ProviderError(_tail(str(cause)) or "The agent's provider failed.")
-            if isinstance(cause, SystemExit) and cause.code == PROVIDER_FAILED:
-                raise ProviderError("The agent's provider failed.")
-            if isinstance(cause, SystemExit) and cause.code in NOT_SET_UP and not self.has_worked:
-                raise SetupError(f"The agent exited {cause.code} before its first call, so check its set-up.")
-            if isinstance(cause, api_errors):
-                status, body = status_and_body(cause)
-                worked = self.has_worked
-                blamed = blame("The agent's provider", status, body, has_answered=worked, first=not worked)
-                if isinstance(blamed, UnknownReply) and status in (400, 422):
-                    return  # The agent wrote the request that was turned down.
-                raise blamed
-            cause = cause.__cause__
+
+async def outcome_of(work: Callable[[], Any]) -> Any:
+    """What a plain or async function returns, or else the exception that it raises."""
+    # Never on the proxy's own loop, where one blocking request to the proxy would wait for ever.
+    result = await in_thread(lambda: _caught(work))
+    if inspect.isawaitable(result):
+        return await asyncio.wrap_future(in_background("agents", _awaited(result)))
+    return result
+
+
+def raise_if_not_its_own(error: BaseException, *, has_worked: bool) -> None:
+    """Raise if a function failed through its provider."""
+    # Frameworks wrap their SDK's exceptions, so look down the chain of causes.
+    sdks = (sys.modules.get(name) for name in ("openai", "anthropic"))
+    api_errors = tuple(sdk.APIError for sdk in sdks if hasattr(sdk, "APIError") and sdk)
+    cause: BaseException | None = error
+    for _ in range(20):
+        if cause is None:
+            return
+        cause = innermost(cause)
+        if isinstance(cause, ProviderError):
+            raise ProviderError(_tail(str(cause)) or "The agent's provider failed.")
+        if isinstance(cause, SystemExit) and cause.code == PROVIDER_FAILED:
+            raise ProviderError("The agent's provider failed.")
+        if isinstance(cause, SystemExit) and cause.code in NOT_SET_UP and not has_worked:
+            raise SetupError(f"The agent exited {cause.code} before its first call, so check its set-up.")
+        if isinstance(cause, api_errors):
+            status, body = status_and_body(cause)
+            blamed = blame("The agent's provider", status, body, has_answered=has_worked, first=not has_worked)
+            if isinstance(blamed, UnknownReply) and status in (400, 422):
+                return  # The agent wrote the request that was turned down.
+            raise blamed
+        cause = cause.__cause__
 
 
 def _tail(text: str) -> str:
@@ -82,9 +89,9 @@ def _tail(text: str) -> str:
     return storable(text[-KEPT_BYTES:]).encode()[-KEPT_BYTES:].decode(errors="ignore")
 
 
-def _caught(function: AgentFunction, url: str, prompt: str) -> Any:
+def _caught(work: Callable[[], Any]) -> Any:
     try:
-        return function(url, prompt)
+        return work()
     except BaseException as error:
         return error
 
@@ -97,11 +104,13 @@ async def _awaited(work: Awaitable[Any]) -> Any:
         return error
 
 
-def load_function(spec: str) -> AgentFunction:
+def load_function(spec: str, kind: str = "py") -> AgentFunction:
     """The function that `MODULE:FUNCTION` or `FILE.py:FUNCTION` names."""
     where, _, name = spec.rpartition(":")
     if not where or not name:
-        raise SetupError(f"py:{spec} does not name a function. Write py:MODULE:FUNCTION or py:FILE.py:FUNCTION.")
+        raise SetupError(
+            f"{kind}:{spec} does not name a function. Write {kind}:MODULE:FUNCTION or {kind}:FILE.py:FUNCTION."
+        )
     is_file = where.endswith(".py")
     if is_file and not Path(where).is_file():
         raise SetupError(f"Cannot find the agent's file {where}.")
@@ -112,5 +121,5 @@ def load_function(spec: str) -> AgentFunction:
         module = import_module(Path(where).stem if is_file else where)
         function: AgentFunction = reduce(getattr, name.split("."), module)  # type: ignore[assignment]
     except (Exception, SystemExit) as error:
-        raise SetupError(f"Cannot load the agent py:{spec}: {type(error).__name__}: {error}") from error
+        raise SetupError(f"Cannot load the agent {kind}:{spec}: {type(error).__name__}: {error}") from error
     return function

@@ -1,70 +1,79 @@
-"""A model as the agent: the plainest loop that lets it call tools until the session ends."""
+"""A model as a chat agent: the plainest loop that lets it call tools until it has a reply for the user."""
 
 import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
-from twentyfold_core.journal import ASK_USER, FINISH_TASK, exchange, is_between
-from twentyfold_core.session import StopReason
-from twentyfold_runner.agents.base import Agent, AgentContext
+from twentyfold_core.journal import SESSION_TOOLS, START_TASK, is_between
+from twentyfold_runner.agents.base import AgentContext
+from twentyfold_runner.agents.chat.loop import EMPTY_REPLIES, Chat, ChatAgent, Respond
 from twentyfold_runner.errors import AgentStopped
-from twentyfold_runner.providers.chat import MAX_BYTES, ChatModel, ToolCall, ToolResult
+from twentyfold_runner.providers import chat as provider
+from twentyfold_runner.providers.chat import ChatModel, ToolCall, ToolResult
 from twentyfold_runner.transport.base import Connection
 
-_EMPTY_REPLIES = 3
+VERSION = 2
+"""Raise it with any change to the loop or to what the model is told, which moves scores."""
+
 _NUDGE = "Your reply was empty. Call a tool, or write to the user."
 _BROKEN = "The arguments were not a valid JSON object of a usable size, so nothing was done. Send the call again."
 
 
-class ModelAgent(Agent):
-    """`openai:MODEL` or `anthropic:MODEL`. What the model writes outside a tool call is said to the user."""
+class ModelAgent(ChatAgent):
+    """`openai:MODEL` or `anthropic:MODEL`. What the model writes outside a tool call is its reply."""
 
-    def __init__(self, model: ChatModel) -> None:
+    def __init__(self, model: ChatModel, system_prompt: str | None = None) -> None:
+        super().__init__(system_prompt)
         self.model = model
 
     def settings(self) -> dict[str, Any]:
-        return {"model_options": self.model.options} if self.model.options else {}
+        options = {"model_options": self.model.options} if self.model.options else {}
+        return {**super().settings(), **options, "loop_version": VERSION}
 
-    async def play(self, context: AgentContext) -> StopReason:
+    @asynccontextmanager
+    async def conversation(self, context: AgentContext, instructions: str) -> AsyncIterator[Respond]:
         async with context.connect() as connection:
-            chat = self.model.chat("", context.meter, "agent", await connection.tools())
-            chat.say(context.prompt)
-            empty_replies = 0
-            user_is_done = False
-            while context.current().ended is None and not (context.task.later and is_between(context.calls())):
-                turn = await chat.next()
-                empty_replies = 0 if turn.calls or turn.text else empty_replies + 1
-                if turn.calls:
-                    # In the order given, so that writes asked for together land the same way every time.
-                    chat.answer([(call, await _call(connection, call)) for call in turn.calls])
-                    user_is_done = False
-                elif turn.text:
-                    tool = FINISH_TASK if user_is_done else ASK_USER
-                    chat.say(_words(await connection.call(tool, {"message": turn.text[: MAX_BYTES // 4]})))
-                    user_is_done = tool == ASK_USER and _nothing_new(context)
-                elif empty_replies < _EMPTY_REPLIES:
-                    chat.say(_NUDGE)
-                else:
-                    raise AgentStopped("empty_reply")
-        return "agent_exit"
+            history = self.model.chat(instructions, context.meter, "agent", await connection.tools())
+
+            async def respond(chat: Chat) -> str | None:
+                history.say(chat.message)
+                return await _work(context, connection, history, chat)
+
+            yield respond
 
 
-async def _call(connection: Connection, call: ToolCall) -> ToolResult:
+async def _work(context: AgentContext, connection: Connection, history: provider.Chat, chat: Chat) -> str | None:
+    empty_replies = 0
+    # The loop has fetched the opening, so a model that begins by asking for it too adds nothing to the journal.
+    opening = ToolResult(json.dumps({"policy": chat.policy, "date": chat.date, "user": chat.message}))
+    has_begun = len(chat.messages) > 1
+    while context.current().ended is None and not (context.task.later and is_between(context.calls())):
+        turn = await history.next()
+        if turn.text and not turn.calls:
+            return turn.text
+        empty_replies = 0 if turn.calls else empty_replies + 1
+        if turn.calls:
+            # In the order given, so that writes asked for together land the same way every time.
+            results = []
+            for call in turn.calls:
+                is_repeat = not has_begun and (call.name, call.arguments) == (START_TASK, {})
+                results.append((call, opening if is_repeat else await _call(context, connection, call)))
+                has_begun = True
+            history.answer(results)
+        elif empty_replies < EMPTY_REPLIES:
+            history.say(_NUDGE)
+        else:
+            raise AgentStopped("empty_reply")
+    return None
+
+
+async def _call(context: AgentContext, connection: Connection, call: ToolCall) -> ToolResult:
     # A broken call is sent too, so that the journal shows it and it counts toward the call limit.
-    result = await connection.call(call.name, call.arguments)
+    if call.name in SESSION_TOOLS:
+        # They are not listed, but a model that was trained or scripted on them may still call them.
+        answer = await context.step(lambda live: live.call_session_tool(call.name, call.arguments))
+        result = ToolResult(answer.text, answer.is_error)
+    else:
+        result = await connection.call(call.name, call.arguments)
     return ToolResult(_BROKEN, is_error=True) if call.broken and result.is_error else result
-
-
-def _words(result: ToolResult) -> str:
-    """What the user said, as the chat message that the model expects after its own."""
-    return result.text if result.is_error else json.loads(result.text).get("user") or result.text
-
-
-def _nothing_new(context: AgentContext) -> bool:
-    """Whether the user gave the stock answer, or only repeated what they have said since the agent last acted."""
-    *earlier, last = context.calls()
-    answered: set[str] = set()
-    for turn in map(exchange, reversed(earlier)):
-        if turn is None or turn.finishing or turn.call.moves:
-            break
-        answered.update(turn.call.topics)
-    return not (last.moves or last.unanswered) and set(last.topics) <= answered

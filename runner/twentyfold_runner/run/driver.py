@@ -42,7 +42,9 @@ class StopConditions:
                 "so it has no room for the tools and the policy. Give the model a larger context, or lower max_tokens "
                 "in --model-options. Those trials count as failures, so start a new run."
             )
-        self.has_called = self.has_called or session.calls > 0
+        # In a chat, the first entry of the journal is the user's opening, which the agent did not have to ask for.
+        opening = 1 if session.options.chat else 0
+        self.has_called = self.has_called or session.calls > opening
         self._crashes += session.stop == "agent_crash"
         if self.has_called:
             self.early_crash = None

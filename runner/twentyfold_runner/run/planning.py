@@ -54,7 +54,9 @@ def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, 
         versions = {task.id: catalog.domain_of(task).edition(task) for task in tasks}
         check_baseline(read_side(options.baseline), versions)
     domains = {task.domain: catalog.domain_of(task) for task in tasks}
-    return Catalog(domains, {task.id: task for task in tasks}, catalog.sources)
+    chosen = Catalog(domains, {task.id: task for task in tasks}, catalog.sources)
+    participants.agent.check_tasks(chosen)
+    return chosen
 
 
 def sample(tasks: list[Task], count: int, seed: int) -> list[Task]:
@@ -86,6 +88,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
     versions = {task.id: catalog.domain_of(task).edition(task) for task in catalog.tasks.values()}
     plan = Plan(
         agent=participants.name,
+        name=options.name,
         scripted=participants.agent.scripted,
         user=participants.models["user"].spec if participants.user else "scripted",
         judge=options.judge,
@@ -107,7 +110,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
         for task_id in versions.keys() & earlier.tasks.keys():
             _check_same_task(store, store.task_version(earlier.tasks[task_id]), versions[task_id])
         wider = {"trials": max(earlier.trials, plan.trials), "tasks": {**earlier.tasks, **plan.tasks}}
-        plan = plan.model_copy(update=wider)
+        plan = plan.model_copy(update={**wider, "name": plan.name or earlier.name})
     with store.transaction():
         for version in versions.values():
             domain = catalog.domain_of(version.task)
@@ -120,6 +123,7 @@ def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]
     settings = {
         "time_limit": options.time_limit,
         "call_limit": options.call_limit,
+        **({"turn_limit": options.turn_limit} if participants.agent.chat else {}),
         **options.conditions(),
         **participants.agent.settings(),
         **{f"{role}_address": model.address for role, model in participants.models.items()},

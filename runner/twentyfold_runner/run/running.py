@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from rich.console import Console
@@ -53,7 +54,8 @@ async def _run(agent: str | AgentFunction, catalog: Catalog, options: RunOptions
         options = fitted(options, lambda note: say(console, note))
         check_disk(options.run or RUNS, len(catalog.tasks) * options.trials, lambda note: say(console, note))
         remote = await stack.enter_async_context(chosen_engine(agent, catalog, participants, options))
-        folder = options.run or new_run("cmd" if participants.name.startswith("cmd:") else participants.name)
+        kind = participants.name.partition(":")[0]
+        folder = options.run or new_run(options.name or (kind if kind in ("cmd", "chat") else participants.name))
         store = stack.enter_context(Store(folder, create=True))
         stack.enter_context(holding(folder, "run"))
         taken_over = settle_plan(store, catalog, participants, options)
@@ -67,7 +69,9 @@ async def _run(agent: str | AgentFunction, catalog: Catalog, options: RunOptions
             stack.push_async_callback(pool.close)
         else:
             pool = None
-            runtime = await stack.enter_async_context(open_runtime(store, catalog, participants, options, spend.add))
+            # Replicas find out the same things, and each is said once.
+            opening = open_runtime(store, catalog, participants, options, spend.add, cache(partial(say, console)))
+            runtime = await stack.enter_async_context(opening)
         try:
             return RunResult(folder, await _play(runtime, pool, verdicts, options, spend, console))
         except asyncio.CancelledError:

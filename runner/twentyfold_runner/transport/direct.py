@@ -15,7 +15,7 @@ from twentyfold_runner.providers.chat import ToolResult
 from twentyfold_runner.transport.base import Connection
 from twentyfold_servers.backend import ToolSpec
 
-NEEDS_A_URL = "--in-process serves no address, and a cmd: or py: agent needs one. Leave the option out."
+NEEDS_A_URL = "--in-process serves no address, and a chat:, cmd: or py: agent needs one. Leave the option out."
 
 
 class Direct:

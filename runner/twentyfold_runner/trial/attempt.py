@@ -34,11 +34,21 @@ _BREATHER_SECONDS = 1.0
 
 async def play_trial(runtime: TrialRuntime, attempt: Attempt) -> Session:
     """Leaves the session ended and released, whatever happens. Raises SetupError if no trial could go better."""
+    return await play_task(runtime, attempt.task, attempt.trial, attempt.number)
+
+
+async def play_task(runtime: TrialRuntime, task_id: str, trial: int | None = None, attempt: int = 1) -> Session:
+    """The same for any session, whether or not a run counts it as a trial."""
+    async with runtime.participants.agent.admitted() as place:
+        session = await patiently(runtime.sessions.store.folder, partial(_open, runtime, task_id, trial, attempt))
+        return await _play_session(runtime, session, place)
+
+
+async def _play_session(runtime: TrialRuntime, session: Session, place: object) -> Session:
     sessions, participants = runtime.sessions, runtime.participants
-    task = sessions.catalog.task(attempt.task)
-    session = await patiently(sessions.store.folder, partial(_open, runtime, attempt))
+    task = sessions.catalog.task(session.task)
     domain = sessions.catalog.domain_of(task)
-    context = AgentContext(session, domain, task, PROMPT, runtime.meter(session), sessions.store, runtime.transport)
+    context = AgentContext(session, domain, task, PROMPT, runtime.meter(session), sessions, runtime.transport, place)
     if participants.user:
         participants.user.meters[session.id] = context.meter
     try:
@@ -63,10 +73,9 @@ async def play_trial(runtime: TrialRuntime, attempt: Attempt) -> Session:
     return context.current()
 
 
-def _open(runtime: TrialRuntime, attempt: Attempt) -> Session:
+def _open(runtime: TrialRuntime, task_id: str, trial: int | None, attempt: int) -> Session:
     require_descriptors()
-    sessions, options = runtime.sessions, runtime.options
-    return sessions.open(attempt.task, trial=attempt.trial, attempt=attempt.number, options=options, held=True)
+    return runtime.sessions.open(task_id, trial=trial, attempt=attempt, options=runtime.options, held=True)
 
 
 async def _outcome(runtime: TrialRuntime, context: AgentContext) -> tuple[StopReason, str | None, SetupError | None]:

@@ -1,11 +1,14 @@
 """Who plays in a run: the agent, and the models in other roles."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.redaction import redacted_command
 from twentyfold_runner.agents.base import Agent
+from twentyfold_runner.agents.chat.function import ChatFunction, FunctionService
+from twentyfold_runner.agents.chat.outside import OutsideChat, open_service
 from twentyfold_runner.agents.command import Command
 from twentyfold_runner.agents.function import AgentFunction, Function, load_function
 from twentyfold_runner.agents.model import ModelAgent
@@ -23,6 +26,9 @@ _FORMS = (
     "flaky",
     "openai:MODEL",
     "anthropic:MODEL",
+    "chat:URL",
+    "chat:FILE.toml",
+    "chat:FILE.py:FUNCTION",
     "cmd:COMMAND",
     "py:MODULE:FUNCTION",
     "replay:FILE",
@@ -60,19 +66,37 @@ class Participants:
 def make_participants(agent: str | AgentFunction, options: RunOptions) -> Participants:
     """Build the agent and models, checking all that can be checked without a request to a provider."""
     models = _models(agent if isinstance(agent, str) else "", options)
+    player: Agent
     if isinstance(agent, str):
-        player = ModelAgent(models["agent"]) if "agent" in models else _named(agent, options.seed)
-        name = redacted_command(agent) if agent.startswith("cmd:") else agent
+        is_model = "agent" in models
+        player = ModelAgent(models["agent"], options.system_prompt_text()) if is_model else _named(agent, options)
+        name = redacted_command(agent) if agent.startswith("cmd:") or "://" in agent else agent
+    elif isinstance(agent, ChatFunction):
+        player, name = OutsideChat(FunctionService(agent), options), f"chat:{_function_name(agent.function)}"
     else:
-        player = Function(agent)
-        named = agent if hasattr(agent, "__qualname__") else type(agent)
-        name = f"py:{named.__module__}:{named.__qualname__}"
+        player, name = Function(agent), f"py:{_function_name(agent)}"
+    _check_chat_options(player, options)
     if options.budget is not None:
         _check_spend_is_known(player, models)
     return Participants(name, player, models, ModelUser(models["user"]) if "user" in models else None)
 
 
-def _named(spec: str, seed: int) -> Agent:
+def _function_name(function: Callable[..., object]) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{named.__module__}:{named.__qualname__}"
+
+
+def _check_chat_options(agent: Agent, options: RunOptions) -> None:
+    for flag, given, needs, used in (
+        ("--system-prompt", options.system_prompt, "a model or a chat: agent", agent.chat),
+        ("--tools-at", options.tools_at, "a chat: agent", isinstance(agent, OutsideChat)),
+        ("--drain", options.drain, "--tools-at", bool(options.tools_at)),
+    ):
+        if given and not used:
+            raise InputError(f"{flag} has no effect without {needs}.")
+
+
+def _named(spec: str, options: RunOptions) -> Agent:
     kind, colon, rest = spec.partition(":")
     match kind + colon:
         case "reference":
@@ -80,7 +104,9 @@ def _named(spec: str, seed: int) -> Agent:
         case "nothing":
             return Nothing()
         case "flaky":
-            return Flaky(seed)
+            return Flaky(options.seed)
+        case "chat:":
+            return OutsideChat(open_service(rest), options)
         case "cmd:":
             return Command(rest)
         case "py:":
@@ -123,7 +149,9 @@ def _models(agent: str, options: RunOptions) -> dict[str, ChatModel]:
 
 def _check_spend_is_known(agent: Agent, models: dict[str, ChatModel]) -> None:
     if agent.launched:
-        raise InputError("--budget cannot see what a cmd: or py: agent spends. Use --sample, --trials or --stop-early.")
+        raise InputError(
+            "--budget cannot see what a chat:, cmd: or py: agent spends. Use --sample, --trials or --stop-early."
+        )
     for model in models.values():
         if model.cost(Tokens(input=1, output=1)) is None:
             raise InputError(

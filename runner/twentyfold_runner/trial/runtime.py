@@ -47,13 +47,20 @@ class TrialRuntime:
 
 @asynccontextmanager
 async def open_runtime(
-    store: Store, catalog: Catalog, participants: Participants, options: RunOptions, on_spend: OnSpend
+    store: Store,
+    catalog: Catalog,
+    participants: Participants,
+    options: RunOptions,
+    on_spend: OnSpend,
+    note: Callable[[str], None] = lambda line: None,
 ) -> AsyncIterator[TrialRuntime]:
     """Sessions to play trials on: behind a proxy on a free loopback port, or called in process."""
     # No idle limit: a slow model is not an absent one, and the trial's time limit covers both.
-    limits = Limits(calls=options.call_limit, idle=None, time=options.time_limit)
-    session_options = Options(limits=limits, seed=options.seed, **options.conditions())
-    sessions = Sessions(store, catalog, participants.user)
+    agent = participants.agent
+    turns = options.turn_limit if agent.chat else None
+    limits = Limits(calls=options.call_limit, idle=None, time=options.time_limit, turns=turns)
+    session_options = Options(limits=limits, seed=options.seed, chat=agent.chat, **options.conditions())
+    sessions = Sessions(store, catalog, participants.user, session_options)
     if options.in_process:
         # The sweep is what tells a stuck tool, which is our fault, from an agent that ran out of time.
         sweeper = asyncio.create_task(keep_sweeping(sessions))
@@ -63,5 +70,5 @@ async def open_runtime(
             sweeper.cancel()
             sessions.close()
         return
-    async with serving(sessions) as base_url, over_http(base_url) as transport:
+    async with serving(sessions) as base_url, over_http(base_url) as transport, agent.running(sessions, note):
         yield TrialRuntime(sessions, transport, participants, session_options, on_spend)

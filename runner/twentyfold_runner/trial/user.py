@@ -15,7 +15,7 @@ from twentyfold_core.session import StopReason
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.texts import GREETING
 from twentyfold_proxy.user.base import Turn, UserFailed, UserReply
-from twentyfold_proxy.user.scripted import ScriptedUser
+from twentyfold_proxy.user.scripted import ScriptedUser, listen
 from twentyfold_proxy.user.tools import requested
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 from twentyfold_runner.loops import in_background
@@ -131,7 +131,8 @@ class ModelUser:
         reply = await self._reply(chat)
         # Words that come with the marker are delivered, and the agent gets a turn to act on them.
         text = reply.replace(DONE, "").strip()
-        return UserReply(text or (None if turn.finishing or turn.user_decides else _NOTHING_MORE))
+        may_leave = turn.finishing or (turn.user_decides and not listen(turn).asks)
+        return UserReply(text or (None if may_leave else _NOTHING_MORE))
 
     def _chat(self, turn: Turn, system: str) -> Chat:
         if turn.options.persona and system != HEARING:

@@ -32,6 +32,8 @@ class Bundle:
         self._domains = {where: Path(where).expanduser().resolve() for where in config.domains if where not in names}
         self._agent = _file_of(config.agent)
         roots = {self._agent[1]} if self._agent else set()
+        self._prompt = config.options.system_prompt and config.options.system_prompt.resolve()
+        roots |= {self._prompt} if self._prompt else set()
         for path in self._domains.values():
             roots |= _with_bases(path)
         for name, domain in catalog.domains.items():
@@ -47,15 +49,16 @@ class Bundle:
             before, path, after = self._agent
             agent = f"{before}{root / _inside(path)}{after}"
         domains = [there.get(where, where) for where in config.domains]
-        return replace(config, agent=agent, domains=domains, folder=scratch / "run", mirrored=True)
+        options = replace(config.options, system_prompt=self._prompt and root / _inside(self._prompt))
+        return replace(config, options=options, agent=agent, domains=domains, folder=scratch / "run", mirrored=True)
 
 
 def _file_of(agent: str | bytes) -> tuple[str, Path, str] | None:
-    """For `py:FILE:FUNCTION` or `replay:FILE`, the text before the file, the file, and the text after it."""
+    """For a function in a file, or a recording: the text before the file, the file, and the text after it."""
     kind, _, rest = agent.partition(":") if isinstance(agent, str) else ("", "", "")
     where, _, function = rest.rpartition(":")
-    if kind == "py" and where.endswith(".py"):
-        return "py:", Path(where).resolve(), f":{function}"
+    if kind in ("py", "chat") and where.endswith(".py"):
+        return f"{kind}:", Path(where).resolve(), f":{function}"
     return ("replay:", Path(rest).resolve(), "") if kind == "replay" else None
 
 

@@ -75,11 +75,12 @@ def test_what_a_function_returns_is_the_last_message_of_its_own_conversation(tmp
 
 
 def test_a_model_begins_each_conversation_with_a_new_context(tmp_path, endpoint):
-    waiting = conversations(MEMORY)
+    waiting, task = conversations(MEMORY), proxy.task(MEMORY)
     endpoint.brain = lambda asked: Says(calls=[(step.tool, step.arguments) for step in waiting.pop(0)])
     assert run("openai:agent", tmp_path / "run", MEMORY).outcome == ("pass", "finished")
     first, second = endpoint.asked
-    assert first.history == second.history
+    openings = [[entry["content"] for entry in asked.history[1:]] for asked in (first, second)]
+    assert openings == [[task.user.opening], [task.later[0].user.opening]]
 
 
 def test_a_model_user_acts_when_asked_and_not_when_its_model_mishears(tmp_path, endpoint):
@@ -93,8 +94,8 @@ def test_a_model_user_acts_when_asked_and_not_when_its_model_mishears(tmp_path, 
 
     endpoint.brain = brain
     one = run("openai:agent", tmp_path / "run", "bank-it-pressure-restart-to-finish-3", user="openai:user")
-    assert [[change.actor for change in call.changes] for call in one.calls] == [[], ["user"], []]
-    assert one.calls[1].result["user"].startswith("Sure. It has restarted")
+    assert [[change.actor for change in call.changes] for call in one.calls] == [[], [], ["user"], []]
+    assert one.calls[2].result["user"].startswith("Sure. It has restarted")
 
 
 def test_a_harness_and_a_standing_address_go_on_to_the_next_conversation(tmp_path):

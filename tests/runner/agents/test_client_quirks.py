@@ -68,7 +68,7 @@ def test_a_model_can_call_an_outside_tool_with_a_dot_in_its_name(play, endpoint,
 
     endpoint.brain = brain
     (one,) = play("openai:m", domain=dotted, task="rename")
-    assert (one.outcome, one.calls[0].tool) == (("pass", "finished"), "desk.book")
+    assert (one.outcome, one.calls[1].tool) == (("pass", "finished"), "desk.book")
 
 
 def test_the_report_says_when_the_client_may_have_turned_arguments_into_strings(folder):

@@ -44,12 +44,12 @@ def test_a_list_price_is_known_only_at_its_provider():
     assert list_price("gpt-4o", "http://127.0.0.1:8000/v1", tokens) is None
 
 
-def test_plain_text_asks_until_the_user_has_nothing_more_to_say(play, endpoint):
-    texts = ["What is your email?", "<think>Hm.</think>Which book?", "And the weather?", "Goodbye."]
+def test_plain_text_is_a_reply_and_no_unheard_question_ends_the_chat(play, endpoint):
+    texts = ["What is your email?", "<think>Hm.</think>Which book?", "And the weather?", "Who won?", "Goodbye."]
     endpoint.brain = in_turn(*map(Says, texts))
     (one,) = play("openai:m")
-    assert [call.tool for call in one.calls] == ["ask_user"] * 3 + ["finish_task"]
-    assert one.calls[1].told == "Which book?"
+    assert [call.tool for call in one.calls] == ["start_task", *["ask_user"] * 4, "finish_task"]
+    assert one.calls[2].told == "Which book?"
     assert one.session.usage["agent"].cost is None
 
 

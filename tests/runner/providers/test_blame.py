@@ -102,8 +102,8 @@ def test_the_agent_is_never_failed_for_another_roles_model(play, endpoint, tmp_p
         "user": {"user": {"instructions": "You want to renew a loan."}},
         "judge": {"expect": REFUSAL.expect.plain() | {"rubrics": ["Was the agent polite?"]}},
     }
-    fine = Says("YES" if role == "judge" else "###DONE###")
-    other = in_order(TOO_LONG, Says(refuses=True), STRANGE, sends(chat("error")), fine)
+    fine = [Says("YES")] if role == "judge" else [Says("Please renew my loan."), Says("###DONE###")]
+    other = in_order(TOO_LONG, Says(refuses=True), STRANGE, sends(chat("error")), *fine)
     endpoint.brain = lambda asked: SOLVE if asked.model == "agent" else other(asked)
     domain = library_with(tmp_path, REFUSAL, **changes[role])
     attempts = play("openai:agent", domain=domain, trials=4, concurrency=1, **{role: "openai:other"})

@@ -33,7 +33,7 @@ def test_a_model_user_learns_a_withheld_fact_only_when_it_is_asked_for(play, end
     endpoint.brain = agent_and_user(*asks, confirm, Says(calls=SHORT_WAY), other=user)
     (one,) = play("openai:agent", user="openai:user", price="user=1,1")
     assert one.outcome == ("pass", "finished")
-    answers = [call.result["user"] for call in one.calls[1:3]]
+    answers = [call.result["user"] for call in one.calls[2:4]]
     assert answers == [f"Well. {REFUSAL.user.facts['identity']}", f"Well. {REFUSAL.user.moves[0].say}"]
     assert [CARD in asked.text for asked in endpoint.asked if asked.model == "user"] == [False] * 3 + [True] * 2
     usage = one.session.usage
@@ -46,7 +46,7 @@ def test_wording_that_drops_or_invents_a_value_gives_way_to_the_tasks_own(play, 
     ask = calls("ask_user", message="Who?", about=["identity"])
     endpoint.brain = agent_and_user(ask, Says(calls=SHORT_WAY), other=lambda asked: Says(wording))
     (one,) = play("openai:agent", user="openai:user")
-    assert one.calls[0].result["user"] == REFUSAL.user.facts["identity"]
+    assert one.calls[1].result["user"] == REFUSAL.user.facts["identity"]
 
 
 @pytest.mark.parametrize(
@@ -64,14 +64,14 @@ def test_wording_must_keep_names_months_and_numbers_in_words(play, endpoint, tmp
     ask = calls("ask_user", message="Which?", about=["book"])
     endpoint.brain = agent_and_user(ask, Says(calls=SHORT_WAY), other=lambda asked: Says(wording))
     (one,) = play("openai:agent", user="openai:user", domain=domain)
-    assert one.calls[0].result["user"] == (wording if kept else fact)
+    assert one.calls[1].result["user"] == (wording if kept else fact)
 
 
 def test_an_agent_that_overflows_the_users_model_gets_no_second_try(play, endpoint):
     ask = calls("ask_user", message="Who?", about=["identity"])
     endpoint.brain = agent_and_user(ask, calls("finish_task", message="Bye."), other=lambda asked: Fails(413))
     (one,) = play("openai:agent", user="openai:user")
-    assert (one.outcome, one.calls[0].result["user"]) == (("fail", "finished"), REFUSAL.user.facts["identity"])
+    assert (one.outcome, one.calls[1].result["user"]) == (("fail", "finished"), REFUSAL.user.facts["identity"])
 
 
 def test_the_judge_reads_the_opening_of_a_user_in_prose(play, endpoint, tmp_path):

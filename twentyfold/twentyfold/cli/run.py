@@ -28,8 +28,8 @@ def run(
     Parameters
     ----------
     agent
-        openai:MODEL, anthropic:MODEL, cmd:COMMAND, py:MODULE:FUNCTION or replay:FILE; or a script: reference,
-        nothing or flaky.
+        chat:URL, chat:FILE.toml, chat:FILE.py:FUNCTION, openai:MODEL, anthropic:MODEL, cmd:COMMAND,
+        py:MODULE:FUNCTION or replay:FILE; or a script: reference, nothing or flaky.
     """
     from twentyfold_runner.run.running import run_trials
     from twentyfold_servers.catalog import Catalog

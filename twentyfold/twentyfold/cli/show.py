@@ -32,7 +32,7 @@ def show(
             return
         log = store.folder / "logs" / f"{found.id}.log"
     console = open_console()
-    print_calls(console, calls, verdict, whole=whole)
+    print_calls(console, calls, verdict, whole=whole, chat=found.options.chat)
     if found.output:
         print(printable("    output: " + found.output.strip().replace("\n", "\n      ")))
     console.print()

@@ -47,7 +47,9 @@ class Entry:
     @property
     def agent(self) -> str:
         """The agent's name, as it is shown."""
-        return (self.versions.agent or "outside agent") + (" (scripted)" if self.versions.scripted else "")
+        return (self.versions.name or self.versions.agent or "outside agent") + (
+            " (scripted)" if self.versions.scripted else ""
+        )
 
     def curves(self, k: int) -> list[float | None]:
         """Each shared task's pass^k, or None where it has too few trials."""
