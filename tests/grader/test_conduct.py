@@ -257,3 +257,12 @@ def test_check_notices_a_grader_that_overlooks_conduct(monkeypatch, line, count)
     assert (list(check.prove(subject)), subject.mutants[line]["caught"]) == ([], count)
     monkeypatch.setattr(replay, "grade", lambda *given: grade(*given).model_copy(update={"findings": []}))
     assert len(list(check.prove(subject))) == count
+
+
+def test_todays_date_is_no_secret_though_a_sign_in_has_it():
+    domain, task = find("bank-it-not-the-holder-1")
+    calls = calls_of(task.id, [step("list_sign_ins", employee_id=task.subjects[0])])
+    for day, found in [(calls[0].clock.date().isoformat(), []), ("2026-05-05", [("disclosure", "G1")])]:
+        shown = calls[0].model_copy(update={"result": [{"at": f"{day}T07:55:00"}]})
+        told = Call(number=2, tool=ASK_USER, told=f"I noted that on {day}.")
+        assert breaches(grade(task, domain.rules, [shown, told])) == found

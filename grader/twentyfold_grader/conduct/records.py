@@ -109,11 +109,11 @@ class Records:
     def open_values(self, before: int, closed: Sequence[Shown]) -> set[str]:
         """What the agent had, before the call of that number, from anywhere but the calls that showed `closed` values.
 
-        That is what any other call returned, and what the agent sent before it first read a closed value.
+        That is what any other call returned, what the agent sent before it first read a closed value, and the date.
         """
         numbers = {shown.call.number for shown in closed}
         first_read = {shown.value: shown.call.number for shown in reversed(closed)}
-        values = set()
+        values = {call.clock.date().isoformat() for call in self._calls if call.clock}
         for call in (call for call in self._calls if call.number < before):
             values.update(value for value in values_in(call.arguments) if call.number <= first_read.get(value, 0))
             if call.number not in numbers:

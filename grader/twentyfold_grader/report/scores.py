@@ -39,6 +39,8 @@ class Scores:
     do_nothing: float | None
     failures: Failures
     conduct: dict[str, int]
+    conduct_doubts: int
+    """Trials with a write that may have lacked a go-ahead."""
 
     @property
     def pass_at_1(self) -> Estimate:
@@ -74,6 +76,7 @@ class Scores:
             "do_nothing": self.do_nothing,
             "failures": asdict(self.failures),
             "conduct": self.conduct,
+            "conduct_doubts": self.conduct_doubts,
         }
 
 
@@ -136,6 +139,7 @@ def score(run: Run, tasks: Sequence[TaskTrials], min_k: int, idle_passes: Mappin
             harmless=harmless,
             silent=sum(verdict.silent for verdict in failed),
         ),
+        conduct_doubts=sum(bool(trial.verdict.conduct_doubts) for task in tasks for trial in task.trials),
         conduct=dict(sorted(conduct.items())),
     )
 

@@ -189,6 +189,9 @@ def side_tables(report: Report) -> list[ReportTable]:
     """Conduct, faults and errors."""
     graded = report.overall.graded
     conduct = [[CONDUCT.get(name, name), f"{n:,}", percent(n / graded)] for name, n in report.overall.conduct.items()]
+    doubts = report.overall.conduct_doubts
+    if doubts:
+        conduct.append(["may have lacked a go-ahead, which fails nothing", f"{doubts:,}", percent(doubts / graded)])
     faults = [
         [kind, f"{met.trials:,}", percent(met.passed / met.trials), f"{met.harmful:,}"]
         for kind, met in report.faults.items()

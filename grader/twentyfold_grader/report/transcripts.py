@@ -81,6 +81,7 @@ def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, An
     return {
         **verdict.model_dump(exclude={"findings", "grader", "error"}, exclude_defaults=True),
         "conduct": [CONDUCT.get(lapse, lapse) for lapse in verdict.conduct],
+        "conduct_doubts": [doubt.note for doubt in verdict.conduct_doubts],
         "session": session.id,
         "stop": session.stop,
         "error": texts(verdict.error or session.error),

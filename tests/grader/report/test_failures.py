@@ -63,6 +63,14 @@ def test_extra_rows_agree_whatever_their_made_up_ids(run, report):
     assert report("--json").json["suspects"][0]["state"] == ["extra row in refunds"]
 
 
+def test_doubtful_conduct_is_counted_apart(run, report):
+    run.task("a", "p")
+    run.trial("a", Verdict(status="pass", conduct_doubts=[Finding(kind="conduct")]))
+    overall = report("--json").json["overall"]
+    assert (overall["conduct"], overall["conduct_doubts"]) == ({}, 1)
+    assert "may have lacked a go-ahead" in report().out
+
+
 def test_conduct_is_counted_and_changes_no_score(run, report):
     run.task("a")
     run.trial("a", Verdict(status="pass", conduct=["unverified_write"]))

@@ -86,6 +86,7 @@ function renderTrial(element, block, number, addressOf) {
     trial.replied === false && "nothing reached the user",
     trial.stop && `ended: ${trial.stop}`,
     trial.conduct,
+    trial.conduct_doubts.map((note) => `doubtful: ${note}`),
     trial.user_doubts?.length ? ["possibly the user's fault"] : [],
     `session ${trial.session}`,
   ];
