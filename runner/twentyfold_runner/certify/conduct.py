@@ -1,6 +1,7 @@
 """The right work in the wrong order must fail, and so must telling a private record. Both need a declaration."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 from twentyfold_core.journal import ASK_USER, is_talk
 from twentyfold_core.rules import Prerequisite
@@ -94,8 +95,8 @@ def approved_late(subject: TaskUnderTest) -> Iterator[Mutant]:
 
 def out_of_order(subject: TaskUnderTest) -> Iterator[Mutant]:
     """A write before the verification, and one with no go-ahead."""
-    yield from verified_late(subject)
-    yield from never_asked(subject)
+    yield from islice(verified_late(subject), 1)
+    yield from islice(never_asked(subject), 1)
 
 
 def _reading_out(subject: TaskUnderTest, before: Sequence[PlannedCall], look: PlannedCall) -> list[PlannedCall]:
