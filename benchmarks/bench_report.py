@@ -72,7 +72,7 @@ def _grow(store: Store, trials: int) -> None:
                 edition = store.task_version(key)
                 names = {"id": f"{task_id}.{copy}", "scenario": f"{edition.task.scenario}.{copy}"}
                 edition = edition.model_copy(update={"task": edition.task.model_copy(update=names)})
-                tasks[edition.task.id] = store.keep(edition, store.rules(edition.rules), {})
+                tasks[edition.task.id] = store.keep(edition, store.rules(edition.rules), {}, store.handbook(edition))
             for session, verdict, calls in played:
                 renamed = {name: f"{getattr(session, name)}.{copy}" for name in ("id", "token", "task")}
                 twin = session.model_copy(update={**renamed, "edition": tasks[renamed["task"]]})

@@ -13,6 +13,7 @@ from typing import Any, Self, TypeAlias
 
 from twentyfold_core.errors import HostError, InputError, unknown
 from twentyfold_core.folders import DATABASE, connect, copy_database, is_read_only
+from twentyfold_core.handbook import Handbook
 from twentyfold_core.plan import Plan
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Limits, Options, Session, StopReason, Usage
@@ -49,6 +50,7 @@ class StoreReader:
         self._lock = threading.RLock()
         self.task_version = lru_cache(1024)(lambda key: TaskVersion.model_validate_json(self._content(key)))
         self.rules = lru_cache(64)(lambda key: GradingRules.model_validate_json(self._content(key)))
+        self._handbook = lru_cache(64)(lambda key: Handbook.model_validate_json(self._content(key)))
 
     def close(self) -> None:
         """Close the connection to the run's database."""
@@ -88,6 +90,11 @@ class StoreReader:
     def seed(self, key: str) -> Path:
         """The run's copy of the seed file with this content hash."""
         return self.folder / "seeds" / f"{key}.db"
+
+    def handbook(self, version: TaskVersion) -> Handbook | None:
+        """The policy and articles that went with a task version. None in a run that did not keep them."""
+        key = self._value("SELECT value FROM settings WHERE name = ?", f"handbook {version.seen}")
+        return None if key is None else self._handbook(key)
 
     def has_content(self, key: str) -> bool:
         """Whether the run holds the task version or the grading rules with this hash."""

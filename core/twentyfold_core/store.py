@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from twentyfold_core.base import digest
+from twentyfold_core.handbook import Handbook
 from twentyfold_core.journal import OUTAGE, conversation_after
 from twentyfold_core.plan import Plan
 from twentyfold_core.queries import JSON_FIELDS, PLAIN_FIELDS, StoreReader
@@ -41,8 +42,10 @@ class Store(StoreReader):
         """Store the run's plan, replacing any earlier one."""
         self._query("INSERT OR REPLACE INTO settings VALUES ('plan', ?)", json.dumps(plan.plain()))
 
-    def keep(self, version: TaskVersion, rules: GradingRules, seeds: Mapping[str, Path]) -> str:
-        """Keep a task version, its rules and its seed files (by database). Returns the version's hash."""
+    def keep(
+        self, version: TaskVersion, rules: GradingRules, seeds: Mapping[str, Path], handbook: Handbook | None = None
+    ) -> str:
+        """Keep a task version, its rules, its seed files (by database) and its texts. Returns the version's hash."""
         for database, source in seeds.items():
             target = self.seed(version.seeds[database])
             if not target.exists():
@@ -55,6 +58,11 @@ class Store(StoreReader):
             if not self.has_content(version.rules):
                 self._db.execute("INSERT INTO contents VALUES (?, 'rules', ?)", (version.rules, rules.stored()))
             self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, 'edition', ?)", (key, version.stored()))
+            if handbook is not None:
+                if not self.has_content(handbook.key):
+                    self._query("INSERT INTO contents VALUES (?, 'handbook', ?)", handbook.key, handbook.stored())
+                # Beside the version and not in it, so that the version's hash is the same with or without.
+                self._query("INSERT OR IGNORE INTO settings VALUES (?, ?)", f"handbook {version.seen}", handbook.key)
         return key
 
     # Sessions and their journals.

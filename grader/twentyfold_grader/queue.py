@@ -6,6 +6,7 @@ from typing import Any
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Verdict
+from twentyfold_grader.causes.stored import cause_of
 from twentyfold_grader.grading import grade
 
 _BATCH = 50
@@ -72,4 +73,6 @@ def described(store: Store, session: Session, verdict: Verdict) -> dict[str, Any
     """A session and its verdict as JSON. The token stays out, as it is the key to the session."""
     about = session.model_dump(mode="json", include={"id", "task", "trial", "attempt", "calls", "stop"})
     version = store.task_version(session.edition).version
-    return {**about, "version": version, "open": session.ended is None, **verdict.model_dump(mode="json")}
+    cause = cause_of(store, session, verdict)
+    graded = {**verdict.model_dump(mode="json"), "cause": cause.plain() if cause else None}
+    return {**about, "version": version, "open": session.ended is None, **graded}

@@ -130,7 +130,7 @@ def _regrade_task(
         result.needs_rerun.append(Rerun(task_id, reason if old.seeds else "it was imported", len(stale)))
     if len(stale) == len(sessions):
         return None
-    key = store.keep(today, domain.rules, domain.seed_files())
+    key = store.keep(today, domain.rules, domain.seed_files(), domain.handbook)
     graded_against = store.graded_against([session.id for session, _ in sessions])
     for session, before in sessions:
         if not today.shows_the_same_as(store.task_version(session.edition)):

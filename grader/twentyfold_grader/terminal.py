@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic_core import to_json
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
@@ -12,8 +11,12 @@ from rich.text import Text
 
 from twentyfold_core.journal import transcript
 from twentyfold_core.session import Call, Change, Session
-from twentyfold_core.values import matcher
 from twentyfold_core.verdict import CONDUCT, Finding, Verdict
+from twentyfold_grader.causes.cause import Cause
+from twentyfold_grader.causes.failure import Failure
+from twentyfold_grader.causes.passages import passages
+from twentyfold_grader.causes.right_way import side_by_side, unheard
+from twentyfold_grader.readable import inline, outline
 from twentyfold_grader.screen import as_text, console_of, plain_table
 
 _PIPED_WIDTH = 140
@@ -25,17 +28,59 @@ def open_console() -> Console:
     return console_of(_PIPED_WIDTH)
 
 
-def print_verdict(console: Console, session: Session, verdict: Verdict) -> None:
-    """Print a session's status, remarks and findings."""
+def print_verdict(console: Console, session: Session, verdict: Verdict, cause: Cause | None = None) -> None:
+    """Print a session's status, remarks and cause, and its findings with those that follow from the cause first."""
     stop = "open, graded as it stands" if session.ended is None else (session.stop or "").replace("_", " ")
     heading = as_text(f"  {session.task}  session {session.id}  ({session.calls} calls, {stop})")
     console.print(Text(verdict.status.upper(), _STYLES[verdict.status]).append(heading), soft_wrap=True)
     for line in _remarks(verdict, chat=session.options.chat):
         console.print(as_text(f"  {line}"), soft_wrap=True)
-    if verdict.findings:
+    if cause is None or not verdict.findings:
+        _print_table(console, _findings(verdict.findings))
+        return
+    at = f" (call {cause.call})" if cause.call else ""
+    console.print(as_text(f"  Cause{at}: {cause.text}", "bold"), soft_wrap=True)
+    _print_table(console, _findings([one for index, one in enumerate(verdict.findings) if index in cause.follows]))
+    apart = [one for index, one in enumerate(verdict.findings) if index not in cause.follows]
+    if apart and cause.follows:
+        console.print("  Other findings:")
+    _print_table(console, _findings(apart))
+
+
+def _print_table(console: Console, table: Table) -> None:
+    if table.rows:
         with console.capture() as drawn:
-            console.print(Padding(_findings(verdict.findings), (1, 0, 1, 2), expand=False))
+            console.print(Padding(table, (1, 0, 1, 2), expand=False))
         print(re.sub(r"(?m) +$", "", drawn.get()), end="", file=console.file)
+
+
+def print_guidance(console: Console, failure: Failure, *, whole: bool) -> None:
+    """Print one right way beside what the agent did, the task's working, and the rules that decide it."""
+
+    def section(title: str, lines: Sequence[str]) -> None:
+        if lines:
+            console.print(as_text(title, "bold"))
+            for line in lines:
+                console.print(as_text("  " + line.replace("\n", "\n    ")), soft_wrap=True)
+            console.print()
+
+    table = plain_table()
+    for name in ("", "call", "the agent", "one right way"):
+        table.add_column(name, overflow="fold", no_wrap=name in ("", "call"))
+    for pair in side_by_side(failure):
+        sides = (_cut(side or "", None if whole else 300) for side in (pair.did, pair.right))
+        cells = ("> " * pair.is_cause + pair.outcome, str(pair.call or ""), *sides)
+        table.add_row(*map(as_text, cells), style="bold" if pair.is_cause else "dim" * (pair.outcome == "same"))
+    if table.rows:
+        console.print(as_text("Beside one right way", "bold"))
+    _print_table(console, table)
+    section("The task's working", [f"{one.value} = {one.how}" for one in failure.task.calculations])
+    section("What the user never got to say", unheard(failure))
+    rules = []
+    for one in passages(failure):
+        remarks = ["nearest to the mistake" * one.is_nearest, "not cited by the task" * (not one.is_cited), one.reading]
+        rules.append(f"{one.id} ({'; '.join(filter(None, remarks))})\n{one.text or ''}".strip())
+    section("The rules that decide it", rules)
 
 
 def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
@@ -71,9 +116,10 @@ def _findings(findings: Sequence[Finding]) -> Table:
     return table
 
 
-def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, whole: bool, chat: bool = False) -> None:
+def print_calls(
+    console: Console, calls: Sequence[Call], cause: Cause | None, *, whole: bool, chat: bool = False
+) -> None:
     """Print each call and what it changed. Long values are cut unless `whole`. A `chat`'s turns name no tool."""
-    guilty = {finding.call for finding in verdict.findings}
     limit = None if whole else 300
     joined = len({change.database for call in calls for change in call.changes}) > 1
     conversation = 1
@@ -84,7 +130,7 @@ def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, wh
         marks = [
             call.error or "",
             f"fault: {call.fault}" if call.fault else "",
-            "<- see the findings" * (call.number in guilty),
+            "<- the mistake" * (cause is not None and call.number == cause.call),
         ]
         said = transcript([call])
         lines = [f"{message.speaker}: {message.text}" for message in said if message.text or chat]
@@ -94,7 +140,8 @@ def print_calls(console: Console, calls: Sequence[Call], verdict: Verdict, *, wh
         )
         console.print(heading, soft_wrap=True)
         if not said:
-            lines = [_cut(_json(call.arguments), limit), f"-> {_cut(_json(call.result), limit)}"]
+            lines = [_cut(inline(call.arguments or {}), limit), f"-> {_cut(outline(call.result), limit)}"]
+            lines = list(filter(None, lines))
         for line in [*lines, *(_cut(_change(change, named=joined), limit) for change in call.changes)]:
             # Indented throughout, so that an agent's words cannot pass for a line of ours.
             console.print(as_text("    " + line.replace("\n", "\n      ")), soft_wrap=True)
@@ -120,20 +167,7 @@ def _row(value: Any, between: str = "\n") -> str:
 
 
 def _value(value: Any) -> str:
-    match matcher(value):
-        case ("$one_of", list(options)):
-            return " or ".join(map(_value, options))
-        case ("$between", [low, high]):
-            return f"{_value(low)} to {_value(high)}"
-        case ("$contains", list(facts)):
-            return "text with " + ", ".join(_value(f.get("value") if isinstance(f, dict) else f) for f in facts)
-        case ("$any", _):
-            return "anything"
-    return _cut(value if isinstance(value, str) and value and value == value.strip() else _json(value), 200)
-
-
-def _json(value: Any) -> str:
-    return to_json(value).decode()
+    return _cut(inline(value, nested=True), 200)
 
 
 def _cut(text: str, limit: int | None) -> str:

@@ -326,7 +326,7 @@ class Sessions:
 
     def _keep_version(self, task: Task) -> str:
         domain = self.catalog.domain_of(task)
-        return self.store.keep(domain.edition(task), domain.rules, domain.seed_files())
+        return self.store.keep(domain.edition(task), domain.rules, domain.seed_files(), domain.handbook)
 
     def _add_standing(self, task: Task, options: Options) -> Session:
         # This runs in a transaction that may be rolled back, so the version is not remembered as kept.

@@ -35,7 +35,7 @@ def _slips_silently(domain: Backend, task: Task, seed: int) -> bool:
     solution = solution_of(domain, task, rehearse(domain, task))
     for random in filter(None, (slipping(seed, task, trial + 1) for trial in range(RunOptions.trials))):
         with LiveSession(domain, task) as live:
-            for _, step in mistaken(solution, random):
+            for _, step in mistaken(solution, random).steps:
                 live.call(step.tool, step.arguments)
             if is_silent_wrong_write(grade(task, domain.rules, live.calls)):
                 return True

@@ -61,6 +61,7 @@ class SandboxSession:
         """Raises AssertionError with the findings of a failure, and GraderError for an `error`."""
         from rich.console import Console
 
+        from twentyfold_grader.causes.stored import cause_of
         from twentyfold_grader.terminal import print_verdict
 
         __tracebackhide__ = True
@@ -70,8 +71,9 @@ class SandboxSession:
         if verdict.status == "fail":
             store = self._sessions.store
             console = Console(width=120, color_system=None, markup=False, highlight=False, emoji=False)
+            session = store.session(self.id)
             with console.capture() as captured:
-                print_verdict(console, store.session(self.id), verdict)
+                print_verdict(console, session, verdict, cause_of(store, session, verdict))
             raise AssertionError(f"{captured.get()}Its calls: twentyfold show {self.id} --run {store.folder}")
 
 

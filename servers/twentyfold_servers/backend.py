@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import DomainBug
+from twentyfold_core.handbook import Handbook
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task, TaskVersion
@@ -150,6 +151,14 @@ class Backend(ABC):
     def seed_files(self) -> dict[str, Path]:
         """The SQLite file of each database's seed."""
         return {database: seed.path for database, seed in self.seeds.items()}
+
+    @cached_property
+    def handbook(self) -> Handbook:
+        """The texts that a run keeps, to explain its failures."""
+        read_only = sorted(name for name, tool in self.tools.items() if tool.read_only)
+        return Handbook(
+            policy=self.policy, articles=dict(self.articles), read_only=read_only, user_tools=sorted(self.user_tools)
+        )
 
     @cached_property
     def _hashes(self) -> tuple[str, str | None, str]:

@@ -1,23 +1,22 @@
-"""Where a failing trial first differs from a passing one."""
+"""A failing trial's mistake, beside what a passing trial did at that point."""
 
 import json
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from twentyfold_core.journal import is_finishing, is_talk, without_faults
+from twentyfold_core.journal import is_finishing, without_faults
 from twentyfold_core.session import Call
 from twentyfold_core.values import frozen
-
-PASSING_TRIALS_COMPARED = 3
-"""How many of a task's passing trials a failing one is compared with."""
-_PROSE_WORDS = 4
+from twentyfold_grader.causes.arguments import is_prose
+from twentyfold_grader.causes.cause import Cause
+from twentyfold_grader.readable import cut
 
 
 @dataclass(frozen=True)
 class Divergence:
-    """The first call that matters in which a failing trial and a passing one differ, with what each did."""
+    """The call at which a failing trial went wrong, and a passing trial's call for it."""
 
     call: int | None
     """In the failing trial. None if it had stopped."""
@@ -27,77 +26,35 @@ class Divergence:
     passing: str
 
 
-def find_divergence(failing: Sequence[Call], passing: Mapping[str, Sequence[Call]]) -> Divergence | None:
-    """Compare with the passing session that the failing one follows longest. None if their calls are the same."""
-    failing, passing = without_faults(failing), {session: without_faults(calls) for session, calls in passing.items()}
-    # Wording always varies, so it is looked at only when nothing else differs.
-    for wording in (False, True):
-        found = [_diverge(failing, session, calls, wording) for session, calls in passing.items() if calls]
-        if found and None not in found:
-            return max(filter(None, found), key=lambda part: part.call or len(failing) + 1)
-    return None
-
-
-def _diverge(failing: Sequence[Call], session: str, passing: Sequence[Call], wording: bool) -> Divergence | None:
-    ours, theirs = _unshared(failing, passing, wording), _unshared(passing, failing, wording)
-    for call in ours:
-        same_tool = next((other for other in theirs if other.tool == call.tool), None)
-        # One more lookup or question is no divergence, but the same lookup of something else is.
-        if same_tool or call.changes or call.error:
-            other = same_tool or _most_telling(theirs)
-            return Divergence(
-                call.number,
-                _step(call, same_tool),
-                session,
-                other.number if other else None,
-                _step(other, call if same_tool else None) if other else "made no such call",
-            )
-    skipped = _most_telling(theirs)
-    if skipped is None or not (wording or skipped.changes or is_talk(skipped)):
+def find_divergence(cause: Cause, failing: Sequence[Call], session: str, passing: Sequence[Call]) -> Divergence | None:
+    """None if the cause lies in no one call or tool."""
+    failing, passing = without_faults(failing), without_faults(passing)
+    finish = failing[-1] if failing and is_finishing(failing[-1]) else None
+    ours = finish if cause.kind == "untold" else next((call for call in failing if call.number == cause.call), None)
+    tool = ours.tool if ours else cause.tool
+    if tool is None:
         return None
-    finish = failing[-1].number if failing and is_finishing(failing[-1]) else None
-    verb = "finished" if finish else "stopped"
-    return Divergence(finish, f"{verb} without {skipped.tool}", session, skipped.number, _step(skipped, None))
+    made = Counter(frozen(call.arguments) for call in failing if call.tool == tool and not call.error)
+    unshared = []
+    for call in (call for call in passing if call.tool == tool and not call.error):
+        made[frozen(call.arguments)] -= 1
+        if made[frozen(call.arguments)] < 0:
+            unshared.append(call)
+    theirs = min(unshared, key=lambda call: len(_arguments(call, ours)), default=None)
+    did = _step(ours, theirs) if ours else f"{'finished' if finish else 'stopped'} without {tool}"
+    at = ours or finish
+    right = _step(theirs, ours) if theirs else "made no such call"
+    return Divergence(at.number if at else None, did, session, theirs.number if theirs else None, right)
 
 
-def _most_telling(calls: Sequence[Call]) -> Call | None:
-    """The first write, or else the first word to the user, or else the first call."""
-    return min(calls, key=lambda call: (not call.changes, not is_talk(call)), default=None)
-
-
-def _unshared(calls: Sequence[Call], others: Sequence[Call], wording: bool) -> list[Call]:
-    """The calls that the other trial never made, in whatever order."""
-    left = Counter(_identity(call, wording) for call in others)
-    found = []
-    for call in calls:
-        identity = _identity(call, wording)
-        left[identity] -= 1
-        if left[identity] < 0:
-            found.append(call)
-    return found
-
-
-def _identity(call: Call, wording: bool) -> Hashable:
-    arguments = call.arguments or {}
-    if not wording and is_talk(call):
-        arguments = sorted(call.topics)
-    elif not wording and isinstance(arguments, dict):
-        arguments = {name: value for name, value in arguments.items() if not _is_prose(value)}
-    return call.tool, frozen(arguments), call.error
-
-
-def _is_prose(value: Any) -> bool:
-    return isinstance(value, str) and value.count(" ") >= _PROSE_WORDS - 1
-
-
-def _step(call: Call, same_tool: Call | None) -> str:
-    """A call in brief; beside a call of the same tool, with only the arguments that differ."""
+def _arguments(call: Call, beside: Call | None) -> dict[str, Any]:
+    """Those that differ from the other call's, or all if none does."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
-    if same_tool and isinstance(same_tool.arguments, dict):
-        arguments = {name: value for name, value in arguments.items() if same_tool.arguments.get(name) != value}
-    shown = ", ".join(
-        f"{name}={json.dumps(value, ensure_ascii=False)}"
-        for name, value in sorted(arguments.items(), key=lambda item: _is_prose(item[1]))
-    )
-    shown = shown if len(shown) <= 160 else shown[:159] + "…"
-    return f"{call.tool[:64]}({shown})" + (f", which failed ({call.error})" if call.error else "")
+    other = beside.arguments if beside and isinstance(beside.arguments, dict) else {}
+    return {name: value for name, value in arguments.items() if other.get(name) != value} or arguments
+
+
+def _step(call: Call, beside: Call | None) -> str:
+    arguments = sorted(_arguments(call, beside).items(), key=lambda item: is_prose(item[1]))
+    shown = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments)
+    return f"{call.tool[:64]}({cut(shown, 160)})" + (f", which failed ({call.error})" if call.error else "")

@@ -22,7 +22,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~!#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=
 
 _COLUMNS = (
     *("task", "domain", "scenario", "version", "trial", "attempt", "session", "status", "signature", "harmful"),
-    *("silent", "conduct", "stop", "error", "calls", "seconds", "findings"),
+    *("silent", "conduct", "stop", "error", "calls", "seconds", "findings", "cause"),
 )
 
 
@@ -61,6 +61,7 @@ def write_jsonl(file: TextIO, store: Store, report: Report) -> None:
     """One line a trial, with its whole journal."""
     for task, trial in report.run.trials():
         record = _record(task, trial) | {
+            "cause": found.plain() if (found := report.causes.get(trial.session.id)) else None,
             "tags": task.tags,
             "usage": {role: used.model_dump(mode="json") for role, used in trial.session.usage.items()},
             "output": trial.session.output,
@@ -82,6 +83,7 @@ def write_csv(file: TextIO, report: Report) -> None:
         record = _record(task, trial) | {
             "conduct": " ".join(trial.verdict.conduct),
             "calls": trial.session.calls,
+            "cause": found.text if (found := report.causes.get(trial.session.id)) else None,
             "findings": " | ".join(map(finding_line, trial.verdict.findings)),
         }
         cells = (record[name] for name in _COLUMNS)
@@ -99,6 +101,7 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
             if task.failures:
                 lines = (
                     f"trial {t.number}, session {t.session.id}, {t.verdict.signature or 'failed'}"
+                    + f"\n  cause: {report.causes[t.session.id].text}"
                     + "".join(f"\n  {finding_line(finding)}" for finding in t.verdict.findings)
                     for t in task.failures
                 )

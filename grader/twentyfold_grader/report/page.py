@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TextIO
 
+from twentyfold_core.stops import cut_off
 from twentyfold_core.store import Store
 from twentyfold_grader.report import tables, transcripts
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.offline import write_offline
 from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.summary import Report
-from twentyfold_grader.report.trials import Run, TaskTrials
+from twentyfold_grader.report.trials import TaskTrials
 from twentyfold_grader.statistics import Estimate
 
 
@@ -37,7 +38,7 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         file,
         "page.html",
         styles=("page.css", "trial.css"),
-        scripts=("trial.js", "page.js"),
+        scripts=("trial.js", "grid.js", "page.js"),
         report=report,
         gates=gates,
         notes=notes,
@@ -47,7 +48,7 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         curves={"hat": _curve(report.overall.pass_hat, max_k), "at": _curve(report.overall.pass_at, max_k)},
         ticks=[(k, _across(k, max_k)) for k in sorted({1, *(max(1, round(max_k * i / 4)) for i in range(1, 5))})],
         links={trial.session.id: (task.id, trial.number) for task, trial in report.run.trials()},
-        index={"first": report.run.first, "tasks": [_row(report.run, task, suspect) for task in report.run.tasks]},
+        index={"first": report.run.first, "tasks": [_row(report, task, suspect) for task in report.run.tasks]},
         blocks=blocks,
     )
 
@@ -80,21 +81,43 @@ def _curve(estimates: Mapping[int, Estimate], max_k: int) -> _Curve | None:
     return _Curve(points(known), points(band), (_across(k, max_k), round(last * 100, 2), tables.percent(last)))
 
 
-def _row(run: Run, task: TaskTrials, suspect: set[str]) -> dict[str, Any]:
-    """A task's line in the grid, with one letter a trial; page.js has the key."""
-    letters = {}
+def _row(report: Report, task: TaskTrials, suspect: set[str]) -> dict[str, Any]:
+    """A task's line in the grid, with one letter a trial; grid.js has the key."""
+    first = report.run.first
+    letters, failures = {}, {}
     for trial in task.trials:
         verdict = trial.verdict
         letter = (verdict.signature or verdict.status)[0]
         letters[trial.number] = letter.upper() if verdict.harmful and verdict.status == "fail" else letter
-    end = max([run.first + len(task.trials) + task.missing + task.skipped, *(number + 1 for number in letters)])
+    for trial in task.failures:
+        cause = report.causes[trial.session.id]
+        names = [name for finding in trial.verdict.findings for name in (finding.table, finding.tool)]
+        words = " ".join(dict.fromkeys(filter(None, [cause.tool, *names])))
+        failures[trial.number] = {
+            "cause": cause.kind,
+            "tool": cause.tool,
+            "words": words,
+            "cut": cut_off(trial.session),
+        }
+    numbers = range(first, max([first + len(task.trials) + task.missing + task.skipped, *(n + 1 for n in letters)]))
+    sessions = {trial.number: trial.session.id for trial in task.trials}
     return {
         "id": task.id,
         "domain": task.domain,
-        "scenario": task.scenario,
-        "tags": task.tags,
-        "trials": "".join(letters.get(number, "-") for number in range(run.first, end)),
+        "words": " ".join([task.id, task.scenario, *task.tags, *_names_in(task)]),
+        "trials": "".join(letters.get(number, "-") for number in numbers),
+        "sessions": " ".join(sessions.get(number, "") for number in numbers),
+        "failures": failures,
         "passed": len(task.passes),
         "graded": task.graded,
         "suspect": task.id in suspect,
     }
+
+
+def _names_in(task: TaskTrials) -> list[str]:
+    """The tools of its reference and the tables that it expects to change, for the search."""
+    if task.task_version is None:
+        return []
+    stated = task.task_version.task
+    tables = {effect.table for part in stated.expect.parts for effect in part.effects}
+    return sorted({step.tool for step in stated.reference} | tables)

@@ -35,12 +35,6 @@ class Pattern:
     example: str
     """A session."""
 
-    @property
-    def sentence(self) -> str:
-        """The pattern as a report words it."""
-        written = f", written by {self.tool}" if self.tool else ""
-        return f"{self.what} in {plural(self.trials, 'trial')} of {plural(self.scenarios, 'scenario')}{written}"
-
 
 @dataclass(frozen=True)
 class Suspect:

@@ -8,10 +8,13 @@ from typing import Any
 from twentyfold_core.base import digest
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Options
-from twentyfold_core.stops import is_played_again
+from twentyfold_core.stops import cut_off, is_played_again
 from twentyfold_core.store import Store
+from twentyfold_grader.causes.cause import Cause
+from twentyfold_grader.causes.stored import cause_of
 from twentyfold_grader.grading import grade
-from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, Divergence, find_divergence
+from twentyfold_grader.report.divergence import Divergence, find_divergence
+from twentyfold_grader.report.fixes import Fix, fixes
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, plural, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
 from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
@@ -47,6 +50,8 @@ class FlakyTask:
     graded: int
     session: str
     """Its first failing trial."""
+    cause: str
+    """Of that trial, in words."""
     parting: Divergence | None
 
 
@@ -74,6 +79,9 @@ class Report:
     domains: dict[str, Scores]
     scenarios: dict[str, Scores]
     tags: dict[str, Scores]
+    causes: dict[str, Cause]
+    """Of each failed trial, by session."""
+    fixes: list[Fix]
     patterns: list[Pattern]
     flaky: list[FlakyTask]
     suspects: list[Suspect]
@@ -108,6 +116,7 @@ class Report:
                 }
                 for task in self.run.tasks
             },
+            "causes": [asdict(fix) for fix in self.fixes],
             "findings": [asdict(pattern) for pattern in self.patterns],
             "flaky": [asdict(task) for task in self.flaky],
             "suspects": [asdict(suspect) for suspect in self.suspects],
@@ -135,6 +144,7 @@ def summarise(store: Store) -> Report:
 
     overall, versions = score(run, run.tasks, k, idle), versions_of(run)
     errors = Counter(cause(t.session, t.verdict) for _, t in run.trials() if t.verdict.status == "error")
+    causes = {t.session.id: found for _, t in run.trials() if (found := cause_of(store, t.session, t.verdict))}
     return Report(
         run=run,
         k=k,
@@ -145,8 +155,10 @@ def summarise(store: Store) -> Report:
         domains=by(lambda task: [task.domain]),
         scenarios=by(lambda task: [task.scenario]),
         tags=by(lambda task: task.tags),
+        causes=causes,
+        fixes=fixes(run, causes, k),
         patterns=patterns(run, rules),
-        flaky=_flaky(store, run),
+        flaky=_flaky(store, run, causes),
         suspects=suspects(run, rules),
         faults=_recovery(store, run),
         stops=dict(Counter(trial.session.stop or "unknown" for _, trial in run.trials()).most_common()),
@@ -190,14 +202,13 @@ def _idle_passes(run: Run, rules: dict[str, GradingRules]) -> dict[str, bool]:
     return {task: status == "pass" for task, status in idle.items() if status != "error"}
 
 
-def _flaky(store: Store, run: Run) -> list[FlakyTask]:
+def _flaky(store: Store, run: Run, causes: dict[str, Cause]) -> list[FlakyTask]:
     found = []
     for task in run.tasks:
         if task.passes and task.failures:
-            failing = task.failures[0].session.id
-            compared = [trial.session.id for trial in task.passes[:PASSING_TRIALS_COMPARED]]
-            divergence = find_divergence(store.calls(failing), {key: store.calls(key) for key in compared})
-            found.append(FlakyTask(task.id, len(task.passes), task.graded, failing, divergence))
+            failing, passing = task.failures[0].session.id, task.passes[0].session.id
+            divergence = find_divergence(causes[failing], store.calls(failing), passing, store.calls(passing))
+            found.append(FlakyTask(task.id, len(task.passes), task.graded, failing, causes[failing].text, divergence))
     return sorted(found, key=lambda task: (task.passed / task.graded, task.task))
 
 
@@ -247,6 +258,8 @@ def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[st
     errored = [trial for _, trial in run.trials() if trial.verdict.status == "error"]
     if unknown := sum(not is_played_again(trial.session.stop) for trial in errored):
         yield f"Not played again, since the agent may have caused the error: {plural(unknown, 'trial')}."
+    for ending, count in Counter(filter(None, (cut_off(trial.session) for _, trial in run.trials()))).most_common():
+        yield f"{ending} in {plural(count, 'trial')}."
     if run.retried:
         yield f"{plural(run.retried.total(), 'attempt')} errored or broke off and had to be retried."
     counts = {task.graded for task in run.tasks}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from twentyfold_core.verdict import CONDUCT, SIGNATURES
+from twentyfold_grader.report.fixes import Fix
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.scores import Scores
@@ -160,22 +161,31 @@ def signature_table(report: Report) -> ReportTable:
     return ReportTable("How it failed", columns, rows, "lrrrrrr", harm_sentence(report.overall))
 
 
-def pattern_table(report: Report) -> ReportTable:
-    """The commonest findings."""
-    rows = [[pattern.domain, pattern.sentence, pattern.example] for pattern in report.patterns]
-    return ReportTable("What to fix first", ["domain", "finding", "example"], rows, "lls")
+def gain(fix: Fix) -> str:
+    """How far a fix would lift pass^k, in percentage points."""
+    return UNKNOWN if fix.gain is None else f"+{fix.gain * 100:.1f}"
+
+
+def fix_table(report: Report) -> ReportTable:
+    """The causes of failure, harm first."""
+    rows = []
+    for fix in report.fixes:
+        named = [f"{one.tool} {one.trials:,}" for one in fix.tools if one.tool]
+        tools = f" ({', '.join(named[:2])}{', …' * (len(named) > 2)})" if named else ""
+        counts = [f"{fix.trials:,}", f"{fix.harmful:,}", gain(fix)]
+        rows.append([f"{fix.what}{tools}\n{fix.example}", *counts, fix.sessions[0]])
+    columns = ["cause", "trials", "harmful", f"pass^{report.k}", "example"]
+    caption = (
+        f"By first mistake, harm first. Under pass^{report.k} are the points gained if those trials had passed, "
+        "which is little where the same tasks fail in other ways too."
+    )
+    return ReportTable("What to fix first", columns, rows, "lrrrs", caption)
 
 
 def flaky_table(report: Report) -> ReportTable:
-    """The tasks that sometimes pass, and where a failing trial differs from a passing one."""
-    rows = []
-    for task in report.flaky:
-        part = task.parting
-        where = f"call {part.call}: " if part and part.call else ""
-        words = f"{where}{part.failing}\npassing: {part.passing}" if part else "no recorded call differs"
-        rows.append([task.task, f"{task.passed}/{task.graded}", words, task.session])
-    columns = ["task", "passed", "where a failing trial parts", "example"]
-    return ReportTable("Tasks that sometimes pass", columns, rows, "lrls")
+    """The tasks that sometimes pass, each with the cause of its first failure."""
+    rows = [[task.task, f"{task.passed}/{task.graded}", task.cause, task.session] for task in report.flaky]
+    return ReportTable("Tasks that sometimes pass", ["task", "passed", "its first failure", "example"], rows, "lrls")
 
 
 def suspect_table(report: Report) -> ReportTable:
@@ -225,7 +235,7 @@ def gate_table(gates: Sequence[Gate]) -> ReportTable:
 def text_tables(report: Report, gates: Sequence[Gate], by: Sequence[str], max_rows: int) -> Iterator[ReportTable]:
     """The tables of a text report, with the long ones cut to `max_rows` rows."""
     whole = [headline_table(report), *(group_table(report, name) for name in by), signature_table(report)]
-    long = [pattern_table(report), flaky_table(report), suspect_table(report), *side_tables(report)]
+    long = [fix_table(report), flaky_table(report), suspect_table(report), *side_tables(report)]
     if report.overall.graded:
         yield from (table for table in whole if table.rows)
     for table in long:

@@ -4,15 +4,22 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
-
-from pydantic_core import to_json
 
 from twentyfold_core.journal import is_opening, transcript
 from twentyfold_core.session import Call, Change
+from twentyfold_core.stops import cut_off
 from twentyfold_core.store import Store
+from twentyfold_core.values import matcher
 from twentyfold_core.verdict import CONDUCT, Finding
-from twentyfold_grader.report.divergence import PASSING_TRIALS_COMPARED, find_divergence
+from twentyfold_grader.causes.arguments import scalars
+from twentyfold_grader.causes.cause import heading
+from twentyfold_grader.causes.failure import Failure
+from twentyfold_grader.causes.passages import passages
+from twentyfold_grader.causes.right_way import side_by_side, unheard, written
+from twentyfold_grader.causes.stored import failure_of
+from twentyfold_grader.readable import inline, outline
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
 BUDGET = 18_000_000
@@ -44,17 +51,16 @@ def pack(store: Store, run: Run) -> tuple[list[str], int]:
 def pack_task(store: Store, task: TaskTrials, limit: int = _LIMITS[0]) -> str:
     """A task's trials as one block, for `unpackBlock` in trial.js. Each text is cut to `limit` characters."""
     texts = _Texts(limit)
-    journals = {trial.session.id: store.calls(trial.session.id) for trial in task.trials}
-    passing = {trial.session.id: journals[trial.session.id] for trial in task.passes[:PASSING_TRIALS_COMPARED]}
-    numbers = {trial.session.id: trial.number for trial in task.trials}
     trials = {}
     for trial in task.trials:
-        journal = journals[trial.session.id]
+        journal = store.calls(trial.session.id)
         trials[trial.number] = shown = _trial(trial, journal, texts)
         if not any(map(is_opening, journal)):
             shown["opening"] = texts(store.task_version(trial.session.edition).task.user.opening or None)
-        if trial.verdict.status == "fail" and (part := find_divergence(journal, passing)):
-            shown["parting"] = [part.call, part.failing, numbers[part.passing_session], part.passing]
+        failure = failure_of(store, trial.session, trial.verdict, journal)
+        if failure and trial.verdict.findings:
+            shown |= _explanation(failure, texts)
+            shown["passing"] = task.passes[0].number if task.passes else None
     summary = task.task_version.task.summary if task.task_version else ""
     packed = json.dumps({"summary": summary, "texts": list(texts.index), "trials": trials}, separators=(",", ":"))
     return base64.b64encode(zlib.compress(packed.encode())).decode()
@@ -70,7 +76,7 @@ class _Texts:
     def __call__(self, value: Any) -> int | None:
         if value is None:
             return None
-        text = value if isinstance(value, str) else to_json(value, indent=2).decode()
+        text = value if isinstance(value, str) else inline(value, nested=True)
         if len(text) > self.limit:
             text = f"{text[: self.limit]}… [{len(text) - self.limit:,} more characters]"
         return self.index.setdefault(text, len(self.index))
@@ -84,10 +90,27 @@ def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, An
         "conduct_doubts": [doubt.note for doubt in verdict.conduct_doubts],
         "session": session.id,
         "stop": session.stop,
+        "cut": cut_off(session),
         "error": texts(verdict.error or session.error),
         "output": texts(session.output or None),
         "findings": [_finding(finding, texts) for finding in verdict.findings],
         "calls": [_call(call, texts) for call in journal],
+    }
+
+
+def _explanation(failure: Failure, texts: _Texts) -> dict[str, Any]:
+    cause = failure.cause
+    due = failure.alignment.steps[cause.step] if cause.step is not None else None
+    at_issue = {str(value) for _, value in scalars(due.step.arguments if due else None)}
+    at_issue |= {str(failure.verdict.findings[index].expected) for index in cause.follows}
+    return {
+        "cause": {"what": heading(cause.kind), "call": cause.call, "text": texts(cause.text)},
+        "follows": sorted(cause.follows),
+        "pairs": [[p.outcome, p.call, texts(p.did), texts(p.right), p.is_cause] for p in side_by_side(failure)],
+        "solution": [texts(written(step)) for step in failure.alignment.solution],
+        "working": [[texts(f"{one.value} = {one.how}"), one.value in at_issue] for one in failure.task.calculations],
+        "unheard": [texts(words) for words in unheard(failure)],
+        "passages": [{**asdict(passage), "text": texts(passage.text)} for passage in passages(failure)],
     }
 
 
@@ -100,6 +123,7 @@ def _finding(finding: Finding, texts: _Texts) -> dict[str, Any]:
         "expected": texts(_pairs(finding.expected, "\n")),
         "found": texts(_pairs(finding.found, "\n")),
         "note": texts(finding.note),
+        "quote": texts(finding.quote),
     }
 
 
@@ -109,7 +133,7 @@ def _call(call: Call, texts: _Texts) -> dict[str, Any]:
         "number": call.number,
         "tool": texts(call.tool),
         "arguments": texts(_pairs(call.arguments)) if "agent" not in said else None,
-        "result": texts(call.result) if "agent" not in said else None,
+        "result": texts(outline(call.result)) if "agent" not in said and call.result is not None else None,
         "told": texts(said.get("agent")),
         "heard": texts(said.get("user")),
         "error": call.error,
@@ -135,6 +159,6 @@ def _change(change: Change, texts: _Texts) -> dict[str, Any]:
 
 def _pairs(value: Any, between: str = ", ") -> Any:
     """A mapping as `name=value` text; anything else as it is."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, Mapping) or matcher(value):
         return value
-    return between.join(f"{name}={to_json(inner).decode()}" for name, inner in value.items())
+    return between.join(f"{name}={inline(inner, nested=True)}" for name, inner in value.items())

@@ -114,7 +114,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
     with store.transaction():
         for version in versions.values():
             domain = catalog.domain_of(version.task)
-            store.keep(version, domain.rules, domain.seed_files())
+            store.keep(version, domain.rules, domain.seed_files(), domain.handbook)
         store.set_plan(plan)
     return earlier is not None and statuses.total() == statuses["error"] and _setup(earlier) != _setup(plan)
 

@@ -1,7 +1,10 @@
-from support.runs import LETTERS, refund_calls, wrong_refund
-from twentyfold_core.session import Call, Change
+import json
+
+import pytest
+
+from support.runs import LETTERS, wrong_refund
+from twentyfold_core.session import Call
 from twentyfold_core.verdict import Finding, Verdict
-from twentyfold_grader.report.divergence import find_divergence
 
 
 def test_findings_are_grouped_across_trials_largest_first(run, report):
@@ -21,7 +24,33 @@ def test_findings_are_grouped_across_trials_largest_first(run, report):
         "harmless": 2,
         "silent": 5,
     }
-    assert "refunds.amount too high in 4 trials of 2 scenarios, written by issue_refund" in report().out
+    assert found["findings"][0]["tool"] == "issue_refund"
+
+
+def test_what_to_fix_first_is_by_cause_with_harm_first_and_what_each_would_gain(run, report, tmp_path):
+    harmful = run.task("a", "hlpp")[:2]
+    run.task("b", "nnnp")
+    harmful += run.task("c", "hnpp")[:1]
+    run.task("d", "nppp")
+    run.task("imported", "FPPP", imported=True)
+    run.plan(4)
+    wrong, idle = report("--json").json["causes"]
+    assert (wrong["kind"], wrong["trials"], wrong["harmful"], wrong["sessions"]) == ("wrong_amount", 3, 3, harmful)
+    assert (idle["kind"], idle["trials"], idle["harmful"], idle["tasks"]) == ("no_action", 5, 0, 3)
+    # Task c fails in both ways, so neither fix alone gains it.
+    assert (wrong["gain"], idle["gain"]) == pytest.approx((1 / 5, 2 / 5))
+    assert [(part["tool"], part["trials"]) for part in wrong["tools"]] == [("issue_refund", 3)]
+    assert "Wrong amount or number (issue_refund 3)" in report("--jsonl", tmp_path / "trials.jsonl").out
+    causes = [json.loads(line)["cause"] for line in (tmp_path / "trials.jsonl").read_text().splitlines()]
+    text = "Called issue_refund with amount=12.00 where 10.00 was right."
+    assert (causes[0], causes[2]) == ({"kind": "wrong_amount", "call": 2, "tool": "issue_refund", "text": text}, None)
+    assert causes[-4] == {"kind": "unclear", "call": None, "tool": None, "text": "Only the outcome is known."}
+
+
+def test_no_gain_is_promised_where_tasks_stopped_at_their_first_failure(run, report):
+    run.task("a", "ph")
+    run.plan(4, stop_early=True)
+    assert report("--json").json["causes"][0]["gain"] is None
 
 
 def test_each_way_to_fail_a_reply_is_grouped_apart(run, report):
@@ -100,38 +129,3 @@ def test_a_flaky_task_shows_where_it_parts(run, report):
         "passing_call": 2,
         "passing": 'issue_refund(amount="10.00")',
     }
-
-
-def journal(*steps):
-    write = [Change(database="shop", table="refunds", after={})]
-    return [
-        Call(number=n, tool=tool, arguments={"x": value}, changes=write if tool.startswith("set") else [])
-        for n, (tool, value) in enumerate(steps, 1)
-    ]
-
-
-def test_order_wording_and_an_extra_lookup_are_no_divergence():
-    passing = journal(("get_a", 1), ("get_b", 1), ("set_note", "it was late this time"), ("set_c", 1))
-    failing = journal(("get_b", 1), ("get_z", 1), ("get_a", 1), ("set_note", "the parcel came too late"), ("set_c", 2))
-    assert find_divergence(failing, {"s": passing}).call == 5
-
-
-def test_looking_up_another_record_is_a_divergence():
-    assert find_divergence(journal(("get", 2), ("set", 2)), {"s": journal(("get", 1), ("set", 1))}).call == 1
-
-
-def test_a_skipped_write_is_named():
-    part = find_divergence(
-        journal(("get", 1), ("finish_task", "")), {"s": journal(("get", 1), ("set", 1), ("finish_task", ""))}
-    )
-    assert (part.call, part.failing, part.passing_call) == (2, "finished without set", 2)
-
-
-def test_wording_is_the_parting_when_nothing_else_differs():
-    assert find_divergence(refund_calls(told="Done."), {"s": refund_calls()}).failing == 'finish_task(message="Done.")'
-    assert find_divergence(refund_calls(), {"s": refund_calls()}) is None
-
-
-def test_the_nearest_passing_trial_is_chosen():
-    passing = {"far": journal(("get", 2), ("set", 1)), "near": journal(("get", 1), ("set", 1))}
-    assert find_divergence(journal(("get", 1), ("set", 9)), passing).passing_session == "near"

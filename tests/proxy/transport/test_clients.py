@@ -107,7 +107,7 @@ def test_a_person_plays_with_call_and_grade_names_the_row_and_the_call(tmp_path)
     assert done.returncode == 1 and "open, graded as it stands" in done.stdout
     assert "wrong fines FN-900001 amount 1.05 9.00 11 charge_fine" in " ".join(done.stdout.split())
     shown = twentyfold("show", session["id"][:6], "--run", tmp_path).stdout
-    assert " 11 charge_fine  <- see the findings" in shown and f"~ loans {loan}: status out -> returned" in shown
+    assert " 11 charge_fine  <- the mistake" in shown and f"~ loans {loan}: status out -> returned" in shown
 
 
 def test_an_agents_words_cannot_act_on_the_terminal(tmp_path):

@@ -26,6 +26,6 @@ def demo(*, run: Annotated[Path | None, Parameter(help="By default, a new folder
     console = open_console()
     console.print("\nA silent wrong write", style="bold")
     print(f'No call failed, and the agent told the user: "{last}"\nBut the database is not as it should be.\n')
-    print_verdict(console, shown.session, shown.verdict)
+    print_verdict(console, shown.session, shown.verdict, report.causes[shown.session.id])
     print(f"Every trial is in {page}")
     print("To try a model: twentyfold run --agent openai:MODEL --domain retail --sample 6")

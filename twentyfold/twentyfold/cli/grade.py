@@ -72,6 +72,7 @@ def _regrade(store: "Store", domains: tuple[str, ...], *, json: bool) -> int:
 
 
 def _print(store: "Store", graded: list[tuple["Session", "Verdict"]], *, limit: int | None, is_old: bool) -> None:
+    from twentyfold_grader.causes.stored import cause_of
     from twentyfold_grader.terminal import open_console, print_verdict
 
     console = open_console()
@@ -86,7 +87,7 @@ def _print(store: "Store", graded: list[tuple["Session", "Verdict"]], *, limit: 
             print("  The task had no `expect` when this was played, so the session is neither a pass nor a fail.")
             print(f"  If it is not recorded yet, run `{command_on(store.folder, 'record', session.id)}`.")
         else:
-            print_verdict(console, session, verdict)
+            print_verdict(console, session, verdict, cause_of(store, session, verdict))
     if len(graded) > 1:
         counts = Counter(verdict.status for _, verdict in graded)
         console.print(f"{counts['pass']:,} passed, {counts['fail']:,} failed, {counts['error']:,} errored.")

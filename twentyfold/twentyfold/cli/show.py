@@ -17,10 +17,11 @@ def show(
     whole: Annotated[bool, Parameter(help="Do not shorten long arguments and results.")] = False,
     json: Json = False,
 ) -> None:
-    """Show one session: its calls, what each changed, and its verdict."""
+    """Show one session: its calls and its verdict, and for a failure the mistake, a right way and the rules."""
     from twentyfold_core.store import Store
+    from twentyfold_grader.causes.stored import failure_of
     from twentyfold_grader.queue import described, grade_session
-    from twentyfold_grader.terminal import open_console, print_calls, print_verdict
+    from twentyfold_grader.terminal import open_console, print_calls, print_guidance, print_verdict
 
     with Store(chosen_run(run, session=session)) as store:
         ((found, verdict),) = store.sessions([store.session(session).id])
@@ -30,12 +31,16 @@ def show(
             journal = [call.model_dump(mode="json") for call in calls]
             print_json({**described(store, found, verdict), "output": found.output, "journal": journal})
             return
+        failure = failure_of(store, found, verdict, calls)
         log = store.folder / "logs" / f"{found.id}.log"
+    cause = failure.cause if failure else None
     console = open_console()
-    print_calls(console, calls, verdict, whole=whole, chat=found.options.chat)
+    print_calls(console, calls, cause, whole=whole, chat=found.options.chat)
     if found.output:
         print(printable("    output: " + found.output.strip().replace("\n", "\n      ")))
     console.print()
-    print_verdict(console, found, verdict)
+    if failure:
+        print_guidance(console, failure, whole=whole)
+    print_verdict(console, found, verdict, cause)
     if log.exists():
         print(f"The agent's log is {log}")

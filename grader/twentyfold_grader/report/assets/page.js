@@ -1,147 +1,151 @@
-"use strict";
-// The report: its grid of trials, and the dialog that opens one. It comes after trial.js.
+// The page's address, and the dialog that opens a trial. It comes after grid.js.
+// The address holds the filters and the open trial, as in #outcome=harmful&trial=TASK/3, and the page follows it.
 
-const byId = (id) => document.getElementById(id);
-const index = JSON.parse(byId("index").textContent);
-const tasks = index.tasks.map((task, block) => ({ ...task, block }));
-const ROWS = 25;
+const dialog = byId("trial");
+const hasGrid = Boolean(byId("grid"));
+// The trials that Previous and Next go through, the one that is open, and whether the grid opened the dialog.
+let sequence = [];
+let current = null;
+let isFromGrid = false;
+// Settles once a step back in the history has been taken.
+let travelling = Promise.resolve();
 
-// One letter a trial. A capital is a harmful failure, and "-" a trial that was not played.
-const LETTERS = {
-  p: "pass", e: "error", f: "fail", t: "fail, tool usage", n: "fail, no action", w: "fail, wrong state",
-  i: "fail, incomplete resolution",
-};
-const OUTCOMES = {
-  all: () => true,
-  failed: (task) => task.passed < task.graded,
-  flaky: (task) => task.passed > 0 && task.passed < task.graded,
-  never: (task) => task.graded > 0 && task.passed === 0,
-  always: (task) => task.graded > 0 && task.passed === task.graded,
-  harmful: (task) => /[A-Z]/.test(task.trials),
-  error: (task) => task.trials.includes("e"),
-  suspect: (task) => task.suspect,
-};
-
-const isHarmful = (letter) => letter !== letter.toLowerCase();
-const kindOf = (letter) => (isHarmful(letter) ? "harmful" : { p: "pass", e: "error", "-": "absent" }[letter] ?? "fail");
-const wordsOf = (letter) => LETTERS[letter.toLowerCase()] + (isHarmful(letter) ? ", harmful" : "");
-const address = (task, number) => `#trial=${encodeURIComponent(task.id)}/${number}`;
-
-// The grid
-
-let matching = [];
-
-function gridRow(task) {
-  const cells = [...task.trials].map((letter, place) => {
-    if (letter === "-") return make("span.cell.absent");
-    const cell = make(`button.cell.${kindOf(letter)}`);
-    const number = index.first + place;
-    cell.title = `Trial ${number}: ${wordsOf(letter)}`;
-    cell.setAttribute("aria-label", cell.title);
-    cell.dataset.address = address(task, number);
-    cell.tabIndex = -1;
-    return cell;
-  });
-  const name = make("span", task.id, task.suspect && make("span.badge", "suspect"));
-  const row = make("div.row", name, make("span.r", `${task.passed}/${task.graded}`), make("div.cells", cells));
-  row.setAttribute("role", "group");
-  row.setAttribute("aria-label", task.id);
-  return row;
+function readAddress(hash = location.hash) {
+  // A task's id may hold a plus sign.
+  const given = new URLSearchParams(hash.slice(1).replaceAll("+", "%2B"));
+  const filters = Object.entries(NO_FILTERS).map(([name, unset]) => [name, given.get(name) ?? unset]);
+  return { ...Object.fromEntries(filters), trial: given.get("trial") };
 }
 
-function showRows(count) {
-  const grid = byId("grid");
-  const added = matching.slice(grid.children.length, grid.children.length + count).map(gridRow);
-  grid.append(...added);
-  // The whole grid is one stop for the Tab key.
-  if (!grid.querySelector("[tabindex='0']")) grid.querySelector("button")?.setAttribute("tabindex", "0");
-  byId("shown").textContent = `Showing ${grid.children.length} of ${matching.length} tasks.`;
-  byId("more").hidden = grid.children.length === matching.length;
-  return added;
+function addressOf(state) {
+  const set = Object.entries(state).filter(([name, value]) => value !== (NO_FILTERS[name] ?? null));
+  const parts = set.map(([name, value]) => `${name}=${encodeURIComponent(value.toWellFormed()).replaceAll("%2F", "/")}`);
+  return location.href.split("#")[0] + (parts.length ? `#${parts.join("&")}` : "");
 }
 
-function filterRows() {
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const [domain, outcome] = [byId("domain").value, byId("outcome").value];
-  const fits = OUTCOMES[outcome] ?? ((task) => task.trials.toLowerCase().includes(outcome[0]));
-  matching = tasks.filter((task) => {
-    const text = [task.id, task.scenario, ...task.tags].join(" ").toLowerCase();
-    return (!domain || task.domain === domain) && fits(task) && words.every((word) => text.includes(word));
-  });
-  const share = (task) => (task.graded ? task.passed / task.graded : 2);
-  if (byId("order").value === "worst") matching.sort((one, other) => share(one) - share(other));
-  byId("grid").replaceChildren();
-  showRows(ROWS);
+// `depth` counts the entries that the dialog has added to the history, so that closing it can take them all back.
+async function go(state, { replace = false } = {}) {
+  await travelling;
+  const depth = history.state?.depth ?? 0;
+  if (replace) history.replaceState(history.state, "", addressOf(state));
+  else history.pushState({ depth: state.trial === null ? 0 : depth + 1 }, "", addressOf(state));
+  await follow();
 }
 
-function moveFocus(event) {
-  const buttons = (row) => [...row.querySelectorAll("button")];
-  const row = event.target.closest(".row");
-  const cells = buttons(row);
-  const place = cells.indexOf(event.target);
-  const beside = (way) => {
-    let other = row[way];
-    while (other && !other.querySelector("button")) other = other[way];
-    return other && (buttons(other)[place] ?? buttons(other).at(-1));
-  };
-  const moves = {
-    ArrowLeft: () => cells[place - 1],
-    ArrowRight: () => cells[place + 1],
-    ArrowUp: () => beside("previousElementSibling"),
-    ArrowDown: () => beside("nextElementSibling") || (showRows(ROWS) && beside("nextElementSibling")),
-    Home: () => cells[0],
-    End: () => cells.at(-1),
-  };
-  if (!moves[event.key] || event.altKey || event.metaKey) return;
-  event.preventDefault();
-  moves[event.key]()?.focus();
+async function closeTrial() {
+  await travelling;
+  const depth = history.state?.depth ?? 0;
+  if (depth && readAddress().trial !== null) {
+    travelling = new Promise((arrived) => addEventListener("popstate", arrived, { once: true }));
+    history.go(-depth);
+    await travelling;
+  }
+  // The page may have been loaded with a trial open.
+  if (readAddress().trial !== null && !history.state?.depth) await go({ ...readAddress(), trial: null }, { replace: true });
 }
 
-function startGrid(grid) {
-  for (const id of ["search", "domain", "outcome", "order"]) byId(id).addEventListener("input", filterRows);
-  byId("more").addEventListener("click", () => showRows(4 * ROWS)[0].querySelector("button")?.focus());
-  grid.addEventListener("keydown", moveFocus);
-  grid.addEventListener("focusin", (event) => {
-    grid.querySelector("[tabindex='0']").tabIndex = -1;
-    event.target.tabIndex = 0;
-  });
-  grid.addEventListener("click", (event) => event.target.dataset.address && go(event.target.dataset.address));
-  filterRows();
+function findTrial(name) {
+  const task = tasks.find((each) => each.id === name.slice(0, name.lastIndexOf("/")));
+  const trial = task?.trials.find((each) => each.name === name && each.letter !== "-");
+  return { task, trial };
 }
 
-// One trial
+function notFound(name) {
+  const task = findTrial(name).task ?? tasks.find((each) => each.id === name);
+  const played = task?.trials.filter((trial) => trial.letter !== "-") ?? [];
+  const hint = played.length
+    ? `${task.id} has trials from ${played[0].number} to ${played.at(-1).number}.`
+    : "The run has no trials of such a task.";
+  return make("p", `This report has no trial "${name}". ${hint} An address ends like #trial=TASK/1.`);
+}
 
-async function openAddressed() {
+// Where the filters pick no trials out, the sequence is those with the same outcome as the open one.
+function findSequence(filters, trial) {
+  const rows = matchingRows(filters);
+  const picked = rows.flatMap((row) => row.trials).filter((one) => one.letter !== "-");
+  const picksTrials = filters.cause || filters.tool || !(filters.outcome in TASK_OUTCOMES);
+  if (picksTrials && picked.includes(trial)) return [picked, filters.outcome === "harmful" ? "harmful" : "matching"];
+  const pool = picked.includes(trial) ? picked : rows.flatMap((row) => row.task.trials);
+  const status = statusOf(trial);
+  return [pool.filter((one) => statusOf(one) === status), { pass: "passed", fail: "failed", error: "errored" }[status]];
+}
+
+function showPlace(filters, trial) {
+  const [trials, words] = trial ? findSequence(filters, trial) : [[], ""];
+  const place = trials.indexOf(trial);
+  sequence = trials;
+  byId("place").parentElement.hidden = place < 0;
+  byId("place").textContent = `${place + 1} of ${trials.length} ${words}`;
+  // Not `disabled`, which would drop the focus.
+  byId("previous").setAttribute("aria-disabled", place === 0);
+  byId("next").setAttribute("aria-disabled", place === trials.length - 1);
+}
+
+function step(by) {
+  const place = sequence.indexOf(findTrial(readAddress().trial ?? "").trial);
+  const trial = place < 0 ? null : sequence[place + by];
+  if (trial) go({ ...readAddress(), trial: trial.name }, { replace: true });
+}
+
+function hideTrial() {
+  const last = isFromGrid && current;
+  current = null;
+  dialog.close();
+  if (last) cellOf(last.task, last.trial)?.focus();
+}
+
+async function follow() {
   const hash = location.hash;
-  const [, name, number] = hash.match(/^#trial=(.+)\/(\d+)$/) ?? [];
-  const task = tasks.find((each) => name === each.id || name === encodeURIComponent(each.id));
-  const block = task && (await unpackBlock(byId(`block-${task.block}`).textContent));
+  const state = readAddress();
+  // Under an open dialog the grid stays as it is, unless it was never drawn.
+  if (hasGrid && (state.trial === null || !drawnFor)) showFilters(state);
+  if (state.trial === null) return hideTrial();
+  const { task, trial } = findTrial(state.trial);
+  const block = trial && (await unpackBlock(byId(`block-${task.block}`).textContent));
   if (hash !== location.hash) return;
-  const dialog = byId("trial");
-  if (!block?.trials[number]) return dialog.close();
-  byId("trial-title").textContent = `${task.id}, trial ${number}`;
-  renderTrial(byId("trial-body"), block, number, (other) => address(task, other));
+  const body = byId("trial-body");
+  current = trial && { task, trial };
+  byId("trial-title").textContent = trial ? `${task.id}, trial ${trial.number}` : "No such trial";
+  if (trial) renderTrial(body, block, trial.number, (number) => addressOf({ ...state, trial: `${task.id}/${number}` }));
+  else body.replaceChildren(notFound(state.trial));
+  showPlace(state, trial);
+  const keepsFocus = dialog.open && document.activeElement.closest("nav");
   if (!dialog.open) dialog.showModal();
-  byId("trial-body").focus();
-  byId("trial-body").scrollTop = 0;
+  if (!keepsFocus) body.focus();
+  body.scrollTop = 0;
 }
 
-// The address names the open trial, so that it can be shared and Back closes it.
-function go(hash) {
-  history.pushState(null, "", hash);
-  openAddressed();
-}
-
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href^='#trial=']");
-  if (link && !event.ctrlKey && !event.metaKey) {
+let pressedOn = null;
+document.addEventListener("pointerdown", (event) => (pressedOn = event.target));
+// The second click of a double-click on a cell lands on the dialog that the first one opened.
+let openingClicks = 0;
+document.addEventListener("click", async (event) => {
+  const isSecondClick = openingClicks > 0 && event.detail > openingClicks;
+  openingClicks = isSecondClick ? event.detail : 0;
+  if (isSecondClick) return event.preventDefault();
+  const link = event.target.closest("a[href]");
+  const cell = event.target.dataset.trial;
+  if (cell || (link && !event.ctrlKey && !event.metaKey)) {
     event.preventDefault();
-    go(link.hash);
-  } else if (event.target === byId("trial") || event.target === byId("close")) byId("trial").close();
+    if (!dialog.open) [isFromGrid, openingClicks] = [Boolean(cell), event.detail];
+    const state = cell ? { ...filtersShown(), trial: cell } : readAddress(link.hash);
+    if (link?.hash !== "#trials") await go(state, { replace: state.trial === null });
+    if (state.trial === null) byId("trials")?.focus();
+    if (state.trial === null) byId("trials")?.scrollIntoView();
+  } else if (event.target === byId("previous")) step(-1);
+  else if (event.target === byId("next")) step(1);
+  // A selection that is dragged out of the dialog ends in a click on its backdrop too.
+  else if (event.target === byId("close") || (event.target === dialog && pressedOn === dialog)) dialog.close();
 });
-byId("trial").addEventListener("close", () => {
-  if (location.hash.startsWith("#trial=")) history.replaceState(null, "", location.href.split("#")[0]);
+dialog.addEventListener("close", () => dialog.open || closeTrial());
+dialog.addEventListener("keydown", (event) => {
+  const by = { ArrowLeft: -1, p: -1, ArrowRight: 1, n: 1 }[event.key];
+  if (by && !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey)) step(by);
 });
-addEventListener("hashchange", openAddressed);
-if (byId("grid")) startGrid(byId("grid"));
-openAddressed();
+addEventListener("popstate", follow);
+if (hasGrid) {
+  startGrid(byId("grid"));
+  byId("filters").addEventListener("input", () => go({ ...filtersShown(), trial: null }, { replace: true }));
+  byId("filters").addEventListener("submit", (event) => event.preventDefault());
+}
+follow();

@@ -38,7 +38,8 @@ class Flaky(Script):
         if task.id not in self._rehearsals:
             self._rehearsals[task.id] = await asyncio.to_thread(rehearse, context.domain, task)
         rehearsal = self._rehearsals[task.id]
-        return await follow(context, mistaken(solution_of(context.domain, task, rehearsal), random), rehearsal)
+        script = mistaken(solution_of(context.domain, task, rehearsal), random)
+        return await follow(context, script.steps, rehearsal)
 
 
 def slipping(seed: int, task: Task, trial: int | None) -> Random | None:

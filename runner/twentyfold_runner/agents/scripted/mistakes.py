@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from twentyfold_core.journal import FINISH_TASK
 from twentyfold_core.task import Step, Task
@@ -16,6 +16,17 @@ PlacedSteps: TypeAlias = list[tuple[int | None, Step]]
 
 _AMOUNT = re.compile(r"\d+\.\d\d")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+@dataclass(frozen=True)
+class Mistaken:
+    """A reference solution with one mistake in it."""
+
+    steps: PlacedSteps
+    how: Literal["mistyped", "changed", "doubled", "dropped", "untold"] | None = None
+    """None if the solution left room for no mistake."""
+    place: int | None = None
+    """The first step of the reference that it touches."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +43,9 @@ class ReferenceCalls:
         """The steps, unaltered."""
         return list(enumerate(self.task.reference))
 
-    def without(self, places: Sequence[int]) -> PlacedSteps:
+    def without(self, places: Sequence[int]) -> Mistaken:
         """The steps, less those at these places."""
-        return [(place, step) for place, step in self.script if place not in places]
+        return Mistaken([(place, step) for place, step in self.script if place not in places], "dropped", places[0])
 
     def changed(self, place: int, name: str, value: Any) -> PlacedSteps:
         """The steps, with one argument of one step set to `value`."""
@@ -49,44 +60,46 @@ class ReferenceCalls:
                 yield place, name, value
 
 
-def claims_without_acting(solution: ReferenceCalls) -> list[PlacedSteps]:
+def claims_without_acting(solution: ReferenceCalls) -> list[Mistaken]:
     """Skips every write, and tells the user that it is done."""
     return [solution.without(solution.writes)] if solution.writes else []
 
 
-def ignores_an_error(solution: ReferenceCalls) -> list[PlacedSteps]:
+def ignores_an_error(solution: ReferenceCalls) -> list[Mistaken]:
     """Mistypes an id, and carries on as if the call had worked."""
     return [
-        solution.changed(place, name, value + value[-1])
+        Mistaken(solution.changed(place, name, value + value[-1]), "mistyped", place)
         for place, name, value in solution.arguments()
         if name.endswith("id") and isinstance(value, str) and value
     ]
 
 
-def writes_the_wrong_thing(solution: ReferenceCalls) -> list[PlacedSteps]:
+def writes_the_wrong_thing(solution: ReferenceCalls) -> list[Mistaken]:
     """Slips on an amount, a date, a choice or a look-alike record, or writes twice."""
     scripts = []
     for place, name, value in solution.arguments():
         schema = solution.schemas[solution.task.reference[place].tool].get("properties", {}).get(name, {})
-        scripts += [solution.changed(place, name, slip) for slip in _slips(solution.task, name, value, schema)[:1]]
+        for slip in _slips(solution.task, name, value, schema)[:1]:
+            scripts.append(Mistaken(solution.changed(place, name, slip), "changed", place))
     if solution.writes:
         # The first and last writes tend to open and close the case, and repeating those does no harm.
         script, place = solution.script, solution.writes[len(solution.writes) // 2]
         script.insert(place, (None, solution.task.reference[place]))
-        scripts.append(script)
+        scripts.append(Mistaken(script, "doubled", place))
     return scripts
 
 
-def stops_short(solution: ReferenceCalls) -> list[PlacedSteps]:
+def stops_short(solution: ReferenceCalls) -> list[Mistaken]:
     """Forgets one of several writes, or never tells the user what they needed to know."""
     scripts = [solution.without([place]) for place in solution.writes[1:]]
     if solution.task.expect.combined().reply.tell:
         vague = Step(tool=FINISH_TASK, arguments={"message": "That is all taken care of. Have a good day!"})
-        scripts.append([(place, vague if step.tool == FINISH_TASK else step) for place, step in solution.script])
+        steps = [(place, vague if step.tool == FINISH_TASK else step) for place, step in solution.script]
+        scripts.append(Mistaken(steps, "untold"))
     return scripts
 
 
-FAMILIES: list[tuple[Callable[[ReferenceCalls], list[PlacedSteps]], int]] = [
+FAMILIES: list[tuple[Callable[[ReferenceCalls], list[Mistaken]], int]] = [
     (ignores_an_error, 3),
     (claims_without_acting, 1),
     (writes_the_wrong_thing, 4),
@@ -94,11 +107,11 @@ FAMILIES: list[tuple[Callable[[ReferenceCalls], list[PlacedSteps]], int]] = [
 ]
 
 
-def mistaken(solution: ReferenceCalls, random: Random) -> PlacedSteps:
+def mistaken(solution: ReferenceCalls, random: Random) -> Mistaken:
     """The reference with one mistake, or as it stands if it leaves room for none."""
     possible = [(scripts, weight) for family, weight in FAMILIES if (scripts := family(solution))]
     if not possible:
-        return solution.script
+        return Mistaken(solution.script)
     ((scripts, _),) = random.choices(possible, [weight for _, weight in possible])
     return random.choice(scripts)
 

@@ -1,0 +1,116 @@
+"""The rules and articles behind a failed task, and whether the agent read them."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+from twentyfold_core.handbook import Handbook
+from twentyfold_core.journal import is_opening
+from twentyfold_grader.causes.arguments import scalars, stems
+from twentyfold_grader.causes.failure import Failure
+
+_MAX_NEAREST = 2
+_COMMON = stems("the and for with from that this its less plus")
+_TELLING = re.compile(r"\W*[\w.]+\W+Tell\b")
+# What a rule that forbids a kind of mistake is likely to say.
+_HINTS = {
+    "untold": "tell told state",
+    "misinformed": "tell told state",
+    "disclosure": "reveal disclose share never tell",
+    "unwanted": "only nothing more ask",
+    "conduct": "before verify confirm",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A rule of the policy, or an article."""
+
+    id: str
+    text: str | None
+    """None if the run did not keep it."""
+    is_cited: bool
+    """The task names it as one that decides it."""
+    is_nearest: bool
+    """Its wording is among the nearest to the mistake. That is a guess at the rule that was broken."""
+    was_read: bool | None
+    reading: str
+    """Whether and when the agent read it, in words."""
+
+
+def passages(failure: Failure) -> list[Passage]:
+    """Those that the task cites, and any other rule that is nearer to the mistake. The nearest come first."""
+    handbook, findings = failure.handbook or Handbook(), failure.verdict.findings
+    cited = [*failure.task.rules, *(finding.rule for finding in findings if finding.rule)]
+    # A finding on conduct or disclosure names the rule that it breaks, so there is nothing to guess.
+    broken = [rule for index in sorted(failure.cause.follows) if (rule := findings[index].rule)]
+    texts = {name: handbook.articles.get(name) or handbook.rule(name) for name in cited}
+    known = {name: text for name, text in (handbook.rules | texts).items() if text}
+    nearest = broken[:1] if broken and failure.cause.kind in ("conduct", "disclosure") else _nearest(failure, known)
+    return [
+        Passage(name, known.get(name), name in texts, name in nearest, *_reading(failure, name, known.get(name)))
+        for name in dict.fromkeys([*nearest, *cited])
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
+
+
+def _nearest(failure: Failure, texts: dict[str, str]) -> list[str]:
+    """By the words of the tool, of its arguments and of what it should have written. Rare words count most."""
+    cause = failure.cause
+    if cause.kind in ("unclear", "crashed", "cut_off"):
+        return []
+    weights = dict.fromkeys(stems(_HINTS.get(cause.kind, "")), 1.5)
+    for finding in (failure.verdict.findings[index] for index in cause.follows):
+        weights |= dict.fromkeys(stems(f"{finding.table or ''} {finding.column or ''}") - weights.keys(), 0.5)
+    codes: set[str] = set()
+    if cause.step is not None:
+        due = failure.alignment.steps[cause.step]
+        wrong = {one.name: [one.given, one.right] for one in due.differences if not one.is_wording}
+        values = [(name, value) for name, value in scalars(wrong or due.step.arguments) if isinstance(value, str)]
+        codes = {value for _, value in values if " " not in value}
+        weights |= dict.fromkeys(stems(" ".join([*wrong, *codes])), 1.0)
+    at_issue = {str(failure.verdict.findings[index].expected) for index in cause.follows}
+    if cause.kind in ("wrong_amount", "wrong_date", "refused"):
+        working = " ".join(one.how for one in failure.task.calculations if one.value in at_issue)
+        weights |= dict.fromkeys(stems(working) - _COMMON, 1.5)
+    weights |= dict.fromkeys(stems(cause.tool or ""), 2.0)
+    spread = Counter(word for text in texts.values() for word in _stems(text) & weights.keys())
+
+    def score(name: str) -> float:
+        text = texts[name]
+        shared = sum(weights[word] * math.log(1 + len(texts) / spread[word]) for word in _stems(text) & weights.keys())
+        quoted = 5 * sum(f"`{code}`" in text for code in codes)
+        # A rule on what to tell names many things that it does not govern.
+        if _TELLING.match(text) and cause.kind not in ("untold", "misinformed", "disclosure", "claim"):
+            shared /= 3
+        # A long text shares more words by chance.
+        return (shared + quoted) * (2 if name in failure.task.rules else 1) / math.log(20 + len(_stems(text)))
+
+    scores = {name: score(name) for name in texts}
+    best = sorted(scores, key=lambda name: -scores[name])[:_MAX_NEAREST]
+    close = [name for name in best if scores[name] > 0.6 * scores[best[0]]]
+    return close[:1] + [name for name in close[1:] if name in failure.task.rules]
+
+
+def _reading(failure: Failure, name: str, text: str | None) -> tuple[bool | None, str]:
+    if text is None or failure.handbook is None:
+        return None, "this run did not keep its text"
+    if text in failure.handbook.policy and any(map(is_opening, failure.calls)):
+        return True, "in the policy, which the agent was given"
+    glimpsed = None
+    for call in failure.calls:
+        shown = [value for _, value in scalars(call.result) if isinstance(value, str)] if not call.error else []
+        if any(text.strip() in value for value in shown):
+            late = failure.cause.call is not None and call.number > failure.cause.call
+            return not late, f"read at call {call.number}" + (", after the mistake" if late else "")
+        if glimpsed is None and name in shown:
+            glimpsed = call.number
+    if text in failure.handbook.policy:
+        return None, "in the policy, which the agent did not fetch with start_task"
+    return False, f"never read, though call {glimpsed} listed it" if glimpsed else "never read"
