@@ -101,7 +101,13 @@ def word_inputs(texts: Sequence[str], names: Sequence[str]) -> sparse.csr_array:
     """For each text, which of the named features it has."""
     column = {name: at for at, name in enumerate(names)}
     cells = [(row, column[name]) for row, text in enumerate(texts) for name in model.features(text) if name in column]
-    return sparse.csr_array((np.ones(len(cells)), tuple(np.array(cells).T)), shape=(len(texts), len(names)))
+    rows, columns = np.array(cells).T
+    return sparse.csr_array((_strengths(names)[columns], (rows, columns)), shape=(len(texts), len(names)))
+
+
+def _strengths(names: Sequence[str]) -> np.ndarray:
+    """A pair of words is seen less often than a word, so it is trusted less."""
+    return np.array([0.6 if " " in name else 1.0 for name in names])
 
 
 def vector_inputs(texts: Sequence[str]) -> np.ndarray:
@@ -115,6 +121,7 @@ def build_weights() -> None:
     texts = [one.text for one in found]
     names = sorted({name for text in texts for name in model.features(text)})
     weights = fit(found, sparse.hstack([word_inputs(texts, names), vector_inputs(texts)], format="csr"), labels)
+    weights[: len(names)] *= _strengths(names)[:, None]
     rounded = np.rint(weights * model.UNIT).astype(int)
     _write_table(model.FOLDER / "features", names, rounded[: len(names)])
     layer = {"labels": dict(zip(labels, rounded[len(names) :].T.tolist(), strict=True)), "phrases": phrases}

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from twentyfold_core.task import Task
 from twentyfold_proxy.user.hearing import Heard
 from twentyfold_proxy.user.hearing.sentences import sentences
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.discovery import load
 
 FOLDER = Path(__file__).parent
@@ -30,6 +32,9 @@ def training_texts(name: str) -> Iterator[tuple[list[str], str]]:
             labels = line.strip("[]").split()
         elif line and not line.startswith("#"):
             yield from ((labels, text) for text in line.split(" | "))
+    for line in (FOLDER / "train" / "words.txt").read_text().splitlines():
+        domain, label, *words = line.split()
+        yield from (([label], f"{word},") for word in words if domain == name)
 
 
 def statements() -> list[str]:
@@ -71,3 +76,14 @@ def cases(part: str, domains: Sequence[str] = DOMAINS) -> list[Case]:
             labels, message = line.split(" :: ")
             found.append(Case(domain, labels.split(), message.replace("\\n", "\n")))
     return found
+
+
+def plans() -> Iterator[tuple[Backend, Task, str, bool]]:
+    """Each plan of plans.txt with each task of its domain, and whether the task's reference calls its tool."""
+    lines = (FOLDER / "plans.txt").read_text().splitlines()[1:]
+    for name in DOMAINS:
+        domain = load(name)[0]
+        own = [line.removeprefix(f"{name} ").split(" :: ") for line in lines if line.startswith(f"{name} ")]
+        for task in domain.tasks.values():
+            called = {step.tool for step in task.reference}
+            yield from ((domain, task, f"{plan} Shall I go ahead?", tool in called) for tool, plan in own)

@@ -68,8 +68,9 @@ def details_asked(topic: str, question: str, facts: Collection[str]) -> list[str
 
 
 def naming_most(words: str, answers: Mapping[str, str], given: str = "") -> str | None:
-    """The key of the answer that holds most of these rare words, if any holds more of them than `given` does."""
+    """The key of the answer that holds most of these rare words, unless what was `given` names one."""
     wanted = rare_stems(words)
     shared = {key: len(wanted & rare_stems(answer)) for key, answer in answers.items()}
     best = max(shared, key=shared.__getitem__, default=None)
-    return best if best is not None and shared[best] > len(wanted & rare_stems(given)) else None
+    is_answered = any(len(stem) > 3 or stem in wanted for stem in {*stems(words)} & {*stems(given)})
+    return best if best is not None and shared[best] and not is_answered else None

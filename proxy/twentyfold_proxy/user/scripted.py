@@ -35,6 +35,7 @@ OTHER_WORDS = {
     PATIENT: ("No rush.", "OK, I'm still here."),
 }
 AGAIN = ("Once more:", "Here it is again:", "To repeat:", "Same as before:", "Again:")
+_ONCE_MORE = re.compile(r"\b(?:again|one more|once more|another (?:try|go))\b", re.IGNORECASE)
 _SENTENCE_GAP = re.compile(r"(?<=\w{3}[.?!]) (?=[A-Z])")
 
 
@@ -70,12 +71,22 @@ def listen(turn: Turn) -> Heard:
         # An agent that named its topics did not ask for a go-ahead by accident.
         questions = {**named, **{topic: words for topic, words in heard.questions.items() if topic != CONFIRM}}
         return replace(heard, questions=questions, asks=True, unheard_words="")
+    if {*heard.topics} <= {CONFIRM} and IDENTITY in topics and _failed_verification_once(turn):
+        # However it is put, "Are you sure?" or "Let's try again" then asks for the details once more.
+        return Heard({IDENTITY: ""}, asks=True) if heard.asks or _ONCE_MORE.search(turn.message) else heard
     user_tools = dict.fromkeys(requested(turn.message, domain), "")
     if user_tools:
         # "Please restart your laptop" is no question about the laptop.
         questions = {topic: words for topic, words in heard.questions.items() if not requested(words, domain)}
         return replace(heard, questions=questions | user_tools, asks=True, unheard_words="")
     return heard
+
+
+def _failed_verification_once(turn: Turn) -> bool:
+    tries = [call for call in turn.calls if call.tool in turn.domain.rules.verified_by]
+    if len(tries) != 1 or tries[0].error != "refusal":
+        return False
+    return not any(one.call.number > tries[0].number for one in exchanges(turn.calls))
 
 
 class _Answer:
@@ -142,7 +153,8 @@ class _Answer:
             for key, answer in self._facts.items()
             if key.partition(".")[0] not in kept_back and not any(value in answer for value in self._user.withheld)
         }
-        answers[""] = f"As I said: {self._request()}"
+        if not given.strip():
+            answers[""] = f"As I said: {self._request()}"
         best = naming_most(words, answers, given) if words.strip() else None
         return "" if best is None else answers[best]
 
@@ -155,7 +167,7 @@ class _Answer:
         # Told that something cannot be done, nobody says a bare yes while they want something else in its place.
         is_asked = any(topic in self._topics for topic in ALTERNATIVES)
         if fallback and (is_asked or (self._heard.turns_down and fallback not in said_before)):
-            return f"{fallback} {own or ON_THAT_BASIS}"
+            return f"{fallback} On that basis: {own}" if own else f"{fallback} {ON_THAT_BASIS}"
         return own or GO_AHEAD
 
     def _request(self) -> str:

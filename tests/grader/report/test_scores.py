@@ -152,3 +152,13 @@ def test_mixed_versions_and_scripts_are_owned_up_to(run, report):
 def test_each_breakdown_prints(run, report, by, row):
     run.task("a", "ph", scenario="late", tags=["twist"])
     assert row in report("--by", by).out
+
+
+def test_failures_that_may_be_the_users_fault_are_counted_and_scored_apart(run, report):
+    run.task("a", "ppp")
+    run.trial("a", Verdict(status="fail", signature="no_action", user_doubts=["Unheard."]), trial=4)
+    run.task("b", "pphh")
+    found = report("--json").json
+    assert (found["overall"]["pass_at_1"], found["overall"]["pass_hat"]["4"]) == (0.625, 0)
+    assert found["user_doubts"] == {"trials": 1, "pass_at_1_without": 0.75, "pass_hat_without": 0.5}
+    assert "1 failure may be the simulated user's fault" in " ".join(report().out.split())

@@ -200,9 +200,11 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
     shared = sorted(set(common) - set(other_versions))
     if not shared:
         if other_versions:
+            users = {trial.session.options.user_version for run in runs for _, trial in run.trials()}
             raise InputError(
                 f"Every task that the runs share differs in version: {some(other_versions)}. "
-                "Bring them up to date with `twentyfold grade --regrade`, or run them again."
+                + "The runs were also played by different versions of the scripted user. " * (len(users) > 1)
+                + "Bring them up to date with `twentyfold grade --regrade`, or run them again."
             )
         raise InputError(f"No task has a graded trial in each of {', '.join(run.name for run in runs)}.")
     unshared = sorted({task.id for run in runs for task in run.tasks} - set(common))

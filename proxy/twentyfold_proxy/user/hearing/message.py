@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.user.hearing.model import UNIT, Model, trained_model
-from twentyfold_proxy.user.hearing.sentences import Sentence, clauses, sentences, things
+from twentyfold_proxy.user.hearing.sentences import ASIDE, Sentence, clauses, sentences, things
 from twentyfold_proxy.user.hearing.topics import AGAIN, CHOOSE, GENERAL, OTHER, Topics, topics_of
 
 ASK, LEAD, REQUEST, CLOSING = "(ask)", "(lead)", "(request)", "(closing)"
@@ -21,10 +21,29 @@ ALTERNATIVES = ("alternative", "preference")
 """The names of the topic that holds what a user wants when their request cannot be met."""
 
 # A topic this close to the best is heard too. One this close is noted, in case the best was wrong.
-_ALSO, _NEARLY = UNIT * 3 // 4, UNIT * 2
+_ALSO, _NEARLY = UNIT // 2, UNIT * 2
 # How far ahead a topic must be for a mere part of a question, or a statement before one, to bring it up.
-_CLEAR = UNIT
-_SOMEONE_ELSES = re.compile(r"\b(?:his|her|their)\b|(?<!what)(?<!driver)(?<!that)(?<!it)['\u2019]s\b", re.IGNORECASE)
+_CLEAR = UNIT * 3 // 4
+# After "I can't do that", a yes-or-no question offers an alternative, unless it only asks to go on with the rest.
+_INSTEAD = re.compile(r"\b(?:instead|in its place)\b", re.IGNORECASE)
+_PLAIN_GO_AHEAD = re.compile(r"\b(?:ahead|proceed|confirm\w*|continue|correct)\b", re.IGNORECASE)
+_REQUEST_WORD = re.compile(
+    r"\b(?:please|kindly|need\w*|require\w*|must|have to|ask|like|me|let|if|once|soon|until|a?wait\w*|confirm\w*|yes|"
+    r"approv\w+|say|reply)\b",
+    re.IGNORECASE,
+)
+_SUBJECT_FIRST = re.compile(r"(?:i|we|you|the|that|this|it|there|thanks?)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:shall|should|can|may) I (?!have|get|know|ask)|(?:would|do) you (?:like|want)", re.I)
+_PLEASE_TELL = re.compile(
+    r"\b(?:please|kindly) (?:provide|verify|confirm|share|tell|give me|send me|state|supply|specify|describe)\b", re.I
+)
+_WISH = re.compile(r"\b(?:like|want|prefer|rather)\b", re.IGNORECASE)
+_QUESTION_WORD = re.compile(r"\b(?:what|which|who|when|where|why|how)\b", re.IGNORECASE)
+_SOMEONE_ELSES = re.compile(
+    r"\b(?:his|her|their)\b|\b(?!(?:what|who|that|it|let|when|here|there|driver|phone|holder)\b)\w+['\u2019]s\b",
+    re.IGNORECASE,
+)
+_ONES_OWN = re.compile(r"\byour (?!\w+['\u2019]s)", re.IGNORECASE)
 
 
 @dataclass
@@ -85,53 +104,92 @@ class _Listener:
         self._heard = Heard(turns_down=CANNOT in self._acts, asks_request=REQUEST in self._acts)
 
     def listen(self) -> Heard:
-        heard, is_led = self._heard, False
+        heard, lead = self._heard, None
         for at, (sentence, act) in enumerate(zip(self._said, self._acts, strict=True)):
             if not sentence.listed:
-                is_led = act == LEAD or (act == ASK and (sentence.text.endswith(":") or not sentence.is_question))
-            is_asked = act == ASK and (sentence.is_question or not sentence.listed)
-            may_be_wanted = (sentence.listed and is_led) or (act == THING and len(self._said) == 1)
-            if is_asked or (may_be_wanted and self._names_a_thing(sentence)):
+                lead = sentence.text if act == LEAD or (act == ASK and not sentence.is_question) else None
+            if act == ASK and (sentence.is_question or not sentence.listed):
                 self._question(at)
+            elif (sentence.listed and lead) or (act == THING and len(self._said) == 1):
+                if self._names_a_thing(sentence, lead or ""):
+                    self._question(at)
+            elif act == CLOSING and self._acts[at - 1 : at] == [CANNOT] and _WISH.search(sentence.text):
+                heard.questions |= dict.fromkeys(self._alternative(), sentence.text)
         if not heard.questions and LEAD in self._acts:
-            self._question(self._acts.index(LEAD))
+            lead = self._said[self._acts.index(LEAD)].text
+            if _PLAIN_GO_AHEAD.search(lead):
+                heard.questions[CONFIRM] = lead
+            else:
+                self._question(self._acts.index(LEAD))
         heard.nearly = [topic for topic in dict.fromkeys(heard.nearly) if topic not in heard.questions]
         heard.asks = bool(heard.questions or heard.options) or heard.unheard or heard.asks_request
         heard.waits = not heard.asks and WAIT in self._acts and CLOSING not in self._acts[self._acts.index(WAIT) :]
         return heard
 
+    def _alternative(self) -> list[str]:
+        return [name for name in ALTERNATIVES if name in self._topics.names][:1]
+
     def _scores(self, text: str) -> dict[str, int]:
         return self._topics.scores(text, self._answers)
 
     def _act(self, sentence: Sentence) -> str:
-        scores = self._topics.model.scores(sentence.text, QUESTION_ACTS if sentence.is_question else ACTS)
-        return max(scores, key=scores.__getitem__)
+        must_ask = sentence.is_question or _PLEASE_TELL.search(sentence.text)
+        scores = self._topics.model.scores(sentence.text, QUESTION_ACTS if must_ask else ACTS)
+        if must_ask:
+            # To end a chat on an open question is worse than to answer a courtesy.
+            scores[CLOSING] -= UNIT
+        else:
+            scores[CANNOT] += UNIT // 2
+            if not _REQUEST_WORD.search(sentence.text):
+                # "I have your phone number on file" must not draw the number out.
+                scores[ASK] -= 8 * UNIT if _SUBJECT_FIRST.match(sentence.text) else UNIT // 2
+        act = max(scores, key=scores.__getitem__)
+        # "Please provide your:" has no topic until its list.
+        is_bare = act == ASK and sentence.text.endswith(":") and next(iter(self._scores(sentence.text))) != CHOOSE
+        if act == LEAD and ": " in sentence.text:
+            return ASK
+        return LEAD if is_bare and not self._clear_topic(sentence.text, 3 * UNIT) else act
 
-    def _names_a_thing(self, item: Sentence) -> bool:
-        """Under "I need:", an item is asked for unless it is plainly a statement."""
+    def _names_a_thing(self, item: Sentence, lead: str) -> bool:
+        """Under "I need:", an item is asked for unless it is a statement. "Please confirm:" may also head a plan."""
         scores = self._topics.model.scores(item.text, (THING, REPORT))
-        return scores[THING] + 2 * UNIT > scores[REPORT] and not re.search(r"\$\d|\d{3}", item.text)
+        lean = -UNIT if _PLAIN_GO_AHEAD.search(lead) or "me to" in lead else 2 * UNIT
+        return scores[THING] + lean > scores[REPORT] and not re.search(r"\$\d|\d{3}", ASIDE.sub("", item.text))
 
     def _question(self, at: int) -> None:
         *earlier, last = clauses(self._said[at].text)
-        asking = [one for one in earlier if self._act(Sentence(one.rstrip("?"), listed=False)) in (ASK, THING)]
+        asking = [one for one in earlier if self._asks_by_itself(one)]
         understood = [self._clause(clause, at) for clause in (*asking, last)]
         if not any(understood):
             self._heard.unheard_words += f" {self._said[at].text}"
 
+    def _asks_by_itself(self, clause: str) -> bool:
+        """Whether a clause before the last is a question too, and not "Thanks" or "I can help"."""
+        act = self._act(Sentence(clause.rstrip("?"), listed=False))
+        return act in (ASK, THING) or _QUESTION_WORD.search(clause) is not None
+
     def _clause(self, clause: str, at: int) -> bool:
         scores = self._scores(clause)
+        if _SOMEONE_ELSES.search(clause) and not _ONES_OWN.search(clause) and scores.get(IDENTITY) == 0:
+            # "Their date of birth" is about whoever they are.
+            others = [label for label in scores if label not in (IDENTITY, *GENERAL)]
+            scores = {[*others, OTHER][0]: 0} | {OTHER: -UNIT}
         best = next(iter(scores))
         self._heard.nearly += [label for label in _real(scores) if scores[label] >= -_NEARLY]
         if best == CHOOSE:
             self._heard.options += f" {self._context(at)} {clause}"
         elif best not in (OTHER, IDENTITY, CONFIRM) and " or " in clause:
             self._heard.options += f" {clause}"
-        found = [label for label in _real(scores) if scores[label] >= -_ALSO]
-        if self._heard.turns_down and re.search(r"\b(?:instead|in its place)\b", clause):
-            found += [name for name in ALTERNATIVES if name in scores][:1]
+        # A yes to "Shall I use the Visa?" would mislead without the user's own card, so a go-ahead brings more with it.
+        found = [label for label in _real(scores) if scores[label] >= -_ALSO * (2 if best == CONFIRM else 1)]
+        if best != CONFIRM and not _YES_OR_NO.match(clause):
+            found = [label for label in found if label != CONFIRM]
+        is_offer = _INSTEAD.search(clause) or (best == CONFIRM and not _PLAIN_GO_AHEAD.search(clause))
+        if self._heard.turns_down and is_offer:
+            found += self._alternative()
         if best in (CHOOSE, AGAIN):
-            found = self._from_context(at, best) or found
+            likelier_than_none = [label for label in _real(scores) if scores[label] > max(scores[OTHER], -_NEARLY)]
+            found = self._from_context(at, best) or found or likelier_than_none[: best == CHOOSE]
         elif best != CONFIRM:
             found = self._listed(clause, found)
         for topic in dict.fromkeys(found):
@@ -146,15 +204,15 @@ class _Listener:
         listed, someone_elses = [], False
         for part in parts:
             someone_elses = bool(_SOMEONE_ELSES.search(part)) or (someone_elses and "your" not in part.casefold())
-            topic = self._clear_topic(part)
+            topic = self._clear_topic(part, 0 if _QUESTION_WORD.search(part) else _CLEAR)
             # In "her name and date of birth", the date is hers too.
             if topic and not (topic == IDENTITY and someone_elses):
                 listed.append(topic)
         return list(dict.fromkeys([*listed, *found]))
 
-    def _clear_topic(self, text: str) -> str | None:
+    def _clear_topic(self, text: str, lead: int) -> str | None:
         (best, _), (_, second), *_ = self._scores(text).items()
-        return best if best not in GENERAL and second <= -_CLEAR else None
+        return best if best not in GENERAL and second <= -lead else None
 
     def _context(self, at: int) -> str:
         """The sentence before this one, and any list beside it."""
@@ -170,10 +228,10 @@ class _Listener:
         """The topic of "Which one?" or "Could you check that?" is in the statements around it."""
         context, names = self._context(at), self._topics.names
         if kind == AGAIN:
-            clear = self._clear_topic(context) if context else None
+            clear = self._clear_topic(context, 2 * UNIT) if context else None
             return [clear] if clear else [*self._last_asked] or [name for name in names if name == IDENTITY]
-        if self._heard.turns_down and (alternatives := [name for name in ALTERNATIVES if name in names][:1]):
-            return alternatives
+        if self._heard.turns_down and self._alternative():
+            return self._alternative()
         scores = self._scores(f"{context} {self._said[at].text}")
         return [label for label in _real(scores) if label not in (CONFIRM, IDENTITY)][:1] if context else []
 

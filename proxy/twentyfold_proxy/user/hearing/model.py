@@ -17,7 +17,7 @@ UNIT = 16
 """A score of this much is one unit of log-odds."""
 LENGTH = 1024
 """The length of a sentence's vector."""
-VECTOR_GAIN = 4
+VECTOR_GAIN = 2
 """How much the vector counts, beside one word."""
 FULL_WEIGHT = 300
 """The length of a rare word's vector."""

@@ -8,9 +8,9 @@ T = TypeVar("T")
 MAX_SENTENCES = 60
 MAX_CHARACTERS = 600
 
-_ITEM = re.compile(r"\s*(?:[-*+•\u2013]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|\|)")
-_MARKUP = re.compile(r"[*_`#>]+(?=\w)|[*_`]+|^[#> ]+|\(?\b(?:[a-d]|\d)\)")
-_ASIDE = re.compile(r"\([^()?]*\)")
+_ITEM = re.compile(r"\s*(?:\*\*)?(?:[-*+•\u2013]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|\|)")
+_MARKUP = re.compile(r"[*_`#>]+(?=\w)|[*_`]+|^[#> ]+|(?:\(|(?<!\S))(?:[a-d]|\d)\) ?")
+ASIDE = re.compile(r"\([^()?]*\)")
 _END = re.compile(
     r"(?<=[.?!\u2026])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)[\"')]*\s+"
 )
@@ -19,14 +19,15 @@ _VERB = r"(?:do|does|did|is|are|was|were|has|have|can|could|will|would|shall|sho
 _SUBJECT = r"(?:i|you|your|we|it|he|she|they|there|this|that|the|any\w*)"
 _NEXT_QUESTION = re.compile(
     rf"(?:(?:[,;:\u2014]|\s[-\u2013])\s*(?:(?:and|also|so|but|then)\b[,:]?\s*)*|\sand\s+(?:also\s+)?)"
-    rf"(?=(?:(?:(?:on|at|for|to|from|until)\s+)?(?:{_WH})|whether|{_VERB}\s+{_SUBJECT}|please)\b)",
+    rf"(?=(?:(?:(?:on|at|for|to|from|until)\s+)?(?:{_WH})|whether|(?<=and\s)if|{_VERB}\s+{_SUBJECT}|please)\b)",
     re.IGNORECASE,
 )
 _NEXT_THING = re.compile(r",?\s(?:and|plus|as well as|along with|together with|&|\+)\s|[,;:]\s", re.IGNORECASE)
-_PURPOSE = re.compile(r"\s(?:so (?:that )?(?:I|we)|in order to|before (?:I|we))\b[^,?]*", re.IGNORECASE)
+_PURPOSE = re.compile(r"\s(?:so (?:that )?(?:I|we)|in order to|before (?:I|we))\b[^,:?]*", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"(?:(?:and|but|now|first|just|also)\s+)?"
-    r"(?:to(?! wh)|before|if|so that|so i|since|because|once|while|as|given|in order|for(?! how| wh)|thanks|thank)\b",
+    r"(?:to(?! wh)|before|if|so that|so i|since|because|once|while|as|given|in order|for(?! how| wh)|thanks|thank"
+    r"|including|like|such as|e\.g)\b",
     re.IGNORECASE,
 )
 
@@ -46,12 +47,15 @@ class Sentence(NamedTuple):
 
 def sentences(message: str) -> list[Sentence]:
     """The sentences of a message. Of a very long one, those at its two ends, where questions stand."""
-    found = []
+    found, follows_colon = [], False
     for line in _ends(message.splitlines(), 4 * MAX_SENTENCES):
         item = _ITEM.match(line)
         plain = _MARKUP.sub("", line[item.end() if item else 0 :][-MAX_SENTENCES * MAX_CHARACTERS :])
         texts = [text.strip()[-MAX_CHARACTERS:] for text in _END.split(plain)]
-        found += [Sentence(text, bool(item)) for text in texts if any(map(str.isalpha, text))]
+        # A list may have no bullets: its lines follow a colon, and are not sentences.
+        is_listed = bool(item) or (follows_colon and not plain.rstrip().endswith((".", "?", "!", ":")))
+        found += [Sentence(text, is_listed) for text in texts if any(map(str.isalpha, text))]
+        follows_colon = plain.rstrip().endswith(":") or (follows_colon and (is_listed or not plain.strip()))
     return _ends(found, MAX_SENTENCES)
 
 
@@ -73,5 +77,8 @@ def _only_leads_up(part: str) -> bool:
 
 def things(clause: str) -> list[str]:
     """What a question lists, as in "your name, your date of birth and the policy number"."""
-    parts = [part.strip(" ,.?") for part in _NEXT_THING.split(_ASIDE.sub("", clause))]
+    if re.match(rf"(?:{_WH})\b[^:]*:", clause, re.IGNORECASE):
+        # What follows "Which part failed:" are possible answers.
+        return []
+    parts = [part.strip(" ,.?") for part in _NEXT_THING.split(ASIDE.sub("", clause))]
     return [part for part in parts if part and not _PREAMBLE.match(part)]

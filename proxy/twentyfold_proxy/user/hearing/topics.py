@@ -23,8 +23,8 @@ CHOOSE, AGAIN, OTHER = "(choose)", "(again)", "(other)"
 GENERAL = (CONFIRM, CHOOSE, AGAIN, OTHER)
 """What a question can be in any domain: for a go-ahead, "Which one?", "Could you check that?", or off the subject."""
 
-# Scores against an author's examples: enough to be heard at all, to outweigh a general label, and for a phrase.
-_LIKE, _VERY_LIKE, _NAMED = 45, 105, 250
+# Scores against an author's examples: enough to be heard at all, to outweigh a general label, and what a phrase adds.
+_LIKE, _VERY_LIKE, _NAMED = 46, 70, 150
 _PHRASE_WORDS = 4
 
 
@@ -41,7 +41,8 @@ class Topics:
         self._phrases = [
             (_spaced(text), name)
             for name in untrained
-            for text in texts[name]
+            # Example questions say more than a name does, so beside them the name alone decides nothing.
+            for text in texts[name]["?" in "".join(texts[name]) :]
             if 0 < len(stems(text)) <= _PHRASE_WORDS and "?" not in text
         ]
 
@@ -60,15 +61,15 @@ class Topics:
         known = self.model.scores(question, [*self.model.phrases, *GENERAL])
         kinds = _kinds(known, self.model)
         alike = {name: one.score(question, kinds, answers.get(name, "")) for name, one in self._examples.items()}
-        alike.update(dict.fromkeys(self._named_in(question), _NAMED))
+        alike.update(dict.fromkeys(self._named_in(question), max(alike.values()) + _NAMED))
         if max(alike, key=alike.__getitem__) in self._trained:
             return self._by_model(question)
         likeliest, second = sorted(known, key=known.__getitem__, reverse=True)[:2]
         alike[OTHER] = _LIKE
-        if likeliest == CONFIRM and known[CONFIRM] - known[second] > UNIT:
-            alike[CONFIRM] = 2 * _NAMED
+        if likeliest == CONFIRM and known[CONFIRM] - known[second] > UNIT * 3 // 2:
+            alike[CONFIRM] = max(alike.values()) + _NAMED
         elif likeliest in GENERAL:
-            alike[likeliest] = _VERY_LIKE
+            alike[likeliest] = _VERY_LIKE + max(known[likeliest] - known[second] - UNIT, 0)
         return {label: score * UNIT // 8 for label, score in alike.items()}
 
     def _named_in(self, question: str) -> list[str]:

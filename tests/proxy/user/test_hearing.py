@@ -1,0 +1,61 @@
+"""The measured rates of docs/user.md, on messages that the model was not trained on."""
+
+import pytest
+from corpus import DOMAINS, Case, cases, plans, topics, training_texts
+
+from twentyfold_proxy.user.hearing import hear
+from twentyfold_proxy.user.plans import is_not_the_request
+
+
+@pytest.mark.parametrize(
+    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 4, 9), (("garage", "utility"), 60, 10, 12)]
+)
+def test_the_measured_rates_hold(domains, total, missed, stray):
+    held_out = cases("held_out", domains)
+    heard = [hear(case.message, topics(case.domain)) for case in held_out]
+    assert len(held_out) == total
+    assert sum(map(Case.is_missed, held_out, heard)) <= missed
+    assert sum(map(Case.is_stray, held_out, heard)) <= stray
+
+
+def test_no_right_plan_is_refused():
+    right = [(domain, task, plan) for domain, task, plan, is_right in plans() if is_right]
+    assert len(right) > 1000
+    assert [(task.id, plan) for domain, task, plan in right if is_not_the_request(plan, task, domain)] == []
+
+
+def test_every_label_in_training_is_a_topic_of_its_domain():
+    for domain in DOMAINS:
+        assert {label for labels, _ in training_texts(domain) for label in labels} <= {*topics(domain), "confirm"}
+
+
+@pytest.mark.parametrize(
+    ("message", "heard"),
+    [
+        ("What is your date of birth?", ["identity"]),
+        ("What's your email address?", ["identity"]),
+        ("Could I have your driver's license?", ["identity"]),
+        ("Please verify: date of birth, licence digits.", ["identity"]),
+        ("I need:\n\n**1. Date of birth**\n**2. Policy number**", ["identity", "policy"]),
+        ("Please provide your:\nFull name\nPolicy number", ["identity", "policy"]),
+        ("Please confirm the following:\n- Cancel the policy today\n- Refund to your Visa", ["confirm"]),
+        ("I can't do that. Is there anything else you'd like me to do?", ["alternative"]),
+    ],
+)
+def test_lists_and_words_that_look_like_other_topics(message, heard):
+    assert hear(message, topics("insurance")).topics == heard
+
+
+def test_a_phrase_is_not_heard_inside_a_longer_one():
+    declared = {"who": ["date of birth"], "when": ["date"]}
+    assert [hear(f"What is the {words}?", declared).topics for words in ("date of birth", "date")] == [
+        ["who"],
+        ["when"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "filler", ["a" * 900_000, "Is it? " * 100_000, "- x\n" * 200_000, "and, " * 150_000], ids=range(4)
+)
+def test_a_huge_message_is_heard_by_its_ends(filler):
+    assert "policy" in hear(f"{filler}\nWhat is your policy number?", topics("insurance")).topics
