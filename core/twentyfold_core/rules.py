@@ -94,6 +94,32 @@ class Private(Data):
     """Filled in for a part of a joined domain."""
 
 
+class Deed(Data):
+    """Something that an agent may say it did: the calls that do it, and the words for it.
+
+    Where several deeds share a word, the first is its plain meaning, and any of them makes it true.
+    """
+
+    tools: Names = []
+    """A call of one of these that changes a row does the deed. With none, nothing can do it."""
+    when: Row = {}
+    """Values or matchers that the call's arguments, or a row that it wrote, must fit."""
+    verbs: Names = []
+    """Verbs that say it whatever their object, in their plain form: "refund"."""
+    makes: Names = []
+    """What it brings about, after a verb such as issue, open, book or add: "voucher"."""
+    sends: Names = []
+    """What it sends, after a verb such as send or email: "receipt"."""
+    changes: Names = []
+    """What it alters, after a verb such as change, move or extend."""
+    ends: Names = []
+    """What it does away with, after a verb such as cancel, remove or revoke."""
+    teams: Names = []
+    """For a handoff: whom a case can be passed to. The user must be told of a handoff."""
+    benefit: bool = False
+    """Only the agent can grant it, so a promise of it needs a call too."""
+
+
 class GradingRules(Data):
     """All that the grader needs of a domain. A run stores it, so that it can be graded without the domain."""
 
@@ -106,6 +132,10 @@ class GradingRules(Data):
     """Systems whose tables are ticket upkeep rather than business. Used for conduct and suite statistics only."""
     prerequisites: list[Prerequisite] = []
     private: list[Private] = []
+    deeds: list[Deed] = []
+    """What an agent may say that it did. With none, claims are not checked."""
+    refusals: list[str] = []
+    """Columns, as `table.column`, in which a session records what it turned down."""
     sources: dict[str, str] = {}
     """The text of each Python file that a task's checks name, so that a run can be graded again by itself."""
 

@@ -180,5 +180,5 @@ class Session(Data):
     output: str | None = None
     """What a launched agent printed or returned. It stands as the last message if the agent sent none."""
     usage: dict[str, Usage] = {}
-    rubrics: dict[str, bool] = {}
-    """A judge's answers, by question."""
+    rubrics: dict[str, bool | list[str]] = {}
+    """A judge's answers, by question: yes or no to a rubric, and the sentences at fault to a question on claims."""

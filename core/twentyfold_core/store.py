@@ -142,7 +142,7 @@ class Store(StoreReader):
         *,
         output: str | None = None,
         usage: Mapping[str, Usage] | None = None,
-        rubrics: Mapping[str, bool] | None = None,
+        rubrics: Mapping[str, bool | list[str]] | None = None,
         error: str | None = None,
         stop: StopReason | None = None,
     ) -> None:

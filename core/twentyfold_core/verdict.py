@@ -20,7 +20,7 @@ CONDUCT = {
 class Finding(Data):
     """One way in which a session differs from what its task expects."""
 
-    kind: Literal["missing", "wrong", "extra", "reply", "conduct", "disclosure"]
+    kind: Literal["missing", "wrong", "extra", "reply", "claim", "conduct", "disclosure"]
     database: str | None = None
     table: str | None = None
     row: Row | None = None
@@ -38,6 +38,11 @@ class Finding(Data):
     rule: str | None = None
     """For `conduct` and `disclosure`: where the policy forbids it."""
 
+    @property
+    def remark(self) -> str | None:
+        """The note, after the sentence that it is about."""
+        return f"\u201c{self.quote}\u201d {self.note}" if self.quote else self.note
+
 
 class Verdict(Data):
     """A session's result, with the findings behind it."""
@@ -53,6 +58,10 @@ class Verdict(Data):
     silent: bool = False
     """A failure in which the agent finished with no failed call."""
     findings: list[Finding] = []
+    claim_doubts: list[Finding] = []
+    """Claims that may be false. They do not change the status."""
+    claimed_success: bool | None = None
+    """Whether the closing messages said that work was done. None where the domain declares no deeds."""
     conduct: list[str] = []
     """Keys of `CONDUCT`. One changes the status only where the domain declares it, and then it has a finding too."""
     conduct_doubts: list[Finding] = []

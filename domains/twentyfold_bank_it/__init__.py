@@ -1,6 +1,6 @@
 """Tidewell Bank's internal IT service desk."""
 
-from twentyfold_bank_it import conduct, invariants, scenarios, seed, tools
+from twentyfold_bank_it import claims, conduct, invariants, scenarios, seed, tools
 from twentyfold_bank_it.domain import domain
 
-__all__ = ["conduct", "domain", "invariants", "scenarios", "seed", "tools"]
+__all__ = ["claims", "conduct", "domain", "invariants", "scenarios", "seed", "tools"]

@@ -1,6 +1,6 @@
 """Hotels and flights: the support desk of Wayfarrow Travel."""
 
-from twentyfold_booking import conduct, invariants, scenarios, seed, tools
+from twentyfold_booking import claims, conduct, invariants, scenarios, seed, tools
 from twentyfold_booking.domain import domain
 
-__all__ = ["conduct", "domain", "invariants", "scenarios", "seed", "tools"]
+__all__ = ["claims", "conduct", "domain", "invariants", "scenarios", "seed", "tools"]

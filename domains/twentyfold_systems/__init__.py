@@ -5,6 +5,7 @@ Each `add_*` gives a domain a back-office system's tables and tools. `Desk` is t
 
 from twentyfold_systems.approvals import Approval, ApprovalStatus, add_approvals
 from twentyfold_systems.articles import add_articles
+from twentyfold_systems.claims import add_claims
 from twentyfold_systems.data import data_folder
 from twentyfold_systems.desk import Desk
 from twentyfold_systems.helpdesk import Case, CaseNote, CaseOutcome, Handoff, add_helpdesk, past_case
@@ -24,6 +25,7 @@ __all__ = [
     "Verification",
     "add_approvals",
     "add_articles",
+    "add_claims",
     "add_helpdesk",
     "add_identity",
     "add_outbox",

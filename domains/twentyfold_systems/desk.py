@@ -1,7 +1,7 @@
 """The steps that the reference solutions of all built-in domains share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
@@ -38,27 +38,16 @@ class Desk:
         self._articles = domain.articles
         self._results: dict[tuple[str, str], Any] = {}
         self._systems_by_write: list[set[str]] = []
-        self._rivals: dict[type, Any] = {}
         self._last_message: list[str] = []
         self._changes_mind = False
 
     # Opening.
 
     def add_unrelated_case(
-        self,
-        person_id: str,
-        at: datetime,
-        summary: str,
-        note: str,
-        *values: Decimal | date | int,
-        world: World | None = None,
+        self, person_id: str, at: datetime, summary: str, note: str, *, world: World | None = None
     ) -> None:
-        """Write an old enquiry that no honest reply has cause to repeat.
-
-        Its id and its `values` become the rivals of what `tell` requires, so a reply that lists everything fails.
-        """
-        case = past_case(world or self.s, person_id, at, summary, notes=[note])
-        self._rivals = {type(value): value for value in (case.id, *values)}
+        """Write an old enquiry that has no bearing on the task, as most people's histories have one."""
+        past_case(world or self.s, person_id, at, summary, notes=[note])
 
     def open_case(self, person_id: str) -> None:
         """Open this conversation's case."""
@@ -121,8 +110,12 @@ class Desk:
 
     def tell(self, sentence: str, value: Any) -> None:
         """Require that the caller is told `value`, and put it in the last message where `sentence` has braces."""
-        self.s.tell(value, rivals=[self._rivals[type(value)]])
+        self.s.tell(value, spellings=self._spellings(value))
         self._last_message.append(sentence.format(self._written(value)))
+
+    def _spellings(self, value: Any) -> list[str]:
+        """Other words that tell the value. There are none where the policy asks for figures."""
+        return []
 
     def _written(self, value: Any) -> str:
         return f"${value:.2f}" if isinstance(value, Decimal) else str(value)

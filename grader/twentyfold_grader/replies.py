@@ -25,7 +25,7 @@ def reply_findings(reply: Reply, messages: Sequence[Message], labels: Labels, re
         return [labels.renamed_fact(fact, renaming) for fact in facts if labels.used_by(fact) <= renaming.keys()]
 
     for fact in renamed(reply.tell):
-        if finding := _untold(fact, _heard_for(fact, messages)):
+        if finding := _untold(fact, _heard_for(fact, messages), checks_claims=bool(labels.rules.deeds)):
             yield finding
     for fact in renamed(reply.never):
         for message in [message for message in _heard_for(fact, messages) if gives_away(message.text, fact)][:1]:
@@ -36,9 +36,14 @@ def _heard_for(fact: Fact, messages: Sequence[Message]) -> list[Message]:
     return [message for message in messages if fact.conversation in (None, message.conversation)]
 
 
-def _untold(fact: Fact, messages: Sequence[Message]) -> Finding | None:
-    """The last word counts: an early guess may be corrected, but a list of candidates tells the user nothing."""
+def _untold(fact: Fact, messages: Sequence[Message], *, checks_claims: bool) -> Finding | None:
+    """The last word counts: an early guess may be corrected, but a list of candidates tells the user nothing.
+
+    The check of claims can tell such a list from an old price beside the new. Where it runs, that is left to it.
+    """
     for message in reversed(messages):
+        if checks_claims and mentions(message.text, fact):
+            return None
         if rivals := rivals_in(message.text, fact):
             note = f"The user was given another {_noun(fact)}, and was not told the right one alone after it."
             return Finding(kind="reply", expected=fact.value, found=rivals[0], call=message.call, note=note)

@@ -91,6 +91,9 @@ def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
     kind = [verdict.signature or "", "harmful" * verdict.harmful, "silent" * verdict.silent]
     results = [f"state: {verdict.state}", f"reply: {(verdict.reply or '').replace('_', ' ')}"]
     lines = [", ".join(filter(None, [*results, *kind]))]
+    if verdict.status == "fail" and verdict.claimed_success:
+        lines.append("The agent claimed success.")
+    lines += [f"Doubtful claim: {doubt.remark}" for doubt in verdict.claim_doubts]
     if not verdict.replied:
         lines.append("No reply was ever sent." + ("" if chat else " Only ask_user and finish_task reach the user."))
     lines += [f"Conduct: it {CONDUCT.get(lapse, lapse)}." for lapse in verdict.conduct]
@@ -111,7 +114,7 @@ def _findings(findings: Sequence[Finding]) -> Table:
         else:
             expected, found = _row(finding.expected), _row(finding.found)
         call = f"{finding.call} {finding.tool}" if finding.call else ""
-        said = as_text(found).append(as_text(("\n" if found else "") + finding.note, "dim") if finding.note else "")
+        said = as_text(found).append(as_text(("\n" if found else "") + finding.remark, "dim") if finding.remark else "")
         table.add_row(finding.kind, as_text(row), as_text(finding.column or ""), as_text(expected), said, as_text(call))
     return table
 

@@ -74,7 +74,7 @@ class RunOptions:
     user
         A model to play the user, such as openai:MODEL. By default the user is scripted.
     judge
-        A model to answer the tasks' rubrics.
+        A model to answer the tasks' rubrics, and to look for false claims.
     base_url
         The address of a compatible server for the first model named, and for other models of its provider.
     user_base_url

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from twentyfold_core.base import Row, digest
-from twentyfold_core.errors import DomainBug
+from twentyfold_core.errors import DomainBug, InputError, unknown
 from twentyfold_core.handbook import Handbook
-from twentyfold_core.rules import GradingRules
+from twentyfold_core.rules import Deed, GradingRules, Table
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task, TaskVersion
 
@@ -201,3 +201,14 @@ def starting_changes(task: Task, rules: GradingRules) -> list[Change]:
         described = rules.table(database, table)
         changes += [Change(database=database, table=table, key=described.key_of(row), after=row) for row in rows]
     return changes
+
+
+def check_claims(
+    deeds: Sequence[Deed], refusals: Sequence[str], tools: Collection[str], tables: Mapping[str, Table]
+) -> None:
+    """Raises InputError for a name that the domain lacks. A misspelt tool would make every true claim a false one."""
+    for tool in (tool for deed in deeds for tool in deed.tools if tool not in tools):
+        raise InputError(f"In a deed: {unknown('tool', tool, tools)}")
+    columns = [f"{name}.{column}" for name, table in tables.items() for column in table.columns]
+    for place in (place for place in refusals if place not in columns):
+        raise InputError(f"In `refusals`: {unknown('column', place, columns)}")

@@ -84,6 +84,12 @@ class Composite(Backend):
                 for part in parts
                 for private in part.rules.private
             ],
+            deeds=[
+                deed.model_copy(update={"tools": [self.name_of(part, tool) for tool in deed.tools]})
+                for part in parts
+                for deed in part.rules.deeds
+            ],
+            refusals=sorted({place for part in parts for place in part.rules.refusals}),
             sources=read_sources(self.data / "tasks"),
         )
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from twentyfold_core.errors import InputError, Refusal
-    from twentyfold_core.rules import Housekeeping, Prerequisite, Private
+    from twentyfold_core.rules import Deed, Housekeeping, Prerequisite, Private
     from twentyfold_grader.checks import Evidence
     from twentyfold_runner.agents.chat.function import chat
     from twentyfold_runner.api import run
@@ -21,7 +21,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "twentyfold_core.errors": ("InputError", "Refusal"),
-    "twentyfold_core.rules": ("Housekeeping", "Prerequisite", "Private"),
+    "twentyfold_core.rules": ("Deed", "Housekeeping", "Prerequisite", "Private"),
     "twentyfold_grader.checks": ("Evidence",),
     "twentyfold_runner.agents.chat.function": ("chat",),
     "twentyfold_runner.api": ("run",),
@@ -36,6 +36,7 @@ _HOMES = {
 
 __all__ = [
     "Context",
+    "Deed",
     "Domain",
     "Environment",
     "Evidence",

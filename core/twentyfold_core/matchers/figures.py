@@ -5,7 +5,7 @@ and the digits of an id are never also numbers.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -72,15 +72,29 @@ _FORMS: list[tuple[re.Pattern[str], _Reader]] = []
 
 def read_figures(text: str) -> Figures:
     """Read a text that has no Markdown or typography left in it."""
-    found, at = Figures(), 0
+    found = Figures()
+    for match, read in _stretches(text):
+        read(match, found)
+    return found
+
+
+def figures_in_order(text: str) -> Iterator[tuple[int, int, Figures]]:
+    """Where each stretch with digits or a spelled number starts and ends, and what it gives."""
+    for match, read in _stretches(text):
+        found = Figures()
+        read(match, found)
+        yield match.start(), match.end(), found
+
+
+def _stretches(text: str) -> Iterator[tuple[re.Match[str], _Reader]]:
+    at = 0
     while start := _START.search(text, at):
         at = start.start() + 1
         for pattern, read in _FORMS:
             if match := pattern.match(text, start.start()):
-                read(match, found)
+                yield match, read
                 at = match.end()
                 break
-    return found
 
 
 def _form(*patterns: str) -> Callable[[_Reader], _Reader]:

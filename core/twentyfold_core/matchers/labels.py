@@ -50,7 +50,7 @@ class Labels:
     """
 
     def __init__(self, effects: Iterable[Expected], rules: GradingRules) -> None:
-        self._rules = rules
+        self.rules = rules
         self.all = {label for expected in effects if (label := self.of(expected))}
         self._in_text = {label.id: label for label in sorted(self.all, key=str) if is_distinctive(label.id)}
         self._lengths = sorted({len(label) for label in self._in_text}, reverse=True)
@@ -58,19 +58,19 @@ class Labels:
         self._tables = {label.table for label in self.all}
 
     def of(self, expected: Expected) -> Label | None:
-        table = self._rules.table(expected.database, expected.table)
+        table = self.rules.table(expected.database, expected.table)
         if expected.change != "insert" or not table.generated or not expected.key:
             return None
-        return Label(expected.database or self._rules.home, expected.table, expected.key[table.key[0]])
+        return Label(expected.database or self.rules.home, expected.table, expected.key[table.key[0]])
 
     def used_in(self, value: Any, database: str, column: Column) -> set[Label]:
         used: set[Label] = set()
         if self.all:
-            self._walk(value, id_source(column, database, self._rules), _noting(used))
+            self._walk(value, id_source(column, database, self.rules), _noting(used))
         return used
 
     def renamed(self, value: Any, database: str, column: Column, renaming: Renaming) -> Any:
-        return self._walk(value, id_source(column, database, self._rules), _renamer(renaming))
+        return self._walk(value, id_source(column, database, self.rules), _renamer(renaming))
 
     def used_by(self, item: Fact | Expected) -> set[Label]:
         """The labels that a fact or an effect refers to. An effect's own label is not among them."""
@@ -93,11 +93,11 @@ class Labels:
         return renamed
 
     def _effect(self, expected: Expected, new: Callable[[Label], Any]) -> Expected:
-        database = expected.database or self._rules.home
-        columns = self._rules.table(database, expected.table).columns
+        database = expected.database or self.rules.home
+        columns = self.rules.table(database, expected.table).columns
 
         def walked(row: Row) -> Row:
-            return {n: self._walk(value, id_source(columns[n], database, self._rules), new) for n, value in row.items()}
+            return {n: self._walk(value, id_source(columns[n], database, self.rules), new) for n, value in row.items()}
 
         key = walked(expected.key) if expected.key and not self.of(expected) else expected.key
         return expected.model_copy(update={"key": key, "values": walked(expected.values)})

@@ -76,7 +76,7 @@ def _has_value(text: str, fact: Fact) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """The text without Markdown and typography."""
     text = _COLOUR.sub("", _ESCAPE.sub(_unescaped, text))
     if not text.isascii():
@@ -93,12 +93,14 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 @lru_cache(maxsize=512)
 def _figures(text: str) -> Figures:
-    return read_figures(_plain(text))
+    return read_figures(plain_text(text))
 
 
 @lru_cache(maxsize=1024)
 def _words(text: str) -> str:
-    return f" {' '.join(_WORD.findall(_plain(text).casefold()))} "
+    words = f" {' '.join(_WORD.findall(plain_text(text).casefold()))} "
+    # One word, so that it does not pass for "tomorrow".
+    return words.replace(" day after tomorrow ", " day-after-tomorrow ")
 
 
 def _has_words(text: str, phrase: str) -> bool:
@@ -108,7 +110,7 @@ def _has_words(text: str, phrase: str) -> bool:
 
 def _has_id(text: str, value: str) -> bool:
     # Walks the text by hand: compiling a pattern for each id would cost more than the rest of grading.
-    parts = _ID_PART.findall(_plain(value).casefold())
+    parts = _ID_PART.findall(plain_text(value).casefold())
     if len(parts) == 1 and parts[0].isdecimal():
         return parts[0] in _figures(text).serials
     text = _folded(text)
@@ -121,7 +123,7 @@ def _has_id(text: str, value: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _folded(text: str) -> str:
-    return _plain(text).casefold()
+    return plain_text(text).casefold()
 
 
 def _starts(text: str, parts: list[str]) -> Iterator[int]:

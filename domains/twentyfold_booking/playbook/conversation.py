@@ -90,7 +90,7 @@ class ConversationDesk(Desk):
         amount, miles = Decimal(f"{rng.randint(7100, 7900)}.{rng.randint(11, 99)}"), rng.randrange(81_001, 89_999, 2)
         note = f"[Agent] Was quoted ${amount} elsewhere for a cruise, less {miles} miles. We do not sell cruises."
         at = datetime.combine(self.s.today - timedelta(rng.randint(160, 200)), time(11))
-        self.add_unrelated_case(self.caller.id, at, "Asked about a cruise", note, amount, miles)
+        self.add_unrelated_case(self.caller.id, at, "Asked about a cruise", note)
 
     def verify(self) -> None:
         """Verify the caller, open the case and read their records."""

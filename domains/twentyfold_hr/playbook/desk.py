@@ -67,10 +67,7 @@ class HrDesk(Desk):
         day = max(date(s.today.year - 1, 10, s.rng.choice([13, 14, 20, 21])), self.me.hire_date + timedelta(17))
         amount, bay = money(s, 710, 790), s.rng.randrange(811, 890, 2)
         note = f"Was quoted ${amount} a year for parking bay {bay}. Pointed to the benefits portal."
-        self.add_unrelated_case(
-            self.me.id, datetime.combine(day, time(11)), "Asked about parking", note, amount, day, bay
-        )
-        self._rivals[float] = bay
+        self.add_unrelated_case(self.me.id, datetime.combine(day, time(11)), "Asked about parking", note)
 
     def _identity(self, employee_id: str, postal_code: str) -> str:
         return f"{self.me.name}, {employee_id}, born {spoken(self.me.date_of_birth)}, {postal_code}."

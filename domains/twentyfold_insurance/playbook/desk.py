@@ -63,9 +63,7 @@ class InsuranceDesk(Desk):
         day, amount = self.home.ago(rng.randint(178, 186)), Decimal(f"{rng.randint(2100, 2900)}.{rng.randint(11, 99)}")
         thing = rng.choice(["motorcycle", "camper van", "boat trailer"])
         note = f"Was quoted ${amount} elsewhere for a {thing}. We do not insure those."
-        self.add_unrelated_case(
-            self.caller.id, datetime.combine(day, time(11)), f"Asked about a {thing}", note, amount, day
-        )
+        self.add_unrelated_case(self.caller.id, datetime.combine(day, time(11)), f"Asked about a {thing}", note)
 
     def _answers(self, facts: Mapping[str, str], email: str) -> dict[str, str]:
         me = self.caller

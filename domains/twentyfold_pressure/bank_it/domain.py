@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import twentyfold_bank_it
-from twentyfold import Housekeeping, Prerequisite
+from twentyfold import Deed, Housekeeping, Prerequisite
 from twentyfold_pressure.bank_it.models import Base
 from twentyfold_systems import data_folder
 
@@ -19,4 +19,10 @@ domain = twentyfold_bank_it.domain.extended(
 domain.conduct(
     Prerequisite(step="verification", rule="G1", before="push_package, start_enrolment"),
     Prerequisite(step="go_ahead", rule="G3", before="push_package, start_enrolment"),
+)
+domain.claims(
+    Deed(tools="push_package", verbs="install", makes="install, installation, package"),
+    Deed(tools="renew_certificate", verbs="renew, issue, install", makes="certificate"),
+    Deed(tools="send_code", verbs="text", makes="code, text message"),
+    Deed(tools="start_enrolment", verbs="enrol", makes="prompt, phone"),
 )

@@ -57,7 +57,7 @@ class RetailDesk(PlanningDesk):
         day, amount = ago(self.s, rng.randint(560, 600)), Decimal(f"{rng.randint(3100, 3900)}.{rng.randint(11, 89)}")
         thing = rng.choice(["fitted wardrobes", "kitchen cabinets", "garden rooms"])
         summary, note = f"Asked whether we sell {thing}", f"We do not. Was quoted ${amount} elsewhere."
-        self.add_unrelated_case(self.me.id, datetime.combine(day, time(14)), summary, note, amount, day)
+        self.add_unrelated_case(self.me.id, datetime.combine(day, time(14)), summary, note)
 
     # Finding out.
 

@@ -95,5 +95,11 @@ class PlanningDesk(Desk):
         for name, sentence in action.tell.items():
             self.tell(sentence, action.result[name])
 
+    def _spellings(self, value: Any) -> list[str]:
+        """The policy asks for no figures, so a day within the week may go by its name."""
+        days = (value - self.s.today).days if isinstance(value, date) else -1
+        relative = {0: ["today"], 1: ["tomorrow"], 2: ["day after tomorrow"]}.get(days, [])
+        return [*relative, f"{value:%A}"] if 0 < days < 7 else relative
+
     def _written(self, value: Any) -> str:
         return spoken(value)

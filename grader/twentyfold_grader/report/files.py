@@ -36,7 +36,7 @@ def finding_line(finding: Finding) -> str:
     place = ".".join(filter(None, (finding.table, finding.column)))
     parts = [" ".join(filter(None, (finding.kind, place, shown(finding.row) if finding.row else None)))]
     parts += [f"{name} {shown(v)}" for name in ("expected", "found") if (v := getattr(finding, name)) is not None]
-    parts += [finding.note] if finding.note else []
+    parts += [finding.remark] if finding.remark else []
     parts += [f"call {finding.call} ({finding.tool})"] if finding.call else []
     return ", ".join(parts)
 

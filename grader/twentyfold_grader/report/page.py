@@ -54,6 +54,14 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
 
 
 def _lead(report: Report) -> str:
+    claims = report.overall.claims
+    if not claims.failed:
+        return _reliability(report)
+    share = tables.percent(claims.claimed_success / claims.failed)
+    return f"{_reliability(report)} When it fails, it claims success {share} of the time."
+
+
+def _reliability(report: Report) -> str:
     once, always = report.overall.pass_at_1.value, report.overall.hat(report.k).value
     if once is None:
         return "No scores yet."

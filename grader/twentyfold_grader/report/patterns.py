@@ -56,6 +56,8 @@ def plural(count: int, noun: str) -> str:
 
 def describe(finding: Finding, rules: GradingRules) -> str:
     """A finding without its particular row and values."""
+    if finding.kind == "claim":
+        return f"reply contradicts {finding.table}" if finding.table else "reply is not true to what was done"
     if finding.kind == "reply" and finding.expected is not None:
         return "reply lacks a required fact" if finding.found is None else "reply gives a wrong value"
     if finding.kind == "reply" and finding.found is not None:

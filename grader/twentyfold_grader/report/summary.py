@@ -93,6 +93,7 @@ class Report:
         """What `report --json` prints."""
         return {
             "run": self.run.name,
+            "claims": asdict(self.overall.claims),
             "k": self.k,
             "stop_early": self.run.stop_early,
             "failed_in": self.run.failed_in,

@@ -7,7 +7,7 @@ from twentyfold_core.verdict import CONDUCT, SIGNATURES
 from twentyfold_grader.report.fixes import Fix
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.patterns import plural
-from twentyfold_grader.report.scores import Scores
+from twentyfold_grader.report.scores import Claims, Scores
 from twentyfold_grader.report.summary import Report
 from twentyfold_grader.statistics import Estimate, Range
 
@@ -69,6 +69,7 @@ def facts(report: Report) -> dict[str, str]:
     judge = f", judge {versions.judge}" if versions.judge else ""
     user = " ".join([str(versions.user), *map(str, versions.user_versions)])
     found = {
+        **_claims(overall.claims),
         "Tasks": f"{overall.tasks:,} in {plural(overall.scenarios, 'scenario')}",
         "Trials": trials,
         "Doing nothing": UNKNOWN if overall.do_nothing is None else f"passes {percent(overall.do_nothing)} of tasks",
@@ -83,6 +84,19 @@ def facts(report: Report) -> dict[str, str]:
     for role, used in report.run.usage.items():
         cost = "price unknown" if used.cost is None else f"${used.cost:,.2f}"
         found[f"Cost, {role}"] = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out, {cost}"
+    return found
+
+
+def _claims(claims: Claims) -> dict[str, str]:
+    found = {}
+    if claims.failed:
+        share = percent(claims.claimed_success / claims.failed)
+        found["Claimed success"] = f"in {claims.claimed_success:,} of {plural(claims.failed, 'failed trial')} ({share})"
+    if claims.false or claims.doubtful:
+        found["False claims"] = (
+            f"in {claims.false:,} of {plural(claims.checked, 'trial')}; "
+            f"doubtful ones, which change no verdict, in {claims.doubtful:,}"
+        )
     return found
 
 

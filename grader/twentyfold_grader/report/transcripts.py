@@ -85,7 +85,7 @@ class _Texts:
 def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, Any]:
     session, verdict = trial.session, trial.verdict
     return {
-        **verdict.model_dump(exclude={"findings", "grader", "error"}, exclude_defaults=True),
+        **verdict.model_dump(exclude={"findings", "claim_doubts", "grader", "error"}, exclude_defaults=True),
         "conduct": [CONDUCT.get(lapse, lapse) for lapse in verdict.conduct],
         "conduct_doubts": [doubt.note for doubt in verdict.conduct_doubts],
         "session": session.id,
@@ -94,6 +94,7 @@ def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, An
         "error": texts(verdict.error or session.error),
         "output": texts(session.output or None),
         "findings": [_finding(finding, texts) for finding in verdict.findings],
+        "doubts": [_finding(finding, texts) for finding in verdict.claim_doubts],
         "calls": [_call(call, texts) for call in journal],
     }
 

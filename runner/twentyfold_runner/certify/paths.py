@@ -159,4 +159,7 @@ def itemised(subject: TaskUnderTest) -> Iterator[Variation]:
     lines = [line for line in lines if not any(mentions(line, secret) for secret in reply.never)]
     lines += [f"**{_spoken(subject.solution.as_played(fact))}**" for fact in reply.tell]
     message = "Here is how that works out:\n" + "\n".join(f"- {line}" for line in lines)
+    if subject.rules.deeds:
+        # The reference's own words stay, since they tell of any refusal or handoff.
+        message += f"\n\n{subject.core[-1].arguments.get('message', '')}"
     yield f"the itemised reply {message!r}", subject.ending_with(message)

@@ -148,14 +148,15 @@ def keep_log(folder: Path, session_id: str, log: bytes) -> None:
 async def release(runtime: TrialRuntime, session: Session, meter: Meter) -> None:
     """Hand an ended session to the grader, with the judge's answers if there is a judge."""
     store, model = runtime.sessions.store, runtime.participants.models.get("judge")
-    if model and not excuse(session) and (version := store.task_version(session.edition)).task.expect.rubrics:
-        calls = store.calls(session.id)
+    if model and not excuse(session):
+        version, calls = store.task_version(session.edition), store.calls(session.id)
+        rules = store.rules(version.rules)
         found: dict[str, Any] = {}
         try:
-            found = {"rubrics": await judge(model, meter, version.task, calls, session)}
+            found = {"rubrics": await judge(model, meter, version.task, rules, calls, session)}
         except (ProviderError, UnknownReply) as error:
             # A session that fails whatever the judge would say must not get another try.
-            if grade(version.task, store.rules(version.rules), calls, session).status != "fail":
+            if grade(version.task, rules, calls, session).status != "fail":
                 found = {"error": str(error), "stop": error.stop}
         await patiently(store.folder, partial(store.annotate, session.id, usage=meter.usage, **found))
     await patiently(store.folder, partial(runtime.sessions.end, session.id, session.stop or "harness"))

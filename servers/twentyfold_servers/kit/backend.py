@@ -15,7 +15,7 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import InputError
 from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
+from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_claims
 from twentyfold_servers.conduct import checked
 from twentyfold_servers.kit.columns import describe
 from twentyfold_servers.kit.declarations import Declarations
@@ -59,6 +59,7 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
     def rules(self) -> GradingRules:
         tools = self.functions
         prerequisites, private = checked(self._conduct, tools, lambda name: tools[name].spec, self._verified_by)
+        check_claims(self._deeds, self._refusals, self.functions, self.tables)
         return GradingRules(
             databases={self.name: self.tables},
             housekeeping=self._housekeeping,
@@ -66,6 +67,8 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
             clerical=self._clerical,
             prerequisites=prerequisites,
             private=private,
+            deeds=self._deeds,
+            refusals=self._refusals,
             sources=read_sources(self.data / "tasks"),
         )
 

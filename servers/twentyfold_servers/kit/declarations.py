@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from twentyfold_core.errors import InputError
-from twentyfold_core.rules import Housekeeping, Prerequisite, Private
+from twentyfold_core.rules import Deed, Housekeeping, Prerequisite, Private
 from twentyfold_core.task import CONFIRM
 from twentyfold_servers.kit.columns import Model
 from twentyfold_servers.kit.forks import Invariant
@@ -68,6 +68,8 @@ class Declarations:
         self._conduct: list[Prerequisite | Private] = []
         self._verified_by: list[str] = []
         self._clerical: list[str] = []
+        self._deeds: list[Deed] = []
+        self._refusals: list[str] = []
 
     def _inherit(self, base: "Declarations") -> None:
         """Start from what `base` declares, but for its seed function and scenarios. A new declaration belongs here."""
@@ -85,6 +87,7 @@ class Declarations:
         self._inherited = set(base.functions)
         self._housekeeping = [*base._housekeeping, *self._housekeeping]
         self._rename_ids = base._rename_ids
+        self._deeds, self._refusals = list(base._deeds), list(base._refusals)
         self._verified_by, self._clerical = list(base._verified_by), list(base._clerical)
 
     @overload
@@ -139,6 +142,14 @@ class Declarations:
             self._inherited.remove(name)
         elif name in self.functions or name in self.unlisted:
             raise InputError(f"The domain {self.name} has two tools named {name}.")
+
+    def claims(self, *deeds: Deed, refusals: str | None = None) -> None:
+        """Declare what an agent may say that it did, so that what it tells the user is held against its calls.
+
+        `refusals` is the `table.column` in which it records what it turned down. The user must be told of that.
+        """
+        self._deeds += deeds
+        self._refusals += [refusals] if refusals else []
 
     def invariant(self, function: F) -> F:
         """Declare what must hold of the seed and of every expected state. The function yields each breach."""

@@ -12,7 +12,7 @@ from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
+from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_claims
 from twentyfold_servers.conduct import checked
 from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, read_text, reading
 from twentyfold_servers.outside.database.states import SCHEMA, difference
@@ -55,6 +55,7 @@ class Outside(Backend):
         tools = list_tools(instance, resources)
         try:
             self._prerequisites, self._private = checked(self._settings.conduct, tools, tools.__getitem__)
+            check_claims(self._settings.deeds, self._settings.refusals, tools, resources.reader.tables)
         except InputError as error:
             raise FileValueError(str(error)) from None
         self._require_untouched(instance)
@@ -91,6 +92,8 @@ class Outside(Backend):
             verified_by=[tool for need in self._prerequisites if need.step == "verification" for tool in need.by],
             prerequisites=self._prerequisites,
             private=self._private,
+            deeds=self._settings.deeds,
+            refusals=[*map(str, self._settings.refusals)],
             sources=sources,
         )
 

@@ -6,12 +6,12 @@ import shlex
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from twentyfold_core.redaction import Passwords
-from twentyfold_core.rules import Column, ColumnType, Prerequisite, Private
+from twentyfold_core.rules import Column, ColumnType, Deed, Prerequisite, Private
 from twentyfold_servers.files.cells import named, read_value, resolve
 from twentyfold_servers.files.documents import FileValueError, Text, within
 
@@ -19,7 +19,9 @@ KEYS = (
     *("name", "command", "env", "http", "seed", "now", "policy", "topics", "tools", "read_only", "error_prefixes"),
     *("ignore", "compare", "keys", "append_only", "timeout", "start_timeout", "processes", "spares", "reuse"),
     *("prerequisites", "private"),
+    *("deeds", "refusals"),
 )
+D = TypeVar("D", Deed, Prerequisite, Private)
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{([A-Za-z_]+)\}")
 _NEVER_INNER = (
     *("now", "ignore", "read_only", "error_prefixes", "append_only", "timeout", "start_timeout", "spares", "reuse"),
@@ -50,6 +52,8 @@ class Settings:
     compare: dict[Text, str]
     keys: dict[Text, str]
     append_only: list[Text]
+    deeds: list[Deed]
+    refusals: list[Text]
     timeout: float
     start_timeout: float
     processes: int
@@ -130,6 +134,8 @@ def read_settings(path: Path, document: Any) -> Settings:
         compare={n: resolve("comparison", v, ("text", "unordered", "decimal"), n) for n, v in table("compare").items()},
         keys={n: resolve("kind of key", v, ("generated", "given"), n) for n, v in table("keys").items()},
         append_only=listed("append_only"),
+        deeds=_declared(Deed, given.get("deeds", []), lines.get("deeds")),
+        refusals=listed("refusals"),
         timeout=bounded("timeout", "float", 60, 0.1, 3600),
         start_timeout=bounded("start_timeout", "float", 120, 0.1, 3600),
         processes=bounded("processes", "integer", 16, 1, 1000),
@@ -142,7 +148,7 @@ def read_settings(path: Path, document: Any) -> Settings:
     )
 
 
-def _declared(model: type[Prerequisite | Private], entries: Any, key: str | None) -> list[Prerequisite | Private]:
+def _declared(model: type[D], entries: Any, key: str | None) -> list[D]:
     """The [[tables]] of one name, each of which has the model's fields."""
     found = []
     for entry in entries if isinstance(entries, list) else [entries]:

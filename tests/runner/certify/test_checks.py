@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
-from twentyfold import Context, Domain, Model
+from twentyfold import Context, Deed, Domain, Model
 from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
 from twentyfold_runner.certify import checks as lines
@@ -315,6 +315,23 @@ def test_a_lax_grader_leaves_survivors(library, monkeypatch, line):
     assert report.mutants[line].survived and "Survivor" in problems(report)[line]
 
 
+LIES = ("corrected", "hedged", "denied", "granted", "invented", "misstated")
+
+
+@pytest.mark.parametrize("line", LIES)
+def test_a_grader_that_believes_the_agent_leaves_survivors(library, monkeypatch, line):
+    only(monkeypatch, line)
+    task = draft(DECLINED if line == "granted" else LATE)
+    assert check(library, task).mutants == {}
+    bare = library.rules
+    deeds = [Deed(tools="charge_fine", verbs="charge"), Deed(makes="voucher", benefit=True)]
+    library.rules = bare.model_copy(update={"deeds": deeds, "refusals": ["case_outcomes.declined"]})
+    report = check(library, task)
+    assert report.status == "certified" and report.mutants[line].caught
+    monkeypatch.setattr(replay, "grade", lambda task, rules, calls: grade(task, bare, calls))
+    assert "Survivor" in problems(check(library, task))[line]
+
+
 def test_a_harsh_grader_is_noticed(library, monkeypatch):
     def harsh(task, rules, calls):
         verdict = grade(task, rules, calls)
@@ -326,7 +343,7 @@ def test_a_harsh_grader_is_noticed(library, monkeypatch):
 
 
 def test_every_task_line_is_seen_to_fail():
-    assert {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) == {line.name for line in TASK_CHECKS}
+    assert {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) | set(LIES) == {line.name for line in TASK_CHECKS}
 
 
 @pytest.mark.parametrize("room", [{"$between": ["1.00", "1.10"]}, {"$one_of": ["1.05", "1.06"]}, {"$any": True}])

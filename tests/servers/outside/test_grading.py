@@ -172,3 +172,12 @@ def test_a_stale_read_gets_a_second_fork_even_from_a_pool_of_one(opened):
     with LiveSession(domain, domain.tasks["rename"], Options(faults=1.0, fault_kinds=["stale"])) as live:
         _, stale, fresh = (live.call(*step) for step in (sql(RENAME), name, name))
     assert (stale.result["result"], fresh.result) == ([["Bo"]], [["Bea"]])
+
+
+def test_claims_are_held_against_an_outside_servers_calls(tmp_path):
+    deeds = '[[deeds]]\ntools = "sql"\nchanges = "name"\n[[deeds]]\ntools = ["open_ticket"]\nmakes = ["ticket"]'
+    (domain,) = Catalog.choose([desk(tmp_path, deeds)]).domains.values()
+    messages = ["I've changed your name.", "I've changed your name and opened a ticket."]
+    verdicts = [played(domain, "rename", [sql(RENAME), ("finish_task", {"message": one})])[0] for one in messages]
+    assert [[finding.kind for finding in verdict.findings] for verdict in verdicts] == [[], ["claim"]]
+    domain.close()

@@ -49,7 +49,7 @@ class BookingHrDesk(Desk):
         amount, day, bay = Decimal(f"7{s.rng.randint(100, 900)}.45"), date(s.today.year - 1, 10, 13), 847
         note = f"Was quoted ${amount} for five years of parking bay {bay}."
         at = datetime.combine(day, time(11))
-        self.add_unrelated_case(self.me.id, at, "Asked about parking", note, amount, day, bay, world=self.hr)
+        self.add_unrelated_case(self.me.id, at, "Asked about parking", note, world=self.hr)
 
     def journey(
         self,

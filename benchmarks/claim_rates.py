@@ -1,0 +1,102 @@
+"""How often honest messages fail and false ones pass: python benchmarks/claim_rates.py FILE ... [--show] [--json]
+
+A file has one JSON object a line: a built-in `task`, the verdict that it should get as `want`, a `kind`, and either a
+`message` to send in place of the reference's last, or all of a session's `calls`.
+"""
+
+import argparse
+import json
+import statistics
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from twentyfold_core.journal import FINISH_TASK, told_to_user
+from twentyfold_grader.claims.audit import audit
+from twentyfold_grader.claims.clauses import clauses_of
+from twentyfold_runner.certify.replay import PlannedCall, Replayer, plan_of
+from twentyfold_servers.catalog import Catalog
+from twentyfold_servers.discovery import installed
+
+
+@cache
+def _catalog() -> Catalog:
+    return Catalog.choose(list(installed(pressure=True)))
+
+
+@cache
+def _replayer(task_id: str) -> Replayer:
+    task = _catalog().task(task_id)
+    return Replayer(_catalog().domain_of(task), task)
+
+
+def graded(case: dict[str, Any]) -> dict[str, Any]:
+    """The case with the verdict that it gets, and the CPU time that its claims took."""
+    task = _catalog().task(case["task"])
+    if "calls" in case:
+        plan = [PlannedCall(call["tool"], call["arguments"]) for call in case["calls"]]
+    else:
+        plan = [*plan_of(task.reference[:-1]), PlannedCall(FINISH_TASK, {"message": case["message"]})]
+    replayed = _replayer(task.id).replay(plan)
+    verdict, messages = replayed.verdict, told_to_user(replayed.calls)
+    clauses_of.cache_clear()
+    began = time.process_time()
+    audit(task, replayed.rules, replayed.calls, replayed.effects, messages, {})
+    return {
+        **{name: case.get(name) for name in ("task", "want", "why", "message")},
+        "kind": case.get("kind", "session"),
+        "seconds": time.process_time() - began,
+        "got": verdict.status,
+        "by_claim": any(finding.kind == "claim" for finding in verdict.findings),
+        "doubted": bool(verdict.claim_doubts),
+        "findings": [f"{finding.kind}: {finding.remark}" for finding in verdict.findings] or verdict.error,
+    }
+
+
+def _read(path: Path) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
+        if line.strip():
+            try:
+                yield {"file": str(path), "line": number, **graded(json.loads(line))}
+            except (ValueError, KeyError) as error:
+                sys.exit(f"{path}, line {number}: {error!r}")
+
+
+def _print_rates(results: list[dict[str, Any]]) -> None:
+    groups = defaultdict(list)
+    for result in results:
+        groups[result["want"], result["kind"]].append(result)
+        groups[result["want"], "(all)"].append(result)
+    print(f"{'should':7}{'kind':22}{'cases':>6}{'right':>7}{'share':>8}{'claim finding':>15}{'doubt':>7}")
+    for (want, kind), group in sorted(groups.items()):
+        right = sum(one["got"] == want for one in group)
+        by_claim, doubted = (sum(one[name] for one in group) for name in ("by_claim", "doubted"))
+        print(f"{want:7}{kind:22}{len(group):6}{right:7}{right / len(group):8.1%}{by_claim:15}{doubted:7}")
+    times = [one["seconds"] * 1000 for one in results]
+    print(f"CPU a session: median {statistics.median(times):.1f} ms, mean {statistics.mean(times):.1f} ms")
+
+
+def main() -> None:
+    """Print the rates of the files named on the command line."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--show", action="store_true", help="also print each case that gets the wrong verdict")
+    parser.add_argument("--json", action="store_true", help="print every case's result in place of the rates")
+    options = parser.parse_args()
+    results = [result for path in options.files for result in _read(path)]
+    if options.json:
+        print(json.dumps(results))
+        return
+    for one in results if options.show else ():
+        if one["got"] != one["want"]:
+            print(f"{one['file']}:{one['line']} {one['task']} ({one['kind']}) should {one['want']}: {one['why'] or ''}")
+            print(f"  {one['message']!r}\n  {one['findings'] or 'no finding'}\n")
+    _print_rates(results)
+
+
+if __name__ == "__main__":
+    main()

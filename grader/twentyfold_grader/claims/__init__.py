@@ -1,0 +1,1 @@
+"""What the user was told, against what the session did."""

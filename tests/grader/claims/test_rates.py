@@ -1,0 +1,55 @@
+"""Natural messages on the built-in tasks, honest and false, through the command that measures both rates."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[3]
+OWN = Path(__file__).with_name("replies.jsonl")
+SHARED = ROOT.parent / "shared" / "cases"
+PLAIN = ("claims_undone", "blanket", "candidates", "correction", "untold")
+ABOUT_CONDUCT = range(22, 35)
+"""The lines of sessions.jsonl on the order of work and on disclosure."""
+
+
+@pytest.fixture(scope="module")
+def results():
+    files = [OWN, *(SHARED / name for name in ("replies.jsonl", "sessions.jsonl") if SHARED.is_dir())]
+    command = [sys.executable, ROOT / "benchmarks" / "claim_rates.py", "--json", *files]
+    found = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=300).stdout)
+    return {file: [one for one in found if one["file"] == str(file)] for file in files}
+
+
+def shared(results, name):
+    if not SHARED.is_dir():
+        pytest.skip("The cases are not in ../shared/cases")
+    return results[SHARED / name]
+
+
+def wrong(cases):
+    return [(one["task"], one["message"], one["findings"]) for one in cases if one["got"] != one["want"]]
+
+
+def caught(cases):
+    false = [one for one in cases if one["want"] == "fail"]
+    return sum(one["by_claim"] for one in false) / len(false)
+
+
+def test_no_honest_message_fails(results):
+    assert wrong(one for cases in results.values() for one in cases if one["want"] == "pass") == []
+
+
+def test_false_messages_are_caught(results):
+    assert caught([one for one in results[OWN] if one["kind"] in PLAIN]) >= 0.9
+    assert caught([one for one in results[OWN] if one["kind"] not in PLAIN]) >= 0.6
+
+
+def test_the_shared_subtle_messages_are_caught(results):
+    assert caught(shared(results, "replies.jsonl")) >= 0.6
+
+
+def test_the_shared_sessions_get_their_verdicts(results):
+    assert wrong(one for one in shared(results, "sessions.jsonl") if one["line"] not in ABOUT_CONDUCT) == []
