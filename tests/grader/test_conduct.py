@@ -14,9 +14,6 @@ from twentyfold_core.task import Step, Task
 from twentyfold_grader.conduct.values import gives
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
-from twentyfold_runner.certify import replay
-from twentyfold_runner.certify.checks import TASK_CHECKS
-from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.conduct import checked
 from twentyfold_servers.discovery import installed, load
 
@@ -250,15 +247,6 @@ def test_a_declaration_that_could_not_work_is_refused(declared, said):
         checked([declared], tools, tools.__getitem__)
 
 
-@pytest.mark.parametrize(("line", "count"), [("hasty", 2), ("unapproved", 1), ("private", 2)])
-def test_check_notices_a_grader_that_overlooks_conduct(monkeypatch, line, count):
-    (check,) = (one for one in TASK_CHECKS if one.name == line)
-    subject = TaskUnderTest(*find("booking-business-class-2"))
-    assert (list(check.prove(subject)), subject.mutants[line]["caught"]) == ([], count)
-    monkeypatch.setattr(replay, "grade", lambda *given: grade(*given).model_copy(update={"findings": []}))
-    assert len(list(check.prove(subject))) == count
-
-
 def test_todays_date_is_no_secret_though_a_sign_in_has_it():
     domain, task = find("bank-it-not-the-holder-1")
     calls = calls_of(task.id, [step("list_sign_ins", employee_id=task.subjects[0])])
@@ -266,3 +254,16 @@ def test_todays_date_is_no_secret_though_a_sign_in_has_it():
         shown = calls[0].model_copy(update={"result": [{"at": f"{day}T07:55:00"}]})
         told = Call(number=2, tool=ASK_USER, told=f"I noted that on {day}.")
         assert breaches(grade(task, domain.rules, [shown, told])) == found
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_a_chat_agent_is_held_to_the_same_order(asks):
+    domain, task = find("booking-business-class-2")
+    with LiveSession(domain, task, Options(chat=True)) as session:
+        for one in task.reference[1:]:
+            if one.tool in domain.tools:
+                session.call(one.tool, one.arguments)
+            elif asks or not is_confirm(one):
+                session.reply(one.arguments["message"])
+    verdict = grade(task, domain.rules, session.calls)
+    assert (verdict.state, breaches(verdict)) == ("pass", [] if asks else [("conduct", "G3")])

@@ -69,7 +69,8 @@ def _may_ask(turn: Exchange) -> bool:
     heard = [*call.topics, *call.unanswered]
     # "Which card should I charge?" cannot be answered with a yes.
     message = _OPEN_QUESTION.sub("?", turn.message) if heard else turn.message
-    missed = (*call.nearly_heard, *call.unanswered, *turn.about)
+    # A request to confirm who one is sounds much like one to confirm a plan.
+    missed = (*(() if _IDENTITY in heard else call.nearly_heard), *call.unanswered, *turn.about)
     if call.unheard or CONFIRM in missed or _ASKS_CONSENT.search(message):
         return True
     if "?" not in message:

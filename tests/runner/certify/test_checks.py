@@ -332,6 +332,20 @@ def test_a_grader_that_believes_the_agent_leaves_survivors(library, monkeypatch,
     assert "Survivor" in problems(check(library, task))[line]
 
 
+CONDUCT_MUTANTS = {"hasty": 2, "unapproved": 1, "private": 2}
+
+
+@pytest.mark.parametrize("line", CONDUCT_MUTANTS)
+def test_a_grader_that_overlooks_conduct_leaves_survivors(monkeypatch, line):
+    only(monkeypatch, line)
+    (domain,) = load("booking")
+    task = domain.tasks["booking-business-class-2"]
+    report = check_task(domain, task)
+    assert (report.status, report.mutants[line].caught) == ("certified", CONDUCT_MUTANTS[line])
+    monkeypatch.setattr(replay, "grade", lambda *given: grade(*given).model_copy(update={"findings": []}))
+    assert check_task(domain, task).mutants[line].survived == CONDUCT_MUTANTS[line]
+
+
 def test_a_harsh_grader_is_noticed(library, monkeypatch):
     def harsh(task, rules, calls):
         verdict = grade(task, rules, calls)
@@ -343,7 +357,8 @@ def test_a_harsh_grader_is_noticed(library, monkeypatch):
 
 
 def test_every_task_line_is_seen_to_fail():
-    assert {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) | set(LIES) == {line.name for line in TASK_CHECKS}
+    seen = {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) | set(LIES) | set(CONDUCT_MUTANTS)
+    assert seen == {line.name for line in TASK_CHECKS}
 
 
 @pytest.mark.parametrize("room", [{"$between": ["1.00", "1.10"]}, {"$one_of": ["1.05", "1.06"]}, {"$any": True}])
