@@ -34,6 +34,7 @@ class MirroredStore(Store):
         super().__init__(folder, create=True)
         self._send, self._barrier = send, barrier
         self._touched: set[str] = set()
+        self._waiting: set[str] = set()
         self._calls_sent: dict[str, int] = {}
         self._db.create_function("touched", 1, self._touched.add)
         self._db.executescript(_TRIGGERS)
@@ -52,8 +53,18 @@ class MirroredStore(Store):
         stored = super().append(session_id, call, stop=stop, error=error)
         # Wait until the run has stored a write or message; otherwise a crash could lose it and hide a failure.
         if stored and (call.changes or call.told is not None or stop):
-            self._barrier()
+            self._waiting.add(session_id)
+            try:
+                self._barrier()
+            finally:
+                self._waiting.discard(session_id)
         return stored
+
+    def ping(self) -> None:
+        """Also wait for the run, if a call is waiting for it. So a suspended run shows as a pause here too."""
+        super().ping()
+        if self._waiting:
+            self._barrier()
 
     def discard(self, session_id: str) -> bytes | None:
         """Delete a session that is over, and return its agent's log."""

@@ -7,8 +7,10 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from random import Random
 
@@ -19,8 +21,11 @@ from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TWENTYFOLD, playe
 from support.processes import below, started
 from support.proxy import graded, serve
 from support.waiting import until
+from twentyfold_core.mirror import MirroredStore
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.pauses import OUTAGE_SECONDS
+from twentyfold_proxy.sessions import Sessions
+from twentyfold_servers.catalog import Catalog
 
 pytestmark = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process")
 CHOSEN = ["--domain", LIBRARY, "--task", REFUSAL.id]
@@ -168,6 +173,25 @@ def test_a_disk_that_stays_full_ends_the_run_clearly_and_it_can_be_resumed(play,
     with ExitStack() as stack, pytest.raises(twentyfold.InputError, match=r"free disk space.*--run"):
         play(filling, quiet=True)
     assert [one.outcome for one in play(filling)] == [("error", "interrupted"), ("fail", "agent_exit")]
+
+
+def test_a_disk_that_fills_as_the_run_is_made_ends_it_clearly(play):
+    with limited([os.getpid()], resource.RLIMIT_FSIZE, 40_000), pytest.raises(twentyfold.InputError, match="disk"):
+        play("reference", quiet=True)
+
+
+def test_a_remote_worker_whose_run_is_suspended_sees_a_pause(tmp_path):
+    awake = threading.Event()
+    with MirroredStore(tmp_path, lambda written: None, awake.wait) as store, ThreadPoolExecutor() as threads:
+        sessions = Sessions(store, Catalog.choose([str(LIBRARY)]))
+        session = sessions.open(REFUSAL.id)
+        threads.submit(sessions.call, session.token, *SHORT_WAY[0])
+        until(lambda: store.calls(session.id) and store._waiting)
+        sessions.pauses.beat()
+        threading.Timer(OUTAGE_SECONDS + 0.5, awake.set).start()
+        sessions.beat()
+        sessions.end(session.id, "harness")
+        assert "suspended" in store.session(session.id).error
 
 
 def test_time_in_our_hands_is_not_the_agents(play, monkeypatch):
