@@ -21,9 +21,8 @@ _idle: list["_Process"] = []
 
 def call_with_limit(function: Callable[..., T], *arguments: Any, seconds: float) -> T:
     """Call a module's function in another process. Raises GraderError if it runs too long, or the process dies."""
-    try:
-        process = _idle.pop()
-    except IndexError:
+    process = _take_idle()
+    if process is None:
         process = _Process()
         # This has it import the function, so that its start is not counted against the first call.
         process.call(callable, (function,), _START_SECONDS)
@@ -32,11 +31,29 @@ def call_with_limit(function: Callable[..., T], *arguments: Any, seconds: float)
     return result
 
 
+def _take_idle() -> "_Process | None":
+    """A waiting process that still lives. One that died since its last call must not be blamed on the next."""
+    with suppress(IndexError):
+        while not (process := _idle.pop()).is_alive:
+            process.end()
+        return process
+    return None
+
+
 class _Process:
+    """One child process, which answers one call at a time."""
+
     def __init__(self) -> None:
-        self._group = ProcessGroup([sys.executable, "-c", _MAIN, *sys.path], stdin=PIPE, stdout=PIPE)
+        try:
+            self._group = ProcessGroup([sys.executable, "-c", _MAIN, *sys.path], stdin=PIPE, stdout=PIPE)
+        except OSError as error:
+            raise GraderError(f"could not be started: {error.strerror}") from None
         assert self._group.process.stdin and self._group.process.stdout
         self._requests, self._replies = self._group.process.stdin, self._group.process.stdout
+
+    @property
+    def is_alive(self) -> bool:
+        return self._group.process.poll() is None
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
         late = threading.Event()

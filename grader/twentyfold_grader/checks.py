@@ -2,7 +2,9 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from types import ModuleType
@@ -43,7 +45,7 @@ class Evidence:
 
 def check_findings(names: Sequence[str], rules: GradingRules, evidence: Evidence) -> Iterator[Finding]:
     """A finding for each check that fails. If one broke, raises GraderError once the others have been heard."""
-    seconds = float(os.environ.get("TWENTYFOLD_CHECK_SECONDS") or _SECONDS)
+    seconds = _limit()
     broken = []
     for name in names:
         file, _, function = name.rpartition(":")
@@ -58,6 +60,14 @@ def check_findings(names: Sequence[str], rules: GradingRules, evidence: Evidence
             broken.append(f"The check {name} {problem}")
     if broken:
         raise GraderError(broken[0])
+
+
+def _limit() -> float:
+    given = os.environ.get("TWENTYFOLD_CHECK_SECONDS") or _SECONDS
+    with suppress(ValueError):
+        if 0 < float(given) < threading.TIMEOUT_MAX:
+            return float(given)
+    raise GraderError(f"TWENTYFOLD_CHECK_SECONDS must be a number of seconds above 0, not {given!r}.")
 
 
 def _run(file: str, source: str, function: str, evidence: Evidence) -> tuple[str | None, str | None]:

@@ -28,9 +28,12 @@ class GradingQueue:
         self._threads = ThreadPoolExecutor(_MAX_THREADS, "twentyfold grading")
         self._slow: dict[str, tuple[Session, Future[Verdict]]] = {}
         """The session that is still being graded, by its task."""
+        self._is_behind = False
+        """The last step threw a verdict away, so its session is waiting again."""
 
     def step(self) -> list[str]:
         """Grade the sessions that are waiting, store the verdicts that are ready, and return those sessions' ids."""
+        self._is_behind = False
         done = [self._slow.pop(task) for task, (_, verdict) in list(self._slow.items()) if verdict.done()]
         graded = self._keep(done)
         for session in self._store.ready_to_grade():
@@ -49,7 +52,7 @@ class GradingQueue:
         """Step until every session that had ended has its verdict."""
         with self._threads:
             graded = self.step()
-            while self._slow:
+            while self._slow or self._is_behind:
                 wait([verdict for _, verdict in self._slow.values()], return_when=FIRST_COMPLETED)
                 graded += self.step()
         return graded
@@ -59,7 +62,10 @@ class GradingQueue:
         if not done:
             return []
         with self._store.transaction():
-            stored = [s.id for s, verdict in done if self._store.add_verdict(s.id, s.edition, verdict.result())]
+            # The proxy may have journalled a dropped call meanwhile, and a verdict reached without it must not stand.
+            current = [(s, verdict) for s, verdict in done if self._store.session(s.id).calls == s.calls]
+            stored = [s.id for s, verdict in current if self._store.add_verdict(s.id, s.edition, verdict.result())]
+        self._is_behind |= len(current) < len(done)
         done.clear()
         return stored
 

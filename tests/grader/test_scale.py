@@ -1,6 +1,7 @@
 """Large and repetitive sessions get their verdicts, and a slow one holds up no other."""
 
 import os
+import signal
 import subprocess
 import sys
 from itertools import permutations
@@ -16,7 +17,9 @@ from twentyfold_core.base import digest
 from twentyfold_core.session import Call, Session
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
+from twentyfold_grader.check_process import call_with_limit
 from twentyfold_grader.grading import grade
+from twentyfold_grader.queue import grade_ended, grade_session
 
 
 @pytest.mark.parametrize("size", [8, 1050])
@@ -129,6 +132,44 @@ def test_a_check_that_breaks_is_an_error_unless_another_fails(monkeypatch, check
     graded = grade(task_with(*checks), UNRULY_RULES, CALLS)
     assert graded.status == status
     assert says in (graded.error or "")
+
+
+@pytest.mark.parametrize("limit", ["10s", "0", "inf"])
+def test_a_bad_time_limit_is_named_and_excuses_no_failure(monkeypatch, limit):
+    monkeypatch.setenv("TWENTYFOLD_CHECK_SECONDS", limit)
+    assert "TWENTYFOLD_CHECK_SECONDS must be" in grade(task_with("chats"), UNRULY_RULES, CALLS).error
+    assert grade(task_with("chats"), UNRULY_RULES, []).status == "fail"
+
+
+def test_a_check_process_that_cannot_start_excuses_no_failure(monkeypatch, tmp_path):
+    monkeypatch.setattr("twentyfold_grader.check_process._idle", [])
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
+    assert "could not be started" in grade(task_with("chats"), UNRULY_RULES, CALLS).error
+    assert grade(task_with("chats"), UNRULY_RULES, []).status == "fail"
+
+
+def test_a_check_process_that_died_while_idle_is_replaced():
+    pid = call_with_limit(os.getpid, seconds=60)
+    os.kill(pid, signal.SIGKILL)
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    assert grade(task_with("chats"), UNRULY_RULES, CALLS).status == "pass"
+
+
+def test_a_call_dropped_during_grading_is_in_the_verdict(monkeypatch, tmp_path):
+    def grade_then_drop(store, session):
+        reached = grade_session(store, session)
+        if session.calls == 0:
+            assert reached.status == "fail"
+            store.add_dropped("s", Call(number=0, tool="write", error="bug", dropped="The disk was full.", at=0.5))
+        return reached
+
+    monkeypatch.setattr("twentyfold_grader.queue.grade_session", grade_then_drop)
+    with Store(tmp_path, create=True) as store:
+        task = TaskVersion(task=task_with(), seen="s", expected="e", rules=digest(RULES.plain()), seeds={})
+        version = store.keep(task, RULES, {})
+        store.add(Session(id="s", token="s", task="t", edition=version, started=0, active=0, ended=1))
+        assert grade_ended(store) == ["s"]
+        assert store.status_counts() == {"error": 1}
 
 
 def test_a_check_that_hangs_holds_up_no_other_task_and_dies_with_the_grader(tmp_path):
