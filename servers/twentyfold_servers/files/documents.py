@@ -64,15 +64,24 @@ class FileValueError(Exception):
         self.line: int = line or next(filter(None, (getattr(value, "line", 0) for value in sources)), 0)
 
 
+class FileError(InputError):
+    """A fault in the file at `path`."""
+
+    path: Path
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turn a fault in reading this file into an InputError that names the file and line."""
+    """Turn a fault in reading this file into a FileError that names the file and line."""
     try:
         yield
+        return
     except FileValueError as error:
-        raise InputError(f"{path}, line {error.line}: {error}" if error.line else f"{path}: {error}") from None
+        fault = FileError(f"{path}, line {error.line}: {error}" if error.line else f"{path}: {error}")
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        fault = FileError(f"Cannot read {path}: {error.strerror}.")
+    fault.path = path
+    raise fault from None
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.files.documents import (
     MAX_YAML_BYTES,
+    FileError,
     FileValueError,
     parse_json,
     parse_yaml,
@@ -31,9 +32,9 @@ def read_tasks(folder: Path, domain: Backend) -> dict[str, Task]:
             continue
         try:
             task = read_task_file(path, domain)
-        except InputError as error:
+        except FileError as error:
             # A fault in the seed would be met again by every task.
-            if str(path) not in str(error):
+            if error.path != path:
                 raise
             faults.append(str(error))
             continue
