@@ -18,10 +18,14 @@ MAX_TOPICS = 3
 
 
 class _Finish(Data):
+    """The arguments of the agent's last message."""
+
     message: str
 
 
 class _Ask(_Finish):
+    """The arguments of a question to the user."""
+
     about: list[str] | None = None
 
 

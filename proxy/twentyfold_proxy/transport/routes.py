@@ -23,10 +23,14 @@ Handler = Callable[[Request], Awaitable[Response]]
 
 
 class _Opening(Data):
+    """The body of a request to open a session."""
+
     task: str
 
 
 class _Branching(Data):
+    """The body of a request to branch from a session."""
+
     after: StrictInt | None = None
 
 

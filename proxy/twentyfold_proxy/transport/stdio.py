@@ -17,6 +17,8 @@ from twentyfold_proxy.transport.surrogates import without_lone_surrogates
 
 
 class _Input(anyio.AsyncFile[str]):
+    """Standard input, with what is not valid Unicode replaced."""
+
     async def readline(self) -> str:
         line = await anyio.to_thread.run_sync(sys.stdin.buffer.readline)
         return without_lone_surrogates(line).decode(errors="replace")
