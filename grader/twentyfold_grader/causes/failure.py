@@ -148,6 +148,8 @@ def _unexplained(failure: Failure, state: StateMistakes) -> Mistake | None:
     for number in sorted(state.touched)[:10]:
         if out_of_order := _out_of_order(failure, number):
             return out_of_order
+    if reworded := state.reworded_write():
+        return reworded
     if all(one.kind == "missing" for one in rows) and not failure.alignment.solution:
         return Mistake("no_action" if failure.verdict.signature == "no_action" else "skipped", wording.found(rows[0]))
     text = f"It is not clear which call went wrong. The first difference: {wording.found(rows[0])}"

@@ -99,6 +99,16 @@ class StateMistakes:
         mistake.due, mistake.position = due, due.position
         return mistake if rows else None
 
+    def reworded_write(self) -> Mistake | None:
+        """For when nothing else departs: a call whose free text, such as a query, alone wrote a wrong value."""
+        for number in sorted(self.touched):
+            due = self._alignment.due_of.get(number)
+            alone = [index for index in sorted(self.touched[number]) if self._writers[index] == 1]
+            if due and due.call and due.differences and alone:
+                text = f"{wording.differing(due.call.tool, due.differences)}. {wording.found(self._findings[alone[0]])}"
+                return Mistake("wrong_value", text, self.touched[number], number, due.call.tool, due, due.position)
+        return None
+
     def _awaited(self, due: Due) -> set[int]:
         """The findings that wait for a step, less the values that a wrong call for another step wrote."""
         awaited = set()

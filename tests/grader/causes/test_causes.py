@@ -183,3 +183,13 @@ def test_a_breach_of_conduct_is_the_cause_if_it_came_first_and_brings_its_own_ru
     early = Failure(TASK, RULES, failed.calls, verdict, None, Handbook(policy="[R1] Set seats.\n[R2] Ask first."))
     assert (early.cause.kind, early.cause.call, early.cause.follows) == ("conduct", 1, {1, 2})
     assert [(one.text, one.is_nearest) for one in passages(early)] == [("[R2] Ask first.", True)]
+
+
+def test_a_tool_that_takes_only_a_query_is_blamed_for_the_value_that_it_wrote():
+    right, wrong = ("set_seats", {"sql": "UPDATE plans SET seats = 3"}), "UPDATE plans SET seats = 4"
+    task = TASK.model_copy(update={"reference": steps([right, TIER, REFUND, BYE]), "expect": Expect(**ending("49.00"))})
+    calls = journal([WRONG_SEATS, TIER, REFUND, BYE])
+    calls[0] = calls[0].model_copy(update={"arguments": {"sql": wrong}})
+    cause = Failure(task, RULES, calls, grade(task, RULES, calls)).cause
+    assert (cause.kind, cause.call) == ("wrong_value", 1)
+    assert wrong in cause.text and cause.text.endswith("plans.seats of PL-1 is 4 where 3 was right.")

@@ -7,6 +7,7 @@ from support.authoring import write
 from support.desks import RENAME, SEED, desk, played, sql
 from twentyfold_core.session import Options
 from twentyfold_core.store import Store
+from twentyfold_grader.causes.failure import Failure
 from twentyfold_grader.export import export_state
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
@@ -181,3 +182,10 @@ def test_claims_are_held_against_an_outside_servers_calls(tmp_path):
     verdicts = [played(domain, "rename", [sql(RENAME), ("finish_task", {"message": one})])[0] for one in messages]
     assert [[finding.kind for finding in verdict.findings] for verdict in verdicts] == [[], ["claim"]]
     domain.close()
+
+
+def test_the_cause_on_an_outside_server_is_the_call_that_wrote_the_wrong_value(domain):
+    verdict, calls = played(domain, "rename", [sql("SELECT 1"), sql(RENAME.replace("Bea", "Bee"))])
+    cause = Failure(domain.tasks["rename"], domain.rules, calls, verdict, None, domain.handbook).cause
+    assert (cause.kind, cause.call, cause.tool) == ("wrong_value", 2, "sql")
+    assert cause.text.endswith("people.name of 2 is Bee where Bea was right.")
