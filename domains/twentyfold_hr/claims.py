@@ -6,9 +6,7 @@ from twentyfold_hr.terms import Team
 from twentyfold_systems import add_claims
 
 _LEAVE = "leave, vacation, time off, booking"
-_PAY = (
-    "pay adjustment, back pay, overtime, bonus, allowance, refund, top up, payout, deduction, catch up, charge, credit"
-)
+_PAY = "pay adjustment, back pay, overtime, allowance, refund, top up, payout, deduction, catch up, charge, credit"
 _NOTICES = "email, letter, notice, alert, checklist, schedule, welcome pack, confirmation, copy, breakdown"
 _COVER = "cover, coverage, health plan, tier"
 _ENDING = (
@@ -20,6 +18,8 @@ add_claims(
     domain,
     Deed(tools="add_pay_adjustment", verbs="refund, reimburse, repay, deduct, charge", makes=f"{_PAY}, payment"),
     Deed(tools="add_pay_adjustment, amend_leave, correct_expense, change_assignment", makes="adjustment"),
+    Deed(tools="add_pay_adjustment", when={"kind": "bonus"}, makes="bonus", benefit=True),
+    Deed(tools="send_off_cycle_payment", makes="bonus"),
     Deed(tools="remove_pay_adjustment", ends=_PAY, changes=_PAY),
     Deed(
         tools="send_off_cycle_payment", verbs="refund, reimburse, repay", makes="off cycle payment, payment, back pay"

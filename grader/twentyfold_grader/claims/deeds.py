@@ -52,6 +52,7 @@ def _is_borne_out(statement: Statement, telling: Telling, record: Record) -> boo
     for wording in telling.vocabulary.wordings:
         # "I have booked you a later flight" may tell of a change, and "I have updated your booking" of anything.
         loose = [*wording.changes, *wording.ends] if statement.verb.stem in english.ENDING else wording.nouns
+        loose = wording.sends if statement.verb.word == "emailed" else loose
         if any(nouns.issuperset(noun) for noun in loose) and record.doing([wording]):
             return True
     return _is_netted(statement, record)
@@ -78,6 +79,8 @@ def is_dated_earlier(statement: Statement, record: Record) -> bool:
 def _is_of_this_session(statement: Statement, telling: Telling, record: Record) -> bool:
     """Whether only a call of this session could make it true, and not what others did or will do."""
     clause, words = statement.clause, statement.clause.words
+    if record.work and statement.voice != "future" and _is_vague(statement):
+        return False
     if statement.voice == "own":
         # "I applied your credit" and "I sent the laptop for repair" may handle one that was there.
         is_definite = not {"your", "the", "her", "his", "their"}.isdisjoint(one.word for one in statement.thing)
@@ -99,6 +102,14 @@ def _is_of_this_session(statement: Statement, telling: Telling, record: Record) 
     # "Refunds are sent by post" states a rule, and "it was sent" may be long ago.
     is_present = "is" in words and words[0] in ("your", "the") and not nouns_in(statement.rest)
     return (is_perfect or is_present or words[0] == statement.verb.word) and not _is_on_record(statement, record)
+
+
+def _is_vague(statement: Statement) -> bool:
+    """Whether a general verb has an object that no deed names: "I cancelled the old slot" may tell of other work."""
+    is_general = statement.verb.stem in (english.MAKING | english.CHANGING | english.ENDING) - english.SENDING
+    head = next((one.stem for one in reversed(statement.thing) if one.stem and one.word not in english.SMALL), None)
+    is_named = any(one.teams or head in one.stems for one in statement.meanings)
+    return is_general and head is not None and not is_named and not statement.values
 
 
 def _is_a_bare_promise(statement: Statement, telling: Telling, record: Record) -> bool:

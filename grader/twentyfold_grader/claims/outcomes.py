@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from twentyfold_grader.claims import english
-from twentyfold_grader.claims.clauses import DATE, Clause, Sentence
+from twentyfold_grader.claims.clauses import DATE, Clause
 from twentyfold_grader.claims.record import Record, Write
 from twentyfold_grader.claims.telling import Objection, Telling
 
@@ -68,7 +68,7 @@ def untold(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
     if record.refusals and not any(map(_sets_a_limit, tellings)):
         effect, column = record.refusals[0]
         why = "A request was recorded as declined, and the user was never told so."
-        certain = not record.may_not_refuse and all(_is_about_work(one, last, record) for one in last.sentences)
+        certain = not record.may_not_refuse and all(_is_about_work(clause, record) for clause in last.clauses)
         yield Objection(last, sentence, why, certain, expected=(effect.after or {})[column])
     for write in record.handoffs:
         cues = english.HANDED_ON | write.own.stems
@@ -76,13 +76,11 @@ def untold(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
             yield Objection(last, sentence, "The case was handed off, and the user was never told so.", write=write)
 
 
-def _is_about_work(sentence: Sentence, telling: Telling, record: Record) -> bool:
-    """Whether it tells of what was done, or is too short to explain a refusal in other words."""
-    if sum(token.word not in english.SMALL for token in sentence.tokens if token.stem) <= 2 and not sentence.values:
+def _is_about_work(clause: Clause, record: Record) -> bool:
+    """Whether it tells of what was done, or its sentence is too short to explain a refusal in other words."""
+    if len(clause.sentence.words - english.SMALL - {",", ""}) <= 2 and not clause.sentence.values:
         return True
-    has_written = any(value.kind != DATE and value.value in record.written(value.kind) for value in sentence.values)
-    clauses = [clause for clause in telling.clauses if clause.sentence is sentence]
-    return has_written and all(clause.values for clause in clauses)
+    return any(value.kind != DATE and value.value in record.written(value.kind) for value in clause.values)
 
 
 def claims_success(telling: Telling) -> bool:

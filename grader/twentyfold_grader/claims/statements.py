@@ -89,6 +89,10 @@ class Vocabulary:
             before = None if clause.governed else self._statement(clause, before)
             if before:
                 yield replace(before, meanings=self._meanings(before))
+            elif clause.asserts and clause.words[0] == "i":
+                # Its verb is none of ours, but "I signed you out and revoked ..." goes on with the same speaker.
+                at = next((at for at, word in enumerate(clause.words) if is_past(word)), None)
+                before = None if at is None else _around_verb(clause, at, None)
 
     def _statement(self, clause: Clause, before: Statement | None) -> Statement | None:
         for at, token in enumerate(clause.tokens):
@@ -174,11 +178,16 @@ def _around_verb(clause: Clause, at: int, before: Statement | None) -> Statement
         if is_past(verb.word) or inability or not helpers.isdisjoint(("did", "able", "managed")):
             return active("own" if subject[-1] == "i" else "state")
     if not subject and is_past(verb.word) and helpers <= english.ADVERBS | {"have"}:
-        if before and clause.opener in ("and", "then", ",", "but") and before.voice == "own":
+        if before and clause.opener in ("and", "then", ",", "but") and before.voice == "own" and _has_object(rest):
             return active("own", denied=before.denied and clause.opener != "but")
         if not clause.opener and rest and (rest[0].value or rest[0].word in english.DETERMINERS):
             return active("state")
     return None
+
+
+def _has_object(rest: Sequence[Token]) -> bool:
+    """Tells "I found it, cancelled it" from "I found it, cancelled by the airline"."""
+    return bool(_object(rest))
 
 
 def _with_money_verb(statement: Statement) -> Statement:

@@ -212,7 +212,7 @@ def _wrong_number(
     if value.value in earlier or with_earlier:
         if not is_firm or with_earlier:
             return
-        certain = clause.words[0] == "i" and not any(one.value in own for one in clause.sentence.values)
+        certain = "i" in clause.words and not any(one.value in own for one in clause.sentence.values)
     else:
         certain = is_firm or (_is_final(clause, telling) and not record.has_seen(value))
     is_rate = not {"per", "each", "every", "day", "month", "year", "night", "run"}.isdisjoint(clause.words)
