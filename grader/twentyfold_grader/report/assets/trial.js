@@ -34,10 +34,11 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 function findingView(finding, text) {
   const title = [make("b", `${finding.kind} ${finding.place}`), " ", make("code", text(finding.row))];
   const sides = [["expected", finding.expected], ["found", finding.found]];
-  const shown = sides.filter(([, value]) => finding.place || value !== null);
+  const isOfState = ["missing", "wrong", "extra"].includes(finding.kind);
+  const shown = sides.filter(([, value]) => isOfState || value !== null);
   return make(
     "div.finding",
-    make("p", title, finding.call && [finding.place ? " · last written by " : " · ", jumpTo(finding.call)]),
+    make("p", title, finding.call && [isOfState ? " · last written by " : " · ", jumpTo(finding.call)]),
     text(finding.quote) && make("p", make("q", text(finding.quote))),
     make("p.hint", text(finding.note)),
     (finding.expected ?? finding.found) !== null && make("div.sides", shown.map(([name, value]) => side(name, text(value)))),
