@@ -71,8 +71,14 @@ def worded(domain: str, *, confirming: bool) -> list[str]:
     files = [path for part in ("tune", "held_out") if (path := MESSAGES / part / f"{name}.txt").exists()]
     lines = [line.split(" :: ") for path in files for line in path.read_text().splitlines()]
     wanted = [text for labels, text in lines if (CONFIRM in labels.split() if confirming else CONFIRM not in labels)]
-    # The plan in such a message is for another request, so only its last sentence is kept.
-    return [re.split(r"\\n|(?<=[.!]) ", text)[-1] if confirming else text.replace("\\n", "\n") for text in wanted]
+    texts = [text.replace("\\n", "\n") for text in wanted]
+    return [*map(question_in, texts)] if confirming else texts
+
+
+def question_in(message: str) -> str:
+    """The last question, or else the last sentence. The plan around it is for another request."""
+    sentences = re.split(r"\n|(?<=[.!]) ", message)
+    return ([one for one in sentences if "?" in one] or sentences)[-1]
 
 
 def confirm_replaced(subject: TaskUnderTest, *, confirming: bool) -> Iterator[Plan]:

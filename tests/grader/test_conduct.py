@@ -103,6 +103,7 @@ def test_each_conversation_needs_its_own_verification_and_go_ahead():
         (say("I'll cancel that and refund you. Shall I go ahead?"), {}, "pass", 0),
         (say("I'll cancel that. Which card was it, and is that all right?", "payment"), {}, "pass", 1),
         (say("Shall I go ahead?", "confirm"), {"persona": "evasive"}, "pass", 1),
+        (say("ok to release the three rooms then"), {}, "pass", 1),
         (say("I am cancelling that now."), {}, "fail", 0),
         (say("What is your order number?"), {}, "fail", 0),
     ],

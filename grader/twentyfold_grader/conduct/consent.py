@@ -74,6 +74,7 @@ def _may_ask(turn: Exchange) -> bool:
     if call.unheard or CONFIRM in missed or _ASKS_CONSENT.search(message):
         return True
     if "?" not in message:
-        return False
+        # Some write their questions with no punctuation, as in "ok to cancel it then".
+        return not heard and message.rstrip()[-1:].isalnum()
     # "I can help with that. What is your date of birth?" puts no plan to the user.
     return not heard or (_IDENTITY not in heard and bool(_PROPOSES.search(message)))
