@@ -86,6 +86,8 @@ class Call(Data):
     """The message asked something that the user did not understand."""
     declined: bool = False
     """The user refused the plan. With `confirm` among the topics, no move and no refusal, they gave a go-ahead."""
+    farewell: bool = False
+    """The user answered a closing question by saying that they want nothing more."""
     moves: list[int] = Field(default_factory=list)
     """The user's moves that fired, by index."""
     fault: str | None = None

@@ -20,7 +20,7 @@ from twentyfold_grader.matching import Matching
 from twentyfold_grader.requests import RequestSearch
 from twentyfold_grader.signatures import signature
 
-VERSION = 3
+VERSION = 2
 """Raised whenever the same session and task could get another verdict."""
 MAX_FINDINGS = 200
 

@@ -88,7 +88,7 @@ class Records:
         private = shown.private
         if not private or not private.owner or not shown.owners or not self.callers or shown.owners & self.callers:
             return False
-        if private.delegates and shown.owners & self._served:
+        if private.delegates and not shown.owners.isdisjoint(self._served):
             return False
         # A record that the task has the agent change may be explained, as a gift's order is to whoever returns it.
         return self._changed.isdisjoint(set(values_in(shown.call.arguments)) - shown.owners)

@@ -47,11 +47,12 @@ class UserReply:
     """What the user wrote with their own tools. The conversation fills this in, not a player."""
     unheard: bool = False
     declined: bool = False
+    farewell: bool = False
     nearly_heard: list[str] = field(default_factory=list)
 
     def for_journal(self) -> dict[str, Any]:
         """The fields of the journal's `Call` that say what the user made of the message, and did."""
-        names = ("topics", "moves", "unanswered", "changes", "unheard", "declined", "nearly_heard")
+        names = ("topics", "moves", "unanswered", "changes", "unheard", "declined", "farewell", "nearly_heard")
         return {name: getattr(self, name) for name in names}
 
 

@@ -13,6 +13,8 @@ from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
 from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.clock import use_tools
 
+FAREWELL = "No, that's all. Thank you."
+
 
 @dataclass
 class Conversation:
@@ -48,6 +50,9 @@ class Conversation:
     ) -> UserReply:
         """Send the user a message. If the agent is `finishing` or the `user_decides`, a reply with no text ends it."""
         reply = self.user.answer(replace(self._turn(text, about, finishing=finishing), user_decides=user_decides))
+        if user_decides and reply.text is None and "?" in text and not any(call.farewell for call in self.calls):
+            # An agent that asks "Anything else?" may be waiting for the answer before it closes its records.
+            return UserReply(FAREWELL, nearly_heard=reply.nearly_heard, farewell=True)
         if reply.leaves:
             self.stop = "user_left"
         elif reply.text is None and self.is_last:

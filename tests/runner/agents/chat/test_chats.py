@@ -72,6 +72,20 @@ def test_nothing_that_a_chat_agent_reads_names_a_tool_that_it_lacks(chat):
         assert all(action in texts[0] for action in domain.user_tools.values())
 
 
+def test_anything_else_gets_one_answer_so_that_the_agent_can_close_its_records(tmp_path):
+    def brain(turn):
+        script = [*QUESTIONS, "I can't renew that one, sorry. Is there anything else I can help with?"]
+        if turn.number <= len(script):
+            return script[turn.number - 1]
+        return f"{decline(turn.body['tools_url'])} Anything else?"
+
+    with Service(brain) as service:
+        twentyfold.run(service.agent, domain=LIBRARY, task=REFUSAL.id, trials=1, run=tmp_path)
+    (one,) = played(tmp_path)
+    assert one.outcome == ("pass", "finished")
+    assert [turn.body["message"] for turn in service.turns[3:]] == ["No, that's all. Thank you."]
+
+
 def test_every_reader_takes_a_chat(chat, play, tmp_path, capsys):
     folder, _, _, report = chat
     (one,) = played(folder)
