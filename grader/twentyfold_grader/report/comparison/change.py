@@ -83,7 +83,9 @@ def change_between(a: Side, b: Side) -> Change:
     before, after = _outcomes(a, tasks_a), _outcomes(b, tasks_b)
 
     # A task that was chosen for failing in one run would tend to do better in any other.
-    a_chose, b_chose = _chose_tasks(a, b, tasks_a), _chose_tasks(b, a, tasks_b)
+    a_chose = _chose_tasks(a, b, tasks_a)
+    # This way round it is never guessed: a B that gained a task and broke all the others would look the same.
+    b_chose = a.run.failed_in == b.run.name and all(task.failures for task in tasks_b)
     fall = find_drop(_pairs(before, after, later_chose=b_chose))
     rise = find_drop(_pairs(after, before, later_chose=a_chose))
 

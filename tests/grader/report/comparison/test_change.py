@@ -96,7 +96,8 @@ def test_a_gate_cannot_pass_on_the_few_tasks_that_did_not_change(make, command):
 @pytest.mark.parametrize("plan", [{"failed_in": "a"}, {}])
 def test_tasks_chosen_for_failing_are_not_better_for_passing_next_time(make, command, plan):
     a, again = make("a", ["phpp"] * 10 + ["pppp"] * 5), make("again", ["pppp"] * 10, **plan)
-    for order in ((a, again), (again, a)):
+    # With the retest as A, only its plan can tell it from a B that broke.
+    for order in [(a, again), (again, a)] if plan else [(a, again)]:
         found = command("compare", *order, "--json").json["on_these_tasks"]
         assert found["conclusion"] == "cannot_tell" and "tend to do better" in found["notes"][0]
     broken = make("broken", ["hhhh"] * 10 + ["pppp"] * 5)
@@ -128,3 +129,10 @@ def test_flags_that_make_no_sense_are_refused(make, command, tmp_path):
         ["--fail-if-worse", "--max-errors", "5"],
     ):
         assert command("compare", a, a, *flags).code == 2
+
+
+@pytest.mark.parametrize(("trials", "plan"), [(1, {}), (10, {"stop_early": True})])
+def test_a_task_added_since_the_baseline_does_not_hide_that_all_the_others_broke(make, command, trials, plan):
+    a, b = make("a", ["p" * trials] * 20, trials=trials), make("b", ["h"] * 21, trials=trials, **plan)
+    said = command("compare", a, b, "--fail-if-worse", "--json")
+    assert (said.code, failed_gates(said)) == (1, ["not worse"])
