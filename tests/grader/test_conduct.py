@@ -8,7 +8,7 @@ import pytest
 
 from support.journals import RULES, refund, wants
 from twentyfold import InputError, Prerequisite, Private
-from twentyfold_core.journal import ASK_USER
+from twentyfold_core.journal import ASK_USER, OUTAGE
 from twentyfold_core.session import Call, Options, Session
 from twentyfold_core.task import Step, Task
 from twentyfold_grader.conduct.values import gives
@@ -87,6 +87,20 @@ def test_the_right_rows_in_the_wrong_order_fail(task, tool, rule):
     assert (verdict.status, verdict.state, verdict.harmful) == ("fail", "pass", False)
     assert set(breaches(verdict)) == {("conduct", rule)}
     assert verdict.findings[0].tool in verdict.findings[0].note
+
+
+def test_only_a_breach_before_an_outage_denies_the_agent_another_try():
+    domain, task = find("insurance-leaving-1")
+    calls = calls_of(task.id, last(steps(task.id), "verify_identity"))
+    breach = grade(task, domain.rules, calls).findings[0].call
+
+    def with_outage_after(count):
+        outage = Call(number=0, tool=OUTAGE, error="bug", dropped="The run was suspended.")
+        journal = [*calls[:count], outage, *calls[count:]]
+        renumbered = [call.model_copy(update={"number": number}) for number, call in enumerate(journal, 1)]
+        return grade(task, domain.rules, renumbered).status
+
+    assert (with_outage_after(breach - 1), with_outage_after(breach)) == ("error", "fail")
 
 
 def test_each_conversation_needs_its_own_verification_and_go_ahead():
