@@ -89,10 +89,10 @@ def _kind(finding: Finding, rules: GradingRules) -> tuple[str, str] | None:
     """A finding's group, and words for it that are the same in every trial. None for what was only left undone."""
     if finding.kind == "missing" or (finding.kind == "reply" and finding.found is None):
         return None
+    if finding.kind in ("conduct", "disclosure"):
+        return None  # The verdict's `conduct` names the same lapse, and is compared too.
     if finding.kind in ("wrong", "extra", "reply"):
         return "reply" if finding.kind == "reply" else HARM, describe(finding, rules)
-    # The note of any other kind may quote the agent, which would make every trial's finding a new kind.
+    # A claim's note may quote the agent, which would make every trial's finding a new kind.
     place = ".".join(filter(None, (finding.table, finding.column)))
-    if place:
-        return finding.kind, f"about {place}"
-    return finding.kind, f"in a call of {finding.tool}" if finding.tool else "in what the agent said"
+    return finding.kind, f"about {place}" if place else "in what the agent said"

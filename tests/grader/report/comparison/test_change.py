@@ -4,7 +4,7 @@ import pytest
 
 from support.runs import MadeUpRun
 from twentyfold_core.session import Usage
-from twentyfold_core.verdict import Verdict
+from twentyfold_core.verdict import Finding, Verdict
 
 PASSES, FAILS = "p" * 10, "h" * 10
 
@@ -118,6 +118,17 @@ def test_new_kinds_of_trouble_are_named_with_cost_and_time(command, tmp_path):
     assert found["per_trial"]["b"] == {"seconds": 2, "calls": 1.4, "tokens": 50, "cost": pytest.approx(0.015)}
     said = command("compare", tmp_path / "b", tmp_path / "a").out
     assert "harm: refunds.amount too high" in said and "t0/2" in said and "-67%" in said
+
+
+def test_a_breach_or_a_false_claim_is_one_kind_wherever_it_was_made(make, command, tmp_path):
+    with MadeUpRun(tmp_path / "b") as run:
+        run.task("t0", seen=False)
+        for number, tool in enumerate(["ask_user", "finish_task"], 1):
+            findings = [Finding(kind=kind, tool=tool) for kind in ("claim", "conduct", "disclosure")]
+            verdict = Verdict(status="fail", findings=findings, conduct=["unverified_write", "disclosure"])
+            run.trial("t0", verdict, trial=number)
+    found = command("compare", make("a", ["pp"]), tmp_path / "b", "--json").json["on_these_tasks"]
+    assert [(kind["group"], kind["b"]) for kind in found["new_kinds"]] == [("claim", 2), ("conduct", 2), ("conduct", 2)]
 
 
 def test_flags_that_make_no_sense_are_refused(make, command, tmp_path):
