@@ -10,6 +10,8 @@ _HIDDEN = "[redacted]"
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 _KEY_SHAPES = re.compile(r"\bsk-[\w-]{16,}|(?<=Bearer )[\w.~+/=-]{16,}|(?<=://)[^/\s:@]+:[^/\s@]+(?=@)")
 _KEY_ARGUMENT = re.compile(r"""((?:key|token|secret|password)["']?[=: ]+["']?)([^\s"'&{]+)""", re.IGNORECASE)
+# Services give a key in a URL any name, such as `code` or `sig`, so its length is all that there is to go by.
+_LONG_QUERY_VALUE = re.compile(r"""([?&][\w.-]{1,64}=)([^\s"'&#{}]{16,})""")
 _PASSWORD = re.compile(r"://[^/\s:@]*:(\S+)@|password[= ]([^&\s]+)", re.IGNORECASE)
 
 
@@ -24,6 +26,16 @@ def redacted(text: str, command: str = "") -> str:
 def redacted_command(command: str) -> str:
     """A command line without its keys, which may also be known only by their option, as in `--api-key VALUE`."""
     return _KEY_ARGUMENT.sub(rf"\1{_HIDDEN}", redacted(command))
+
+
+def redacted_url(url: str) -> str:
+    """An address without its keys, nor any value in its query that is long enough to be one."""
+    return _LONG_QUERY_VALUE.sub(rf"\1{_HIDDEN}", redacted_command(url))
+
+
+def keys_in_url(url: str) -> list[str]:
+    """The values in an address's query that may be keys."""
+    return [value for _, value in _LONG_QUERY_VALUE.findall(url)]
 
 
 class Passwords:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twentyfold_core.errors import InputError, unknown
-from twentyfold_core.redaction import redacted_command
+from twentyfold_core.redaction import redacted_command, redacted_url
 from twentyfold_runner.agents.base import Agent
 from twentyfold_runner.agents.chat.function import ChatFunction, FunctionService
 from twentyfold_runner.agents.chat.outside import OutsideChat, open_service
@@ -70,7 +70,7 @@ def make_participants(agent: str | AgentFunction, options: RunOptions) -> Partic
     if isinstance(agent, str):
         is_model = "agent" in models
         player = ModelAgent(models["agent"], options.system_prompt_text()) if is_model else _named(agent, options)
-        name = redacted_command(agent) if agent.startswith("cmd:") or "://" in agent else agent
+        name = redacted_command(agent) if agent.startswith("cmd:") else redacted_url(agent) if "://" in agent else agent
     elif isinstance(agent, ChatFunction):
         player, name = OutsideChat(FunctionService(agent), options), f"chat:{_function_name(agent.function)}"
     else:
@@ -113,7 +113,7 @@ def _named(spec: str, options: RunOptions) -> Agent:
             return Function(load_function(rest))
         case "replay:":
             return RecordedCalls(Path(rest))
-    raise InputError(unknown("agent", redacted_command(spec), _FORMS, always_list=True))
+    raise InputError(unknown("agent", redacted_url(spec), _FORMS, always_list=True))
 
 
 def _models(agent: str, options: RunOptions) -> dict[str, ChatModel]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property
 from http.cookiejar import CookieJar
+from itertools import chain
 from ssl import SSLContext
 from typing import Any
 from uuid import uuid4
@@ -16,7 +17,7 @@ from uuid import uuid4
 import httpx2
 
 from twentyfold_core.printable import printable
-from twentyfold_core.redaction import Passwords, redacted_command
+from twentyfold_core.redaction import Passwords, keys_in_url, redacted_command, redacted_url
 from twentyfold_proxy.transport.guard import is_loopback
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.agents.chat.replies import parsed, read_response
@@ -40,7 +41,8 @@ class HttpService(ChatService):
     def __init__(self, template: Template) -> None:
         self.template = template
         self.replicas, self.fields = len(template.turn.urls), template.placeholders
-        self.secrets = Passwords(template.turn.urls, template.variables.values())
+        urls = [*template.turn.urls, *(template.start.urls if template.start else ())]
+        self.secrets = Passwords(urls, [*template.variables.values(), *chain.from_iterable(map(keys_in_url, urls))])
         self.answered: set[int] = set()
         """The replicas that have answered."""
 
@@ -60,7 +62,7 @@ class HttpService(ChatService):
         for written in self.template.turn.urls:
             url = httpx2.URL(self.template.text(written, {}))
             if not await _is_listening(url):
-                note(f"Waiting up to {seconds:g} seconds for {redacted_command(written)}. You can start it now.")
+                note(f"Waiting up to {seconds:g} seconds for {redacted_url(written)}. You can start it now.")
             while time.monotonic() < deadline and not await _is_listening(url):
                 await asyncio.sleep(0.1)
 
@@ -79,7 +81,7 @@ class _Conversation:
 
     def __init__(self, service: HttpService, replica: int, context: AgentContext) -> None:
         self._service, self._template, self._replica, self._meter = service, service.template, replica, context.meter
-        self._who = f"The agent at {redacted_command(service.template.turn.urls[replica])}"
+        self._who = f"The agent at {redacted_url(service.template.turn.urls[replica])}"
         self._cookies = CookieJar()
         self._kept: dict[str, Any] | None = None
 

@@ -68,6 +68,17 @@ def test_the_users_text_stays_text_and_a_secret_is_never_stored(play, service, w
     assert b"hush-hush" not in stored
 
 
+def test_a_key_in_the_query_is_sent_and_never_stored_whatever_its_name(play, service, folder):
+    key = "q7Zx0Lm2Rt5Vb8Nc1Kd4"
+    service.brain = lambda turn: Sends(f"No such key: {key}", status=500)
+    (crashed,) = play(f"{service.agent}?code={key}&lang=en")
+    assert crashed.outcome == ("fail", "agent_crash")
+    assert service.turns[0].path == f"/chat?code={key}&lang=en"
+    stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert b"?code=[redacted]&lang=en" in stored and b"No such key" in stored
+    assert key.encode() not in stored
+
+
 def test_a_conversation_is_started_by_its_own_request_and_streamed(play, service, written):
     file = written(f"""
         url = "{service.url}/{{conversation}}/messages"
