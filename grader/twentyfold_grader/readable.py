@@ -1,7 +1,7 @@
-"""JSON values as text for people: no braces, quotes or escapes, and long texts with their own line breaks."""
+"""Counts, lists and JSON values as text for people: no quotes or escapes, and long texts with their line breaks."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,16 @@ _MAX_DEPTH = 12
 def cut(text: str, limit: int | None) -> str:
     """Text of at most about `limit` characters."""
     return text if limit is None or len(text) <= limit else f"{text[:limit]}…"
+
+
+def plural(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 task" or "1,200 tasks"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The first five names, and how many more there are."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
 def inline(value: Any, *, nested: bool = False) -> str:

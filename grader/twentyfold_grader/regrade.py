@@ -11,7 +11,7 @@ from twentyfold_core.store import Store
 from twentyfold_core.verdict import Verdict
 from twentyfold_grader.grading import grade
 from twentyfold_grader.queue import grade_ended
-from twentyfold_grader.report.patterns import plural
+from twentyfold_grader.readable import plural
 from twentyfold_grader.report.tables import ReportTable
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog

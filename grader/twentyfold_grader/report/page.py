@@ -6,10 +6,10 @@ from typing import Any, TextIO
 
 from twentyfold_core.stops import cut_off
 from twentyfold_core.store import Store
+from twentyfold_grader.readable import plural
 from twentyfold_grader.report import tables, transcripts
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.offline import write_offline
-from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.summary import Report
 from twentyfold_grader.report.trials import TaskTrials
 from twentyfold_grader.statistics import Estimate

@@ -49,11 +49,6 @@ class Suspect:
     example: str
 
 
-def plural(count: int, noun: str) -> str:
-    """A count with its noun, such as "1 task" or "1,200 tasks"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def describe(finding: Finding, rules: GradingRules) -> str:
     """A finding without its particular row and values."""
     if finding.kind == "claim":

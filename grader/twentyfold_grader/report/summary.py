@@ -13,9 +13,10 @@ from twentyfold_core.store import Store
 from twentyfold_grader.causes.cause import Cause
 from twentyfold_grader.causes.stored import cause_of
 from twentyfold_grader.grading import grade
+from twentyfold_grader.readable import plural
 from twentyfold_grader.report.divergence import Divergence, find_divergence
 from twentyfold_grader.report.fixes import Fix, fixes
-from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, plural, suspects
+from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
 from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
 from twentyfold_grader.report.user_doubts import UserDoubts, user_doubts

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from twentyfold_core.verdict import CONDUCT, SIGNATURES
+from twentyfold_grader.readable import plural
 from twentyfold_grader.report.fixes import Fix
 from twentyfold_grader.report.gates import Gate
-from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.scores import Claims, Scores
 from twentyfold_grader.report.summary import Report
 from twentyfold_grader.statistics import Estimate, Range

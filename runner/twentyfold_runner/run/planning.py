@@ -13,6 +13,7 @@ from twentyfold_core.plan import Plan
 from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
+from twentyfold_grader.readable import first_few
 from twentyfold_grader.report.comparison.answers import read_side
 from twentyfold_grader.report.comparison.gates import check_baseline
 from twentyfold_proxy.user import scripted
@@ -31,7 +32,7 @@ def narrowed(catalog: Catalog, participants: Participants, options: RunOptions, 
         catalog = only_failed(catalog, options.failed_in, note)
     tasks = [task for task in catalog.tasks.values() if not task.expect.draft]
     if drafts := [task.id for task in catalog.tasks.values() if task.expect.draft]:
-        listed = ", ".join(drafts[:5]) + (f" and {len(drafts) - 5:,} more" if drafts[5:] else "")
+        listed = first_few(drafts)
         why = "A draft has no `expect`, so it cannot be graded. Write one, or `serve` the task and `record` a session."
         if catalog.named or not tasks:
             raise InputError(f"Cannot run {listed}. {why}")

@@ -11,7 +11,7 @@ from rich.console import Console
 from twentyfold_core.folders import RUNS, holding, new_run
 from twentyfold_core.session import Options
 from twentyfold_core.store import Store
-from twentyfold_grader.report.patterns import plural
+from twentyfold_grader.readable import plural
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.errors import SetupError, innermost

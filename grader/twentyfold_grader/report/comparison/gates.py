@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from twentyfold_core.errors import InputError
 from twentyfold_core.task import TaskVersion
+from twentyfold_grader.readable import first_few, plural
 from twentyfold_grader.report.comparison.change import Change
 from twentyfold_grader.report.comparison.exact import LEVEL
-from twentyfold_grader.report.comparison.paired import some, versions_differ
+from twentyfold_grader.report.comparison.paired import versions_differ
 from twentyfold_grader.report.comparison.sides import Side
 from twentyfold_grader.report.comparison.wording import headline
 from twentyfold_grader.report.gates import MAX_ERRORS, Gate
-from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.trials import TaskTrials
 
 NOT_WORSE = "not worse"
@@ -43,8 +43,9 @@ def check_baseline(baseline: Side, versions: Mapping[str, TaskVersion]) -> None:
     changed = [task.id for task in common if not task.imported and _has_changed(task.versions, versions[task.id])]
     if len(changed) > len(common) * _HALF:
         raise InputError(
-            f"{len(changed):,} of {plural(len(common), 'task')} changed since the baseline {name} ({some(changed)}), "
-            "so nothing was played. Regrade its run with `twentyfold grade --regrade`, or play a new baseline."
+            f"{len(changed):,} of {plural(len(common), 'task')} changed since the baseline {name} "
+            f"({first_few(changed)}), so nothing was played. "
+            "Regrade its run with `twentyfold grade --regrade`, or play a new baseline."
         )
 
 
@@ -56,7 +57,7 @@ def _graded(change: Change, limit: float) -> Gate:
     share = _lost(tasks)
     detail = f"{share:.1%} of B's trials errored or are missing, at most {limit:.1%} allowed"
     if unseen:
-        detail = f"B lost too many trials of {plural(len(unseen), 'task')} ({some(unseen)}); {detail}"
+        detail = f"B lost too many trials of {plural(len(unseen), 'task')} ({first_few(unseen)}); {detail}"
     return Gate("graded", share <= limit + _ROUNDING and not unseen, share, limit, detail)
 
 

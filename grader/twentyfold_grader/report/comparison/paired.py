@@ -6,8 +6,8 @@ from typing import Any
 
 from twentyfold_core.errors import InputError
 from twentyfold_grader import statistics
+from twentyfold_grader.readable import first_few, plural
 from twentyfold_grader.report.comparison.sides import Side
-from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.scores import Scores, headline_k, score, task_pass_hat
 from twentyfold_grader.report.summary import Versions
 from twentyfold_grader.report.tables import UNKNOWN, ReportTable, percent, with_interval
@@ -202,7 +202,7 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
         if other_versions:
             users = {trial.session.options.user_version for run in runs for _, trial in run.trials()}
             raise InputError(
-                f"Every task that the runs share differs in version: {some(other_versions)}. "
+                f"Every task that the runs share differs in version: {first_few(other_versions)}. "
                 + "The runs were also played by different versions of the scripted user. " * (len(users) > 1)
                 + "Bring them up to date with `twentyfold grade --regrade`, or run them again."
             )
@@ -226,9 +226,10 @@ def versions_differ(sides: Sequence[TaskTrials]) -> bool:
 
 def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Sequence[str]) -> Iterator[str]:
     if other_versions:
-        yield f"Left out, since their versions differ: {plural(len(other_versions), 'task')} ({some(other_versions)})."
+        count = plural(len(other_versions), "task")
+        yield f"Left out, since their versions differ: {count} ({first_few(other_versions)})."
     if unshared:
-        yield f"Left out, with no score in some run: {plural(len(unshared), 'task')} ({some(unshared)})."
+        yield f"Left out, with no score in some run: {plural(len(unshared), 'task')} ({first_few(unshared)})."
     for entry in entries:
         if entry.scores.missing:
             yield f"{entry.run.name} is partial: it lacks {plural(entry.scores.missing, 'trial')} of these tasks."
@@ -253,11 +254,6 @@ def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Se
             "The verdicts come from different versions of the grader. Run `twentyfold grade --regrade` on each run, "
             "and save any baseline file again."
         )
-
-
-def some(tasks: Sequence[str]) -> str:
-    """The first few ids, and how many more there are."""
-    return ", ".join(tasks[:5]) + (f" and {len(tasks) - 5:,} more" if len(tasks) > 5 else "")
 
 
 def counts(task: TaskTrials) -> dict[str, int]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
+from twentyfold_grader.readable import first_few, plural
 from twentyfold_grader.report.comparison.change import Change, Conclusion, TaskChange
 from twentyfold_grader.report.comparison.exact import LEVEL, SMALLEST_P
 from twentyfold_grader.report.comparison.kinds import Kind
-from twentyfold_grader.report.comparison.paired import some
 from twentyfold_grader.report.comparison.power import Power
 from twentyfold_grader.report.comparison.sides import HARM, PerTrial
-from twentyfold_grader.report.patterns import plural
 from twentyfold_grader.report.tables import UNKNOWN, ReportTable, percent
 from twentyfold_grader.report.trials import TaskTrials
 
@@ -29,7 +28,7 @@ def headline(change: Change) -> str:
     drop, verb = (change.fall, "fell") if change.conclusion == "worse" else (change.rise, "rose")
     named = [task.a.id for task in change.named(change.conclusion)]
     if named and len(change.tasks) > 1:
-        return f"{tasks}, B is {change.conclusion} than A: {plural(len(named), 'task')} {verb} ({some(named)})."
+        return f"{tasks}, B is {change.conclusion} than A: {plural(len(named), 'task')} {verb} ({first_few(named)})."
     spread = ", though no one task stands out" if not drop.tasks and len(change.tasks) > 1 else ""
     return f"{tasks}, B is {change.conclusion} than A{spread}."
 
