@@ -16,7 +16,7 @@ OUTAGE = "sandbox outage"
 KEY = "idempotency_key"
 
 # After these, an agent could not have sent another message.
-_CUT_OFF: tuple[StopReason, ...] = ("user_left", "call_limit", "turn_limit")
+_NO_MESSAGE_AFTER: tuple[StopReason, ...] = ("user_left", "call_limit", "turn_limit")
 
 
 class Message(NamedTuple):
@@ -72,7 +72,7 @@ def transcript(calls: Sequence[Call], task: Task | None = None, session: Session
             messages.append(Message("agent", turn.message, turn.call.number, number))
             if turn.answer:
                 messages.append(Message("user", turn.answer, turn.call.number, number))
-    output = session.output if session and session.stop not in _CUT_OFF else None
+    output = session.output if session and session.stop not in _NO_MESSAGE_AFTER else None
     if output and output.strip() and not has_finished(calls) and not is_between(calls):
         messages.append(Message("agent", output, None, conversation_after(calls)))
     return messages

@@ -14,11 +14,11 @@ from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.checks import Evidence, check_findings
 from twentyfold_grader.claims.audit import audit
 from twentyfold_grader.conduct.review import review
-from twentyfold_grader.doubts import doubts_about_user
 from twentyfold_grader.endings import Reading, is_within_reach, read
 from twentyfold_grader.matching import Matching
 from twentyfold_grader.requests import RequestSearch
 from twentyfold_grader.signatures import signature
+from twentyfold_grader.user_doubts import doubts_about_user
 
 VERSION = 2
 """Raised whenever the same session and task could get another verdict."""

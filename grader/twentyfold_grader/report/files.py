@@ -14,7 +14,7 @@ from twentyfold_core.verdict import Finding
 from twentyfold_grader.report import tables
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.summary import Report
-from twentyfold_grader.report.trials import TaskTrials, Trial, cause
+from twentyfold_grader.report.trials import TaskTrials, Trial, error_cause
 
 # A spreadsheet set to split on semicolons or tabs starts a cell after those too.
 _FORMULA = re.compile(r"(^|[;\t\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -110,7 +110,9 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
                 )
             elif task.errors:
                 errored = (t for t in task.trials if t.verdict.status == "error")
-                lines = (f"trial {t.number}, session {t.session.id}: {cause(t.session, t.verdict)}" for t in errored)
+                lines = (
+                    f"trial {t.number}, session {t.session.id}: {error_cause(t.session, t.verdict)}" for t in errored
+                )
                 add_element(case, "error", lines, message=f"{task.errors} of {len(task.trials)} trials errored")
             elif task.missing:
                 add_element(

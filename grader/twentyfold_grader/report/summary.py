@@ -18,7 +18,7 @@ from twentyfold_grader.report.divergence import Divergence, find_divergence
 from twentyfold_grader.report.fixes import Fix, fixes
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
-from twentyfold_grader.report.trials import Run, TaskTrials, cause, read_run
+from twentyfold_grader.report.trials import Run, TaskTrials, error_cause, read_run
 from twentyfold_grader.report.user_doubts import UserDoubts, user_doubts
 
 
@@ -145,7 +145,7 @@ def summarise(store: Store) -> Report:
         return {name: score(run, groups[name], k, idle) for name in sorted(groups)}
 
     overall, versions = score(run, run.tasks, k, idle), versions_of(run)
-    errors = Counter(cause(t.session, t.verdict) for _, t in run.trials() if t.verdict.status == "error")
+    errors = Counter(error_cause(t.session, t.verdict) for _, t in run.trials() if t.verdict.status == "error")
     causes = {t.session.id: found for _, t in run.trials() if (found := cause_of(store, t.session, t.verdict))}
     return Report(
         run=run,

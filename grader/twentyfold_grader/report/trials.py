@@ -150,7 +150,7 @@ def read_run(store: Store) -> Run:
         attempts = [(session, verdict)]
         if session.trial in numbered[session.task]:
             attempts = sorted([*attempts, numbered[session.task][session.trial]], key=lambda pair: pair[0].attempt)
-            run.retried[cause(*attempts[0])] += 1
+            run.retried[error_cause(*attempts[0])] += 1
         numbered[session.task][session.trial] = attempts[-1]
 
     planned = plan.tasks if plan else {}
@@ -180,7 +180,7 @@ def read_run(store: Store) -> Run:
     return run
 
 
-def cause(session: Session, verdict: Verdict | None) -> str:
+def error_cause(session: Session, verdict: Verdict | None) -> str:
     """Why an attempt has no pass or fail."""
     return (verdict and verdict.error) or excuse(session) or session.stop or "interrupted"
 

@@ -98,14 +98,14 @@ _BY_STATUS = {
 # Servers put these on errors of any kind, so they count only where no status says more.
 _OUTAGE_CODES = {"server_error", "rate_limit_exceeded", "api_error", "overloaded_error", "rate_limit_error"}
 
-STOPS: dict[Cause, StopReason] = {
+MODELS_OWN: dict[Cause, StopReason] = {
     Cause.CUT: "token_limit",
     Cause.OVERFLOW: "context_overflow",
     Cause.REFUSAL: "content_refusal",
     Cause.BROKEN_OUTPUT: "broken_output",
     Cause.PAUSED: "call_limit",
 }
-"""The causes that are the model's own doing."""
+"""The causes that are the model's own doing, each with the stop reason that it gives the session."""
 
 _ADVICE = {
     Cause.KEY: "Check the key.",
@@ -133,8 +133,8 @@ def fault(cause: Cause, message: str, *, first: bool = False) -> TwentyfoldError
         return SetupError(f"{message} {_ADVICE[cause]}")
     if first and cause in ADVICE_AT_THE_START:
         return SetupError(f"The first request cannot work. {message} {ADVICE_AT_THE_START[cause]}")
-    if cause in STOPS:
-        return AgentStopped(STOPS[cause], message)
+    if cause in MODELS_OWN:
+        return AgentStopped(MODELS_OWN[cause], message)
     return ProviderError(message) if cause is Cause.OUTAGE else UnknownReply(message)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import openai
 
 from twentyfold_runner.errors import SetupError
-from twentyfold_runner.providers.blame import STOPS, cause_of_finish
+from twentyfold_runner.providers.blame import MODELS_OWN, cause_of_finish
 from twentyfold_runner.providers.chat import (
     REQUEST_SECONDS,
     RETRIES,
@@ -70,7 +70,7 @@ class Completions(Chat):
             return "refusal"
         # OpenRouter says `error` of whatever it has no word for, and gives the model's own reason beside it.
         native = choice.get("native_finish_reason") or ""
-        if choice.get("finish_reason") == "error" and cause_of_finish(native) in STOPS:
+        if choice.get("finish_reason") == "error" and cause_of_finish(native) in MODELS_OWN:
             return native
         return choice.get("finish_reason") or ""
 
