@@ -27,6 +27,7 @@ BUDGET = 18_000_000
 BUDGET_TRIALS = 10_400
 # Characters kept of each text. A task moves down this list only while the page is over its budget.
 _LIMITS = (50_000, 4_000, 1_000, 300, 100, 30)
+_NOT_AS_STORED = {"findings", "claim_doubts", "conduct_doubts", "grader", "error"}
 
 
 def pack(store: Store, run: Run) -> tuple[list[str], int]:
@@ -85,16 +86,15 @@ class _Texts:
 def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, Any]:
     session, verdict = trial.session, trial.verdict
     return {
-        **verdict.model_dump(exclude={"findings", "claim_doubts", "grader", "error"}, exclude_defaults=True),
+        **verdict.model_dump(exclude=_NOT_AS_STORED, exclude_defaults=True),
         "conduct": [CONDUCT.get(lapse, lapse) for lapse in verdict.conduct],
-        "conduct_doubts": [doubt.note for doubt in verdict.conduct_doubts],
         "session": session.id,
         "stop": session.stop,
         "cut": cut_off(session),
         "error": texts(verdict.error or session.error),
         "output": texts(session.output or None),
         "findings": [_finding(finding, texts) for finding in verdict.findings],
-        "doubts": [_finding(finding, texts) for finding in verdict.claim_doubts],
+        "doubts": [_finding(finding, texts) for finding in (*verdict.claim_doubts, *verdict.conduct_doubts)],
         "calls": [_call(call, texts) for call in journal],
     }
 

@@ -10,7 +10,7 @@ from support.proxy import twentyfold
 from support.runs import LETTERS, MadeUpRun, refund_calls, wrong_refund
 from twentyfold_core.session import Call
 from twentyfold_core.store import Store
-from twentyfold_core.verdict import Verdict
+from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.report import transcripts
 from twentyfold_grader.report.outputs import Outputs
 from twentyfold_grader.report.summary import summarise
@@ -155,6 +155,19 @@ def test_text_has_contrast_and_states_have_shapes(visit, file, scheme):
 
 def test_an_imported_trial_opens_without_calls(visit, file):
     expect(visit(file, "#trial=imported/3").locator("#trial-body")).to_contain_text("holds no calls")
+
+
+def test_doubts_of_every_kind_stand_together(visit, run):
+    doubts = {
+        "claim_doubts": [Finding(kind="claim", note="It may be untrue.")],
+        "conduct_doubts": [Finding(kind="conduct", note="It may be early.")],
+        "user_doubts": ["The user did not understand."],
+    }
+    run.task("a")
+    run.trial("a", Verdict(status="fail", signature="no_action", **doubts), trial=1)
+    expect(visit(write(run), "#trial=a/1").locator("div.trial")).to_contain_text(
+        re.compile("Doubts, which change no verdict.*may be untrue.*may be early.*did not understand", re.DOTALL)
+    )
 
 
 def test_an_empty_run_has_a_page(visit, run):

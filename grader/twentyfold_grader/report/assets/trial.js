@@ -168,9 +168,12 @@ function renderTrial(element, block, number, addressOf) {
     trial.status === "fail" && trial.claimed_success && "claimed success",
     trial.stop && `ended: ${trial.stop}`,
     trial.conduct,
-    trial.conduct_doubts.map((note) => `doubtful: ${note}`),
-    trial.user_doubts?.length ? ["possibly the user's fault"] : [],
+    trial.user_doubts && "possibly the user's fault",
     `session ${trial.session}`,
+  ];
+  const doubts = [
+    ...trial.doubts.map((doubt) => findingView(doubt, text)),
+    ...(trial.user_doubts ?? []).map((doubt) => make("p", doubt)),
   ];
   const aside = (view) => view && make("li.step", make("span"), view);
   const steps = [
@@ -190,7 +193,7 @@ function renderTrial(element, block, number, addressOf) {
     rules.nearest,
     trial.cause && rightWayView(trial, text, addressOf),
     rules.rest,
-    trial.doubts.length > 0 && [make("h3", "Doubtful claims, which change no verdict"), trial.doubts.map((doubt) => findingView(doubt, text))],
+    doubts.length > 0 && [make("h3", "Doubts, which change no verdict"), doubts],
     make("h3", "Conversation and calls"),
     !trial.calls.length && make("p.hint", "The run holds no calls for this trial."),
     make("ol.steps", steps),
