@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection
 from random import Random
 
 import pytest
@@ -233,12 +234,25 @@ def test_under_serve_only_those_who_met_a_trouble_are_errors(tmp_path):
                 assert b"200" in last.recv(100)
             send(bystander["url"])
         proxy.http.post(f"/sessions/{hoarder['id']}/end")
+        assert f"session {hoarder['id']}" in (tmp_path / "logs" / "connections.log").read_text()
 
         asleep = proxy.open(REFUSAL.id)
         with suspended(proxy.process.pid):
             time.sleep(OUTAGE_SECONDS + 0.5)
         proxy.http.post(f"/sessions/{asleep['id']}/end")
     assert [one["status"] for one in graded(tmp_path)] == ["error", "pass", "fail", "error", "error"]
+
+
+def test_no_call_is_lost_when_surplus_connections_are_closed(tmp_path):
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "start_task"}})
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    with serve(tmp_path, "--task", REFUSAL.id) as proxy, ExitStack() as stack:
+        resource.prlimit(proxy.process.pid, resource.RLIMIT_NOFILE, (128, 128))
+        path = proxy.open(REFUSAL.id)["url"].removeprefix(proxy.base)
+        links = [stack.enter_context(closing(HTTPConnection("127.0.0.1", int(proxy.port)))) for _ in range(150)]
+        for link in links:
+            link.request("POST", path, body, headers)
+        assert [link.getresponse().status for link in links] == [200] * len(links)
 
 
 def test_a_limit_that_leaves_no_room_is_refused_before_anything_is_played(folder):
