@@ -9,7 +9,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.session import Session
 from twentyfold_core.store import Store
 from twentyfold_core.verdict import Verdict
-from twentyfold_grader.grading import grade
+from twentyfold_grader.grading import VERSION, grade
 from twentyfold_grader.queue import grade_ended
 from twentyfold_grader.readable import plural
 from twentyfold_grader.report.tables import ReportTable
@@ -30,7 +30,7 @@ class Changed:
 
 @dataclass(frozen=True)
 class Rerun:
-    """A task whose sessions cannot be regraded, because an agent would now see something else."""
+    """A task whose sessions cannot be held to today's version, because an agent would now see something else."""
 
     task: str
     reason: str
@@ -72,7 +72,10 @@ class Regraded:
             )
         if self.needs_rerun:
             rows = [[rerun.task, rerun.reason, f"{rerun.sessions:,}"] for rerun in self.needs_rerun]
-            caption = "Each task needs a rerun: the agent would see something else today. Their verdicts stand."
+            caption = (
+                "Each task needs a rerun: the agent would see something else today. "
+                "Their sessions stand on the task as it was, and are regraded only by a newer grader."
+            )
             yield ReportTable("Needs a rerun", ["task", "what changed", "sessions"], rows, "llr", caption)
         if self.not_found:
             caption = "Their verdicts stand. If their domain is a folder, name it with --domain."
@@ -128,18 +131,25 @@ def _regrade_task(
         else:
             reason = "its user" if old.task.user != today.task.user else "its policy, articles, tools or clock"
         result.needs_rerun.append(Rerun(task_id, reason if old.seeds else "it was imported", len(stale)))
-    if len(stale) == len(sessions):
-        return None
-    key = store.keep(today, domain.rules, domain.seed_files(), domain.handbook)
+    key = None
+    if len(stale) < len(sessions):
+        key = store.keep(today, domain.rules, domain.seed_files(), domain.handbook)
     graded_against = store.graded_against([session.id for session, _ in sessions])
     for session, before in sessions:
-        if not today.shows_the_same_as(store.task_version(session.edition)):
+        own_key = graded_against[session.id]
+        own = store.task_version(own_key)
+        if key and today.shows_the_same_as(store.task_version(session.edition)):
+            against, task, rules = key, today.task, domain.rules
+        elif own.seeds and before.grader < VERSION:
+            # Today's task does not apply to it, but today's grader does.
+            against, task, rules = own_key, own.task, store.rules(own.rules)
+        else:
             continue
-        after = grade(today.task, domain.rules, store.calls(session.id), session)
+        after = grade(task, rules, store.calls(session.id), session)
         result.sessions += 1
         result.passed += after.status == "pass"
-        if after.plain() != before.plain() or graded_against[session.id] != key:
-            store.add_verdict(session.id, key, after, replace=True)
+        if after.plain() != before.plain() or own_key != against:
+            store.add_verdict(session.id, against, after, replace=True)
         if _outcome(after) != _outcome(before):
             result.changed.append(Changed(session.id, task_id, before, after))
     return None if stale else key

@@ -4,6 +4,7 @@ import pytest
 
 from support.runs import run_sql
 from twentyfold_core.plan import Plan
+from twentyfold_core.verdict import Verdict
 
 TASK = "library-late-return-1"
 
@@ -59,6 +60,13 @@ def test_a_task_that_the_agent_would_see_differently_needs_a_rerun(play, regrade
     assert (found["regraded"], statuses(run)) == (0, ["pass"])
     said = regrade(edit, flags=())
     assert (said.code, "needs a rerun" in said.out) == (1, True)
+
+
+def test_an_older_graders_verdict_is_reached_again_on_the_task_as_it_was_played(play, regrade, run):
+    session = run.store.session(play("1.05"))
+    run.store.add_verdict(session.id, session.edition, Verdict(status="fail", grader=1), replace=True)
+    found = regrade(("hi, i'm", "hello, i'm"), NEW_FINE).json
+    assert (found["regraded"], len(found["needs_rerun"]), statuses(run)[-2:]) == (1, 1, ["fail", "pass"])
 
 
 def test_the_plan_moves_on_to_the_edition_that_was_graded(play, regrade, run):

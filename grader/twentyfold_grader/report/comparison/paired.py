@@ -201,10 +201,14 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
     if not shared:
         if other_versions:
             users = {trial.session.options.user_version for run in runs for _, trial in run.trials()}
+            advice = "Bring them up to date with `twentyfold grade --regrade`, or run them again."
+            if len(users) > 1:
+                advice = (
+                    "The runs were also played by different versions of the scripted user, which no regrade can mend. "
+                    "Run the older one again."
+                )
             raise InputError(
-                f"Every task that the runs share differs in version: {first_few(other_versions)}. "
-                + "The runs were also played by different versions of the scripted user. " * (len(users) > 1)
-                + "Bring them up to date with `twentyfold grade --regrade`, or run them again."
+                f"Every task that the runs share differs in version: {first_few(other_versions)}. {advice}"
             )
         raise InputError(f"No task has a graded trial in each of {', '.join(run.name for run in runs)}.")
     unshared = sorted({task.id for run in runs for task in run.tasks} - set(common))
