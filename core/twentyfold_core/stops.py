@@ -50,7 +50,7 @@ STOPS: dict[StopReason, Stop] = {
     "provider_error": Stop(Whose.OURS, "A model's provider, or a chat service, was down"),
     "interrupted": Stop(Whose.OURS, "The run or its worker was stopped"),
     "setup_error": Stop(Whose.SETUP, "A key, model, command or context size is wrong"),
-    "unknown_reply": Stop(Whose.UNKNOWN, "A provider sent a reply that Twentyfold does not recognise"),
+    "unknown_reply": Stop(Whose.UNKNOWN, "A provider's or chat service's reply was not recognised, or broke off"),
 }
 
 

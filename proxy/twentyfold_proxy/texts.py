@@ -15,9 +15,9 @@ PROMPT = (
 HOW = f"{_REACH} When the work is done, send your last message with finish_task."
 CHAT_PROMPT = (
     "You are working a support desk, in a chat with a user. They read your replies and nothing else, so put every "
-    "question, amount, date and reference there. Do the work with your tools, by the policy below. The user leaves "
-    "once you ask nothing and they have nothing to add, and no tool works after that. So make every call, closing "
-    "your records too, before your last reply."
+    "question, amount, date and reference there. Text beside a tool call is not a reply. Do the work with your tools, "
+    "by the policy below. The user leaves once you ask nothing and they have nothing to add, and no tool works after "
+    "that. So make every call, closing your records too, before your last reply."
 )
 CHAT_TOOLS = "These are the tools of a support desk. Its policy is the resource twentyfold://policy."
 USER_ACTIONS = (

@@ -22,6 +22,8 @@ from twentyfold_runner.providers.blame import blame, status_and_body
 AgentFunction: TypeAlias = Callable[[str, str], Any]
 """Takes the session's URL and the prompt. It may be async, and may return its last message."""
 
+_CHAT_PARAMETERS = ("message", "messages", "conversation", "instructions")
+
 
 class Function(Agent):
     """`py:MODULE:FUNCTION`, or a function given to `twentyfold.run`."""
@@ -30,7 +32,13 @@ class Function(Agent):
 
     def __init__(self, function: AgentFunction) -> None:
         try:
-            inspect.signature(function).bind("url", "prompt")
+            signature = inspect.signature(function)
+            if next(iter(signature.parameters), None) in _CHAT_PARAMETERS:
+                raise SetupError(
+                    "This function would be called with (url, prompt), but its parameters are a chat agent's. "
+                    "Pass twentyfold.chat(FUNCTION), or write chat: in place of py:."
+                )
+            signature.bind("url", "prompt")
         except TypeError as error:
             raise SetupError(f"The agent must be a function that takes (url, prompt): {error}.") from error
         except ValueError:

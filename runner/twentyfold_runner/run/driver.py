@@ -5,8 +5,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from twentyfold_core.journal import is_talk
 from twentyfold_core.session import Session
 from twentyfold_core.stops import excuse
+from twentyfold_core.store import Store
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.run.progress import Spend
 from twentyfold_runner.run.verdicts import POLL_SECONDS, Verdicts
@@ -21,6 +23,7 @@ _MAX_ERRORS_IN_A_ROW = 100
 class StopConditions:
     """Reasons to start no more trials. Those in play are finished, since cutting them off would favour short ones."""
 
+    store: Store
     spend: Spend
     budget: float | None
     reason: str | None = None
@@ -42,9 +45,7 @@ class StopConditions:
                 "so it has no room for the tools and the policy. Give the model a larger context, or lower max_tokens "
                 "in --model-options. Those trials count as failures, so start a new run."
             )
-        # In a chat, the first entry of the journal is the user's opening, which the agent did not have to ask for.
-        opening = 1 if session.options.chat else 0
-        self.has_called = self.has_called or session.calls > opening
+        self.has_called = self.has_called or self._made_a_call(session)
         self._crashes += session.stop == "agent_crash"
         if self.has_called:
             self.early_crash = None
@@ -53,6 +54,12 @@ class StopConditions:
         self._errors = self._errors + 1 if excuse(session) else 0
         if self._errors >= _MAX_ERRORS_IN_A_ROW:
             self.reason = f"{self._errors} attempts in a row ended in an error. The last: {excuse(session)}"
+
+    def _made_a_call(self, session: Session) -> bool:
+        if session.options.chat:
+            # A chat's turns are in the journal too, and an agent that cannot reach its tools can still talk.
+            return not all(map(is_talk, self.store.calls(session.id)))
+        return session.calls > 0
 
     @property
     def should_stop(self) -> bool:

@@ -63,7 +63,9 @@ class FunctionService(ChatService):
             context.log += "".join(traceback.format_exception(result))
             raise_if_not_its_own(result, has_worked=self.has_answered)
             raise AgentStopped("agent_crash")
-        reply = result.get("reply") if isinstance(result, dict) else result
+        reply = result.get("reply", result) if isinstance(result, dict) else result
+        if reply is None and self.has_answered:
+            return ""
         if not isinstance(reply, str):
             raise SetupError(f"The chat function must return its reply as text. It returned: {result!r:.500}")
         self.has_answered = True

@@ -21,7 +21,7 @@ from twentyfold_core.redaction import Passwords, keys_in_url, redacted_command, 
 from twentyfold_proxy.transport.guard import is_loopback
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.agents.chat.replies import parsed, read_response
-from twentyfold_runner.agents.chat.service import ChatService, Request, Send, TurnLost
+from twentyfold_runner.agents.chat.service import ChatService, Request, Send, TurnDropped, TurnLost
 from twentyfold_runner.agents.chat.template import Post, Template
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 
@@ -30,6 +30,8 @@ WAITS = (0.25, 0.5, 1.0, 2.0)
 MAX_BYTES = 16 * 2**20
 _LONGEST_WAIT = 60
 _CONNECT_SECONDS = 10
+_DYING_SECONDS = 0.25
+"""How long a process that is going down may listen after it has closed a connection."""
 _SHOWN = 600
 _GATEWAY_GAVE_UP = (408, 502, 504, 520, 524)
 _WRONG_KEY_OR_ROUTE = (401, 403, 404, 405)
@@ -93,7 +95,8 @@ class _Conversation:
         reading = read_response(template, content_type, body)
         if reading.error:
             raise AgentStopped("agent_crash", f"{self._who} failed: {self._shown(json.dumps(reading.error))}")
-        if reading.reply is None:
+        # From a service that has shown the right shape, no text is an empty reply. Stopping would give it another try.
+        if reading.reply is None and not (reading.is_blank and self._has_answered):
             wanted = (
                 '{"reply": TEXT} or plain text' if template.takes_plain_text else f"text at {template.reply.source}"
             )
@@ -104,7 +107,7 @@ class _Conversation:
             self._check_id(self._kept["conversation"], template.kept["conversation"].source, body)
         self._service.has_answered = True
         self._service.answered.add(self._replica)
-        return self._service.secrets.hide_in_result(reading.reply)
+        return self._service.secrets.hide_in_result(reading.reply or "")
 
     async def _start(self, values: dict[str, Any]) -> dict[str, Any]:
         template = self._template
@@ -133,7 +136,7 @@ class _Conversation:
             except (httpx2.LocalProtocolError, httpx2.InvalidURL, UnicodeError) as error:
                 raise SetupError(f"{self._who} cannot be sent this request: {self._shown(error)}") from None
             except httpx2.RequestError as error:
-                raise self._down(f"broke its connection off ({self._shown(error)}).", TurnLost) from None
+                raise await self._broken_off(error, post, values) from None
             else:
                 if response.is_success:
                     return response.headers.get("content-type", ""), body
@@ -146,8 +149,7 @@ class _Conversation:
             self._meter.end(lost=True)
 
     async def _request(self, post: Post, values: dict[str, Any]) -> tuple[httpx2.Response, bytes]:
-        template = self._template
-        url = httpx2.URL(template.text(post.urls[self._replica], values, in_url=True))
+        template, url = self._template, self._url(post, values)
         headers = httpx2.Headers(values["headers"])
         headers.update({name: str(value).strip() for name, value in template.filled(template.headers, values).items()})
         # A connection of its own: one that was kept could be closed under us, which would look like a lost turn.
@@ -166,6 +168,19 @@ class _Conversation:
                 if len(body) > MAX_BYTES:
                     raise self._wrong_shape(f"a response of at most {MAX_BYTES // 2**20} MiB", bytes(body))
             return response, bytes(body)
+
+    async def _broken_off(self, error: Exception, post: Post, values: dict[str, Any]) -> Exception:
+        """A service that crashes in the middle of a streamed reply cannot answer 500, and can only hang up."""
+        what = f"broke its connection off ({self._shown(error)})"
+        await asyncio.sleep(_DYING_SECONDS)
+        if not await _is_listening(self._url(post, values)):
+            return self._down(f"{what}.", TurnLost)
+        if not self._has_answered:
+            return SetupError(f"{self._who} {what}.\nIt has not answered once. Check its address, and its own log.")
+        return TurnDropped(f"{self._who} {what} and is still up, so it may have crashed. Check its own log.")
+
+    def _url(self, post: Post, values: dict[str, Any]) -> httpx2.URL:
+        return httpx2.URL(self._template.text(post.urls[self._replica], values, in_url=True))
 
     def _blame(self, status: int, body: bytes) -> Exception:
         said = f"answered {status}: {self._shown(body)}"

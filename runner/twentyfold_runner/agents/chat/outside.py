@@ -120,8 +120,8 @@ class OutsideChat(ChatAgent):
             finally:
                 for task in self._draining:
                     task.cancel()
-        if self._idle_chats:
-            self._say_no_tool_was_called()
+                if self._idle_chats:
+                    self._say_no_tool_was_called()
 
     @asynccontextmanager
     async def admitted(self) -> AsyncIterator[object]:
@@ -142,8 +142,12 @@ class OutsideChat(ChatAgent):
             place.matcher.label(place.hold, conversation.hex)
         self._service.has_answered |= self.has_worked
         send = self._service.begin(place.replica if place else next(self._any_replica), context)
-        yield partial(self._turn, context, place, conversation, send)
-        self._count_if_idle(context)
+        try:
+            yield partial(self._turn, context, place, conversation, send)
+        except AgentStopped:
+            self._check_reach(context)
+            raise
+        self._check_reach(context)
 
     async def _turn(
         self, context: AgentContext, place: Place | None, conversation: UUID, send: Send, chat: Chat
@@ -190,16 +194,25 @@ class OutsideChat(ChatAgent):
         else:
             ended()
 
-    def _count_if_idle(self, context: AgentContext) -> None:
+    def _check_reach(self, context: AgentContext) -> None:
+        """After a chat, say so if the agent seems to be set up with other tools than the sandbox's."""
+        work = [call for call in context.calls() if not is_talk(call)]
+        if self._addresses and any(call.error == "unknown_tool" for call in work):
+            self._note(
+                f"The agent called a tool that {context.domain.name} does not have. If it lists its tools only as it "
+                "starts, restart it for each domain."
+            )
         if self._idle_chats is not None:
-            self._idle_chats = self._idle_chats + 1 if all(map(is_talk, context.calls())) else None
+            self._idle_chats = None if work else self._idle_chats + 1
         if self._idle_chats == _IDLE_CHATS:
             self._say_no_tool_was_called()
 
     def _say_no_tool_was_called(self) -> None:
         self._idle_chats = None
-        advice = "Is it set up with that address?" if self._addresses else "If it has a fixed address, pass --tools-at."
-        self._note(f"The agent replies, but none of its tool calls has reached the sandbox. {advice}")
+        advice = "If it has a fixed tools address, pass that as --tools-at."
+        if self._addresses:
+            advice = "Is it set up with the address of --tools-at" + (", and the key?" if self._key else "?")
+        self._note(f"No tool call of the agent has reached the sandbox. {advice}")
 
 
 def _dates(domain: Backend, catalog: Catalog) -> str:

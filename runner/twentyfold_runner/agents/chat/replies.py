@@ -1,6 +1,7 @@
 """Finding the reply in a service's response, be it whole or streamed."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,8 @@ class Reading:
     """What it hands out for the next request."""
     error: Any
     """The service's own report that it failed, if it made one."""
+    is_blank: bool
+    """Whether a missing reply was a null in the reply's place, or a stream that held no text."""
 
 
 def read_response(template: Template, content_type: str, body: bytes) -> Reading:
@@ -60,15 +63,20 @@ def read_response(template: Template, content_type: str, body: bytes) -> Reading
             pieces.append(_text(template.reply.find(value)))
     said = [piece for piece in pieces if piece is not None]
     reply = None if not said else "".join(said) if template.joins_pieces else said[-1]
-    return Reading(reply, kept, error)
+    is_blank = reply is None and (bool(stream) or template.reply.find(parsed(text, _null_as_empty)) == "")
+    return Reading(reply, kept, error, is_blank)
 
 
-def parsed(data: str | bytes) -> Any:
+def parsed(data: str | bytes, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     """The JSON value, or None if it is not JSON."""
     try:
-        return json.loads(data)
+        return json.loads(data, object_hook=object_hook)
     except (ValueError, RecursionError):
         return None
+
+
+def _null_as_empty(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: "" if value is None else value for name, value in fields.items()}
 
 
 def _plain(data: str, value: Any, *, is_json: bool) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.errors import ProviderError
 
@@ -33,6 +34,12 @@ Send: TypeAlias = Callable[[Request], Coroutine[Any, Any, str]]
 
 class TurnLost(ProviderError):
     """The connection to the service broke, or a gateway gave up on it, so it may still be working on the turn."""
+
+
+class TurnDropped(TurnLost):
+    """The service broke a turn off, and is still up. That may be its own crash, so the trial gets no second try."""
+
+    stop: StopReason = "unknown_reply"
 
 
 class ChatService(ABC):

@@ -18,6 +18,7 @@ from twentyfold_proxy.session_tools import all_tools
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import installed
 
+SSE = "text/event-stream"
 QUESTIONS = ["What are your email address and card number?", "Shall I go ahead?"]
 NOT_FOR_A_CHAT = re.compile("|".join([*SESSION_TOOLS, "`about`"]))
 
@@ -117,6 +118,11 @@ def test_whose_fault_each_ending_is(play, service):
     def busy_once(turn):
         return Sends("Slow down.", status=429) if turn.number == 1 else decline(turn.body["tools_url"])
 
+    def goes_down(turn):
+        service.shutdown()
+        service.socket.close()
+        return Sends("", status=None)
+
     cases = [
         (lambda turn: Sends(decline(turn.body["tools_url"]), "text/plain"), ("pass", "finished")),
         (lambda turn: Sends(decline(turn.body["tools_url"]), "text/html"), ("pass", "finished")),
@@ -129,20 +135,25 @@ def test_whose_fault_each_ending_is(play, service):
         (lambda turn: Sends("Traceback", status=500), ("fail", "agent_crash")),
         (lambda turn: time.sleep(3) or "Late.", ("fail", "time_limit")),
         (lambda turn: Sends("Restarting.", status=503), ("error", "provider_error")),
-        (lambda turn: Sends("", status=None), ("error", "provider_error")),
+        (lambda turn: Sends("", status=None), ("error", "unknown_reply")),
+        (lambda turn: Sends("data: One", SSE, headers={"content-length": 99}), ("error", "unknown_reply")),
+        (lambda turn: Sends({"reply": None}), ("fail", "empty_reply")),
+        (lambda turn: Sends("data: [DONE]\n\n", SSE), ("fail", "empty_reply")),
         (lambda turn: Sends("Too long.", status=413), ("error", "unknown_reply")),
+        (goes_down, ("error", "provider_error")),
     ]
     service.brain = lambda turn: cases[len(service.counts) - 1][0](turn)
     attempts = play(service.agent, trials=len(cases), concurrency=1, retries=0, turn_limit=4, turn_timeout=2)
     assert [one.outcome for one in attempts] == [outcome for _, outcome in cases]
     # Only the turn that was not taken, with 429, was sent twice.
-    assert list(service.counts.values()) == [1, 1, 1, 1, 2, 1, 4, 3, 1, 1, 1, 1, 1]
+    assert list(service.counts.values()) == [1, 1, 1, 1, 2, 1, 4, 3, 1, 1, 1, 1, 1, 3, 3, 1, 1]
 
 
 @pytest.mark.parametrize(
     ("answer", "shown"),
     [
         (Sends({"answer": "Hello"}), '{"answer": "Hello"}'),
+        (Sends({"reply": None}), '{"reply": null}'),
         (Sends("<html>Sign in</html>", "text/html"), "<html>Sign in"),
         (Sends({"detail": "session_id is missing"}, status=422), "session_id is missing"),
         (Sends("Bad gateway", status=502), "has not answered once"),
@@ -229,6 +240,30 @@ def test_a_function_is_given_what_it_names_and_may_crash(play):
         ("pass", "finished"),
         ("fail", "agent_crash"),
     ]
+
+
+def test_a_function_that_has_replied_earns_no_new_try_by_returning_nothing(play):
+    agent = twentyfold.chat(lambda messages, tools_url: QUESTIONS[0] if len(messages) == 1 else None)
+    assert [one.outcome for one in play(agent)] == [("fail", "empty_reply")]
+
+
+def test_a_chat_function_is_not_played_as_another_kind(play):
+    with pytest.raises(twentyfold.InputError, match=r"twentyfold\.chat"):
+        play(lambda message, tools_url: decline(tools_url))
+
+
+def test_an_agent_that_talks_and_then_cannot_reach_its_tools_stops_the_run(play, service, capsys, monkeypatch):
+    monkeypatch.setattr("twentyfold_runner.run.driver._MAX_EARLY_CRASHES", 2)
+    service.brain = lambda turn: QUESTIONS[0] if turn.number == 1 else Sends("Connection refused", status=500)
+    with pytest.raises(twentyfold.InputError, match=r"without ever making a call.*Connection refused"):
+        play(service.agent, trials=9, concurrency=1)
+    assert "--tools-at" in capsys.readouterr().err
+
+
+def test_an_agent_with_another_domains_tools_is_pointed_out(play, capsys):
+    address = free_address()
+    play(twentyfold.chat(lambda message: call(address, "get_order", {}) and "Sorry."), tools_at=address)
+    assert "restart it for each domain" in " ".join(capsys.readouterr().err.split())
 
 
 def test_the_plug_in_plays_a_chat(twentyfold_chat, service):
