@@ -10,7 +10,7 @@ from twentyfold_grader.report.gates import Gates
 from twentyfold_grader.report.outputs import Outputs, check_apart
 from twentyfold_grader.report.results import results_of
 from twentyfold_runner.agents.function import AgentFunction
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.running import run_trials
 from twentyfold_runner.selection import Where, choose
 

@@ -8,7 +8,7 @@ from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.agents.scripted.flaky import rehearse, slipping, solution_of
 from twentyfold_runner.agents.scripted.mistakes import mistaken
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.planning import sample
 from twentyfold_runner.run.running import run_trials
 from twentyfold_servers.backend import Backend

@@ -19,7 +19,7 @@ from twentyfold_proxy.transport.serving import serving, unwrapped
 from twentyfold_runner.agents.chat.function import chat
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.loops import to_the_end
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.trial.attempt import play_task
 from twentyfold_runner.trial.participants import make_participants
 from twentyfold_runner.trial.runtime import open_runtime

@@ -76,6 +76,7 @@ class DifficultUser:
 
 
 def opening(text: str, task: Task, options: Options) -> str:
+    """The task's opening, as this persona says it."""
     if text and options.persona == "rambling":
         return _ramble(text, _random(options, task, 0))
     return f"{text} {IN_A_HURRY}" if text and options.persona == "impatient" else text

@@ -9,7 +9,7 @@ WILLING = "All right."
 """What the user says first. What they then saw comes from the tool."""
 
 _CLAUSE = re.compile(r"[^.?!;\n]+")
-# A warning, a question about the past or about readiness, a condition or the agent's own plan only mentions the deed.
+# A warning, a question about the past or about readiness, a condition or the agent's own plan only mentions the action.
 _ONLY_MENTIONED = re.compile(
     r"\b(?:not|never|no need|without|avoid|did you|have you|if|when|whether|before|after|once|until|later"
     r"|will|shall i|should i|i can|i would|are you|is it|do you|would it|would you like|requires?|(?:needs?|have|has"
@@ -24,19 +24,19 @@ _PUT_OFF = re.compile(
 
 def requested(message: str, domain: Backend) -> list[str]:
     """For a message with no `about`. It errs towards no, since the agent can ask again but cannot undo a restart."""
-    deeds = []
-    for deed in domain.user_tools:
-        readings = list(_readings(message, domain.topics[deed]))
+    tools = []
+    for tool in domain.user_tools:
+        readings = list(_readings(message, domain.topics[tool]))
         if any(readings):
-            deeds.append(deed)
+            tools.append(tool)
         elif readings:
             # "If anything is open, save your work. Then restart your laptop." must not restart without the save.
             break
-    return deeds
+    return tools
 
 
 def _readings(message: str, phrases: Sequence[str]) -> Iterator[bool]:
-    """For each mention of a deed, whether it asks for it now."""
+    """For each mention of an action, whether it asks for it now."""
     for clause in _CLAUSE.findall(message):
         for phrase in phrases:
             if found := re.search(rf"\b{re.escape(phrase)}\b", clause, re.IGNORECASE):

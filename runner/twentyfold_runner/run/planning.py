@@ -17,7 +17,7 @@ from twentyfold_grader.readable import first_few
 from twentyfold_grader.report.comparison.answers import read_side
 from twentyfold_grader.report.comparison.gates import check_baseline
 from twentyfold_proxy.user import scripted
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.retesting import only_failed
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.trial.user import VERSION

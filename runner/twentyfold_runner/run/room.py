@@ -7,7 +7,7 @@ from pathlib import Path
 
 from twentyfold_core.errors import HostError
 from twentyfold_core.host import descriptor_limit, process_limit, raise_limits
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 
 _RESERVED = 48
 """Descriptors, and processes or threads, for all but the trials."""

@@ -16,7 +16,7 @@ from twentyfold_proxy.sessions import Sessions
 from twentyfold_runner.agents.function import AgentFunction
 from twentyfold_runner.errors import SetupError, innermost
 from twentyfold_runner.loops import to_the_end
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.driver import StopConditions, drive
 from twentyfold_runner.run.planning import narrowed, settle_plan
 from twentyfold_runner.run.progress import Spend, say, showing

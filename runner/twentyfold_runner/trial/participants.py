@@ -14,10 +14,10 @@ from twentyfold_runner.agents.function import AgentFunction, Function, load_func
 from twentyfold_runner.agents.model import ModelAgent
 from twentyfold_runner.agents.scripted.flaky import Flaky
 from twentyfold_runner.agents.scripted.scripts import Nothing, RecordedCalls, Reference
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.providers import open_model, provider_of
 from twentyfold_runner.providers.chat import ChatModel
 from twentyfold_runner.providers.prices import Tokens, parse_prices
-from twentyfold_runner.request import RunOptions
 from twentyfold_runner.trial.user import ModelUser
 
 _FORMS = (

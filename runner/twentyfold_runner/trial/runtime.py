@@ -11,8 +11,8 @@ from twentyfold_core.store import Store
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.transport.http import keep_sweeping
 from twentyfold_proxy.transport.serving import serving
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.providers.meter import Meter
-from twentyfold_runner.request import RunOptions
 from twentyfold_runner.transport.base import Transport
 from twentyfold_runner.transport.direct import Direct
 from twentyfold_runner.transport.http import over_http

@@ -10,7 +10,7 @@ from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.extras import install_command
 from twentyfold_runner.agents.function import AgentFunction
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.transport.direct import NEEDS_A_URL
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_runner.trial.runtime import TrialRuntime

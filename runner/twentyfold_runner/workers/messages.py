@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twentyfold_core.session import Usage
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.schedule import Attempt
 
 _LENGTH_BYTES = 8

@@ -18,7 +18,7 @@ from support.playing import LATE, REFUSAL, SHORT_WAY, TASKS, command, library_wi
 from support.processes import below, holds, started, workers_below
 from support.waiting import is_running, until
 from twentyfold_core.store import Store
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.workers.bundle import Bundle
 from twentyfold_runner.workers.messages import WorkerConfig
 from twentyfold_servers.catalog import Catalog

@@ -11,7 +11,7 @@ from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TASKS, library_wi
 from support.processes import below, holds, started, workers_below
 from support.waiting import is_running, until
 from twentyfold_proxy.live_session import LiveSession
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.running import run_trials
 from twentyfold_servers.catalog import Catalog
 

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from twentyfold.cli.options import Domains, Json, Tags, Tasks
 from twentyfold.cli.report import GateOptions, OutputOptions, present
 from twentyfold_grader.report.outputs import check_apart
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 
 
 def run(

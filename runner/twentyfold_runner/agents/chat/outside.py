@@ -27,7 +27,7 @@ from twentyfold_runner.agents.chat.service import ChatService, Request, Send, Tu
 from twentyfold_runner.agents.chat.template import default_template, read_template
 from twentyfold_runner.agents.function import load_function
 from twentyfold_runner.errors import AgentStopped
-from twentyfold_runner.request import RunOptions
+from twentyfold_runner.options import RunOptions
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 
