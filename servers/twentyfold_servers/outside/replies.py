@@ -85,6 +85,8 @@ def outcome_of(reply: Message, tool: ToolSpec, resources: Resources, changes: li
         # The SDKs wrap what is not an object, and repeat it as text.
         wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
         inner = structured["result"] if wrapped else structured
+        # A tool that returns its JSON as a string has fields all the same.
+        inner = value if inner == text else inner
         repeats = not text or inner in (value, values, text) or structured == value or json.dumps(inner) == text
         whole = inner if repeats else {"text": text, "structured": structured}
         value, written = whole, written if whole == value else None

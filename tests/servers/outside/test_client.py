@@ -53,6 +53,12 @@ def test_a_results_text_reaches_the_agent_as_written(session):
     assert json.loads(session.calls[0].stored())["result"] == {"price": 19.9, "rate": "0.1234567890123456789"}
 
 
+def test_json_that_a_tool_returns_as_a_string_has_its_fields(session):
+    text = '{"street": "14 Birch Row", "fee": 19.90}'
+    call = session.call("sql", saying(text, more=f', "structuredContent": {json.dumps({"result": text})}'))
+    assert (call.result, session.answer(call).text) == ({"street": "14 Birch Row", "fee": 19.9}, text)
+
+
 def test_a_reply_that_a_fault_hides_is_not_read(domain):
     write = {**saying(PRICES), "script": "DELETE FROM tags"}
     with LiveSession(domain, domain.tasks["rename"], options=Options(faults=1, fault_kinds=["timeout"])) as live:
