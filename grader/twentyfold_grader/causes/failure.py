@@ -111,11 +111,14 @@ def _with_its_sequel(failure: Failure, omitted: Sequence[Mistake], wrong: Sequen
     first = omitted[0]
     if first.kind != "skipped" or first.due is None:
         return first
-    if len(omitted) > 1 and failure.verdict.signature == "no_action":
+    did_nothing = failure.verdict.signature == "no_action"
+    went_on = any(due.call and due.position > first.position for due in failure.alignment.steps)
+    if len(omitted) > 1 and (did_nothing or not (went_on or wrong)):
         tools = list(dict.fromkeys(one.tool or "" for one in omitted))
         rest = f", nor {', '.join(tools[1:6])}" if tools[1:] else ""
-        text = f"Did none of the work: never called {wording.called(first.due.step)}{rest}."
-        return replace(first, kind="no_action", text=text, findings={i for one in omitted for i in one.findings})
+        kind, lead = ("no_action", "Did none of the work") if did_nothing else ("skipped", "Stopped short")
+        text = f"{lead}: never called {wording.called(first.due.step)}{rest}."
+        return replace(first, kind=kind, text=text, findings={i for one in omitted for i in one.findings})
     refused = next((one for one in wrong if one.is_knock_on and one.kind == "refused"), None)
     if refused and refused.position > first.position:
         return replace(first, text=f"{first.text} Call {refused.call}, {refused.tool}, was then refused.")

@@ -129,6 +129,12 @@ def test_the_cause_is_the_first_mistake(story, handbook):
     assert (cause.kind, cause.call, cause.tool) == expected, cause.text
 
 
+def test_an_agent_that_stops_half_way_made_one_mistake():
+    failed = failure([SEATS, BYE])
+    assert failed.cause.text == "Stopped short: never called set_tier(plan_id=PL-1, tier=pro), nor issue_refund."
+    assert failed.cause.follows == set(range(len(failed.verdict.findings)))
+
+
 def test_only_what_follows_from_the_cause_is_folded_under_it():
     failed = failure([WRONG_SEATS, TIER, WRONG_REFUND, BYE])
     assert failed.cause.text == "Called set_seats with seats=4 where 3 was right."
