@@ -24,10 +24,16 @@ class Shown(NamedTuple):
 
 
 def callers(task: Task, rules: GradingRules) -> set[str]:
-    """The caller's id in each system: the subjects whom the reference verifies, or else all of the task's subjects."""
+    """The caller's id in each system: the subjects whom the reference verifies, or else all of the task's subjects.
+
+    In a task with no subjects, it is whoever the reference's verification names in an `owner` argument.
+    """
     verifying = {*rules.verified_by, *(t for one in rules.prerequisites if one.step == "verification" for t in one.by)}
-    named = {value for step in task.reference if step.tool in verifying for value in values_in(step.arguments)}
-    return named.intersection(task.subjects) or set(task.subjects)
+    checks = [step.arguments for step in task.reference if step.tool in verifying]
+    if task.subjects:
+        return set(values_in(checks)).intersection(task.subjects) or set(task.subjects)
+    owners = {name for private in rules.private for name in private.owner}
+    return set(values_in([arguments.get(name) for arguments in checks for name in owners]))
 
 
 class Records:
@@ -58,7 +64,9 @@ class Records:
         return [one for call in self._calls for one in self._walk(call.result, call, "", self._about(call.arguments))]
 
     def _about(self, arguments: Any) -> frozenset[str]:
-        known = (owner for value in values_in(arguments) for owner in self._owners_by_id.get(value, ()))
+        # A bare number is the id of a row in many tables: order 2 need not be customer 2's.
+        ids = (value for value in values_in(arguments) if not value.isdecimal())
+        known = (owner for value in ids for owner in self._owners_by_id.get(value, ()))
         return self._named_in(arguments) or frozenset(known)
 
     def _named_in(self, record: Any) -> frozenset[str]:
