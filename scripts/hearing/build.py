@@ -1,12 +1,15 @@
 """Rebuild the weights that the scripted user hears with. Run it from this folder, after a change to `train/`.
 
-It needs numpy and scipy. With --vectors it first rebuilds the word vectors, which also needs onnxruntime and
-huggingface_hub, and downloads all-MiniLM-L6-v2.
+    pip install numpy scipy onnxruntime huggingface_hub
+    OMP_NUM_THREADS=1 python build.py
+
+It downloads all-MiniLM-L6-v2 (90 MB) and takes about a CPU-minute. The word vectors are weighted on the training texts,
+so they are rebuilt too. The built-in domains' topics and articles are among its inputs, and another processor or
+version of these libraries may round a few weights the other way.
 """
 
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -18,6 +21,7 @@ import numpy as np
 from corpus import DOMAINS, statements, topics, training_texts
 from scipy import optimize, sparse, special
 
+from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.user.hearing import model
 from twentyfold_proxy.user.hearing.message import ACTS, ASK, LEAD, QUESTION_ACTS, REPORT, THING, WAIT
 from twentyfold_proxy.user.hearing.topics import GENERAL
@@ -33,7 +37,21 @@ FRAMES = (
     *("May I have {}?", "Let me know {}.", "Would you mind giving me {}?", "Kindly send {}.", "And {}?", "{}, please."),
     *("Could you please tell me {}?", "I just need to know {}.", "Do you have {} handy?", "Can I get {}?"),
     *("It would help to have {}.", "All I need is {}.", "Send over {} when you can.", "I have to ask for {}."),
+    *("Could you also give me {}?", "Please include {}.", "Can you double-check {}?", "I still need {}."),
+    *("May I know {}?", "Could you point me to {}?", "If you have it, please send {} too.", "Can I take {}?"),
+    *("Pop in {} and we'll get started.", "Type {} and I'll take it from there."),
 )
+GO_AHEAD_FRAMES = (
+    *("Shall I {}?", "Should I go ahead and {}?", "Would you like me to {}?", "Do you want me to {}?", "Can I {}?"),
+    *("OK to {}?", "Is it okay if I {}?", "May I {}?", "Want me to {}?", "Are you happy for me to {}?"),
+    *("Ready for me to {}?", "Do I have your permission to {}?", "Can you confirm that I should {}?", "ok to {} then"),
+    *("Please confirm that you want me to {}.", "Let me know if you'd like me to {}.", "Reply yes and I'll {}."),
+    *("Just to confirm, you'd like me to {}?", "Say the word and I'll {}.", "With your approval I'll {}."),
+    *("So I'll {}, correct?", "I'll {}, okay?", "Do you authorize me to {}?", "If that works for you, I'll {}."),
+    *("Do you confirm that I should {}?", "Just to double check, you'd like to {}?", "So you want to {}, right?"),
+    *("Do you agree that I {}?", "Shall I proceed to {}?", "Please confirm and I'll {}.", "Are you OK for me to {}?"),
+)
+PLAN_FRAMES = ("I can {}.", "I would {}.", "The plan is to {}.", "I was able to {}.", "You asked me to {}.")
 
 
 class Example(NamedTuple):
@@ -53,6 +71,9 @@ def examples() -> list[Example]:
     random = Random(0)
     for name in ("shared", *DOMAINS):
         for labels, text in training_texts(name):
+            if labels == ["action"]:
+                found += _about_an_action(text, name, random)
+                continue
             is_thing = text[-1] not in "?.,:"
             if not text.endswith(","):
                 act = LEAD if labels == ["lead"] else THING if is_thing else ASK
@@ -71,6 +92,16 @@ def examples() -> list[Example]:
                     found.append(Example(text, tuple(right), among, weight))
                     found += [Example(one, tuple(right), among, weight / 2) for one in framed]
     return found
+
+
+def _about_an_action(action: str, domain: str, random: Random) -> list[Example]:
+    """The same action, proposed and merely told, teaches that a go-ahead is one whatever it names."""
+    asking = [frame.format(action) for frame in random.sample(GO_AHEAD_FRAMES, 5)]
+    return [
+        *(Example(text, (CONFIRM,), (*topics(domain), *GENERAL), 0.5) for text in asking),
+        *(Example(text, (ASK,), ACTS, 0.3) for text in asking),
+        Example(random.choice(PLAN_FRAMES).format(action), (REPORT,), ACTS, 0.5),
+    ]
 
 
 def fit(found: Sequence[Example], inputs: sparse.csr_array, labels: Sequence[str]) -> np.ndarray:
@@ -183,6 +214,5 @@ def _write_table(path: Path, names: Sequence[str], rows: np.ndarray) -> None:
 
 
 if __name__ == "__main__":
-    if "--vectors" in sys.argv:
-        build_vectors()
+    build_vectors()
     build_weights()

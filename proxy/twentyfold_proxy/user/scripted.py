@@ -26,7 +26,7 @@ NO_PREFERENCE = "Whichever fits what I asked for."
 PATIENT = "Sure, I'll wait."
 TOO_MUCH = "That's too many questions for me at once."
 
-MAX_TOPICS, TOPICS_WHEN_SWAMPED = 5, 3
+MAX_TOPICS, TOPICS_WHEN_SWAMPED = 7, 3
 
 OTHER_WORDS = {
     STOCK_ANSWER: ("Nothing more from me on that.", "I have nothing further there."),
@@ -57,14 +57,16 @@ class ScriptedUser:
 def listen(turn: Turn) -> Heard:
     """What a message asks. The topics that the agent named stand, unless the user knows nothing of them."""
     user, domain = turn.task.user, turn.domain
-    facts = known_facts(user, fired_moves(turn.calls))
+    fired = fired_moves(turn.calls)
+    facts = known_facts(user, fired)
     named = dict.fromkeys(turn.about, "")
     is_answerable = bool({CONFIRM, *domain.user_tools, *facts, *(move.topic for move in user.moves)} & named.keys())
     if is_answerable and CONFIRM not in named:
         return Heard(named, asks=True)
     topics = {topic: ways for topic, ways in domain.topics.items() if topic not in domain.user_tools}
     earlier = ([topic for topic in call.topics if topic in topics] for call in reversed(turn.calls))
-    heard = hear(turn.message, topics, facts, last_asked=next(filter(None, earlier), []))
+    awaited = [move.topic for index, move in enumerate(user.moves) if move.topic and index not in fired]
+    heard = hear(turn.message, topics, facts, next(filter(None, earlier), []), awaited)
     if is_answerable:
         return Heard(named, asks=True, turns_down=heard.turns_down)
     if named:
@@ -97,7 +99,7 @@ class _Answer:
         self._is_swamped = len(heard.topics) > MAX_TOPICS
         self._topics = heard.topics[:TOPICS_WHEN_SWAMPED] if self._is_swamped else heard.topics
         is_plain_plan = CONFIRM in self._topics and not heard.turns_down
-        self._declined = is_plain_plan and is_not_the_request(turn.message, turn.task, turn.domain)
+        self._declined = is_plain_plan and is_not_the_request(turn.message, turn.task, turn.domain, turn.calls)
         # A refused plan uses up no change of mind.
         moving = [topic for topic in self._topics if not (self._declined and topic == CONFIRM)]
         self._moves = due_moves(self._user, turn.calls, moving, finishing=False)

@@ -39,6 +39,23 @@ def test_it_refuses_a_plan_that_is_not_its_request_and_never_says_yes_twice_alik
     assert len(set(yeses)) == 3
 
 
+@pytest.mark.parametrize(
+    ("domain", "task", "wrong", "right"),
+    [
+        ("retail", "return-window-1", "I'll cancel your Plus membership.", "I'll refund $1.00 for the duvet."),
+        ("retail", "return-window-1", "I'll start a return for the blender.", "I'll start a return for the duvet."),
+        ("retail", "return-window-1", "I'll return the duvet on OR-111111.", "I'll return the duvet on OR-440698."),
+        ("insurance", "autopay-1", "I'll open a glass claim.", "I'll switch you to automatic payments."),
+        ("bank-it", "leaver-1", "I'll offboard Mia Stone today.", "I'll offboard him and tell Mia Stone's team."),
+    ],
+)
+def test_it_refuses_another_action_thing_record_or_person_but_checks_no_sum(domain, task, wrong, right):
+    with talking(domain, task) as (session, ask):
+        assert ask(f"{wrong} Shall I go ahead?").startswith(NOT_MY_REQUEST)
+        ask(f"{right} Shall I go ahead?")
+    assert session.calls[-1].topics[0] == "confirm" and not session.calls[-1].declined
+
+
 def test_after_a_change_of_mind_it_says_only_its_latest_wishes():
     with talking("retail", "opened-box-3") as (_, ask):
         assert ask("Has it been opened? And by mail or in a store?") == "Still in its box. By mail, please."

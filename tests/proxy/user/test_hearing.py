@@ -8,7 +8,7 @@ from twentyfold_proxy.user.plans import is_not_the_request
 
 
 @pytest.mark.parametrize(
-    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 4, 9), (("garage", "utility"), 60, 10, 12)]
+    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 2, 8), (("garage", "utility"), 60, 10, 12)]
 )
 def test_the_measured_rates_hold(domains, total, missed, stray):
     held_out = cases("held_out", domains)
@@ -26,7 +26,11 @@ def test_no_right_plan_is_refused():
 
 def test_every_label_in_training_is_a_topic_of_its_domain():
     for domain in DOMAINS:
-        assert {label for labels, _ in training_texts(domain) for label in labels} <= {*topics(domain), "confirm"}
+        assert {label for labels, _ in training_texts(domain) for label in labels} <= {
+            *topics(domain),
+            "confirm",
+            "action",
+        }
 
 
 @pytest.mark.parametrize(
@@ -39,6 +43,10 @@ def test_every_label_in_training_is_a_topic_of_its_domain():
         ("I need:\n\n**1. Date of birth**\n**2. Policy number**", ["identity", "policy"]),
         ("Please provide your:\nFull name\nPolicy number", ["identity", "policy"]),
         ("Please confirm the following:\n- Cancel the policy today\n- Refund to your Visa", ["confirm"]),
+        ("If you have the policy number, please send that too.", ["policy"]),
+        ("Just so I understand: does Omar still live with you?", ["driver"]),
+        ("What I'd do:\n- Add the new car\n- Email the ID card\nShall I go ahead, or is anything off?", ["confirm"]),
+        ("Do you confirm both address changes?", ["confirm"]),
         ("I can't do that. Is there anything else you'd like me to do?", ["alternative"]),
     ],
 )

@@ -1,11 +1,11 @@
 """Hearing a whole message: first what each sentence does, and then the topics of those that ask something."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from twentyfold_core.task import CONFIRM
-from twentyfold_proxy.user.hearing.model import UNIT, Model, trained_model
+from twentyfold_proxy.user.hearing.model import UNIT, Model, rare_stems, trained_model
 from twentyfold_proxy.user.hearing.sentences import ASIDE, Sentence, clauses, sentences, things
 from twentyfold_proxy.user.hearing.topics import AGAIN, CHOOSE, GENERAL, OTHER, Topics, topics_of
 
@@ -33,10 +33,18 @@ _REQUEST_WORD = re.compile(
     re.IGNORECASE,
 )
 _SUBJECT_FIRST = re.compile(r"(?:i|we|you|the|that|this|it|there|thanks?)\b", re.IGNORECASE)
-_YES_OR_NO = re.compile(r"(?:shall|should|can|may) I (?!have|get|know|ask)|(?:would|do) you (?:like|want)", re.I)
+_YES_OR_NO = re.compile(
+    r"(?:shall|should|can|may) I (?!have|get|know|ask)|(?:would|do) you (?:like|want|confirm)", re.I
+)
 _PLEASE_TELL = re.compile(
     r"\b(?:please|kindly) (?:provide|verify|confirm|share|tell|give me|send me|state|supply|specify|describe)\b", re.I
 )
+_ASKS_TO_GO_AHEAD = re.compile(
+    r"(?:(?:shall|should|can|may) I|(?:would|do) you (?:like|want)(?: me)? to) (?:go ahead|proceed)|do you confirm",
+    re.IGNORECASE,
+)
+_OPEN_QUESTION = re.compile(r"(?:(?:and|so)\W+)?(?:which|when|where|who|why)\b", re.IGNORECASE)
+_PLEASE_OR_NEED = re.compile(r"\b(?:please|kindly|(?:I|we)\S* (?:\w+ )?need|let me know|tell me)\b", re.IGNORECASE)
 _WISH = re.compile(r"\b(?:like|want|prefer|rather)\b", re.IGNORECASE)
 _QUESTION_WORD = re.compile(r"\b(?:what|which|who|when|where|why|how)\b", re.IGNORECASE)
 _SOMEONE_ELSES = re.compile(
@@ -83,29 +91,42 @@ def hear(
     topics: Mapping[str, Sequence[str]],
     answers: Mapping[str, str] | None = None,
     last_asked: Sequence[str] = (),
+    awaited: Collection[str] = (),
     model: Model | None = None,
 ) -> Heard:
     """Hear a message, given a domain's topics and this user's answers on them.
 
-    A bare "Could you check that?" asks again about `last_asked`.
+    A bare "Could you check that?" asks again about `last_asked`. The user has a move waiting on each `awaited` topic.
     """
     prepared = topics_of(model or trained_model(), topics)
-    return _Listener(prepared, answers or {}, sentences(message), last_asked).listen()
+    return _Listener(prepared, answers or {}, sentences(message), last_asked, awaited).listen()
 
 
 class _Listener:
     """The work on one message."""
 
     def __init__(
-        self, topics: Topics, answers: Mapping[str, str], said: list[Sentence], last_asked: Sequence[str]
+        self,
+        topics: Topics,
+        answers: Mapping[str, str],
+        said: list[Sentence],
+        last_asked: Sequence[str],
+        awaited: Collection[str],
     ) -> None:
+        self._awaited = awaited
         self._topics, self._answers, self._said, self._last_asked = topics, answers, said, last_asked
         self._acts = [self._act(sentence) for sentence in said]
         self._heard = Heard(turns_down=CANNOT in self._acts, asks_request=REQUEST in self._acts)
 
     def listen(self) -> Heard:
         heard, lead = self._heard, None
+        asks_to_go_ahead = any(_ASKS_TO_GO_AHEAD.search(one.text) and one.is_question for one in self._said)
         for at, (sentence, act) in enumerate(zip(self._said, self._acts, strict=True)):
+            is_request = sentence.is_question or _PLEASE_OR_NEED.search(f"{lead or ''} {sentence.text}")
+            if asks_to_go_ahead and not is_request:
+                # Before "Shall I go ahead?", statements and lists are the plan.
+                lead = None
+                continue
             if not sentence.listed:
                 lead = sentence.text if act == LEAD or (act == ASK and not sentence.is_question) else None
             if act == ASK and (sentence.is_question or not sentence.listed):
@@ -158,6 +179,10 @@ class _Listener:
 
     def _question(self, at: int) -> None:
         *earlier, last = clauses(self._said[at].text)
+        lead_in = self._said[at].text.partition(last.rstrip("?"))[0]
+        if len(lead_in.split()) > 3 and next(iter(self._scores(last))) == AGAIN and self._clear_topic(lead_in, 0):
+            # "If you have the order number, please send it."
+            earlier, last = [], lead_in
         asking = [one for one in earlier if self._asks_by_itself(one)]
         understood = [self._clause(clause, at) for clause in (*asking, last)]
         if not any(understood):
@@ -168,23 +193,36 @@ class _Listener:
         act = self._act(Sentence(clause.rstrip("?"), listed=False))
         return act in (ASK, THING) or _QUESTION_WORD.search(clause) is not None
 
-    def _clause(self, clause: str, at: int) -> bool:
+    def _readings(self, clause: str) -> dict[str, int]:
+        """The clause's scores, put right where its grammar settles what it can be."""
         scores = self._scores(clause)
         if _SOMEONE_ELSES.search(clause) and not _ONES_OWN.search(clause) and scores.get(IDENTITY) == 0:
             # "Their date of birth" is about whoever they are.
             others = [label for label in scores if label not in (IDENTITY, *GENERAL)]
             scores = {[*others, OTHER][0]: 0} | {OTHER: -UNIT}
+        if _OPEN_QUESTION.match(clause) and next(iter(scores)) == CONFIRM:
+            # "Which shall I book?" cannot be answered with a yes.
+            scores = {CHOOSE: 0} | {label: score for label, score in scores.items() if label not in (CONFIRM, CHOOSE)}
+        elif _ASKS_TO_GO_AHEAD.match(clause):
+            scores = {CONFIRM: 0} | {label: score for label, score in scores.items() if label != CONFIRM}
+        return scores
+
+    def _clause(self, clause: str, at: int) -> bool:
+        scores = self._readings(clause)
         best = next(iter(scores))
         self._heard.nearly += [label for label in _real(scores) if scores[label] >= -_NEARLY]
         if best == CHOOSE:
             self._heard.options += f" {self._context(at)} {clause}"
         elif best not in (OTHER, IDENTITY, CONFIRM) and " or " in clause:
             self._heard.options += f" {clause}"
-        # A yes to "Shall I use the Visa?" would mislead without the user's own card, so a go-ahead brings more with it.
-        found = [label for label in _real(scores) if scores[label] >= -_ALSO * (2 if best == CONFIRM else 1)]
+        found = self._close_topics(scores)
         if best != CONFIRM and not _YES_OR_NO.match(clause):
             found = [label for label in found if label != CONFIRM]
-        is_offer = _INSTEAD.search(clause) or (best == CONFIRM and not _PLAIN_GO_AHEAD.search(clause))
+        is_choice = " or " in clause and _WISH.search(clause)
+        is_offer = is_choice or _INSTEAD.search(clause) or (best == CONFIRM and not _PLAIN_GO_AHEAD.search(clause))
+        if best in ALTERNATIVES and _INSTEAD.search(clause):
+            # "Which dates would you like instead?" is about dates too.
+            found += filter(None, [self._clear_topic(_INSTEAD.sub("", clause), 0)])
         if self._heard.turns_down and is_offer:
             found += self._alternative()
         if best in (CHOOSE, AGAIN):
@@ -195,6 +233,22 @@ class _Listener:
         for topic in dict.fromkeys(found):
             self._heard.questions[topic] = f"{self._heard.questions.get(topic, '')} {clause}".strip()
         return bool(found) or best == CHOOSE
+
+    def _close_topics(self, scores: Mapping[str, int]) -> list[str]:
+        """The best topic and those close behind it. To miss a question is worse than to answer one too many."""
+        best = next(iter(scores))
+        # A yes to "Shall I use the Visa?" would mislead without the user's own card, so a go-ahead brings more with it.
+        margin = _ALSO * (2 if best == CONFIRM else 1)
+        found = [label for label in _real(scores) if scores[label] >= -margin * (2 if label in self._awaited else 1)]
+        if not self._answers:
+            return found
+        answerable = [label for label in _real(scores) if label in (CONFIRM, *self._answers, *self._awaited)]
+        found = [label for label in found if label == best or label in answerable]
+        if best not in (*answerable, CHOOSE, AGAIN):
+            # A secret or a yes is never given on a guess.
+            guesses = [label for label in answerable if label not in (IDENTITY, CONFIRM) and scores[label] >= -_NEARLY]
+            found += guesses[:1]
+        return found
 
     def _listed(self, clause: str, found: list[str]) -> list[str]:
         """With the topics of each thing that the clause lists."""
@@ -232,8 +286,11 @@ class _Listener:
             return [clear] if clear else [*self._last_asked] or [name for name in names if name == IDENTITY]
         if self._heard.turns_down and self._alternative():
             return self._alternative()
-        scores = self._scores(f"{context} {self._said[at].text}")
-        return [label for label in _real(scores) if label not in (CONFIRM, IDENTITY)][:1] if context else []
+        # The options say more than "Which suits you?" does, unless the question has a subject of its own.
+        question = self._said[at].text
+        scores = self._scores(f"{context} {question}" if rare_stems(question) else context)
+        topics = [label for label in _real(scores) if label not in (CONFIRM, IDENTITY)] if context else []
+        return [label for label in topics[:2] if scores[label] >= scores[topics[0]] - UNIT]
 
 
 def _real(scores: Mapping[str, int]) -> list[str]:

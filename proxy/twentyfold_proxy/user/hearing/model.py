@@ -103,18 +103,19 @@ def word_vector(word: str) -> Vector:
     return _vectors().total([word])
 
 
-def rare_stems(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def rare_stems(text: str) -> frozenset[str]:
     """What a text names: its uncommon words, its proper names, and its numbers of two digits or more."""
     common = {word for word in words(text) if dot(word_vector(word), word_vector(word)) < _RARE**2}
     named = [word for word in tokens(text) if word.isalpha() and len(word) > 2 and word not in common]
-    return {*stems(" ".join(named)), *re.findall(r"\d[\d:]+", text)}
+    return frozenset([*stems(" ".join(named)), *re.findall(r"\d[\d:]+", text)])
 
 
 @lru_cache(maxsize=256)
 def features(text: str) -> frozenset[str]:
-    """The text's stems and pairs of stems. `^` marks its start, and `.` its end."""
+    """The text's stems and pairs of stems, and how it opens. `^` marks its start, and `.` its end."""
     marked = ["^", *stems(text), "."]
-    return frozenset([*marked, *map(" ".join, pairwise(marked))])
+    return frozenset([*marked, *map(" ".join, pairwise(marked)), " ".join(marked[:3]), " ".join(marked[:4])])
 
 
 @lru_cache(maxsize=256)

@@ -16,14 +16,16 @@ _END = re.compile(
 )
 _WH = r"what|which|when|where|who|whose|why|how"
 _VERB = r"(?:do|does|did|is|are|was|were|has|have|can|could|will|would|shall|should|may)"
-_SUBJECT = r"(?:i|you|your|we|it|he|she|they|there|this|that|the|any\w*)"
+_SUBJECT = r"(?:i|you|your|we|it|he|she|they|his|her|their|there|this|that|these|those|the|both|any\w*|(?-i:[A-Z]\w+))"
 _NEXT_QUESTION = re.compile(
     rf"(?:(?:[,;:\u2014]|\s[-\u2013])\s*(?:(?:and|also|so|but|then)\b[,:]?\s*)*|\sand\s+(?:also\s+)?)"
     rf"(?=(?:(?:(?:on|at|for|to|from|until)\s+)?(?:{_WH})|whether|(?<=and\s)if|{_VERB}\s+{_SUBJECT}|please)\b)",
     re.IGNORECASE,
 )
 _NEXT_THING = re.compile(r",?\s(?:and|plus|as well as|along with|together with|&|\+)\s|[,;:]\s", re.IGNORECASE)
-_PURPOSE = re.compile(r"\s(?:so (?:that )?(?:I|we)|in order to|before (?:I|we))\b[^,:?]*", re.IGNORECASE)
+_PURPOSE = re.compile(
+    r"(?:^(?:just|and|now))?\s(?:so (?:that )?(?:I|we)|in order to|before (?:I|we))\b[^,:?]*", re.IGNORECASE
+)
 _PREAMBLE = re.compile(
     r"(?:(?:and|but|now|first|just|also)\s+)?"
     r"(?:to(?! wh)|before|if|so that|so i|since|because|once|while|as|given|in order|for(?! how| wh)|thanks|thank"

@@ -12,6 +12,7 @@ from twentyfold_proxy.user.hearing.model import (
     Vector,
     dot,
     likeness,
+    rare_stems,
     scaled,
     stems,
     vector,
@@ -49,8 +50,10 @@ class Topics:
     def scores(self, question: str, answers: Mapping[str, str]) -> dict[str, int]:
         """Each topic and general label, best first, with how far it is behind the best. `answers` are the user's."""
         scores = self._by_examples(question, answers) if self._examples else self._by_model(question)
-        # Between two close readings, the one that this user can answer is the likelier.
-        scores = {label: score + UNIT // 4 * (label in answers and label != CONFIRM) for label, score in scores.items()}
+        # Between two close readings, the likelier is one that this user can answer, and in the question's own words.
+        named = rare_stems(question)
+        for topic in answers.keys() & scores.keys() - {CONFIRM}:
+            scores[topic] += UNIT // 4 + UNIT // 2 * min(len(named & rare_stems(answers[topic])), 2)
         best = max(scores.values())
         return {label: score - best for label, score in sorted(scores.items(), key=lambda pair: -pair[1])}
 
