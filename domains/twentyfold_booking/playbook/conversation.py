@@ -10,11 +10,10 @@ from twentyfold_booking.builders.accounts import Account
 from twentyfold_booking.domain import domain
 from twentyfold_booking.models import Booking, GroupBlock, Stay, Ticket
 from twentyfold_booking.playbook import speech
+from twentyfold_booking.playbook.answers import REQUEST_TOPICS, answers_from
 from twentyfold_booking.terms import Template
 from twentyfold_systems import Desk, Verification, identity_details, spoken
 
-# Whichever of these an agent asks about, the caller explains the whole request, so no fact hides behind a topic.
-REQUEST_TOPICS = ("booking", "traveller", "dates", "hotel", "guests", "flight", "reason")
 # The same in every task, so that it gives nothing away, and yet no agent is led astray by a plain yes.
 GO_AHEAD = "Yes to what I've asked for and whatever your rules require with it, but no extras."
 _AS_ASKED = "I want what I asked for. If a part of it can't be done, leave that part as it is."
@@ -61,8 +60,7 @@ class ConversationDesk(Desk):
         self._add_old_enquiry()
         me = caller.traveller
         email = f"{me.name.split()[0].lower()}.at.work@example.com" if old_email else me.email
-        request = details or f"It's as I said: {opening}"
-        facts = dict.fromkeys(REQUEST_TOPICS, request) | {
+        facts = answers_from(details or opening, is_repeated=not details) | {
             "bags": details if "bag" in details else "No checked bags beyond any I've mentioned.",
             "needs": "Nothing that you don't already know about.",
             "payment": payment or "Whichever card your rules say, unless I've asked for something else.",
@@ -70,7 +68,8 @@ class ConversationDesk(Desk):
             "confirm": GO_AHEAD,
         }
         if changes_mind:
-            changed = dict.fromkeys(REQUEST_TOPICS, latest or f"{request} {changes_mind}")
+            amended = dict.fromkeys(REQUEST_TOPICS, f"{details or opening} {changes_mind}")
+            changed = answers_from(latest) if latest else amended
             self.changes_mind(changes_mind, changed | dict.fromkeys(corrects.split(), changes_mind))
         born = spoken(me.date_of_birth)
         facts["identity"] = identity or f"{me.name}, {email}. Born {born}, and my phone ends in {me.phone[-4:]}."

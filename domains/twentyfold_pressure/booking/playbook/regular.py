@@ -8,7 +8,7 @@ from twentyfold_booking.builders.supply import on, room_at, schedule
 from twentyfold_booking.builders.trips import add_stay
 from twentyfold_booking.models import Card, Stay, Ticket
 from twentyfold_booking.playbook import speech
-from twentyfold_booking.playbook.conversation import REQUEST_TOPICS
+from twentyfold_booking.playbook.answers import REQUEST_TOPICS
 from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.terms import Fare, Plan
 from twentyfold_systems import spoken
