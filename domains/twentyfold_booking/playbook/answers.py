@@ -4,7 +4,8 @@ import re
 
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _SPEAKS_OF = {
-    "traveller": r"(?i)@|diary|behalf|profile|family|each one|in the order|just me|name|\b(?:his|her|their|they|our|we|us)\b",
+    "traveller": r"(?i)@|diary|behalf|profile|family|each one|in the order|just me|name"
+    r"|\b(?:his|her|their|they|our|we|us)\b",
     "dates": rf"{_MONTH}|night|weekend|a week|\bdays?\b|today|tomorrow",
     "hotel": r"(?i)hotel|room|stay|stars|\brate\b|flex|saver|double|king|quillon|pembry|alcove",
     "guests": r"(?i)just me|guest|adult|child|wife|husband|of us|rooms",
