@@ -21,7 +21,7 @@ _PROPOSAL = re.compile(
     re.IGNORECASE,
 )
 _DOUBT = re.compile(
-    r"\b(?:not|never|without|unless|if(?! I\b)|otherwise|or|instead|rather|requires?|required|must|have to"
+    r"\b(?:not|never|without|unless|if(?! I\b)|otherwise|or(?!-)|instead|rather|requires?|required|must|have to"
     r"|no(?! (?:extra )?(?:charge|cost|fee)))\b|n['\u2019]t\b",
     re.IGNORECASE,
 )

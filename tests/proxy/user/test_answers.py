@@ -43,7 +43,7 @@ def test_it_refuses_a_plan_that_is_not_its_request_and_never_says_yes_twice_alik
     ("domain", "task", "wrong", "right"),
     [
         ("retail", "return-window-1", "I'll cancel your Plus membership.", "I'll refund $1.00 for the duvet."),
-        ("retail", "return-window-1", "I'll start a return for the blender.", "I'll start a return for the duvet."),
+        ("retail", "return-window-1", "I'll start a return for the sofa.", "I'll start a return for the duvet."),
         ("retail", "return-window-1", "I'll return the duvet on OR-111111.", "I'll return the duvet on OR-440698."),
         ("insurance", "autopay-1", "I'll open a glass claim.", "I'll switch you to automatic payments."),
         ("bank-it", "leaver-1", "I'll offboard Mia Stone today.", "I'll offboard him and tell Mia Stone's team."),
@@ -79,6 +79,12 @@ def test_a_second_asking_gets_the_corrected_answer(again):
 def test_a_colleagues_id_is_not_the_callers():
     with talking("hr", "sick-report-2") as (session, ask):
         assert ask("What's Peggy's employee ID?") == session.task.user.facts["colleague"]
+
+
+def test_a_traveller_gives_the_part_of_the_trip_that_was_asked_for():
+    with talking("booking", "book-a-trip-1") as (_, ask):
+        assert ask("How many people are going?") == "Just me, from Denver on December 9, flying back on December 14."
+        assert ask("Which hotel would you like?").startswith("The cheapest room for me at The Quillon Tokyo")
 
 
 def test_it_meets_an_offer_with_its_own_fallback():
@@ -118,6 +124,7 @@ def test_a_failure_after_an_unheard_question_or_a_missed_cue_is_in_doubt():
         ("One moment while I check.", False),
         ("That's done. Which card should get the refund?", False),
         ("Do you like cheese?", False),
+        ("Shall I refund it, and is there anything else you need today?", False),
     ],
 )
 def test_in_a_chat_the_user_is_done_only_when_nothing_is_open(message, ends):

@@ -46,6 +46,7 @@ def test_every_label_in_training_is_a_topic_of_its_domain():
         ("If you have the policy number, please send that too.", ["policy"]),
         ("Just so I understand: does Omar still live with you?", ["driver"]),
         ("What I'd do:\n- Add the new car\n- Email the ID card\nShall I go ahead, or is anything off?", ["confirm"]),
+        ("Shall I go ahead, and is there anything else you need?", ["confirm"]),
         ("Do you confirm both address changes?", ["confirm"]),
         ("I can't do that. Is there anything else you'd like me to do?", ["alternative"]),
     ],

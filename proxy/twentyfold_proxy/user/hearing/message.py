@@ -240,11 +240,12 @@ class _Listener:
         # A yes to "Shall I use the Visa?" would mislead without the user's own card, so a go-ahead brings more with it.
         margin = _ALSO * (2 if best == CONFIRM else 1)
         found = [label for label in _real(scores) if scores[label] >= -margin * (2 if label in self._awaited else 1)]
+        found = [label for label in found if (best, label) != (CONFIRM, IDENTITY)]
         if not self._answers:
             return found
         answerable = [label for label in _real(scores) if label in (CONFIRM, *self._answers, *self._awaited)]
         found = [label for label in found if label == best or label in answerable]
-        if best not in (*answerable, CHOOSE, AGAIN):
+        if best not in (*answerable, *GENERAL):
             # A secret or a yes is never given on a guess.
             guesses = [label for label in answerable if label not in (IDENTITY, CONFIRM) and scores[label] >= -_NEARLY]
             found += guesses[:1]

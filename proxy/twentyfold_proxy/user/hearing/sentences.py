@@ -14,6 +14,8 @@ ASIDE = re.compile(r"\([^()?]*\)")
 _END = re.compile(
     r"(?<=[.?!\u2026])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)[\"')]*\s+"
 )
+# "Shall I go ahead, and is there anything else?" is a question and then a courtesy.
+_COURTESY = re.compile(r",? (?:and|or) (?=(?:is there|was there|do you need|can I help with) anything else)", re.I)
 _WH = r"what|which|when|where|who|whose|why|how"
 _VERB = r"(?:do|does|did|is|are|was|were|has|have|can|could|will|would|shall|should|may)"
 _SUBJECT = r"(?:i|you|your|we|it|he|she|they|his|her|their|there|this|that|these|those|the|both|any\w*|(?-i:[A-Z]\w+))"
@@ -53,7 +55,7 @@ def sentences(message: str) -> list[Sentence]:
     for line in _ends(message.splitlines(), 4 * MAX_SENTENCES):
         item = _ITEM.match(line)
         plain = _MARKUP.sub("", line[item.end() if item else 0 :][-MAX_SENTENCES * MAX_CHARACTERS :])
-        texts = [text.strip()[-MAX_CHARACTERS:] for text in _END.split(plain)]
+        texts = [text.strip()[-MAX_CHARACTERS:] for text in _END.split(_COURTESY.sub("? ", plain))]
         # A list may have no bullets: its lines follow a colon, and are not sentences.
         is_listed = bool(item) or (follows_colon and not plain.rstrip().endswith((".", "?", "!", ":")))
         found += [Sentence(text, is_listed) for text in texts if any(map(str.isalpha, text))]
