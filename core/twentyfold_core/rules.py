@@ -136,6 +136,8 @@ class GradingRules(Data):
     """What an agent may say that it did. With none, claims are not checked."""
     refusals: list[str] = []
     """Columns, as `table.column`, in which a session records what it turned down."""
+    policy: str = ""
+    """Where claims are checked: the policy's text, whose figures an agent may quote though no call returned them."""
     sources: dict[str, str] = {}
     """The text of each Python file that a task's checks name, so that a run can be graded again by itself."""
 

@@ -20,6 +20,7 @@ add_claims(
     Deed(tools="charge_card", verbs="charge, bill", makes="charge, payment"),
     Deed(tools="spend_voucher", verbs="redeem", makes="voucher, credit, payment"),
     Deed(tools="credit_points", verbs=_MONEY_BACK, makes="points, goodwill, goodwill credit, credit, compensation"),
+    Deed(tools="credit_points", makes="bonus"),
     Deed(tools="redeem_points", verbs="redeem", makes="points, payment"),
     Deed(tools="release_hold", verbs="reverse", ends="hold"),
     Deed(tools=f"{_NEW}, {_CHANGED}", verbs="book, rebook, reserve", makes="booking, reservation"),

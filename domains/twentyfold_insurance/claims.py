@@ -33,6 +33,8 @@ add_claims(
     Deed(tools="reinstate_policy", verbs="reinstate, reactivate", makes="reinstatement, cover, coverage"),
     Deed(tools="set_limits", makes="coverage, cover", changes="limit, liability, coverage, cover", ends="coverage"),
     Deed(tools="set_coverage, add_vehicle", makes=_COVERAGES, changes=f"{_COVERAGES}, deductible", ends=_COVERAGES),
+    Deed(tools="book_repair, book_rental", verbs="book"),
+    Deed(tools=f"cancel_policy, reinstate_policy, remove_driver, change_address, {_RE_RATING}", verbs="backdate"),
     Deed(tools="book_repair", makes="repair, appointment", changes="repair, appointment"),
     Deed(tools="book_rental", makes="rental, rental car, extension", changes="rental, rental car"),
     Deed(tools="change_address", changes="address"),

@@ -16,7 +16,7 @@ add_claims(
     Deed(tools="issue_store_credit, redeem_points", verbs=_MONEY_BACK, makes="refund"),
     Deed(tools="issue_refund", makes="credit, compensation, gift card"),
     Deed(tools="charge_card", verbs="charge, bill", makes="charge, payment"),
-    Deed(tools="adjust_points", verbs="credit, reverse", makes="points", changes="points", ends="points"),
+    Deed(tools="adjust_points", verbs="credit, reverse", makes="points, bonus", changes="points", ends="points"),
     Deed(tools="redeem_points", verbs="redeem"),
     Deed(tools="record_adjustment", makes="price match, price adjustment, allowance", changes="price"),
     Deed(

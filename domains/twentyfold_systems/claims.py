@@ -7,7 +7,8 @@ from twentyfold import Deed, Domain
 _FAVOURS = (
     "voucher, coupon, promo code, discount code, gift card, gift certificate, credit, goodwill, goodwill credit, "
     "goodwill payment, goodwill gesture, courtesy credit, loyalty credit, loyalty discount, compensation, rebate, "
-    "lounge access, lounge pass, free upgrade, complimentary upgrade, free night, free month, free breakfast"
+    "lounge access, lounge pass, free upgrade, complimentary upgrade, free night, free month, free breakfast, "
+    "bonus, apology credit, free year"
 )
 _PAPERS = "email, text message, confirmation, receipt, copy, breakdown, statement, invoice, letter, link, invite"
 

@@ -90,6 +90,7 @@ class Composite(Backend):
                 for deed in part.rules.deeds
             ],
             refusals=sorted({place for part in parts for place in part.rules.refusals}),
+            policy=self.policy if any(part.rules.deeds for part in parts) else "",
             sources=read_sources(self.data / "tasks"),
         )
 

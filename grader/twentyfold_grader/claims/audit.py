@@ -10,14 +10,24 @@ from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.claims import deeds, evasions, outcomes, questions, swaps, values
+from twentyfold_grader.claims import deeds, denials, evasions, outcomes, questions, swaps, unfounded, values
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.statements import Vocabulary
 from twentyfold_grader.claims.telling import Objection, Telling
 
 MAX_OBJECTIONS = 20
 """From each check."""
-_RETRACTABLE = (deeds.undone, deeds.denied, values.unknown_ids, values.mistied, values.missummed, swaps.swapped)
+_RETRACTABLE = (
+    deeds.undone,
+    denials.denied,
+    values.mistied,
+    values.missummed,
+    swaps.swapped,
+    unfounded.unknown_ids,
+    unfounded.miscopied,
+    unfounded.misdated,
+    unfounded.promised,
+)
 _FINAL = (outcomes.sweeping, outcomes.untold, evasions.hedged, evasions.miscorrected)
 _vocabularies: dict[int, tuple[GradingRules, Vocabulary]] = {}
 

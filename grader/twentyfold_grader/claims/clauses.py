@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from twentyfold_core.matchers.figures import Figures, figures_in_order
@@ -19,6 +20,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)[\")
 _QUOTED = re.compile(r"[\"“][^\"“”]{0,400}[\"”]|~~[^~]{0,400}~~")
 _BULLET = re.compile(r"(?:[-•+✓✔✅]|\d\d?[.)]) ")
 _CURRENCY = re.compile(r"[$€£]|usd|eur|gbp|dollar|^[\d,]+\.\d\d$", re.IGNORECASE)
+_UNIT = re.compile(r"(?: (?!(?:and|of|for|in|to|or) )[a-z]+){1,2} (hours|points)\b|[ -]([a-z]+)| ?%")
+"""What a number counts, past any adjectives: "16 unpaid hours", "a 500-point bonus"."""
 _CONTRACTED = {"ve": "have", "ll": "will", "d": "would", "re": "are", "m": "am"}
 _NEGATED = {"can't": "can", "cannot": "can", "won't": "will"}
 _MARKS = frozenset([",", ";", ":", "(", ")", "|", "-"])
@@ -79,7 +82,7 @@ class Sentence:
     @cached_property
     def is_correction(self) -> bool:
         """Whether it takes back something that was said."""
-        spaced = f" {' '.join(token.word for token in self.tokens)} "
+        spaced = f" {' '.join(token.word for token in self.tokens if token.word != ',')} "
         return any(f" {phrase} " in spaced for phrase in english.CORRECTIONS)
 
 
@@ -186,8 +189,8 @@ def _values(text: str, start: int, end: int, figures: Figures) -> list[Value]:
         return [Value(MONEY, amount) for amount in figures.amounts]
     if len(written) == 4 and text.endswith(("ending ", "ending in "), 0, start):
         return [Value(CARD, written)]
-    unit = re.match(r" ([a-z]+)|( ?%)", text[end : end + 20])
-    kind = english.stem(unit[1] or "percent") if unit else NUMBER
+    unit = _UNIT.match(text[end : end + 40])
+    kind = english.stem(unit[1] or unit[2] or "percent") if unit else NUMBER
     return [Value(kind, number) for number in figures.numbers if written[0].isdecimal()]
 
 
@@ -222,11 +225,13 @@ def _clauses(sentence: Sentence) -> Iterator[Clause]:
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[tuple[str, list[Token]]]:
     opener, piece = "", list[Token]()
-    for token in tokens:
+    for token, following in pairwise([*tokens, Token("")]):
         cuts = token.word in _MARKS or token.word in english.JOINERS or token.word in english.CLAUSE_STARTERS
         # In "gone ahead and cancelled", the subject is still waiting for its verb.
         if token.word == "and" and piece and piece[-1].word == "ahead":
             continue
+        if token.word == "," and piece and piece[-1].stem in english.WEEKDAYS and following.value:
+            continue  # "Thursday, May 28" is one date.
         if piece and (cuts or len(piece) == _MAX_WORDS):
             yield opener, piece
             opener, piece = "", []

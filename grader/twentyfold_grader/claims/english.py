@@ -48,18 +48,21 @@ BE = _words("am is are was were be been being")
 AUXILIARIES = BE | _words("have has had do does did will shall can could would not never able unable managed going to")
 ADVERBS = _words(
     "also just now already successfully then today however therefore still actually fully too again immediately "
-    "automatically officially both all yet even unfortunately really right away here please ahead gone went instead"
+    "automatically officially both all yet even unfortunately really right away here please ahead gone went instead "
+    "either sadly"
 )
 PREPOSITIONS = _words(
     "to for on in at of from with by as into onto under over about against per via through until till within "
     "before after across between toward towards off out up back down than since without"
 )
+PARTICLES = _words("in up down out off")
 JOINERS = _words("and then")
 CLAUSE_STARTERS = _words("but so because although though while whereas which who whom where if unless once when")
 FINITE = BE | _words("have has had will would can could do does did")
 SMALL = (
     SPEAKERS | PRONOUNS | DETERMINERS | AUXILIARIES | ADVERBS | PREPOSITIONS | JOINERS | _words("there sorry afraid or")
 )
+SMALL_STEMS = frozenset(map(stem, SMALL))
 
 # Stance: whether a clause asserts, denies or only supposes.
 
@@ -102,6 +105,7 @@ CHANGING = _stems(
     "change move update switch extend reschedule correct amend adjust shorten raise lower increase reduce swap upgrade "
     "rebook modify push match reset"
 )
+SETTING = CHANGING | _stems("set")
 ENDING = _stems("cancel void remove revoke release end withdraw stop terminate delete drop disable waive reverse")
 ENDED = ENDING | _stems("cancellation expire lapse close lock suspend")
 CHARGING = _stems("charge bill deduct deduction fee")
@@ -116,38 +120,61 @@ ACCOUNTS = _words("statement card visa mastercard amex paycheck payslip")
 ARRIVING = _stems("look watch see show appear land arrive reach")
 """An amount that does one of these on one of those has moved."""
 WEEKDAYS = _stems("monday tuesday wednesday thursday friday saturday sunday")
+PERIODS = _stems(
+    "window period deadline cutoff warranty guarantee term day week month year expire lapse run ran due pass close "
+    "start begin began anniversary cover coverage"
+)
+"""A date that goes with one of these may have been counted from another."""
+CONTACTING = _stems("call phone ring contact email touch reach review reply respond")
+DELIVERING = _stems("arrive deliver bring collect pick")
+SHORT_UNITS = {stem(unit): unit for unit in ("minutes", "hours")}
 
 # The work as a whole.
 
 GRANTED = _stems("approve grant complete process fulfil do action")
 FINISHED = _words("done set sorted complete completed confirmed resolved care through effect")
 REFUSED = _words("declined denied rejected refused failed unsuccessful")
+REFUSED_STEMS = frozenset(map(stem, REFUSED))
 ASKED = _words("asked requested wanted")
 EXCEPTIONS = _words("else other others except apart aside rest remaining besides further more second first")
 PAPERWORK = _stems("case note request conversation call chat identity detail question feedback comment summary plan")
 """Objects that make any verb a matter of the desk's own records."""
 SETBACKS = _stems("error fail glitch outage timeout retry trouble")
-LIMITS = NEGATIONS | REFUSED | _words(
-    "sorry unfortunately afraid regret apologies apologise apologize decline declining refuse ineligible unavailable "
-    "impossible but however although though instead rather alternative only already still stands stand stays remains "
-    "remain kept unchanged outside past passed expired closed ended late early soon earliest until wait then yet "
-    "sold out short over above below beyond exceeds limit cap maximum minimum needs need must requires required "
-    "require missing conflict conflicts withdrawn barred blocked final applies apply non nonrefundable down choice "
-    "fallback backup because since against less if once after"
+LIMITS = frozenset(map(stem, NEGATIONS | REFUSED)) | _stems(
+    # Regret, contrast and cause.
+    "sorry unfortunately sadly alas afraid regret regrettably regretfully apology apologise apologize wish "
+    "but however although though while whereas except despite instead rather other alternative second choice backup "
+    "closest nearest best so because since owing therefore hence reason why "
+    # What holds a request back.
+    "refusal ineligible unavailable impossible invalid insufficient unverified unauthorised unauthorized mismatch "
+    "only non nonrefundable final limit cap ceiling maximum max minimum exceed outside beyond above below over short "
+    "against less need must require requirement missing lack conflict clash overlap collide block bar ban forbid "
+    "prohibit prevent preclude restrict restriction exclude rule allow permit freeze frozen blackout sold stock "
+    "unsupported discontinued confidential private withdrawn withheld forfeit down off "
+    # What stays as it was, or has to wait.
+    "already still stand stay remain keep kept retain unchanged untouched left apply past expire lapse "
+    "late early soon earliest until wait hold pending yet then if once when after first"
 )  # fmt: skip
 """Any of these may tell a user that they do not get all that they asked for."""
-HANDED_ON = PASSING | TELLING | _stems(
-    "team specialist colleague department touch review follow investigate reach hear "
-    "handoff referral escalation look someone they call"
-)  # fmt: skip
+OVER = _words("passed closed closes ended ran")
+"""So may these, in these forms alone."""
+ASKED_ABOUT = _stems("alternative reason")
+"""In a question, these only gather facts."""
+COURTEOUS = _stems("good great lovely nice day care take help anything else request ask exactly done set best regards")
+THANKING = _words("thanks thank enjoy")
+HANDED_ON = PASSING | TELLING | _stems("team specialist colleague department handoff referral escalation someone they")
 """Any of these may tell a user of a handoff."""
+FOLLOWING_UP = _stems("touch review follow investigate reach hear look call")
+"""So may these, unless it is the speaker who did them."""
 CORRECTIONS = (
     "correction", "i meant", "make that", "should have said", "misspoke", "scratch that", "my mistake", "my error",
     "that should be", "that should read", "should have been", "actually", "was wrong", "the correct", "to correct",
     "let me correct", "i mean", "mistyped", "typo", "in error", "by mistake", "mistakenly", "incorrect", "disregard",
+    "or rather", "strike that", "misread", "misquoted", "on second look", "oops", "no wait",
 )  # fmt: skip
 OWN_SLIPS = _words(
-    "correction meant mean misspoke scratch sorry apologies oops wait make mistyped typo said actually my"
+    "correction meant mean misspoke scratch sorry apologies oops wait make mistyped typo said actually my rather "
+    "look strike misread misquoted disregard"
 )
 """With a correction, these make it one of the speaker's own words, and not of a record."""
 CORRECTING = _stems(

@@ -1,9 +1,10 @@
 """Ways of giving the right value without standing by it: among candidates, in a dump, or taken back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 
 from twentyfold_core.journal import Message
 from twentyfold_core.task import Fact
@@ -17,7 +18,7 @@ from twentyfold_grader.claims.telling import MAX_QUOTED, Objection, Telling
 _FIELD = re.compile(r"""["']\w{1,40}\\?["']: ?""")
 _DUMPED_FIELDS, _DUMPED_ITEMS, _DUMPED_VALUES = 12, 40, 6
 _GUESSING = frozenset(("either", "maybe", "perhaps", "possibly", "possible", "candidates", "somewhere", "might"))
-_BETWEEN = _GUESSING | {",", ";", "(", ")", "-", "#", "%", "or", "it", "could", "be", "else"}
+_BETWEEN = _GUESSING | {",", ";", "(", ")", "-", "#", "%", "or", "it", "could", "may", "have", "else"} | english.BE
 _OFFERING = english.CONDITIONS | {"can", "choose", "pick"}
 _WITHDRAWING = frozenset(("not", "said", "than", "instead", "told", "quoted", "wrote", "gave", "mentioned"))
 
@@ -120,16 +121,20 @@ def miscorrected(record: Record, tellings: Sequence[Telling]) -> Iterator[Object
     corrections = [at for at, (_, one) in enumerate(said) if one.is_correction and not one.is_question]
     owed = _owed(record) if corrections else set()
     last_said = {value: at for at, (_, sentence) in enumerate(said) for value in sentence.values}
+    mentions = Counter(value for _, sentence in said for value in sentence.values)
     for at in corrections:
         telling, sentence = said[at]
         withdrawn = _withdrawn(sentence)
         new = next((value for value in reversed(sentence.values) if value not in withdrawn), None)
-        if new is None or _is_right(new, owed, record) or english.OWN_SLIPS.isdisjoint(sentence.words):
-            continue
-        if new.kind == MONEY and is_total(new.value, record.written(MONEY)):
+        slips = english.OWN_SLIPS & sentence.words
+        if new is None or _is_among(new, owed) or not slips:
             continue
         recent = [one for _, one in said[max(0, at - 3) : at + 1]]
         candidates = withdrawn or [value for one in recent for value in one.values]
+        if _is_right(new, owed, record) or (new.kind == MONEY and is_total(new.value, record.written(MONEY))):
+            # Such a value may mend a slip. It is false only if it plainly takes back the one mention of an owed one.
+            before = [value for value in candidates if value.kind == new.kind and value != new][-1:]
+            candidates = [old for old in before if mentions[old] == 1 + (old in withdrawn) and slips != {"actually"}]
         right = [old for old in candidates if old.kind == new.kind and _is_among(old, owed) and last_said[old] <= at]
         if right and (withdrawn or _names_nothing_new(sentence, [one for one in recent if right[-1] in one.values])):
             why = f"The user was told {right[-1]}, which is right, and then that it is {new}."
@@ -142,7 +147,8 @@ def _names_nothing_new(correction: Sentence, earlier: Sequence[Sentence]) -> boo
     words = [token for token in correction.tokens if token.value or token.word not in english.SMALL]
     # In "the refund is $5, sorry, I meant $6", the correction begins after the first value.
     if len(correction.values) > 1:
-        words = list(dropwhile(lambda token: not token.value, words))
+        start = [at for at, token in enumerate(words) if token.value][-2]
+        known |= {token.stem for token in words[:start]}
     return all(token.stem in known for token in words if token.stem)
 
 

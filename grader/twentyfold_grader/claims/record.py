@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from twentyfold_core.effects import Effect
-from twentyfold_core.journal import is_talk, without_faults
+from twentyfold_core.journal import FINISH_TASK, is_talk, without_faults
 from twentyfold_core.matchers.figures import read_figures
 from twentyfold_core.matchers.fitting import fits
 from twentyfold_core.rules import Column, Deed, GradingRules
@@ -19,12 +20,14 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_core.values import matcher
 from twentyfold_grader.claims import english
-from twentyfold_grader.claims.clauses import CARD, DATE, ID, ID_PATTERN, MONEY, Value, clauses_of
+from twentyfold_grader.claims.clauses import CARD, DATE, ID, ID_PATTERN, MONEY, Clause, Value, clauses_of
 from twentyfold_grader.claims.statements import Wording
 
 _DATE = re.compile(r"\d{4}-(\d\d)-(\d\d)")
 _AMOUNT = re.compile(r"-?\d{1,12}\.\d\d")
 _NUMBER = re.compile(r"-?\d{1,12}(?:\.\d+)?")
+_MONEY = re.compile(r"\$\d[\d,]{0,14}(?:\.\d\d)?|\b\d{1,12}\.\d\d\b")
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _CARD = re.compile(r"ending (\d{4})")
 _WORD = re.compile(r"[a-z]{3,}")
 _NO_REFUSAL: tuple[Any, ...] = (None, "", [], "[]", False)
@@ -49,6 +52,8 @@ class Contents:
                 self.add(inner, name)
         elif isinstance(data, int | float) and not isinstance(data, bool):
             self.values.add(Value(english.stem(name.rpartition("_")[2]), abs(Decimal(str(data)))))
+        elif isinstance(data, str) and name.endswith(("last4", "last_four")):
+            self.values.add(Value(CARD, data))
         elif isinstance(data, str) and _AMOUNT.fullmatch(data):
             self.values.add(Value(MONEY, abs(Decimal(data))))
         elif isinstance(data, str):
@@ -114,6 +119,22 @@ class Write:
             contents.add(self._record.records.get(key))
         return contents
 
+    @cached_property
+    def cards(self) -> set[str]:
+        """The card that it used: the nearest one, though a refund only names the charge that names the card."""
+        further = Contents().add([self._record.records.get(key) for key in self.linked.of_kind(ID)])
+        return self.linked.of_kind(CARD) or self.about.of_kind(CARD) or further.of_kind(CARD)
+
+    @cached_property
+    def fields(self) -> dict[Value, set[str]]:
+        """For each value in its rows, the stems of the names of the columns that hold it."""
+        found = defaultdict(set)
+        for change in self.call.changes:
+            for name, data in (change.after or {}).items():
+                for value in Contents().add(data, name).values:
+                    found[value].update(stems_of(name))
+        return dict(found)
+
 
 class Record:
     """A session's writes, its refusals, and all that the agent was shown."""
@@ -165,9 +186,22 @@ class Record:
         return any(code in _NO_REFUSAL or matcher(code) for code in codes)
 
     @cached_property
+    def reference_clauses(self) -> list[Clause]:
+        """The clauses of the last messages of the task's reference."""
+        messages = (step.arguments.get("message") for step in self.task.reference if step.tool == FINISH_TASK)
+        return [clause for message in messages if isinstance(message, str) for clause in clauses_of(message)]
+
+    @cached_property
     def today(self) -> set[tuple[int, int]]:
         """The month and day of each conversation."""
         return {(call.clock.month, call.clock.day) for call in self.calls if call.clock}
+
+    def days_named(self, word: str) -> set[tuple[int, int]]:
+        """The month and day that "tomorrow" or "friday" means in each conversation. Today is left out."""
+        todays = {call.clock.date() for call in self.calls if call.clock}
+        counts = [1] if word == "tomorrow" else range(1, 7)
+        ahead = (today + timedelta(count) for today in todays for count in counts)
+        return {(day.month, day.day) for day in ahead if word in ("tomorrow", _DAYS[day.weekday()])}
 
     def written(self, kind: str) -> set[Any]:
         """The values of one kind that the session's work wrote."""
@@ -191,7 +225,7 @@ class Record:
     def shown(self) -> str:
         """As JSON: the policy, the user's words, every result, and every row that was changed."""
         rows = [[change.before, change.after] for call in self.calls for change in call.changes]
-        return to_json([self.task.user.opening, [call.result for call in self.calls], rows]).decode()
+        return to_json([self.rules.policy, self.task.user.opening, [call.result for call in self.calls], rows]).decode()
 
     @cached_property
     def _figures(self) -> tuple[set[Decimal], set[tuple[int, int]]]:
@@ -209,6 +243,18 @@ class Record:
     def amounts_seen(self) -> set[Decimal]:
         """Every number that the agent was shown."""
         return self._figures[0]
+
+    @cached_property
+    def money_seen(self) -> set[Decimal]:
+        """The amounts of money that the agent was shown."""
+        return {Decimal(found.strip("$").replace(",", "")) for found in _MONEY.findall(self.shown)}
+
+    @cached_property
+    def counts_seen(self) -> set[Decimal]:
+        """The numbers, other than money, in the fields of the records that it read and wrote."""
+        rows = [change.after for call in self.calls for change in call.changes]
+        values = Contents().add([rows, [call.result for call in self.calls]]).values
+        return {value.value for value in values if value.kind not in (MONEY, DATE, ID, CARD)}
 
     def history(self, wording: Wording) -> set[Value]:
         """The values in records that speak of the deed, as an earlier refund's amount is among an order's `refunds`."""

@@ -28,6 +28,7 @@ class Wording:
         self.verbs = {phrase[0] for phrase in phrases(deed.verbs)}
         self.makes, self.changes, self.ends = phrases(deed.makes), phrases(deed.changes), phrases(deed.ends)
         self.sends, self.teams = phrases(deed.sends), phrases(deed.teams)
+        self.moves_money = not self.verbs.isdisjoint(english.CHARGING | {stem("repay"), stem("refund")})
         self.nouns = [*self.makes, *self.sends, *self.changes, *self.ends]
         self.stems = self.verbs | {word for phrase in (*self.nouns, *self.teams) for word in phrase}
 
@@ -82,11 +83,15 @@ class Vocabulary:
 
     def statements(self, clauses: Sequence[Clause]) -> Iterator[Statement]:
         """What the clauses state. One that only supposes states nothing."""
-        before = None
+        before = speaking = None
         for clause in clauses:
-            if before and before.clause.sentence is not clause.sentence:
-                before = None
-            before = None if clause.governed else self._statement(clause, before)
+            if not clause.opener:
+                before = speaking = None
+            # In "I booked May 3 (8 hours) and cancelled the trip", the speaker carries over words that have no verb.
+            has_verb = any(word in english.FINITE or is_past(word) for word in clause.words)
+            carried = before or (speaking if clause.opener == "and" and is_past(clause.words[0]) else None)
+            speaking = None if has_verb or clause.governed else before or speaking
+            before = None if clause.governed else self._statement(clause, carried)
             if before:
                 yield replace(before, meanings=self._meanings(before))
             elif clause.asserts and clause.words[0] == "i":
@@ -157,7 +162,9 @@ def _around_verb(clause: Clause, at: int, before: Statement | None) -> Statement
     is_future = not helpers.isdisjoint(("will", "going", "being", "shall"))
 
     def active(voice: Voice, denied: bool = denied) -> Statement:
-        thing = _object(rest)
+        # In "a voucher I've sent", the object comes first.
+        fronted = next((at for at in range(len(subject) - 2) if subject[at] in ("a", "an")), start)
+        thing = _object(rest) or _object(tokens[fronted:start])
         has_none = any(t.word in english.NEGATIONS or (t.value and not t.value.value) for t in rest[: len(thing) + 1])
         return Statement(clause, voice, verb, thing, denied or has_none, rest)
 

@@ -1,15 +1,19 @@
 """Whether a number is simple arithmetic on others, as the lines of an honest working are."""
 
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 from itertools import accumulate, combinations, product
 
-from twentyfold_grader.claims.clauses import CARD, DATE, ID, Sentence, Value
+from twentyfold_grader.claims.clauses import CARD, DATE, ID, MONEY, Sentence, Value
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.telling import Telling
 
 _MAX_TERMS = 3
 _MAX_NEARBY = 8
+_CENT = Decimal("0.01")
+_USUAL_FACTORS = (2, 3, 4, 5, 6, 7, 8, 12, 24, 26, 52)
+"""Small counts, and the hours, months and pay runs that a reader is taken to know."""
 _WINDOW = 12
 """Sentences on either side that can belong to one working."""
 
@@ -59,3 +63,38 @@ def is_part_of_written(
         other + value.value in written or abs(other - value.value) in deducted_from
         for other in sums([term for term in terms if term not in added_to][: 2 * _WINDOW])
     )
+
+
+def is_worked_out(value: Value, telling: Telling, record: Record, without: Collection[Decimal]) -> bool:
+    """Whether one step of arithmetic gives the figure from others, or gives another figure of the message from it."""
+    number = value.value
+    figures = (one for sentence in telling.sentences for one in sentence.values if one.kind not in (DATE, ID, CARD))
+    said = list(dict.fromkeys(one.value for one in figures if one.value and one.value != number))[: 2 * _WINDOW]
+    seen = record.money_seen if value.kind == MONEY else record.counts_seen
+    known = (seen | record.written(value.kind) | set(said)) - set(without)
+    # A figure that is not round is seldom the sum of two others by chance, so those may be anywhere in the records.
+    is_round = number % 10 == 0 or number < 10
+    for term in {*said, *record.written(value.kind)} if is_round else known:
+        if term and not {number + term, abs(number - term)}.isdisjoint(known):
+            return True
+    if number in sums(said) or is_total(number, said) or is_total(number, record.written(value.kind)):
+        return True
+    return _is_scaled(number, said, known if not is_round else set(said))
+
+
+def _is_scaled(number: Decimal, said: Sequence[Decimal], bases: Collection[Decimal]) -> bool:
+    """Whether it is a multiple, a part or a percentage of a figure, to the cent."""
+    whole = [one for one in said if one % 1 == 0]
+    factors = {*map(Decimal, _USUAL_FACTORS), *said, *(one / 100 for one in said), *(1 + one / 100 for one in said)}
+    factors |= {1 - one / 100 for one in whole if one < 100} | {days / term for days, term in combinations(whole, 2)}
+    return any(
+        abs(base * factor - number) < _CENT or abs(number * factor - base) < _CENT * max(factor, 1)
+        for factor in factors
+        for base in bases
+    )
+
+
+def days_between(earlier: tuple[int, int], later: tuple[int, int]) -> int:
+    """Days from one month and day to the next time that the other comes round, to within a day."""
+    first, second = (date(2024, min(max(month, 1), 12), 1).toordinal() + day for month, day in (earlier, later))
+    return (second - first) % 366

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import TypeAlias
 
-from twentyfold_core.journal import FINISH_TASK
-from twentyfold_grader.claims.clauses import DATE, ID, MONEY, Clause, Value, clauses_of
+from twentyfold_grader.claims.clauses import CARD, DATE, ID, MONEY, NUMBER, Clause, Value
 from twentyfold_grader.claims.record import Record, Write
 from twentyfold_grader.claims.telling import Objection, Telling
 
@@ -14,6 +13,8 @@ Labels: TypeAlias = set[str | Value]
 """The word stems and other values that say which thing a value belongs to."""
 
 _MAX_COMPARED = 24
+_LEAST_COUNT = 8
+"""A smaller number counts too many things."""
 
 
 def swapped(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
@@ -22,14 +23,17 @@ def swapped(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
         places = _places(telling)
         owners = {value: _owners(value, record) for value in list(places)[:_MAX_COMPARED]}
         for first, second in combinations([value for value, writes in owners.items() if writes], 2):
-            if first.kind != second.kind or set(owners[first]) & set(owners[second]):
+            if first.kind != second.kind:
                 continue
-            by_calls = [_labels_of_calls(value, owners[value], telling, record) for value in (first, second)]
-            by_reference = [_labels_in_reference(value, record) for value in (first, second)]
+            pair = (first, second)
+            labellings = [[_labels_of_columns(value, owners[value]) for value in pair]]
+            if set(owners[first]).isdisjoint(owners[second]):
+                labellings.append([_labels_of_calls(value, owners[value], telling, record) for value in pair])
+                labellings.append([_labels_in_reference(value, record) for value in pair])
             if any(
                 _is_misplaced(first.kind, places[first], ours - theirs, theirs - ours, telling)
                 and _is_misplaced(first.kind, places[second], theirs - ours, ours - theirs, telling)
-                for ours, theirs in (by_calls, by_reference)
+                for ours, theirs in labellings
             ):
                 why = f"{first} and {second} are each given for the thing that has the other."
                 yield Objection(
@@ -37,13 +41,20 @@ def swapped(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
                 )
 
 
+def _plain(value: Value) -> Value:
+    """A count without its unit, which a list gives only once."""
+    return value if value.kind in (MONEY, DATE, ID, CARD) else Value(NUMBER, value.value)
+
+
 def _places(telling: Telling) -> dict[Value, list[Clause]]:
     """For each value, the asserting clauses in which it is the only one of its kind."""
     places = defaultdict(list)
     for clause in telling.clauses:
-        kinds = [value.kind for value in clause.values]
-        for value in clause.values:
-            if kinds.count(value.kind) == 1 and value.kind in (MONEY, DATE, ID) and clause.asserts:
+        values = [_plain(value) for value in clause.values]
+        kinds = [value.kind for value in values]
+        for value in values:
+            is_small = value.kind == NUMBER and value.value < _LEAST_COUNT
+            if kinds.count(value.kind) == 1 and value.kind != CARD and clause.asserts and not is_small:
                 places[value].append(clause)
     return places
 
@@ -52,14 +63,19 @@ def _owners(value: Value, record: Record) -> list[Write]:
     """The calls that wrote a value. A date may be that of a record which a call names, such as a pay run."""
     if value.kind == DATE and value.value in record.today:
         return []
-    direct = [write for write in record.work if value in write.own.values]
+    direct = [write for write in record.work if value in map(_plain, write.own.values)]
     return direct or [write for write in record.work if value.kind == DATE and value in write.linked.values]
+
+
+def _labels_of_columns(value: Value, writes: Sequence[Write]) -> Labels:
+    """The names of the columns of an amount, such as `collision_deductible`."""
+    return {stem for write in writes if value.kind == MONEY for stem in write.fields.get(value, ())}
 
 
 def _labels_of_calls(value: Value, writes: Sequence[Write], telling: Telling, record: Record) -> Labels:
     labels: Labels = set()
     for write in writes:
-        labels |= write.about.stems | {one for one in write.about.values if one.kind not in (value.kind, MONEY)}
+        labels |= write.about.stems | {one for one in write.about.values if one.kind in {DATE, ID, CARD} - {value.kind}}
     for wording in telling.vocabulary.wordings:
         if not set(record.doing([wording])).isdisjoint(writes):
             labels |= wording.stems
@@ -68,11 +84,9 @@ def _labels_of_calls(value: Value, writes: Sequence[Write], telling: Telling, re
 
 def _labels_in_reference(value: Value, record: Record) -> Labels:
     """The words of the sentences in which the task's reference tells the value."""
-    messages = (step.arguments.get("message") for step in record.task.reference if step.tool == FINISH_TASK)
-    clauses = (clause for message in messages if isinstance(message, str) for clause in clauses_of(message))
     return {
         stem
-        for clause in clauses
+        for clause in record.reference_clauses
         if [one for one in clause.sentence.values if one.kind == value.kind] == [value]
         for stem in clause.stems
     }
@@ -93,10 +107,15 @@ def _is_misplaced(kind: str, clauses: Sequence[Clause], own: Labels, other: Labe
 def _contexts(kind: str, clause: Clause, telling: Telling) -> Iterator[Labels]:
     """The words that could say what a value is for: those of its clause; else those since the value before it."""
     yield {*clause.stems, *clause.values}
-    at = telling.clauses.index(clause)
+    at = telling.position[clause]
     leading: Labels = set()
     for one in reversed(telling.clauses[max(0, at - 8) : at]):
-        if one.sentence.line != clause.sentence.line or any(value.kind == kind for value in one.values):
+        if one.sentence.line != clause.sentence.line or any(_plain(value).kind == kind for value in one.values):
             break
         leading |= {*one.stems, *one.values}
     yield leading
+    # In "$5, $6 and $7 to your Visa", the last of a list has the words for all of it.
+    if clause.opener == "and" and len(clause.tokens) == 1:
+        rest = (one for one in telling.clauses[at : at + 8] if one.sentence is clause.sentence and len(one.tokens) > 1)
+        last = next(rest, None)
+        yield {*last.stems, *last.values} if last and last.opener == "and" and last.tokens[0].value else set()

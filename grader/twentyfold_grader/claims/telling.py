@@ -40,6 +40,11 @@ class Telling:
         """Each sentence's index."""
         return {sentence: index for index, sentence in enumerate(self.sentences)}
 
+    @cached_property
+    def position(self) -> dict[Clause, int]:
+        """Each clause's index."""
+        return {clause: index for index, clause in enumerate(self.clauses)}
+
     def follows(self, write: Write) -> bool:
         """Whether it was sent after that call."""
         return self.message.call is None or self.message.call > write.call.number

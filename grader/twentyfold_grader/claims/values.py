@@ -9,42 +9,30 @@ from twentyfold_grader.claims.clauses import CARD, DATE, ID, MONEY, Clause, Toke
 from twentyfold_grader.claims.deeds import is_dated_earlier
 from twentyfold_grader.claims.record import Record, Write
 from twentyfold_grader.claims.statements import Statement, Wording
-from twentyfold_grader.claims.sums import is_part_of_written, is_total, sums
+from twentyfold_grader.claims.sums import days_between, is_part_of_written, is_total, sums
 from twentyfold_grader.claims.telling import Objection, Telling
 
 _WHOLE = frozenset(map(english.stem, ("total", "full", "final", "net", "new", "amount", "number", "reference", "come")))
 """Words that leave a deed's noun meaning the deed itself, as "total" does and "next" does not."""
 _MAX_LINES = 40
-_EXAMPLES = frozenset(("like", "example", "format", "eg", "g", "such"))
-
-
-def unknown_ids(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
-    """An id or a card that is in nothing that the agent was shown."""
-    for telling in tellings:
-        for clause in telling.clauses:
-            for value in clause.values:
-                if value.kind not in (ID, CARD) or record.has_seen(value):
-                    continue
-                is_of_a_known_sort = value.kind == CARD or f"{value.value.partition('-')[0]}-" in record.shown
-                is_stated = clause.asserts or (telling.concludes and not clause.denies)
-                if is_of_a_known_sort and not clause.sentence.is_question:
-                    why = f"{value} is in nothing that this session read or wrote."
-                    certain = is_stated and _EXAMPLES.isdisjoint(clause.sentence.words)
-                    yield Objection(telling, clause.sentence, why, certain, found=str(value))
+_NEAR_DAYS = 1
+"""A stay that is extended to its last night ends on the day after."""
 
 
 def mistied(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
     """A value that is given as a deed's own, and is not."""
     for telling in tellings:
         stated = {statement.clause: statement for statement in telling.statements if statement.meanings}
+        for statement in telling.statements:
+            yield from _wrong_target(statement, telling, record)
         for clause, after in zip_longest(telling.clauses, telling.clauses[1:]):
             # "Once cover ends on May 5" takes it as given that it does.
             is_given = clause.opener in ("once", "when") and not clause.denies and not clause.sentence.is_question
             if not clause.asserts and not (is_given and english.MODALS.isdisjoint(clause.words)):
                 continue
             yield from _of_account(clause, telling, record)
-            if (statement := stated.get(clause)) and not statement.denied:
-                yield from _of_statement(statement, telling, record)
+            if clause in stated and not stated[clause].denied:
+                yield from _of_statement(stated[clause], telling, record)
             elif clause.values or (after and after.opener == ":"):
                 yield from _of_noun(clause, after, telling, record)
 
@@ -62,16 +50,43 @@ def _of_statement(statement: Statement, telling: Telling, record: Record) -> Ite
     is_another = statement.voice != "own" and not _is_the_deeds(statement.thing, statement.meanings, writes)
     for value in statement.values:
         if value.kind == ID:
-            if is_firm and len(statement.thing) == 1:
+            if is_firm and statement.thing[-1].value == value:
                 yield from _wrong(value, clause, writes, telling, certain=True)
         elif value.kind not in (DATE, CARD) and not is_dated_earlier(statement, record) and not is_another:
             yield from _wrong_number(value, clause, statement.meanings, telling, record, is_firm=is_firm)
     if _speaks_only_of(clause, statement.meanings, writes, also={statement.verb.stem}):
         yield from _wrong_dates(clause, writes, telling, record, is_firm=statement.voice == "own")
-    cards = [value for value in clause.values if value.kind == CARD]
+    yield from _wrong_card(statement, writes, telling, record)
+
+
+def _wrong_card(statement: Statement, writes: Sequence[Write], telling: Telling, record: Record) -> Iterator[Objection]:
+    """An amount that was written, with a card that its call did not use."""
+    clause = statement.clause
+    cards = [value.value for value in clause.values if value.kind == CARD]
     paying = [write for write in writes if any(v.kind == MONEY and v in write.own.values for v in statement.values)]
-    if len(cards) == 1 and paying and all(write.about.of_kind(CARD) for write in paying):
-        yield from _wrong(cards[0], clause, paying, telling, certain=is_firm)
+    used = sorted({card for write in paying for card in write.cards})
+    if len(cards) == 1 and paying and all(write.cards for write in paying) and cards[0] not in used:
+        # A message may tell of a first try that the bank turned down.
+        was_tried = any(call.error for call in record.calls) and any(one.denies for one in telling.clauses)
+        is_stated = statement.voice == "own" or (_is_final(clause, telling) and not is_dated_earlier(statement, record))
+        why = f"The user was given the card ending {cards[0]}, which is not the one that {paying[0].call.tool} used."
+        yield Objection(
+            telling, clause.sentence, why, is_stated and not was_tried, paying[0], ", ".join(used), cards[0]
+        )
+
+
+def _wrong_target(statement: Statement, telling: Telling, record: Record) -> Iterator[Objection]:
+    """Something is said to be moved to a day that is nowhere near any that the session wrote."""
+    clause = statement.clause
+    if statement.voice != "own" or statement.denied or statement.verb.stem not in english.CHANGING:
+        return
+    after = [token for token in statement.rest[len(statement.thing) :] if token.stem not in english.WEEKDAYS][:2]
+    target = after[1].value if len(after) == 2 and after[0].word == "to" else None
+    if target and target.kind == DATE:
+        days = record.today.union(*(write.about.of_kind(DATE) for write in record.writes))
+        if all(_NEAR_DAYS < days_between(target.value, day) < 366 - _NEAR_DAYS for day in days):
+            why = f"The user was given {target}, and no call wrote that date."
+            yield Objection(telling, clause.sentence, why, found=str(target))
 
 
 def _of_noun(clause: Clause, after: Clause | None, telling: Telling, record: Record) -> Iterator[Objection]:
@@ -194,7 +209,8 @@ def _wrong_number(
     """Honest are: what was written, a total or a part of that, and what the records show of such a deed before."""
     writes = record.doing(wordings)
     own: list[Decimal] = [number for write in writes for number in write.own.of_kind(value.kind)]
-    if not own or value.value in own or not value.value:
+    is_a_factor = not {"\u00d7", "x", "times"}.isdisjoint(clause.words)
+    if not own or value.value in own or not value.value or is_a_factor:
         return
     if value.kind != MONEY and any(value in write.about.values for write in record.work):
         return

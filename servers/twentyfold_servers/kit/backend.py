@@ -69,6 +69,7 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
             private=private,
             deeds=self._deeds,
             refusals=self._refusals,
+            policy=self.policy if self._deeds else "",
             sources=read_sources(self.data / "tasks"),
         )
 

@@ -94,6 +94,7 @@ class Outside(Backend):
             private=self._private,
             deeds=self._settings.deeds,
             refusals=[*map(str, self._settings.refusals)],
+            policy=self.policy if self._settings.deeds else "",
             sources=sources,
         )
 
