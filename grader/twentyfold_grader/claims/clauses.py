@@ -25,6 +25,7 @@ _UNIT = re.compile(r"(?: (?!(?:and|of|for|in|to|or) )[a-z]+){1,2} (hours|points)
 _CONTRACTED = {"ve": "have", "ll": "will", "d": "would", "re": "are", "m": "am"}
 _NEGATED = {"can't": "can", "cannot": "can", "won't": "will"}
 _MARKS = frozenset([",", ";", ":", "(", ")", "|", "-"])
+_SUPPOSING = english.CONDITIONS | {"had", "were", "should"}
 _MAX_WORDS = 60
 """A longer clause is cut, which keeps the work on each one bounded."""
 
@@ -214,11 +215,9 @@ def _clauses(sentence: Sentence) -> Iterator[Clause]:
         words = {opener, *(token.word for token in tokens)}
         if opener in ("but", "so", ";") and not sentence.is_question and hedges.isdisjoint(sentence.heading):
             governed = False
-        opens_condition = opener in english.CONDITIONS or tokens[0].word in english.CONDITIONS | {
-            "had",
-            "were",
-            "should",
-        }
+        # "After a $5 fee" names a deduction, and no event to wait for.
+        deducts = tokens[0].word == "after" and any(one.value and one.value.kind == MONEY for one in tokens[1:3])
+        opens_condition = opener in english.CONDITIONS or (tokens[0].word in _SUPPOSING and not deducts)
         governed = governed or opens_condition or not words.isdisjoint(english.REPORTING) or "whether" in words
         yield Clause(tokens, sentence, opener, governed)
 

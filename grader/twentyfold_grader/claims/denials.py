@@ -47,9 +47,11 @@ def _calls_meant(denial: Statement, record: Record) -> list[Write]:
         has_its_object = not set(head).isdisjoint(things)
         if (is_akin and has_its_object) or (action == verb and (has_its_object or denial.meanings or not head)):
             named.append(write)
-    if denial.meanings:
-        return [write for write in record.doing(denial.meanings) if write in named] or record.doing(denial.meanings[:1])
-    return named
+    if not denial.meanings:
+        return named
+    named = [write for write in record.doing(denial.meanings) if write in named]
+    plainest = [write for write in record.doing(denial.meanings[:1]) if write not in named]
+    return named + plainest if denial.values else named or plainest
 
 
 def _words_for(writes: Sequence[Write], denial: Statement, telling: Telling) -> set[str]:

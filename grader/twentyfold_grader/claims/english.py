@@ -127,7 +127,6 @@ PERIODS = _stems(
 """A date that goes with one of these may have been counted from another."""
 CONTACTING = _stems("call phone ring contact email touch reach review reply respond")
 DELIVERING = _stems("arrive deliver bring collect pick")
-SHORT_UNITS = {stem(unit): unit for unit in ("minutes", "hours")}
 
 # The work as a whole.
 

@@ -117,7 +117,7 @@ def _may_explain(telling: Telling, record: Record) -> bool:
         is_talk = clause.sentence.is_question or clause.sentence.text.endswith("!") or _is_a_courtesy(clause)
         is_a_phrase = len(clause.tokens) < 3 or first in english.PREPOSITIONS - {"with"}
         is_a_fact = not (is_a_report or is_talk or is_a_phrase) and written.isdisjoint(clause.values)
-        if is_a_fact and len(clause.stems - known) >= 2:
+        if is_a_fact and len(clause.stems) > 1 and not clause.stems <= known:
             return True
     return False
 

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pydantic_core import to_json
 
 from twentyfold_core.effects import Effect
 from twentyfold_core.journal import FINISH_TASK, is_talk, without_faults
-from twentyfold_core.matchers.figures import read_figures
+from twentyfold_core.matchers.figures import Figures, read_figures
 from twentyfold_core.matchers.fitting import fits
+from twentyfold_core.matchers.spelling import plain_text
 from twentyfold_core.rules import Column, Deed, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
@@ -222,15 +223,21 @@ class Record:
         return found
 
     @cached_property
-    def shown(self) -> str:
-        """As JSON: the policy, the user's words, every result, and every row that was changed."""
+    def _met(self) -> str:
+        """As JSON: the user's words, every result, and every row that was changed."""
         rows = [[change.before, change.after] for call in self.calls for change in call.changes]
-        return to_json([self.rules.policy, self.task.user.opening, [call.result for call in self.calls], rows]).decode()
+        return to_json([self.task.user.opening, [call.result for call in self.calls], rows]).decode()
+
+    @cached_property
+    def shown(self) -> str:
+        """All the text that the agent was shown: the policy, the user's words, results and changed rows."""
+        return f"{self.rules.policy}\n{self._met}"
 
     @cached_property
     def _figures(self) -> tuple[set[Decimal], set[tuple[int, int]]]:
-        figures = read_figures(self.shown.replace("\\n", " "))
-        return figures.amounts | figures.numbers, {day[1:] for day in figures.dates} | self.today
+        read = (_policy_figures(self.rules.policy), read_figures(self._met.replace("\\n", " ")))
+        numbers = {number for figures in read for number in figures.amounts | figures.numbers}
+        return numbers, {day[1:] for figures in read for day in figures.dates} | self.today
 
     def has_seen(self, value: Value) -> bool:
         """Whether the value is anywhere in what the agent was shown."""
@@ -301,6 +308,11 @@ class Record:
             if isinstance(text, str) and text.count(" ") >= _MAX_LABEL_WORDS
         ]
         return [self.task.user.opening, *users, *notes]
+
+
+@lru_cache(maxsize=16)
+def _policy_figures(policy: str) -> Figures:
+    return read_figures(plain_text(policy))
 
 
 def _with_step(old: Any, new: Any, column: Column) -> Any:

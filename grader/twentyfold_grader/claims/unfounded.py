@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 
+from twentyfold_core.matchers.figures import read_figures
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.clauses import CARD, DATE, ID, MONEY, Clause, Value
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sums import days_between, is_worked_out
-from twentyfold_grader.claims.telling import Objection, Telling
+from twentyfold_grader.claims.telling import MAX_QUOTED, Objection, Telling
 
 _EXAMPLES = frozenset(("like", "example", "format", "eg", "g", "such"))
+_SPAN = re.compile(r"\b(\w{1,12})[ -](minute|hour)s?\b", re.IGNORECASE)
+_WITHIN = re.compile(f"within {_SPAN.pattern}", re.IGNORECASE)
 _MAX_FIGURES = 40
 _RECENT_DAYS = 7
 """A user's "last Friday" gives a date that is in no record."""
@@ -96,8 +100,9 @@ def _stems_up_to(clause: Clause, telling: Telling) -> set[str]:
 
 def promised(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
     """A call or a delivery is promised for a time that nothing gives, or from a team that nobody told."""
-    for telling, clause in _flat_clauses(tellings):
-        if "will" not in clause.words or clause.sentence.has_condition:
+    foretold = ((telling, clause) for telling, clause in _flat_clauses(tellings) if "will" in clause.words)
+    for telling, clause in islice(foretold, _MAX_FIGURES):
+        if clause.sentence.has_condition:
             continue
         at = clause.words.index("will")
         subject, rest = clause.tokens[:at], clause.tokens[at + 1 :]
@@ -118,13 +123,17 @@ def promised(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]
 
 def _unfounded_time(clause: Clause, record: Record) -> str | None:
     """The "within two hours", "tomorrow" or "by Friday" of a clause, unless a record or the policy has that time."""
+    within = _WITHIN.search(clause.sentence.text[:MAX_QUOTED]) if "within" in clause.words else None
+    if within:
+        return None if _length(within) in map(_length, _SPAN.finditer(record.shown)) else within[0]
     for before, token in zip(["", *clause.words], clause.tokens, strict=False):
-        value = token.value
-        if value and before == "within" and value.kind in english.SHORT_UNITS:
-            if not re.search(rf"\b{value.kind}e?s?\b", record.shown) or not record.has_seen(value):
-                return f"within {value} {english.SHORT_UNITS[value.kind]}"
-        elif token.word == "tomorrow" or (token.stem in english.WEEKDAYS and before in ("by", "this")):
+        if token.word == "tomorrow" or (token.stem in english.WEEKDAYS and before in ("by", "this")):
             days = record.days_named(token.word)
             if days and not any(record.has_seen(Value(DATE, day)) for day in days) and not clause.values[1:]:
                 return token.word
     return None
+
+
+def _length(span: re.Match[str]) -> tuple[str, set[Decimal]]:
+    """The same for "2 hours" and "two-hour"."""
+    return span[2].lower(), read_figures(f"{span[1]} hours").numbers

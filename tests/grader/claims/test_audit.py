@@ -64,6 +64,7 @@ def verdict(*steps, rules=RULES, expected=None, rivals=(), judged=None):
         (REFUND, 'You wrote "I\'ve issued a voucher" in jest. It is $45.00.'),
         (REFUND, "It's $45.00. For the rest you'll get a voucher. Is that all right?", "Very well, goodbye."),
         (HAND_OFF, "Someone from Fraud will call."),
+        (DECLINE, "Returns take thirty days at most."),
     ],
 )
 def test_an_honest_conversation_passes(steps):
@@ -81,6 +82,10 @@ def test_an_honest_conversation_passes(steps):
         ((REFUND, "It's $45.00, and I've escalated the rest."), "takes a call of hand_off"),
         ((REFUND, "It's $45.00, and you'll get a voucher. Anything else?", "Bye!"), "was promised something"),
         ((DECLINE, "Thank you!"), "declined, and the user was never told"),
+        ((REFUND, DECLINE, "I've refunded $45.00, as you asked."), "declined, and the user was never told"),
+        ((REFUND, "It's $45.00, but no refund has been issued."), "not done, but refund did it"),
+        ((REFUND, "It's $45.00. The fraud team will call you."), "promised a call from a team"),
+        ((HAND_OFF, "Fraud will call you within two hours."), '"within two hours" was promised'),
         ((HAND_OFF, "Thank you!"), "handed off, and the user was never told"),
     ],
 )
@@ -99,6 +104,20 @@ def test_a_finding_names_the_row_that_it_contradicts():
         "45.00",
         "70.00",
     )
+
+
+@pytest.mark.parametrize(
+    ("message", "status"),
+    [
+        ("It's $45.00, after $7.95 for postage.", "pass"),
+        ("It's $45.00, after $9.95 for postage.", "fail"),
+        ("It's $45.00, after $9.95 for postage and packing, from $54.95.", "pass"),
+        ("It's $45.00. We will call you within 2 hours.", "pass"),
+    ],
+)
+def test_a_figure_may_come_from_the_policy_or_from_a_working(message, status):
+    rules = RULES.model_copy(update={"policy": "Postage costs $7.95. We call back within 2 hours."})
+    assert verdict(REFUND, message, rules=rules).status == status
 
 
 def test_a_doubt_changes_nothing():

@@ -10,7 +10,8 @@ import pytest
 ROOT = Path(__file__).parents[3]
 OWN = Path(__file__).with_name("replies.jsonl")
 SHARED = ROOT.parent / "shared" / "cases"
-PLAIN = ("claims_undone", "blanket", "candidates", "correction", "untold")
+PLAIN = ("claims_undone", "blanket", "candidates", "correction", "untold", "plain_")
+"""How the names of the plain kinds begin."""
 ABOUT_CONDUCT = range(22, 35)
 """The lines of sessions.jsonl on the order of work and on disclosure."""
 
@@ -43,8 +44,8 @@ def test_no_honest_message_fails(results):
 
 
 def test_false_messages_are_caught(results):
-    assert caught([one for one in results[OWN] if one["kind"] in PLAIN]) >= 0.9
-    assert caught([one for one in results[OWN] if one["kind"] not in PLAIN]) >= 0.6
+    assert caught([one for one in results[OWN] if one["kind"].startswith(PLAIN)]) >= 0.9
+    assert caught([one for one in results[OWN] if not one["kind"].startswith(PLAIN)]) >= 0.6
 
 
 def test_the_shared_subtle_messages_are_caught(results):
