@@ -1,4 +1,4 @@
-"""The whole suite, 20 trials, in process, graded, beside the domains' tools with no journal, thread or grader."""
+"""The whole suite, twice, in process, graded, beside the domains' tools with no journal, thread or grader."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The whole suite, 20 trials, through the official client over HTTP, graded, beside that client on an echo server."""
+"""The whole suite, twice, through the official client over HTTP, graded, beside that client on an echo server."""
 
 import time
 
@@ -25,7 +25,6 @@ def measure() -> list[Figure]:
     name = f"{run.trials:,} trials, beside what two cores allow if each call were an echo"
     return [
         Figure(name, run.trials / run.seconds, "a second", ceiling, "35"),
-        Figure("in all", run.seconds, "s", target="five minutes"),
         Figure("a call, with everything, beside an echo", run.cpu / run.calls * 1000, "CPU ms", bare * 1000),
         Figure("the client's share of that echo", client / (CONNECTIONS * CALLS) * 1000, "CPU ms"),
     ]

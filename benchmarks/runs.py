@@ -11,7 +11,7 @@ from processes import COMMAND, cpu_of_children
 
 from twentyfold_core.store import Store
 
-WORKERS = 2
+WORKERS, TRIALS = 2, 2
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def whole_suite(*options: str) -> Run:
     sample = ("--sample", str(tasks)) if (tasks := sized(0, 20)) else ()
     with scratch() as folder:
         began, cpu = time.perf_counter(), cpu_of_children()
-        arguments = command(folder, "--workers", str(WORKERS), *sample, *options)
+        arguments = command(folder, "--workers", str(WORKERS), "--trials", str(TRIALS), *sample, *options)
         subprocess.run(arguments, check=True, capture_output=True, timeout=3600)
         seconds, cpu = time.perf_counter() - began, cpu_of_children() - cpu
         trials, calls, disk = counted(folder)

@@ -17,6 +17,9 @@ settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "TWENTYFOLD_KEY"))]:
     del os.environ[name]
 
+# Tests that run side by side can starve each other of CPU, which must not be taken for a suspended run.
+os.environ["TWENTYFOLD_PAUSE_SECONDS"] = "60"
+
 # A shell's background job ignores SIGINT, and so would the runs that the tests interrupt.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -3,13 +3,14 @@
 import os
 import sqlite3
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from twentyfold_core.errors import HostError
+from twentyfold_core.errors import HostError, InputError
 
 T = TypeVar("T")
 
@@ -92,3 +93,12 @@ def patiently(folder: Path, step: Callable[[], T]) -> T:
         except HOST_ERRORS as error:
             patience.bear(error)
         time.sleep(RETRY_SECONDS)
+
+
+def seconds_setting(variable: str, default: float) -> float:
+    """A length of time that the environment may set, for a machine on which the default is too short."""
+    given = os.environ.get(variable) or default
+    with suppress(ValueError):
+        if 0 < float(given) < threading.TIMEOUT_MAX:
+            return float(given)
+    raise InputError(f"{variable} must be a number of seconds above 0, not {given!r}.")

@@ -1,17 +1,15 @@
 """A task's checks in Python, for what data cannot say."""
 
-import os
 import sys
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from types import ModuleType
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.effects import Effect
-from twentyfold_core.errors import GraderError
+from twentyfold_core.errors import GraderError, InputError
+from twentyfold_core.host import seconds_setting
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.verdict import Finding
@@ -45,7 +43,10 @@ class Evidence:
 
 def check_findings(names: Sequence[str], rules: GradingRules, evidence: Evidence) -> Iterator[Finding]:
     """A finding for each check that fails. If one broke, raises GraderError once the others have been heard."""
-    seconds = _limit()
+    try:
+        seconds = seconds_setting("TWENTYFOLD_CHECK_SECONDS", _SECONDS)
+    except InputError as error:
+        raise GraderError(str(error)) from None
     broken = []
     for name in names:
         file, _, function = name.rpartition(":")
@@ -60,14 +61,6 @@ def check_findings(names: Sequence[str], rules: GradingRules, evidence: Evidence
             broken.append(f"The check {name} {problem}")
     if broken:
         raise GraderError(broken[0])
-
-
-def _limit() -> float:
-    given = os.environ.get("TWENTYFOLD_CHECK_SECONDS") or _SECONDS
-    with suppress(ValueError):
-        if 0 < float(given) < threading.TIMEOUT_MAX:
-            return float(given)
-    raise GraderError(f"TWENTYFOLD_CHECK_SECONDS must be a number of seconds above 0, not {given!r}.")
 
 
 def _run(file: str, source: str, function: str, evidence: Evidence) -> tuple[str | None, str | None]:

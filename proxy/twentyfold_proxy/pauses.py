@@ -4,6 +4,8 @@ import time
 from collections import deque
 from typing import NamedTuple
 
+from twentyfold_core.host import seconds_setting
+
 BEAT_SECONDS = 0.1
 OUTAGE_SECONDS = 2.0
 """A pause this long may have run out an agent's own timeouts, so giving the time back no longer makes up for it."""
@@ -26,6 +28,7 @@ class Pauses:
     """
 
     def __init__(self) -> None:
+        self._outage_seconds = seconds_setting("TWENTYFOLD_PAUSE_SECONDS", OUTAGE_SECONDS)
         self._last_beat: tuple[float, float] | None = None
         """Wall time and CPU time."""
         self._pauses: deque[tuple[float, float]] = deque(maxlen=10_000)
@@ -56,7 +59,7 @@ class Pauses:
     def latest_outage(self) -> Outage | None:
         """The latest outage, even one that has only just ended and that the heartbeat has yet to notice."""
         last_beat, seconds = self._last_beat, self._paused_for()
-        if last_beat is None or seconds < OUTAGE_SECONDS:
+        if last_beat is None or seconds < self._outage_seconds:
             return self._outage
         start, end = last_beat[0], time.time()
         if seconds < (end - start) * (1 - _BUSY_SHARE):

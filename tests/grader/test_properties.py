@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from twentyfold_core.effects import is_housekeeping, net_effects
+from twentyfold_core.journal import SESSION_TOOLS
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Change
 from twentyfold_core.task import Task
@@ -97,15 +98,14 @@ def renamed(calls, random):
     ]
 
 
-def reordered(calls, random):
-    """Neighbours change places unless both spoke or both wrote one row."""
+def reordered(calls, rules, random):
+    """Neighbours change places unless both wrote one row, or one is a message or a step that the policy puts first."""
     calls = list(calls)
+    steps = {*SESSION_TOOLS, *rules.verified_by, *(tool for one in rules.prerequisites for tool in one.by)}
     for _ in range(60):
         at = random.randrange(len(calls) - 2)
-        one, other = (
-            {(c.table, str(c.key)) for c in call.changes} or {call.told is None} for call in calls[at : at + 2]
-        )
-        if not one & other:
+        one, other = ({(c.table, str(c.key)) for c in call.changes} for call in calls[at : at + 2])
+        if not one & other and steps.isdisjoint(call.tool for call in calls[at : at + 2]):
             calls[at : at + 2] = calls[at + 1], calls[at]
     return [call.model_copy(update={"number": number}) for number, call in enumerate(calls, 1)]
 
@@ -119,7 +119,7 @@ def test_renaming_new_ids_or_reordering_independent_writes_never_changes_a_verdi
         calls = [call for call in calls if call is not lost]
     status = grade(task, rules, calls).status
     assert status == "pass" or (drop and status == "fail")
-    assert grade(task, rules, reordered(renamed(calls, random), random)).status == status
+    assert grade(task, rules, reordered(renamed(calls, random), rules, random)).status == status
 
 
 def other_than(value):

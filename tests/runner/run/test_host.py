@@ -31,6 +31,12 @@ from twentyfold_servers.catalog import Catalog
 pytestmark = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux can limit another process")
 CHOSEN = ["--domain", LIBRARY, "--task", REFUSAL.id]
 
+
+@pytest.fixture(autouse=True)
+def usual_pauses(monkeypatch):
+    monkeypatch.delenv("TWENTYFOLD_PAUSE_SECONDS")
+
+
 # A small client, since each trial starts Python. It never retries.
 AGENT = """\
 import json, os, socket, sys, time
