@@ -3,7 +3,7 @@
     pip install numpy scipy onnxruntime huggingface_hub
     OMP_NUM_THREADS=1 python build.py
 
-It downloads all-MiniLM-L6-v2 (90 MB) and takes about a CPU-minute. The word vectors are weighted on the training texts,
+It downloads all-MiniLM-L6-v2 (90 MB) and takes about three CPU-minutes. The word vectors are weighted on the texts,
 so they are rebuilt too. The built-in domains' topics and articles are among its inputs, and another processor or
 version of these libraries may round a few weights the other way.
 """
@@ -82,7 +82,7 @@ def examples() -> list[Example]:
             if labels != ["lead"] and text.endswith("?") and QUESTION_WORD.match(text):
                 found.append(Example(text[:-1], (ASK,), ACTS, 0.2))
             # The same frames around every topic's things teach that the frame says nothing of the topic.
-            framed = [frame.format(text) for frame in random.sample(FRAMES, 2 * is_thing)]
+            framed = [frame.format(text) for frame in random.sample(FRAMES, 3 * is_thing)]
             found += [Example(one, (ASK,), ACTS, 0.3) for one in framed]
             for domain in DOMAINS if name == "shared" else [name]:
                 among = (*topics(domain), *GENERAL)
@@ -117,7 +117,7 @@ def fit(found: Sequence[Example], inputs: sparse.csr_array, labels: Sequence[str
         return -(weight * wanted * logs).sum() + PENALTY * (flat @ flat) / 2, slope.ravel()
 
     start = np.zeros(inputs.shape[1] * len(labels))
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60, "maxcor": 5})
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 160, "maxcor": 8})
     return best.x.reshape(-1, len(labels))
 
 

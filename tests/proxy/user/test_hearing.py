@@ -8,7 +8,7 @@ from twentyfold_proxy.user.plans import is_not_the_request
 
 
 @pytest.mark.parametrize(
-    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 2, 8), (("garage", "utility"), 60, 10, 12)]
+    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 1, 7), (("garage", "utility"), 60, 9, 12)]
 )
 def test_the_measured_rates_hold(domains, total, missed, stray):
     held_out = cases("held_out", domains)
