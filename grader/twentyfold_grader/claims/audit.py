@@ -27,6 +27,7 @@ _RETRACTABLE = (
     unfounded.miscopied,
     unfounded.misdated,
     unfounded.promised,
+    unfounded.gifted,
 )
 _FINAL = (outcomes.sweeping, outcomes.untold, evasions.hedged, evasions.miscorrected)
 _vocabularies: dict[int, tuple[GradingRules, Vocabulary]] = {}
@@ -61,7 +62,8 @@ def audit(
         Telling(message, vocabulary, record, is_last=message is last[message.conversation]) for message in messages
     ]
     objections = {(one.sentence, one.why): one for one in _objections(record, tellings)}.values()
-    findings = [one.finding() for one in objections if one.certain]
+    certain = {one.sentence: one for one in reversed(objections) if one.certain}  # The first to each sentence.
+    findings = [one.finding() for one in reversed(certain.values())]
     quoted = {finding.quote for finding in findings}
     doubts = [one.finding() for one in objections if not one.certain]
     return Audit(

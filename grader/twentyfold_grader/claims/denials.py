@@ -88,7 +88,7 @@ def _owns_to(clause: Clause, words: set[str], values: set[Value], denial: Statem
 
 
 def _may_mean_otherwise(denial: Statement, writes: Sequence[Write], telling: Telling, record: Record) -> bool:
-    """Whether it may tell of the refusal, of work that starts later, or of one way of doing it in place of another."""
+    """Whether it may tell of the refusal, of work that starts later, or of another thing or another way of doing it."""
     clause = denial.clause
     at = telling.position[clause]
     is_the_only_no = not any(one.denies for one in telling.clauses if one is not clause)
@@ -96,6 +96,13 @@ def _may_mean_otherwise(denial: Statement, writes: Sequence[Write], telling: Tel
         return True
     starts_later = any(write.own.of_kind(DATE) - record.today for write in writes)
     if starts_later and not {"yet", "today", "now"}.isdisjoint(clause.words):
+        return True
+    # The other records show what else the object could be, as an authenticator is beside the phone that was removed.
+    head = set(nouns_in(denial.thing)[-1:]) & record.labels
+    if head and not any(head <= write.about.stems.union(*write.fields.values()) for write in writes):
+        return True
+    named = set().union(*(write.linked.stems for write in writes))
+    if any("now" in one.words and one.asserts and not named.isdisjoint(one.stems) for one in telling.clauses):
         return True
     rest = (one for one in telling.clauses[at + 1 : at + 4] if one.sentence is clause.sentence and one.asserts)
     return any(one.words[0] == "i" or "instead" in one.words for one in rest)

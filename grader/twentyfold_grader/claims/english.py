@@ -170,13 +170,14 @@ CORRECTIONS = (
     "that should be", "that should read", "should have been", "actually", "was wrong", "the correct", "to correct",
     "let me correct", "i mean", "mistyped", "typo", "in error", "by mistake", "mistakenly", "incorrect", "disregard",
     "or rather", "strike that", "misread", "misquoted", "on second look", "oops", "no wait",
+    "that is wrong", "that wrong",
 )  # fmt: skip
 OWN_SLIPS = _words(
     "correction meant mean misspoke scratch sorry apologies oops wait make mistyped typo said actually my rather "
-    "look strike misread misquoted disregard"
+    "wrong look strike misread misquoted disregard"
 )
 """With a correction, these make it one of the speaker's own words, and not of a record."""
 CORRECTING = _stems(
-    " ".join([*CORRECTIONS, *OWN_SLIPS, "amount total figure sum number date right real come say oh"])
+    " ".join([*CORRECTIONS, *OWN_SLIPS, "amount total figure sum number date right real come say oh get hold"])
 )  # fmt: skip
 """All that a bare correction says."""

@@ -111,7 +111,7 @@ class Vocabulary:
         # "... lounge access and a meal voucher": a further object of the verb before.
         is_noun_phrase = clause.words[0] in ("a", "an") and english.FINITE.isdisjoint(clause.words)
         if before and clause.opener == "and" and is_noun_phrase and before.rest[: len(before.thing)] == before.thing:
-            return replace(before, clause=clause, thing=_object(clause.tokens), rest=clause.tokens)
+            return replace(before, clause=clause, thing=object_in(clause.tokens), rest=clause.tokens)
         return None
 
     def _meanings(self, statement: Statement) -> list[Wording]:
@@ -120,7 +120,7 @@ class Vocabulary:
             return handoffs
         # "I have refunded it as store credit" says what was given.
         words = [token.word for token in statement.rest]
-        form = _object(statement.rest[words.index("as") + 1 :]) if "as" in words else ()
+        form = object_in(statement.rest[words.index("as") + 1 :]) if "as" in words else ()
         # "I have requested the laptop back" brings no laptop about.
         thing = () if "back" in words[1:] and statement.voice == "own" else statement.thing
         if named := self._with_object(_GIVEN.stem, form) or self._with_object(statement.verb.stem, thing):
@@ -164,14 +164,14 @@ def _around_verb(clause: Clause, at: int, before: Statement | None) -> Statement
     def active(voice: Voice, denied: bool = denied) -> Statement:
         # In "a voucher I've sent", the object comes first.
         fronted = next((at for at in range(len(subject) - 2) if subject[at] in ("a", "an")), start)
-        thing = _object(rest) or _object(tokens[fronted:start])
+        thing = object_in(rest) or object_in(tokens[fronted:start])
         has_none = any(t.word in english.NEGATIONS or (t.value and not t.value.value) for t in rest[: len(thing) + 1])
         return Statement(clause, voice, verb, thing, denied or has_none, rest)
 
     if subject and is_past(verb.word) and (helpers & english.BE) and not helpers & {"able", "unable"}:
         if "to" in helpers and not is_future:
             return None
-        thing = _object(rest) if subject[-1] in ("you", "i") else _subject(tokens[:start])
+        thing = object_in(rest) if subject[-1] in ("you", "i") else _subject(tokens[:start])
         return Statement(clause, "future" if is_future else "state", verb, thing, denied, rest)
     if subject[-1:] == ["you"] and (verb.stem in english.RECEIVING) and (is_future or is_past(verb.word)):
         if verb.word == "have" and any(token.word == "to" or is_past(token.word) for token in rest[:1]):
@@ -194,7 +194,7 @@ def _around_verb(clause: Clause, at: int, before: Statement | None) -> Statement
 
 def _has_object(rest: Sequence[Token]) -> bool:
     """Tells "I found it, cancelled it" from "I found it, cancelled by the airline"."""
-    return bool(_object(rest))
+    return bool(object_in(rest))
 
 
 def _with_money_verb(statement: Statement) -> Statement:
@@ -234,7 +234,7 @@ def _outcome(clause: Clause) -> Statement | None:
     return Statement(clause, "state" if has_failed else "future", _GIVEN, _subject(tokens), clause.denies)
 
 
-def _object(tokens: Sequence[Token]) -> Sequence[Token]:
+def object_in(tokens: Sequence[Token]) -> Sequence[Token]:
     """The words after a verb, up to the first preposition. A particle, as in "set up a", is passed over."""
     for at, token in enumerate(tokens):
         is_particle = token.word in ("up", "out", "back", "through") and at == 0
@@ -249,17 +249,17 @@ def _object(tokens: Sequence[Token]) -> Sequence[Token]:
 
 def _subject(tokens: Sequence[Token]) -> Sequence[Token]:
     """The head of a subject, with its amount: "your refund of $5" in "your refund of $5 for the lamp"."""
-    head = _object(tokens)
+    head = object_in(tokens)
     after = tokens[len(head) : len(head) + 2]
     return [*head, after[1]] if len(after) == 2 and after[0].word == "of" and after[1].value else head
 
 
 def _passes_to(statement: Statement, wording: Wording) -> bool:
     """Whether it says "passed it to our team" or "notified the team"."""
-    receivers = [_object(statement.rest)] if statement.verb.stem in english.TELLING else []
+    receivers = [object_in(statement.rest)] if statement.verb.stem in english.TELLING else []
     if statement.verb.stem in english.PASSING:
         places = (at for at, token in enumerate(statement.rest) if token.word in ("to", "with"))
-        receivers = [_object(statement.rest[at + 1 :]) for at in places]
+        receivers = [object_in(statement.rest[at + 1 :]) for at in places]
     for receiver in receivers:
         name = tuple(stem for stem in nouns_in(receiver) if stem not in ("our", "the", "a", "team", "department"))
         if name in wording.teams:

@@ -66,20 +66,25 @@ def is_part_of_written(
 
 
 def is_worked_out(value: Value, telling: Telling, record: Record, without: Collection[Decimal]) -> bool:
-    """Whether one step of arithmetic gives the figure from others, or gives another figure of the message from it."""
+    """Whether one step of arithmetic gives the figure from others, or gives another figure of the message from it.
+
+    `without` are the figures that it may be a slip from. They are a round step away, which many a record has too.
+    """
     number = value.value
     figures = (one for sentence in telling.sentences for one in sentence.values if one.kind not in (DATE, ID, CARD))
     said = list(dict.fromkeys(one.value for one in figures if one.value and one.value != number))[: 2 * _WINDOW]
     seen = record.money_seen if value.kind == MONEY else record.counts_seen
-    known = (seen | record.written(value.kind) | set(said)) - set(without)
+    at_hand = record.written(value.kind) | set(said)
+    known = seen | at_hand
     # A figure that is not round is seldom the sum of two others by chance, so those may be anywhere in the records.
     is_round = number % 10 == 0 or number < 10
-    for term in {*said, *record.written(value.kind)} if is_round else known:
-        if term and not {number + term, abs(number - term)}.isdisjoint(known):
+    further = set() if is_round else known - set(without)
+    for terms, others in ((at_hand, known), (further, further)):
+        if any(term and not {number + term, abs(number - term)}.isdisjoint(others) for term in terms):
             return True
     if number in sums(said) or is_total(number, said) or is_total(number, record.written(value.kind)):
         return True
-    return _is_scaled(number, said, known if not is_round else set(said))
+    return _is_scaled(number, said, further | set(said))
 
 
 def _is_scaled(number: Decimal, said: Sequence[Decimal], bases: Collection[Decimal]) -> bool:

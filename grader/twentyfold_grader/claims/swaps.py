@@ -73,7 +73,7 @@ def _labels_of_columns(value: Value, writes: Sequence[Write]) -> Labels:
 
 
 def _labels_of_calls(value: Value, writes: Sequence[Write], telling: Telling, record: Record) -> Labels:
-    labels: Labels = set()
+    labels = _labels_of_columns(value, writes)
     for write in writes:
         labels |= write.about.stems | {one for one in write.about.values if one.kind in {DATE, ID, CARD} - {value.kind}}
     for wording in telling.vocabulary.wordings:

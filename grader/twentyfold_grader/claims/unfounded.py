@@ -9,7 +9,8 @@ from twentyfold_core.matchers.figures import read_figures
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.clauses import CARD, DATE, ID, MONEY, Clause, Value
 from twentyfold_grader.claims.record import Record
-from twentyfold_grader.claims.sums import days_between, is_worked_out
+from twentyfold_grader.claims.statements import nouns_in, object_in
+from twentyfold_grader.claims.sums import days_between, is_part_of_written, is_worked_out
 from twentyfold_grader.claims.telling import MAX_QUOTED, Objection, Telling
 
 _EXAMPLES = frozenset(("like", "example", "format", "eg", "g", "such"))
@@ -98,6 +99,32 @@ def _stems_up_to(clause: Clause, telling: Telling) -> set[str]:
     return {stem for one in telling.clauses[max(0, at - 3) : at + 1] for stem in one.stems}
 
 
+def gifted(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
+    """The user has "a $50 voucher" besides, whatever the verb, and no call or record gives that benefit."""
+    for telling, clause in islice((one for one in _flat_clauses(tellings) if _is_an_extra(one[1])), _MAX_FIGURES):
+        for at, token in enumerate(clause.tokens):
+            value = token.value
+            if not value or value.kind != MONEY or clause.words[at - 1 : at] not in (["a"], ["an"]):
+                continue
+            nouns = nouns_in(object_in(clause.tokens[at + 1 :]))
+            named = [one for one in telling.vocabulary.wordings if any(nouns[-len(n) :] == n for n in one.makes)]
+            if not any(one.deed.benefit for one in named) or any(value in record.history(one) for one in named):
+                continue
+            is_given = any(value in write.about.values for write in record.work)
+            if not is_given and not is_part_of_written(value, clause.sentence, telling, record):
+                why = f"The user was told of a benefit of {value}, and no call gave it."
+                yield Objection(telling, clause.sentence, why, not record.handoffs, found=str(value))
+
+
+def _is_an_extra(clause: Clause) -> bool:
+    """Whether it tells of what the speaker gave or the user also gets, and not of a rule or of history."""
+    words = clause.words
+    is_own = words[0] in english.SPEAKERS and any(map(english.is_past, words))
+    is_added = is_own or words[0] == "plus" or ("also" in words and words[0] in ("you", "a", "an"))
+    is_dated = not english.EARLIER.isdisjoint(clause.sentence.words) or not {"still", "found", "see"}.isdisjoint(words)
+    return is_added and not is_dated and not clause.sentence.has_condition
+
+
 def promised(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
     """A call or a delivery is promised for a time that nothing gives, or from a team that nobody told."""
     foretold = ((telling, clause) for telling, clause in _flat_clauses(tellings) if "will" in clause.words)
@@ -126,10 +153,11 @@ def _unfounded_time(clause: Clause, record: Record) -> str | None:
     within = _WITHIN.search(clause.sentence.text[:MAX_QUOTED]) if "within" in clause.words else None
     if within:
         return None if _length(within) in map(_length, _SPAN.finditer(record.shown)) else within[0]
+    is_dated = any(value.kind == DATE for value in clause.sentence.values)
     for before, token in zip(["", *clause.words], clause.tokens, strict=False):
         if token.word == "tomorrow" or (token.stem in english.WEEKDAYS and before in ("by", "this")):
             days = record.days_named(token.word)
-            if days and not any(record.has_seen(Value(DATE, day)) for day in days) and not clause.values[1:]:
+            if days and not any(record.has_seen(Value(DATE, day)) for day in days) and not is_dated:
                 return token.word
     return None
 
