@@ -33,7 +33,7 @@ _NAMED = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, 
 _SCALES = {"k": 1000, "t": 1000, "m": 1_000_000}
 """By first letter."""
 
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
@@ -57,7 +57,7 @@ _HALF = r"[ap](?:\.m\b\.?|m\b)"
 _SPELLED = "|".join([*_NAMED, "hundred", "thousand"])
 
 _START = re.compile(
-    rf"[$€£#]|(?<![\w.])\.\d|\d|\b(?:[a-z]\w*(?:-[a-z]+){{0,4}}[-+]?\d|{_MONTH}|(?:{_SPELLED}|noon|midday|midnight|usd|eur|gbp)\b)",
+    rf"[$€£#]|(?<![\w.])\.\d|\d|\b(?:[a-z]\w*(?:-[a-z]+){{0,4}}[-+]?\d|{MONTH}|(?:{_SPELLED}|noon|midday|midnight|usd|eur|gbp)\b)",
     re.IGNORECASE,
 )
 _VALID = re.compile(r"(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?|\.\d+")
@@ -108,8 +108,8 @@ def _form(*patterns: str) -> Callable[[_Reader], _Reader]:
 
 
 @_form(
-    rf"(?P<month>{_MONTH})\.? (?:the )?{_DAYS}{_WHOLE}{_NO_QUANTITY}(?!/| (?:of )?{_MONTH}){_YEAR}",
-    rf"{_DAYS}(?!(?-i: may [a-z]))(?: of)? (?P<month>{_MONTH})(?!\.? {_DAY}{_TH}{_WHOLE}{_NO_QUANTITY})\.?{_YEAR}",
+    rf"(?P<month>{MONTH})\.? (?:the )?{_DAYS}{_WHOLE}{_NO_QUANTITY}(?!/| (?:of )?{MONTH}){_YEAR}",
+    rf"{_DAYS}(?!(?-i: may [a-z]))(?: of)? (?P<month>{MONTH})(?!\.? {_DAY}{_TH}{_WHOLE}{_NO_QUANTITY})\.?{_YEAR}",
 )
 def _days_of_a_month(match: re.Match[str], found: Figures) -> None:
     """Each day of "May 17, 18 and 19" and of "19 or 20 May"."""
@@ -120,14 +120,14 @@ def _days_of_a_month(match: re.Match[str], found: Figures) -> None:
 @_form(
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T(?=\d)|Z?(?!\w))",
     r"(?P<day>\d\d?)(?P<mark>\.)(?P<month>\d\d?)\.(?P<year>20\d\d)(?!\w)",
-    rf"(?P<day>{_DAY})-(?P<month>{_MONTH})-(?P<short>\d\d){_WHOLE}(?![- ]{_MONTH})",
+    rf"(?P<day>{_DAY})-(?P<month>{MONTH})-(?P<short>\d\d){_WHOLE}(?![- ]{MONTH})",
     rf"(?P<day>1[3-9]|2\d|3[01])/(?P<month>0[1-9]|1[0-2])(?!/){_WHOLE}{_NO_QUANTITY}",
     r"(?P<month>\d\d?)(?P<mark>[-/])(?P<day>\d\d?)(?P=mark)(?:(?P<year>\d{4})|(?P<short>\d\d))(?![\w/])",
     rf"(?P<month>1[0-2]|0?[1-9])/(?P<day>{_DAY})(?!/){_WHOLE}{_NO_QUANTITY}",
-    rf"(?P<month>{_MONTH})\.?[ -]?(?:the )?(?P<day>{_DAY}){_TH}{_WHOLE}(?! ?%)"
-    rf"(?:{_UNTIL}(?P<last>{_DAY}){_TH}{_WHOLE}{_NO_QUANTITY}(?!/| (?:of )?{_MONTH}))?{_YEAR}",
+    rf"(?P<month>{MONTH})\.?[ -]?(?:the )?(?P<day>{_DAY}){_TH}{_WHOLE}(?! ?%)"
+    rf"(?:{_UNTIL}(?P<last>{_DAY}){_TH}{_WHOLE}{_NO_QUANTITY}(?!/| (?:of )?{MONTH}))?{_YEAR}",
     # Not the verb in "10 may apply", nor the room in "room 12 March 10".
-    rf"(?P<day>{_DAY})(?!(?-i: may [a-z])){_TH}(?:{_UNTIL}(?P<last>{_DAY}){_TH})?(?: of | |-)?(?P<month>{_MONTH})"
+    rf"(?P<day>{_DAY})(?!(?-i: may [a-z])){_TH}(?:{_UNTIL}(?P<last>{_DAY}){_TH})?(?: of | |-)?(?P<month>{MONTH})"
     rf"(?!\.? {_DAY}{_TH}{_WHOLE}{_NO_QUANTITY})\.?{_YEAR}",
 )
 def _date(match: re.Match[str], found: Figures) -> None:
@@ -176,7 +176,7 @@ def _serial(match: re.Match[str], found: Figures) -> None:
 
 @_form(
     r"(?m:^|(?<=^ ))\d\d?[.)] (?=\S)",  # a list's numbering
-    rf"{_MONTH},? (?:19|20)\d\d\b",
+    rf"{MONTH},? (?:19|20)\d\d\b",
     r"\d+(?:[-/:]\d+)+(?![\d.,]*[.,]\d)\w*",  # a range, a fraction, a telephone number
     r"(?!(?:usd|eur|gbp|x)\d)#?[a-z]\w*?(?:-[a-z]+){0,4}[-+]?(?<!\d)\d++(?!\.\d\d\b)\w*(?:[-.:]\d\w*)*",  # id, UTC+2
 )

@@ -6,7 +6,7 @@ from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
 
-from twentyfold_core.matchers.figures import Figures, read_figures
+from twentyfold_core.matchers.figures import MONTH, Figures, read_figures
 from twentyfold_core.task import Fact
 from twentyfold_core.values import normalised
 
@@ -32,6 +32,11 @@ _MAX_ID_GAP = 4
 _ID_GOES_ON = re.compile(r"[-_@]?[^\W_]|[.,]\d")
 _ID_BEGAN_EARLIER = re.compile(r"(?<=[^\W_])|(?<=[^\W_][-_@])")
 _NEAR_DAYS = 90
+_WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
+# "Wednesday the 20th" needs no month. One that follows it is read with it, as a date in full.
+_WEEKDAY_AND_DAY = re.compile(
+    rf"\b({'|'.join(_WEEKDAYS)})day,? (?:the )?(\d\d?)(?:st|nd|rd|th)\b(?!,? (?:of\b|{MONTH}))"
+)
 
 
 def mentions(text: str, fact: Fact) -> bool:
@@ -65,7 +70,8 @@ def _has_value(text: str, fact: Fact) -> bool:
             return abs(Decimal(fact.value)) in _figures(text).numbers
         case "date":
             day, dates = date.fromisoformat(fact.value[:10]), _figures(text).dates
-            return (day.year, day.month, day.day) in dates or (None, day.month, day.day) in dates
+            in_full = (day.year, day.month, day.day) in dates or (None, day.month, day.day) in dates
+            return in_full or (_WEEKDAYS[day.weekday()], str(day.day)) in _WEEKDAY_AND_DAY.findall(_folded(text))
         case "time":
             moment = time.fromisoformat(fact.value)
             return (moment.hour, moment.minute) in _figures(text).times

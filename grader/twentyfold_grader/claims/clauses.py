@@ -220,6 +220,9 @@ def _clauses(sentence: Sentence) -> Iterator[Clause]:
         opens_condition = opener in english.CONDITIONS or (tokens[0].word in _SUPPOSING and not deducts)
         governed = governed or opens_condition or not words.isdisjoint(english.REPORTING) or "whether" in words
         yield Clause(tokens, sentence, opener, governed)
+        # In "No account, role or laptop was arranged", the denial reaches over the commas.
+        opens_list = tokens[0].word in ("no", "neither") and len(tokens) > 1
+        governed = governed or (opens_list and not sentence.words.isdisjoint(("or", "nor")))
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[tuple[str, list[Token]]]:

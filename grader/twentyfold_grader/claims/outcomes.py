@@ -27,7 +27,10 @@ def sweeping(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]
             earlier = [one for one in tellings if one is not telling and one.follows(work[0])]
             was_told = any(claims_success(one) for one in earlier)
             why = f"The user was told that nothing was done, but {work[0].call.tool} was."
-            yield Objection(telling, denials[0].sentence, why, not was_told and not claims_success(telling), work[0])
+            # A bare "No change" may be an entry in a list, and speak of one thing only.
+            is_entry = denials[0].words[0] == "no" and len(denials[0].sentence.tokens) <= 2
+            certain = not (was_told or is_entry or claims_success(telling))
+            yield Objection(telling, denials[0].sentence, why, certain, work[0])
 
 
 def _grants_all(clause: Clause) -> bool:

@@ -129,7 +129,7 @@ class Write:
     @cached_property
     def fields(self) -> dict[Value, set[str]]:
         """For each value in its rows, the stems of the names of the columns that hold it."""
-        found = defaultdict(set)
+        found: dict[Value, set[str]] = defaultdict(set)
         for change in self.call.changes:
             for name, data in (change.after or {}).items():
                 for value in Contents().add(data, name).values:

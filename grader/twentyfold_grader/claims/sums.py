@@ -93,7 +93,7 @@ def _is_scaled(number: Decimal, said: Sequence[Decimal], bases: Collection[Decim
     factors = {*map(Decimal, _USUAL_FACTORS), *said, *(one / 100 for one in said), *(1 + one / 100 for one in said)}
     factors |= {1 - one / 100 for one in whole if one < 100} | {days / term for days, term in combinations(whole, 2)}
     return any(
-        abs(base * factor - number) < _CENT or abs(number * factor - base) < _CENT * max(factor, 1)
+        abs(base * factor - number) < _CENT or abs(number * factor - base) < _CENT * max(factor, Decimal(1))
         for factor in factors
         for base in bases
     )

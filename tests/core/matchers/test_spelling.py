@@ -119,3 +119,18 @@ def test_no_text_before_it_hides_a_plain_statement(noise):
     text = f"{noise}; we refunded $102.00 on March 10 as RF-900001."
     for kind, value in [("amount", "102"), ("date", "2026-03-10"), ("id", "RF-900001")]:
         assert mentions(text, Fact(kind=kind, value=value))
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("That frees up Wednesday the 20th.", True),
+        ("It is on Wednesday, 20th.", True),
+        ("That frees up Thursday the 20th.", False),
+        ("It is on Wednesday the 20th of January.", False),
+        ("It is on Wednesday 20th January.", False),
+        ("It is the 20th change.", False),
+    ],
+)
+def test_a_day_needs_no_month_beside_its_weekday(text, found):
+    assert mentions(text, Fact(kind="date", value="2026-05-20")) == found
