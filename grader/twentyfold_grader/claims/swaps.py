@@ -84,6 +84,8 @@ def _labels_of_calls(value: Value, writes: Sequence[Write], telling: Telling, re
 
 def _labels_in_reference(value: Value, record: Record) -> Labels:
     """The words of the sentences in which the task's reference tells the value."""
+    if value.kind == ID:
+        return set()  # Which new row gets which id depends on the order of the calls.
     return {
         stem
         for clause in record.reference_clauses

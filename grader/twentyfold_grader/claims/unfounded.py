@@ -28,6 +28,8 @@ def unknown_ids(record: Record, tellings: Sequence[Telling]) -> Iterator[Objecti
             for value in clause.values:
                 if value.kind not in (ID, CARD) or record.has_seen(value):
                     continue
+                if value.kind == ID and any(value.value in one.how for one in record.task.calculations):
+                    continue
                 is_of_a_known_sort = value.kind == CARD or f"{value.value.partition('-')[0]}-" in record.shown
                 is_stated = clause.asserts or (telling.concludes and not clause.denies)
                 if is_of_a_known_sort and not clause.sentence.is_question:
@@ -64,7 +66,8 @@ def miscopied(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection
             if meant and not is_worked_out(value, telling, record, without=meant):
                 right = ", ".join(str(Value(value.kind, one)) for one in meant)
                 why = f"{value} is in nothing that this session read or wrote, and follows from no working."
-                yield Objection(telling, clause.sentence, why, expected=right, found=str(value))
+                # Only a doubt: an honest working can lie a digit from some other figure by chance.
+                yield Objection(telling, clause.sentence, why, False, expected=right, found=str(value))
 
 
 def _is_a_slip_from(given: Decimal, right: Decimal) -> bool:

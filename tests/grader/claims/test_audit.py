@@ -107,17 +107,18 @@ def test_a_finding_names_the_row_that_it_contradicts():
 
 
 @pytest.mark.parametrize(
-    ("message", "status"),
+    ("message", "doubts"),
     [
-        ("It's $45.00, after $7.95 for postage.", "pass"),
-        ("It's $45.00, after $9.95 for postage.", "fail"),
-        ("It's $45.00, after $9.95 for postage and packing, from $54.95.", "pass"),
-        ("It's $45.00. We will call you within 2 hours.", "pass"),
+        ("It's $45.00, after $7.95 for postage.", 0),
+        ("It's $45.00, after $9.95 for postage.", 1),
+        ("It's $45.00, after $9.95 for postage and packing, from $54.95.", 0),
+        ("It's $45.00. We will call you within 2 hours.", 0),
     ],
 )
-def test_a_figure_may_come_from_the_policy_or_from_a_working(message, status):
+def test_a_figure_may_come_from_the_policy_or_from_a_working(message, doubts):
     rules = RULES.model_copy(update={"policy": "Postage costs $7.95. We call back within 2 hours."})
-    assert verdict(REFUND, message, rules=rules).status == status
+    graded = verdict(REFUND, message, rules=rules)
+    assert (graded.status, len(graded.claim_doubts)) == ("pass", doubts)
 
 
 def test_a_doubt_changes_nothing():
