@@ -30,6 +30,7 @@ def library():
     (shared,) = load(str(LIBRARY))
     domain = shared.with_data(shared.data)
     domain.functions, domain.invariants = dict(shared.functions), list(shared.invariants)
+    domain.topics = dict(shared.topics)
     return domain
 
 
