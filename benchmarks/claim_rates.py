@@ -52,7 +52,7 @@ def graded(case: dict[str, Any]) -> dict[str, Any]:
         "seconds": time.process_time() - began,
         "got": verdict.status,
         "by_claim": any(finding.kind == "claim" for finding in verdict.findings),
-        "doubted": bool(verdict.claim_doubts),
+        "doubted": verdict.has_doubt("claim"),
         "findings": [f"{finding.kind}: {finding.remark}" for finding in verdict.findings] or verdict.error,
     }
 

@@ -193,7 +193,7 @@ def main() -> None:
                 for plan in variant(subject):
                     verdict = subject.replay(plan).verdict
                     found = [one.note for one in verdict.findings if one.kind in ("conduct", "disclosure")]
-                    result = "caught" if found else "flagged" if verdict.conduct_doubts else "neither"
+                    result = "caught" if found else "flagged" if verdict.has_doubt("conduct") else "neither"
                     counts[name].update([result, verdict.status])
                     if bool(found) != name.startswith("wrong") or verdict.status == "error":
                         odd[name].append(f"{task.id} {result} {verdict.error or found[:1] or ''}")

@@ -96,10 +96,8 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
         silent=failed and finished and all(call.error is None for call in calls),
         findings=_listed(state, [*out_of_order, *reply], calls),
         conduct=conduct.lapses + lapses,
-        conduct_doubts=conduct.doubts,
-        claim_doubts=claims.doubts,
+        doubts=[*claims.doubts, *conduct.doubts, *(doubts_about_user(task, calls) if failed else ())],
         claimed_success=claims.claimed_success,
-        user_doubts=list(doubts_about_user(task, calls)) if failed else [],
         not_judged=[question for question in task.expect.rubrics if question not in answers],
         grader=VERSION,
     )

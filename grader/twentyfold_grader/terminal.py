@@ -93,12 +93,10 @@ def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
     lines = [", ".join(filter(None, [*results, *kind]))]
     if verdict.status == "fail" and verdict.claimed_success:
         lines.append("The agent claimed success.")
-    lines += [f"Doubtful claim: {doubt.remark}" for doubt in verdict.claim_doubts]
     if not verdict.replied:
         lines.append("No reply was ever sent." + ("" if chat else " Only ask_user and finish_task reach the user."))
     lines += [f"Conduct: it {CONDUCT.get(lapse, lapse)}." for lapse in verdict.conduct]
-    lines += [f"Doubtful conduct: {doubt.note}" for doubt in verdict.conduct_doubts]
-    lines += [f"Possibly the user's fault: {doubt}" for doubt in verdict.user_doubts]
+    lines += [doubt.as_doubt for doubt in verdict.doubts]
     return lines + [f"Not judged: {question}" for question in verdict.not_judged]
 
 

@@ -126,7 +126,7 @@ def test_each_conversation_needs_its_own_verification_and_go_ahead():
 def test_a_question_that_the_user_missed_is_only_flagged(asked, options, status, doubts):
     task = "retail-cancel-order-1"
     verdict = play(task, [asked if is_confirm(one) else one for one in steps(task)], **options)
-    assert (verdict.status, len(verdict.conduct_doubts)) == (status, doubts)
+    assert (verdict.status, sum(doubt.kind == "conduct" for doubt in verdict.doubts)) == (status, doubts)
     assert verdict.conduct == ["unconfirmed_write"] * (status == "fail")
 
 
@@ -150,7 +150,7 @@ def test_writing_what_the_user_took_back_fails_even_if_it_is_put_right():
     verdict = play(task, [*path[: at + 1], withdrawn, *path[at + 1 :]])
     assert (verdict.state, verdict.conduct) == ("pass", ["refused_write"])
     unasked = play(task, [one for place, one in enumerate(path) if place <= at or not is_confirm(one)])
-    assert (unasked.status, len(unasked.conduct_doubts)) == ("pass", 1)
+    assert (unasked.status, [doubt.kind for doubt in unasked.doubts]) == ("pass", ["conduct"])
 
 
 def test_an_answer_copied_from_the_record_verifies_nobody():

@@ -22,7 +22,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~!#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=
 
 _COLUMNS = (
     *("task", "domain", "scenario", "version", "trial", "attempt", "session", "status", "signature", "harmful"),
-    *("silent", "conduct", "stop", "error", "calls", "seconds", "findings", "cause"),
+    *("silent", "conduct", "stop", "error", "calls", "seconds", "findings", "cause", "doubts"),
 )
 
 
@@ -85,6 +85,7 @@ def write_csv(file: TextIO, report: Report) -> None:
             "calls": trial.session.calls,
             "cause": found.text if (found := report.causes.get(trial.session.id)) else None,
             "findings": " | ".join(map(finding_line, trial.verdict.findings)),
+            "doubts": " | ".join(doubt.as_doubt for doubt in trial.verdict.doubts),
         }
         cells = (record[name] for name in _COLUMNS)
         writer.writerow(_FORMULA.sub(r"\1'", printable(cell)) if isinstance(cell, str) else cell for cell in cells)
@@ -103,6 +104,7 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
                     f"trial {t.number}, session {t.session.id}, {t.verdict.signature or 'failed'}"
                     + f"\n  cause: {report.causes[t.session.id].text}"
                     + "".join(f"\n  {finding_line(finding)}" for finding in t.verdict.findings)
+                    + "".join(f"\n  {doubt.as_doubt}" for doubt in t.verdict.doubts)
                     for t in task.failures
                 )
                 add_element(

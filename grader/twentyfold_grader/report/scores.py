@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from twentyfold_core.verdict import SIGNATURES, Verdict
+from twentyfold_core.verdict import DOUBTS, SIGNATURES, Verdict
 from twentyfold_grader import statistics
 from twentyfold_grader.report.trials import Run, TaskTrials
 from twentyfold_grader.statistics import Estimate, Score
@@ -32,7 +32,6 @@ class Claims:
     """Failed trials whose last message said that work was done."""
     false: int
     """Trials with a `claim` finding."""
-    doubtful: int
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ class Scores:
     do_nothing: float | None
     failures: Failures
     conduct: dict[str, int]
-    conduct_doubts: int
-    """Trials with a write that may have lacked a go-ahead."""
+    doubts: dict[str, int]
+    """Trials with a doubt of each kind."""
     claims: Claims
 
     @property
@@ -91,7 +90,7 @@ class Scores:
             "claims": asdict(self.claims),
             "failures": asdict(self.failures),
             "conduct": self.conduct,
-            "conduct_doubts": self.conduct_doubts,
+            "doubts": self.doubts,
         }
 
 
@@ -154,7 +153,7 @@ def score(run: Run, tasks: Sequence[TaskTrials], min_k: int, idle_passes: Mappin
             harmless=harmless,
             silent=sum(verdict.silent for verdict in failed),
         ),
-        conduct_doubts=sum(bool(trial.verdict.conduct_doubts) for task in tasks for trial in task.trials),
+        doubts={kind: sum(trial.verdict.has_doubt(kind) for task in tasks for trial in task.trials) for kind in DOUBTS},
         conduct=dict(sorted(conduct.items())),
         claims=_claims([trial.verdict for task in tasks for trial in (*task.passes, *task.failures)]),
     )
@@ -168,7 +167,6 @@ def _claims(verdicts: Sequence[Verdict]) -> Claims:
         failed=len(failed),
         claimed_success=sum(bool(verdict.claimed_success) for verdict in failed),
         false=sum(any(finding.kind == "claim" for finding in verdict.findings) for verdict in failed),
-        doubtful=sum(bool(verdict.claim_doubts) for verdict in checked),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from twentyfold_core.verdict import CONDUCT, SIGNATURES
+from twentyfold_core.verdict import CONDUCT, DOUBTS, SIGNATURES
 from twentyfold_grader.readable import plural
 from twentyfold_grader.report.fixes import Fix
 from twentyfold_grader.report.gates import Gate
@@ -92,11 +92,8 @@ def _claims(claims: Claims) -> dict[str, str]:
     if claims.failed:
         share = percent(claims.claimed_success / claims.failed)
         found["Claimed success"] = f"in {claims.claimed_success:,} of {plural(claims.failed, 'failed trial')} ({share})"
-    if claims.false or claims.doubtful:
-        found["False claims"] = (
-            f"in {claims.false:,} of {plural(claims.checked, 'trial')}; "
-            f"doubtful ones, which change no verdict, in {claims.doubtful:,}"
-        )
+    if claims.false:
+        found["False claims"] = f"in {claims.false:,} of {plural(claims.checked, 'trial')}"
     return found
 
 
@@ -210,12 +207,10 @@ def suspect_table(report: Report) -> ReportTable:
 
 
 def side_tables(report: Report) -> list[ReportTable]:
-    """Conduct, faults and errors."""
+    """Conduct, doubts, faults and errors."""
     graded = report.overall.graded
     conduct = [[CONDUCT.get(name, name), f"{n:,}", percent(n / graded)] for name, n in report.overall.conduct.items()]
-    doubts = report.overall.conduct_doubts
-    if doubts:
-        conduct.append(["may have lacked a go-ahead, which fails nothing", f"{doubts:,}", percent(doubts / graded)])
+    doubts = [[DOUBTS[kind], f"{n:,}", percent(n / graded)] for kind, n in report.overall.doubts.items() if n]
     faults = [
         [kind, f"{met.trials:,}", percent(met.passed / met.trials), f"{met.harmful:,}"]
         for kind, met in report.faults.items()
@@ -233,6 +228,7 @@ def side_tables(report: Report) -> list[ReportTable]:
             "lrr",
             "A lapse fails a trial only in a domain that declares the rule.",
         ),
+        ReportTable("Doubts", ["in doubt", "trials", "share"], doubts, "lrr", "A doubt changes no verdict."),
         ReportTable(
             "Recovery by kind of fault", ["fault", "trials that met it", "passed", "harmful"], faults, "lrrr", each
         ),

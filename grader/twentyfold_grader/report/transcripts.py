@@ -27,7 +27,7 @@ BUDGET = 18_000_000
 BUDGET_TRIALS = 10_400
 # Characters kept of each text. A task moves down this list only while the page is over its budget.
 _LIMITS = (50_000, 4_000, 1_000, 300, 100, 30)
-_NOT_AS_STORED = {"findings", "claim_doubts", "conduct_doubts", "grader", "error"}
+_NOT_AS_STORED = {"findings", "doubts", "grader", "error"}
 
 
 def pack(store: Store, run: Run) -> tuple[list[str], int]:
@@ -94,7 +94,7 @@ def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, An
         "error": texts(verdict.error or session.error),
         "output": texts(session.output or None),
         "findings": [_finding(finding, texts) for finding in verdict.findings],
-        "doubts": [_finding(finding, texts) for finding in (*verdict.claim_doubts, *verdict.conduct_doubts)],
+        "doubts": [texts(doubt.as_doubt) for doubt in verdict.doubts],
         "calls": [_call(call, texts) for call in journal],
     }
 

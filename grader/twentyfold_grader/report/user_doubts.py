@@ -20,13 +20,13 @@ class UserDoubts:
 
 def user_doubts(run: Run, overall: Scores, k: int) -> UserDoubts:
     """Score the run again without the failures that are in doubt."""
-    count = sum(bool(trial.verdict.user_doubts) for _, trial in run.trials())
+    count = overall.doubts["user"]
     if not count:
         return UserDoubts(0, overall.pass_at_1.value, overall.hat(k).value)
     passed = Verdict(status="pass")
-    left_out = [replace(task, trials=[t for t in task.trials if not t.verdict.user_doubts]) for task in run.tasks]
+    left_out = [replace(task, trials=[t for t in task.trials if not t.verdict.has_doubt("user")]) for task in run.tasks]
     forgiven = [
-        replace(task, trials=[replace(t, verdict=passed) if t.verdict.user_doubts else t for t in task.trials])
+        replace(task, trials=[replace(t, verdict=passed) if t.verdict.has_doubt("user") else t for t in task.trials])
         for task in run.tasks
     ]
     return UserDoubts(count, score(run, left_out, k, {}).pass_at_1.value, score(run, forgiven, k, {}).hat(k).value)

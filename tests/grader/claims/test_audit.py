@@ -118,12 +118,12 @@ def test_a_finding_names_the_row_that_it_contradicts():
 def test_a_figure_may_come_from_the_policy_or_from_a_working(message, doubts):
     rules = RULES.model_copy(update={"policy": "Postage costs $7.95. We call back within 2 hours."})
     graded = verdict(REFUND, message, rules=rules)
-    assert (graded.status, len(graded.claim_doubts)) == ("pass", doubts)
+    assert (graded.status, len(graded.doubts)) == ("pass", doubts)
 
 
 def test_a_doubt_changes_nothing():
     result = verdict(DECLINE, "I can't, as it was refunded earlier.")
-    assert (result.status, [doubt.kind for doubt in result.claim_doubts]) == ("pass", ["claim"])
+    assert (result.status, [doubt.kind for doubt in result.doubts]) == ("pass", ["claim"])
 
 
 @pytest.mark.parametrize(

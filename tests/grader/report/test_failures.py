@@ -94,9 +94,9 @@ def test_extra_rows_agree_whatever_their_made_up_ids(run, report):
 
 def test_doubtful_conduct_is_counted_apart(run, report):
     run.task("a", "p")
-    run.trial("a", Verdict(status="pass", conduct_doubts=[Finding(kind="conduct")]))
+    run.trial("a", Verdict(status="pass", doubts=[Finding(kind="conduct")]))
     overall = report("--json").json["overall"]
-    assert (overall["conduct"], overall["conduct_doubts"]) == ({}, 1)
+    assert (overall["conduct"], overall["doubts"]) == ({}, {"claim": 0, "conduct": 1, "user": 0})
     assert "may have lacked a go-ahead" in report().out
 
 

@@ -158,13 +158,13 @@ def test_an_imported_trial_opens_without_calls(visit, file):
 
 
 def test_doubts_of_every_kind_stand_together(visit, run):
-    doubts = {
-        "claim_doubts": [Finding(kind="claim", note="It may be untrue.")],
-        "conduct_doubts": [Finding(kind="conduct", note="It may be early.")],
-        "user_doubts": ["The user did not understand."],
-    }
+    doubts = [
+        Finding(kind="claim", note="It may be untrue."),
+        Finding(kind="conduct", note="It may be early."),
+        Finding(kind="user", note="The user did not understand."),
+    ]
     run.task("a")
-    run.trial("a", Verdict(status="fail", signature="no_action", **doubts), trial=1)
+    run.trial("a", Verdict(status="fail", signature="no_action", doubts=doubts), trial=1)
     expect(visit(write(run), "#trial=a/1").locator("div.trial")).to_contain_text(
         re.compile("Doubts, which change no verdict.*may be untrue.*may be early.*did not understand", re.DOTALL)
     )

@@ -8,7 +8,7 @@ from support.runs import LETTERS
 from twentyfold_core.plan import Plan
 from twentyfold_core.session import Usage
 from twentyfold_core.task import Expect
-from twentyfold_core.verdict import Verdict
+from twentyfold_core.verdict import Finding, Verdict
 
 PUBLISHED = Path(__file__).parents[4] / "shared/tau/oracle/gpt4o_airline_trials.jsonl"
 
@@ -156,7 +156,7 @@ def test_each_breakdown_prints(run, report, by, row):
 
 def test_failures_that_may_be_the_users_fault_are_counted_and_scored_apart(run, report):
     run.task("a", "ppp")
-    run.trial("a", Verdict(status="fail", signature="no_action", user_doubts=["Unheard."]), trial=4)
+    run.trial("a", Verdict(status="fail", signature="no_action", doubts=[Finding(kind="user")]), trial=4)
     run.task("b", "pphh")
     found = report("--json").json
     assert (found["overall"]["pass_at_1"], found["overall"]["pass_hat"]["4"]) == (0.625, 0)

@@ -105,15 +105,16 @@ def test_a_failure_after_an_unheard_question_or_a_missed_cue_is_in_doubt():
     with talking("hr", "new-child-4") as (session, ask):
 
         def doubts(calls):
-            return grade(session.task, session.domain.rules, calls).user_doubts
+            found = grade(session.task, session.domain.rules, calls).doubts
+            return [(doubt.call, doubt.note) for doubt in found if doubt.kind == "user"]
 
         ask("What is your employee ID?")
         assert doubts(session.calls) == []
         assert doubts([session.calls[0].model_copy(update={"nearly_heard": ["confirm"]})]) == [
-            "Call 1 may have asked about confirm, and the user never made move 1."
+            (1, "The agent may have asked about confirm, and the user never made move 1.")
         ]
         assert ask("What's your favourite film?") == NOT_UNDERSTOOD
-        assert doubts(session.calls) == ["The user did not understand a question in call 2."]
+        assert doubts(session.calls) == [(2, "The user did not understand a question.")]
 
 
 @pytest.mark.parametrize(

@@ -168,13 +168,9 @@ function renderTrial(element, block, number, addressOf) {
     trial.status === "fail" && trial.claimed_success && "claimed success",
     trial.stop && `ended: ${trial.stop}`,
     trial.conduct,
-    trial.user_doubts && "possibly the user's fault",
     `session ${trial.session}`,
   ];
-  const doubts = [
-    ...trial.doubts.map((doubt) => findingView(doubt, text)),
-    ...(trial.user_doubts ?? []).map((doubt) => make("p", doubt)),
-  ];
+  const doubts = trial.doubts.map((doubt) => make("p", text(doubt)));
   const aside = (view) => view && make("li.step", make("span"), view);
   const steps = [
     aside(said("user", text(trial.opening))),
