@@ -1,6 +1,7 @@
 """What the proxy and `check` need of a domain, whatever stands behind it."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -201,6 +202,17 @@ def starting_changes(task: Task, rules: GradingRules) -> list[Change]:
         described = rules.table(database, table)
         changes += [Change(database=database, table=table, key=described.key_of(row), after=row) for row in rows]
     return changes
+
+
+def distinct_names(tools: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """A name for each (server, tool): its own, or SERVER_TOOL if another server has a tool of that name."""
+    counts = Counter(tool for _, tool in tools)
+    names = {
+        (server, tool): tool if counts[tool] == 1 else f"{server.replace('-', '_')}_{tool}" for server, tool in tools
+    }
+    for name in (name for name, count in Counter(names.values()).items() if count > 1):
+        raise InputError(f"Two tools would be named {name}. Rename a server, or leave one out of its `tools`.")
+    return names
 
 
 def check_claims(

@@ -146,8 +146,9 @@ def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
         document = read_toml(path)
         if any(known_as(key, ["command", "seed"]) for key in document):
             from twentyfold_servers.outside.domain import Outside
+            from twentyfold_servers.outside.settings import read_settings
 
-            return Outside(path, document)
+            return Outside(read_settings(path, document))
         if not document:
             raise FileValueError(
                 "it has no keys. Give a server's `command` and `seed`, or the domain that it `extends`."

@@ -147,7 +147,8 @@ class Joined(Composite, Domain):  # type: ignore[misc]
 
 def _outside_server(path: Path) -> Backend:
     from twentyfold_servers.outside.domain import Outside  # Slow to import, and most domains need none of it.
+    from twentyfold_servers.outside.settings import read_settings
 
     manifest = path / MANIFEST if path.is_dir() else path
     with reading(manifest):
-        return Outside(manifest, read_toml(manifest))
+        return Outside(read_settings(manifest, read_toml(manifest)))

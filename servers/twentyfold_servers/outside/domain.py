@@ -2,43 +2,38 @@
 
 import weakref
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_claims
+from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_claims, distinct_names
 from twentyfold_servers.conduct import checked
-from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, read_text, reading
+from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.outside.database.states import SCHEMA, difference
 from twentyfold_servers.outside.database.tables import seed_as_sqlite
 from twentyfold_servers.outside.fork import OutsideFork
-from twentyfold_servers.outside.replies import list_tools
+from twentyfold_servers.outside.replies import Offer, list_tools
 from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Instance
-from twentyfold_servers.outside.settings import read_settings
+from twentyfold_servers.outside.services.listener import Answer
+from twentyfold_servers.outside.settings import Settings
 from twentyfold_servers.tasks.expectations import expect_effects
 from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 
 class Outside(Backend):
-    """The backend for a domain.toml that names a `command`: its tools, tasks and forks."""
+    """The backend for one database and the outside servers on it: their tools, tasks and forks."""
 
-    def __init__(self, path: Path, document: Any) -> None:
-        """Copies the seed, and starts the server once to list its tools. Call it within `reading(path)`."""
-        settings = self._settings = read_settings(path, document)
-        self.name, self.topics = settings.name, settings.topics
-        policy = path.parent / settings.policy
-        if not policy.is_file():
-            raise FileValueError(f"there is no {policy}. It holds the rules that the agent is given.")
-        with reading(policy):
-            self.policy = read_text(policy, MAX_YAML_BYTES).strip()
-        self._resources = Resources(settings)
+    def __init__(self, settings: Settings, unclaimed: Answer | None = None) -> None:
+        """Copies the seed, and starts each server once to list its tools. Call it within `reading(settings.path)`."""
+        self._settings = settings
+        self.name, self.topics, self.policy = settings.name, settings.topics, settings.read_policy()
+        self._resources = Resources(settings, unclaimed)
         self.close = weakref.finalize(self, self._resources.close)
         """End the processes and drop the copies. It happens by itself at exit."""
         try:
@@ -52,7 +47,14 @@ class Outside(Backend):
     def _probe(self) -> dict[str, ToolSpec]:
         resources = self._resources
         instance = resources.pool.take(lambda: False, alone=True)
-        tools = list_tools(instance, resources)
+        offers = {
+            (name, spec.name): Offer(server.settings, spec)
+            for name, server in instance.servers.items()
+            for spec in list_tools(server, instance.db.location, resources).values()
+        }
+        self.offers = {name: offers[origin] for origin, name in distinct_names(offers).items()}
+        """Each tool's server, and its name there."""
+        tools = {name: replace(offer.spec, name=name) for name, offer in self.offers.items()}
         try:
             self._prerequisites, self._private = checked(self._settings.conduct, tools, tools.__getitem__)
             check_claims(self._settings.deeds, self._settings.refusals, tools, resources.reader.tables)
@@ -110,5 +112,5 @@ class Outside(Backend):
     def tasks(self) -> Mapping[str, Task]:
         return read_tasks(self._settings.folder / "tasks", self)
 
-    def fork(self, task: Task) -> Fork:
-        return OutsideFork(self, self._resources, self.starting_changes(task))
+    def fork(self, task: Task, answer: Answer | None = None) -> Fork:
+        return OutsideFork(self.offers, self._resources, self.starting_changes(task), answer)

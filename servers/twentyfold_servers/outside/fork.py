@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -11,12 +11,14 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
 from twentyfold_servers.arguments import BadArguments, clean
-from twentyfold_servers.backend import Backend, BrokenCall, Fork, Outcome
+from twentyfold_servers.backend import BrokenCall, Fork, Outcome
 from twentyfold_servers.outside.database.state_reader import matching
 from twentyfold_servers.outside.database.states import SCHEMA, State, applied, difference
-from twentyfold_servers.outside.replies import outcome_of
+from twentyfold_servers.outside.replies import Offer, outcome_of
 from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Instance
+from twentyfold_servers.outside.server.transports import Message
+from twentyfold_servers.outside.services.listener import Answer
 
 _IDLE_SECONDS = 1.0
 
@@ -24,8 +26,12 @@ _IDLE_SECONDS = 1.0
 class OutsideFork(Fork):
     """One session's database. It may lose its instance while idle, and then rebuilds one from its journal."""
 
-    def __init__(self, domain: Backend, resources: Resources, start: Sequence[Change]) -> None:
-        self._domain, self._resources, self._reader, self._start = domain, resources, resources.reader, start
+    def __init__(
+        self, tools: Mapping[str, Offer], resources: Resources, start: Sequence[Change], answer: Answer | None = None
+    ) -> None:
+        """`answer` stands in for the services that the servers call in this session."""
+        self._tools, self._resources, self._reader, self._start = tools, resources, resources.reader, start
+        self._answer = answer
         self._journal: list[Sequence[Change]] = []
         self._instance: Instance | None = None
         self._written = 0
@@ -46,7 +52,7 @@ class OutsideFork(Fork):
             try:
                 instance = self._ready()
                 try:
-                    reply = instance.request("tools/call", **sent)
+                    reply = self._send(instance, sent)
                 except DomainBug as bug:
                     raise BrokenCall(str(bug), self._last_changes(instance, sent)) from None
                 changes = self._changes(instance, sent)
@@ -55,7 +61,11 @@ class OutsideFork(Fork):
                 self._release()
                 raise
             self._used = time.monotonic()
-        return outcome_of(reply, self._domain.tools[tool], self._resources, changes)
+        return outcome_of(reply, self._tools[tool], self._resources, changes)
+
+    def _send(self, instance: Instance, sent: Row) -> Message:
+        server, spec = self._tools[sent["name"]]
+        return instance.servers[server.name].request("tools/call", name=spec.name, arguments=sent["arguments"])
 
     def _changes(self, instance: Instance, sent: Row) -> list[Change]:
         assert self._state is not None
@@ -97,11 +107,13 @@ class OutsideFork(Fork):
                 if sent := next((c.after["call"] for c in batch if c.table == SCHEMA and c.after), None):
                     self._reusable = False
                     reader.settle(instance.db, wanted, behind)
-                    instance.request("tools/call", **sent)
+                    instance.answer = None  # What the call asked of a service is in the journal already.
+                    self._send(instance, sent)
                 wanted = applied(wanted, batch, reader.tables)
                 behind += batch
             reader.settle(instance.db, wanted, behind)
             self._state, self._written = wanted, len(self._journal)
+        instance.answer = self._answer
         return instance
 
     def restore(self, changes: Sequence[Change]) -> None:
@@ -128,6 +140,7 @@ class OutsideFork(Fork):
         instance, self._instance = self._instance, None
         if instance is not None:
             reuse = self._resources.settings.reuse and self._reusable and instance.running
+            instance.leave_session()
             self._resources.pool.give_back(instance, self._resources.reset if reuse else None)
         return instance is not None
 

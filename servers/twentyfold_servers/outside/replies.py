@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from twentyfold_core.journal import SESSION_TOOLS
 from twentyfold_core.printable import storable
@@ -13,24 +13,32 @@ from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.json_schemas import inlined
 from twentyfold_servers.outside.database.raw import from_json, raw_of
 from twentyfold_servers.outside.resources import Resources
-from twentyfold_servers.outside.server.instances import Instance
+from twentyfold_servers.outside.server.instances import Server
 from twentyfold_servers.outside.server.transports import Message, exact_number
+from twentyfold_servers.outside.settings import Settings
 
 _MAX_PAGES = 100
 _INVALID_PARAMS = -32602
 
 
-def list_tools(instance: Instance, resources: Resources) -> dict[str, ToolSpec]:
-    """The tools to serve, as the settings choose them. Raises FileValueError or DomainBug."""
+class Offer(NamedTuple):
+    """A tool under the name that its server knows it by, and that server."""
+
+    server: Settings
+    spec: ToolSpec
+
+
+def list_tools(server: Server, location: str, resources: Resources) -> dict[str, ToolSpec]:
+    """The tools to serve, as its settings choose them. `location` is its copy's. Raises FileValueError or DomainBug."""
     listed: list[Any] = []
     cursor: Message = {}
     for _ in range(_MAX_PAGES):
-        reply = _sanitized(instance.request("tools/list", **cursor), resources)
+        reply = _sanitized(server.request("tools/list", **cursor), resources)
         if "error" in reply:
             raise FileValueError(f"the server would not list its tools: {reply['error'].get('message')}")
         # Some servers name their database in a description, which would then differ from one process to the next.
         text = json.dumps(reply["result"]).replace(
-            json.dumps(resources.passwords.hide_in_result(instance.db.location))[1:-1], "DATABASE"
+            json.dumps(resources.passwords.hide_in_result(location))[1:-1], "DATABASE"
         )
         page = json.loads(re.sub(r"twentyfold_[0-9a-f]{16}_\w+", "DATABASE", text))
         listed += page.get("tools") or []
@@ -38,13 +46,13 @@ def list_tools(instance: Instance, resources: Resources) -> dict[str, ToolSpec]:
             break
     offered = {tool["name"]: tool for tool in listed if isinstance(tool, dict) and isinstance(tool.get("name"), str)}
     if not offered:
-        raise FileValueError("the server has no tools.")
-    chosen = [resolve("tool", name, offered) for name in resources.settings.tools] or [*offered]
+        raise FileValueError("the server has no tools.", *server.settings.command)
+    chosen = [resolve("tool", name, offered) for name in server.settings.tools] or [*offered]
     if taken := [name for name in chosen if name in SESSION_TOOLS]:
         raise FileValueError(
             f"every session has a tool named {taken[0]}, and so has the server. List its others under `tools`."
         )
-    reads = {resolve("tool", name, offered) for name in resources.settings.read_only}
+    reads = {resolve("tool", name, offered) for name in server.settings.read_only}
     return {
         name: ToolSpec(
             name,
@@ -67,7 +75,7 @@ def _hints(tool: dict[str, Any]) -> dict[str, bool | str]:
     }
 
 
-def outcome_of(reply: Message, tool: ToolSpec, resources: Resources, changes: list[Change]) -> Outcome:
+def outcome_of(reply: Message, tool: Offer, resources: Resources, changes: list[Change]) -> Outcome:
     """The outcome of a call, from its reply. An error keeps its changes: an outside server need not roll back."""
     reply = _sanitized(reply, resources)
     if error := reply.get("error"):
@@ -76,7 +84,7 @@ def outcome_of(reply: Message, tool: ToolSpec, resources: Resources, changes: li
     result = reply.get("result", {})
     blocks = [_text(block) for block in result.get("content") or () if isinstance(block, dict)]
     text, structured = "\n".join(blocks), result.get("structuredContent")
-    if result.get("isError") or text.startswith(resources.settings.error_prefixes):
+    if result.get("isError") or text.startswith(tool.server.error_prefixes):
         return Outcome(text or json.dumps(structured), "refusal", changes=changes)
     values = [_value(block) for block in blocks]
     value = values[0] if len(values) == 1 else values if any(not isinstance(one, str) for one in values) else text
@@ -91,7 +99,7 @@ def outcome_of(reply: Message, tool: ToolSpec, resources: Resources, changes: li
         whole = inner if repeats else {"text": text, "structured": structured}
         value, written = whole, written if whole == value else None
     is_nothing = value in (None, "", "null", "None", [], {})
-    return Outcome(value, empty=tool.read_only and is_nothing, changes=changes, text=written)
+    return Outcome(value, empty=tool.spec.read_only and is_nothing, changes=changes, text=written)
 
 
 def _as_written(blocks: list[str], values: list[Any]) -> str:

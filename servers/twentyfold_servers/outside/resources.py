@@ -16,14 +16,15 @@ from twentyfold_servers.outside.database.states import State
 from twentyfold_servers.outside.database.tables import declare
 from twentyfold_servers.outside.server.instances import Instance
 from twentyfold_servers.outside.server.pool import Pool
+from twentyfold_servers.outside.services.listener import Answer
 from twentyfold_servers.outside.settings import Settings
 
 
 class Resources:
     """The seed's copier, the reader of states and the pool of instances, which all sessions share."""
 
-    def __init__(self, settings: Settings) -> None:
-        """Raises FileValueError."""
+    def __init__(self, settings: Settings, unclaimed: Answer | None = None) -> None:
+        """`unclaimed` answers requests for services that belong to no session. Raises FileValueError."""
         self.settings, self.passwords = settings, settings.passwords()
         with ExitStack() as self._held:
             janitor = Janitor()
@@ -38,7 +39,7 @@ class Resources:
             except (DomainBug, Unreadable) as error:
                 raise FileValueError(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
             self.ignored = declare(self.reader, settings)
-            self.pool = Pool(settings, lambda: Instance(self._copy(), settings, self.passwords))
+            self.pool = Pool(settings, lambda: Instance(self._copy(), settings, self.passwords, unclaimed))
             self._held = self._held.pop_all()
 
     def _copier(self, janitor: Janitor) -> Copier:
@@ -77,6 +78,8 @@ class Resources:
     def reset(self, instance: Instance) -> None:
         """Bring a used instance's copy back to the seed."""
         self.reader.reset(instance.db)
+        if self.settings.spares:
+            instance.start()
 
     def close(self) -> None:
         """End the processes, and have the janitor drop the copies."""

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
@@ -13,16 +14,17 @@ from pydantic import ValidationError
 from twentyfold_core.redaction import Passwords
 from twentyfold_core.rules import Column, ColumnType, Deed, Prerequisite, Private
 from twentyfold_servers.files.cells import named, read_value, resolve
-from twentyfold_servers.files.documents import FileValueError, Text, within
+from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, Text, read_text, reading, within
 
-KEYS = (
-    *("name", "command", "env", "http", "seed", "now", "policy", "topics", "tools", "read_only", "error_prefixes"),
+DOMAIN_KEYS = ("name", "now", "policy", "topics", "prerequisites", "private", "deeds", "refusals")
+SERVER_KEYS = (
+    *("command", "env", "http", "seed", "tools", "read_only", "error_prefixes", "allow_hosts"),
     *("ignore", "compare", "keys", "append_only", "timeout", "start_timeout", "processes", "spares", "reuse"),
-    *("prerequisites", "private"),
-    *("deeds", "refusals"),
 )
+KEYS = (*DOMAIN_KEYS, *SERVER_KEYS)
 D = TypeVar("D", Deed, Prerequisite, Private)
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{([A-Za-z_]+)\}")
+SERVICE = re.compile(r"\{services\.([\w-]*)\}")
 _NEVER_INNER = (
     *("now", "ignore", "read_only", "error_prefixes", "append_only", "timeout", "start_timeout", "spares", "reuse"),
 )
@@ -32,33 +34,17 @@ _SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|_PASS|_PWD)$", re.IGNORECASE
 
 
 @dataclass(frozen=True, repr=False)
-class Settings:
-    """The file's settings. They hold passwords, so there is no repr. A `Text` keeps its line, for later errors."""
+class DomainSettings:
+    """What the file says of the domain, whatever serves it. A `Text` keeps its line, for later errors."""
 
     path: Path
     name: str
-    command: list[str]
-    env: dict[str, str]
-    http: str | None
-    seed: Text
-    secrets: list[str]
     now: datetime
-    policy: str
+    policy: str | None
+    """The file's name. None for one of several servers that adds no rules of its own."""
     topics: dict[str, list[str]]
-    tools: list[Text]
-    read_only: list[Text]
-    error_prefixes: tuple[str, ...]
-    ignore: list[Text]
-    compare: dict[Text, str]
-    keys: dict[Text, str]
-    append_only: list[Text]
     deeds: list[Deed]
     refusals: list[Text]
-    timeout: float
-    start_timeout: float
-    processes: int
-    spares: int
-    reuse: bool
     conduct: list[Prerequisite | Private]
 
     @property
@@ -66,39 +52,135 @@ class Settings:
         """The folder of the TOML file, in which the server runs."""
         return self.path.absolute().parent
 
+    def read_policy(self) -> str:
+        """The text of the policy's file. Raises FileValueError."""
+        if self.policy is None:
+            return ""
+        file = self.path.parent / self.policy
+        if not file.is_file():
+            raise FileValueError(f"there is no {file}. It holds the rules that the agent is given.")
+        with reading(file):
+            return read_text(file, MAX_YAML_BYTES).strip()
+
+
+@dataclass(frozen=True, repr=False)
+class Settings(DomainSettings):
+    """The settings of a server and its database. They hold passwords, so there is no repr."""
+
+    title: str
+    """What a message calls the server."""
+    command: list[str]
+    env: dict[str, str]
+    http: str | None
+    seed: Text
+    secrets: list[str]
+    tools: list[Text]
+    read_only: list[Text]
+    error_prefixes: tuple[str, ...]
+    allow_hosts: list[Text]
+    ignore: list[Text]
+    compare: dict[Text, str]
+    keys: dict[Text, str]
+    append_only: list[Text]
+    timeout: float
+    start_timeout: float
+    processes: int
+    spares: int
+    reuse: bool
+    sharing: tuple["Settings", ...] = ()
+    """The other servers that work on this one's database."""
+
+    @property
+    def servers(self) -> tuple["Settings", ...]:
+        """This server, and those that share its database."""
+        return self, *self.sharing
+
+    @property
+    def services(self) -> list[Text]:
+        """The names of the services whose addresses this server is given."""
+        texts = (*self.command, *self.env.values())
+        return [*{Text(name, getattr(text, "line", 0)): 0 for text in texts for name in SERVICE.findall(text)}]
+
     def passwords(self) -> Passwords:
-        """The passwords that the server is given."""
-        texts = [self.seed, *map(filled, (" ".join(self.command), *self.env.values()))]
-        return Passwords(texts, [*self.secrets, os.environ.get("PGPASSWORD", "")])
+        """The passwords that the database's servers are given."""
+        return passwords_of(self.servers)
 
 
-def read_settings(path: Path, document: Any) -> Settings:
-    """The settings in a parsed TOML file. Raises FileValueError."""
-    given = named("key", document, KEYS)
-    lines = {resolve("key", key, KEYS): key for key in document}
-    for key, example in (("command", '["my-server", "{database}"]'), ("seed", '"shop.db"'), ("now", date.today())):
-        if given.get(key, "") in ("", []):
+def passwords_of(servers: Sequence[Settings]) -> Passwords:
+    """The passwords that any of these servers is given."""
+    texts = [text for one in servers for text in (one.seed, *map(filled, (" ".join(one.command), *one.env.values())))]
+    return Passwords(texts, [*(secret for one in servers for secret in one.secrets), os.environ.get("PGPASSWORD", "")])
+
+
+class Keys:
+    """The keys of one TOML table, read by type. Every method raises FileValueError."""
+
+    def __init__(self, document: Any, known: Collection[str]) -> None:
+        self.given = named("key", document, known)
+        self.lines = {resolve("key", key, known): key for key in document}
+
+    def require(self, key: str, example: object, server: Text | None = None) -> None:
+        """Refuse a table that lacks the key."""
+        if self.given.get(key, "") in ("", []):
+            place = f"under [servers.{server}]" if server else "above any [table]"
             raise FileValueError(
-                f"`{key}` is missing. Add it above any [table], as in: {key} = {example}", lines.get(key)
+                f"`{key}` is missing. Add it {place}, as in: {key} = {example}", self.lines.get(key), server
             )
 
-    def one(key: str, kind: ColumnType, default: Any = None) -> Any:
-        with within(key, lines.get(key)):
-            return read_value(given[key], Column(type=kind)) if key in given else default
+    def one(self, key: str, kind: ColumnType, default: Any = None) -> Any:
+        """One value."""
+        with within(key, self.lines.get(key)):
+            return read_value(self.given[key], Column(type=kind)) if key in self.given else default
 
-    def bounded(key: str, kind: ColumnType, default: int, lowest: float, highest: int) -> Any:
-        if not lowest <= (value := one(key, kind, default)) <= highest:
-            raise FileValueError(f"{key} must be from {lowest} to {highest}.", lines[key])
+    def bounded(self, key: str, kind: ColumnType, default: int, lowest: float, highest: int) -> Any:
+        """One number in a range."""
+        if not lowest <= (value := self.one(key, kind, default)) <= highest:
+            raise FileValueError(f"{key} must be from {lowest} to {highest}.", self.lines[key])
         return value
 
-    def listed(key: str) -> list[Text]:
-        return _texts(given.get(key, []), key, lines.get(key))
+    def listed(self, key: str) -> list[Text]:
+        """A list of texts, or one text."""
+        return _texts(self.given.get(key, []), key, self.lines.get(key))
 
-    def table(key: str) -> dict[Text, Any]:
-        if not isinstance(found := given.get(key, {}), dict):
-            raise FileValueError(f"{key} must be a table, as in [{key}].", lines[key])
+    def table(self, key: str) -> dict[Text, Any]:
+        """An inner table, with the names of those inside it joined by dots."""
+        if not isinstance(found := self.given.get(key, {}), dict):
+            raise FileValueError(f"{key} must be a table, as in [{key}].", self.lines[key])
         return _flat(found)
 
+    def declared(self, key: str, model: type[D]) -> list[D]:
+        """The [[tables]] of one name, each of which has the model's fields."""
+        return _declared(model, self.given.get(key, []), self.lines.get(key))
+
+
+def read_domain_settings(path: Path, keys: Keys, server: Text | None = None) -> DomainSettings:
+    """The settings among DOMAIN_KEYS, of the whole file or of the named one of its servers."""
+    keys.require("now", date.today())
+    by_folder = re.sub(r"[^A-Za-z0-9_-]+", "-", path.resolve().parent.name).strip("-") or "server"
+    name = server or keys.one("name", "text", by_folder)
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        raise FileValueError("name can hold only letters, digits, _ and -.", server, keys.lines.get("name"))
+    now = keys.given["now"]
+    is_day = type(now) is date
+    return DomainSettings(
+        path=path,
+        name=str(name),
+        now=datetime.combine(now, time(9)) if is_day else datetime.fromisoformat(keys.one("now", "datetime")),
+        policy=keys.one("policy", "text", None if server else "policy.md"),
+        topics={str(name): [*map(str, _texts(ways, name, name))] for name, ways in keys.table("topics").items()},
+        deeds=keys.declared("deeds", Deed),
+        refusals=keys.listed("refusals"),
+        conduct=[*keys.declared("prerequisites", Prerequisite), *keys.declared("private", Private)],
+    )
+
+
+def read_settings(path: Path, document: Any, server: Text | None = None) -> Settings:
+    """The settings in a parsed TOML file, or in its table for the named `server`. Raises FileValueError."""
+    keys = Keys(document, KEYS)
+    given, lines, one, bounded, listed, table = keys.given, keys.lines, keys.one, keys.bounded, keys.listed, keys.table
+    keys.require("command", '["my-server", "{database}"]', server)
+    keys.require("seed", '"shop.db"', server)
+    domain = read_domain_settings(path, keys, server)
     with within("command", lines["command"]):
         words = shlex.split(given["command"]) if isinstance(given["command"], str) else listed("command")
         if not words:
@@ -112,44 +194,31 @@ def read_settings(path: Path, document: Any) -> Settings:
     _require_places([*command, *env.values()], http is not None, lines["command"])
     used = [name for text in (*command, *env.values(), seed) for name in _variables(text)]
     values = {name: os.environ[name] for name in used} | {name: filled(value) for name, value in env.items()}
-    name = one("name", "text", re.sub(r"[^A-Za-z0-9_-]+", "-", path.resolve().parent.name).strip("-") or "server")
-    if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        raise FileValueError("name can hold only letters, digits, _ and -.", lines["name"])
-    now = given["now"]
     return Settings(
-        path=path,
-        name=name,
+        **vars(domain),
+        title=f"The server {server}" if server else "The server",
         command=[*command],
         env={str(name): value for name, value in env.items()},
         http=http,
         seed=Text(filled(seed), seed.line),
         secrets=[value for name, value in values.items() if len(value) > 3 and _SECRET.search(name)],
-        now=datetime.combine(now, time(9)) if type(now) is date else datetime.fromisoformat(one("now", "datetime")),
-        policy=one("policy", "text", "policy.md"),
-        topics={str(name): [*map(str, _texts(ways, name, name))] for name, ways in table("topics").items()},
         tools=listed("tools"),
         read_only=listed("read_only"),
         error_prefixes=tuple(map(str, listed("error_prefixes"))),
+        allow_hosts=listed("allow_hosts"),
         ignore=listed("ignore"),
         compare={n: resolve("comparison", v, ("text", "unordered", "decimal"), n) for n, v in table("compare").items()},
         keys={n: resolve("kind of key", v, ("generated", "given"), n) for n, v in table("keys").items()},
         append_only=listed("append_only"),
-        deeds=_declared(Deed, given.get("deeds", []), lines.get("deeds")),
-        refusals=listed("refusals"),
         timeout=bounded("timeout", "float", 60, 0.1, 3600),
         start_timeout=bounded("start_timeout", "float", 120, 0.1, 3600),
         processes=bounded("processes", "integer", 16, 1, 1000),
         spares=bounded("spares", "integer", 2, 0, 1000),
         reuse=one("reuse", "boolean", False),
-        conduct=[
-            *_declared(Prerequisite, given.get("prerequisites", []), lines.get("prerequisites")),
-            *_declared(Private, given.get("private", []), lines.get("private")),
-        ],
     )
 
 
 def _declared(model: type[D], entries: Any, key: str | None) -> list[D]:
-    """The [[tables]] of one name, each of which has the model's fields."""
     found = []
     for entry in entries if isinstance(entries, list) else [entries]:
         with within(str(key), entry, key):

@@ -1,6 +1,8 @@
-"""A copy of the database with the server's process on it."""
+"""A copy of the database with a process of each of its servers on it."""
 
 import threading
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from twentyfold_core.errors import DomainBug
@@ -9,16 +11,60 @@ from twentyfold_servers.outside.database.base import Database
 from twentyfold_servers.outside.server.client import Client
 from twentyfold_servers.outside.server.process import Failure, Process
 from twentyfold_servers.outside.server.transports import Message
-from twentyfold_servers.outside.settings import Settings
+from twentyfold_servers.outside.services.listener import Answer, Listener, Request, Response
+from twentyfold_servers.outside.settings import SERVICE, Settings
 
 
 class Instance:
-    """One copy of the database, and a process of the server that is started on it when first needed."""
+    """One copy of the database, and the servers that work on it, by name."""
 
-    def __init__(self, db: Database, settings: Settings, passwords: Passwords) -> None:
-        self.db, self._settings, self._passwords = db, settings, passwords
+    def __init__(self, db: Database, settings: Settings, passwords: Passwords, unclaimed: Answer | None) -> None:
+        """`unclaimed` answers the requests for services that are sent while no session holds the instance."""
+        self.db, self._unclaimed = db, unclaimed
+        self.answer: Answer | None = None
+        """The stand-ins of the session that holds it."""
+        self.servers = {one.name: Server(db, one, passwords, self._answer) for one in settings.servers}
+
+    def _answer(self, service: str, request: Request) -> Response:
+        answer = self.answer or self._unclaimed
+        assert answer is not None
+        return answer(service, request)
+
+    @property
+    def running(self) -> bool:
+        return all(server.running for server in self.servers.values())
+
+    def start(self) -> None:
+        """Start each server that is not running. Raises DomainBug."""
+        for server in self.servers.values():
+            server.start()
+
+    def leave_session(self) -> None:
+        """End each process that knows a service's address: it could yet send a request on this session's behalf."""
+        for server in self.servers.values():
+            if server.settings.services:
+                server.stop()
+        self.answer = None
+
+    def stop(self, *, for_good: bool = False) -> None:
+        """End the processes. Unless `for_good`, a server's next request starts another."""
+        for server in self.servers.values():
+            server.stop(for_good=for_good)
+
+    def close(self) -> None:
+        """End the processes, and drop the copy."""
+        self.stop(for_good=True)
+        self.db.drop()
+
+
+class Server:
+    """One server on one copy. Its process is started when first needed."""
+
+    def __init__(self, db: Database, settings: Settings, passwords: Passwords, answer: Answer) -> None:
+        self.settings, self._db, self._passwords, self._answer = settings, db, passwords, answer
         self._process: Process | None = None
         self._client: Client | None = None
+        self._listeners: dict[str, Listener] = {}
         self._lock, self._closed = threading.Lock(), False
 
     @property
@@ -32,17 +78,29 @@ class Instance:
                 with self._lock:
                     if self._closed:
                         raise Failure("was closed")
-                    self._process = Process(self._settings, self.db)
-                client = Client(self._process, self._settings.http, self._settings.start_timeout)
+                    self._process = Process(self._with_stand_ins(), self._db)
+                client = Client(self._process, self.settings.http, self.settings.start_timeout)
             except Failure as failure:
                 raise self._failed(failure, "at its start") from None
             self._client = client
         return self._client
 
+    def _with_stand_ins(self) -> Settings:
+        """Open a port for each service, and return the settings with their addresses put in."""
+        settings = self.settings
+        if not settings.services:
+            return settings
+        self._listeners = {name: Listener(partial(self._answer, name)) for name in settings.services}
+        addressed = partial(SERVICE.sub, lambda found: self._listeners[found[1]].url)
+        # An inherited HTTP_PROXY would take the requests off this machine.
+        env = dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,${NO_PROXY},${no_proxy}")
+        env |= {name: addressed(value) for name, value in settings.env.items()}
+        return replace(settings, command=[*map(addressed, settings.command)], env=env)
+
     def request(self, method: str, **params: Any) -> Message:
         """Send an MCP request. If the server fails, end its process and raise DomainBug."""
         try:
-            return self.start().request(method, params, self._settings.timeout)
+            return self.start().request(method, params, self.settings.timeout)
         except Failure as failure:
             raise self._failed(failure, f"in {params.get('name', method)}") from None
 
@@ -50,7 +108,7 @@ class Instance:
         self.stop()
         said = self._process and self._process.stderr()
         stderr = f" Its stderr ends:\n{said}" if said else " It wrote nothing to stderr." if self._process else ""
-        return DomainBug(self._passwords.hide(f"The server failed {when}: it {failure}.{stderr}"))
+        return DomainBug(self._passwords.hide(f"{self.settings.title} failed {when}: it {failure}.{stderr}"))
 
     def stop(self, *, for_good: bool = False) -> None:
         """End the process. Unless `for_good`, the next request starts another."""
@@ -58,8 +116,5 @@ class Instance:
             self._client, self._closed = None, self._closed or for_good
             if self._process is not None:
                 self._process.end()
-
-    def close(self) -> None:
-        """End the process, and drop the copy."""
-        self.stop(for_good=True)
-        self.db.drop()
+            for listener in self._listeners.values():
+                listener.close()

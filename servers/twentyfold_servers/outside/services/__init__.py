@@ -1,0 +1,1 @@
+"""Stand-ins for the HTTP services that an outside server calls."""
