@@ -21,6 +21,8 @@ class Handbook(Data):
     """The tools that are marked so."""
     user_tools: list[str] = []
     """The topics that ask the user to do something."""
+    about: dict[str, str] = {}
+    """What a Python back end says of itself, such as its version."""
 
     @cached_property
     def key(self) -> str:

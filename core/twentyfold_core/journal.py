@@ -135,6 +135,11 @@ def conversation_after(calls: Sequence[Call]) -> int:
     return calls[-1].conversation + (calls[-1].tool == NEXT_CONVERSATION and calls[-1].error is None)
 
 
+def last_scored(calls: Sequence[Call]) -> Call | None:
+    """The call that gave the session its present score, if its back end keeps one."""
+    return next((call for call in reversed(calls) if call.score is not None), None)
+
+
 def without_faults(calls: Iterable[Call]) -> list[Call]:
     """The calls that reached the session's fork or user, each with its true result. Their numbers stay."""
     return [_true(call) for call in calls if not call.echo and (not call.hidden_by_fault or call.changes)]

@@ -60,6 +60,14 @@ class Usage(Data):
     """In US dollars. None when the price is unknown."""
 
 
+class ToolRun(Data):
+    """One run of a tool, as the back end was given it."""
+
+    tool: str
+    arguments: Row
+    now: datetime
+
+
 class Call(Data):
     """One entry of a journal, as it is stored and as a task's checks see it. `journal` has typed views of it."""
 
@@ -76,6 +84,10 @@ class Call(Data):
     """A lookup that found nothing."""
     # Factories, since pydantic would deep-copy a plain default for every call.
     changes: list[Change] = Field(default_factory=list)
+    runs: list[ToolRun] = Field(default_factory=list)
+    """For a Python back end, which is rebuilt by running them again: the agent's or the user's tools that ran."""
+    score: Row | None = None
+    """What a Python back end's `score()` gave after this call, if that differs from the one before."""
     told: str | None = None
     """What reached the user."""
     topics: list[str] = Field(default_factory=list)

@@ -12,6 +12,9 @@ from twentyfold_core.base import Data, Row, digest
 CONFIRM = "confirm"
 """The topic that every domain has: the agent asks for a go-ahead."""
 
+_AnyJson = Annotated[Row, Field(json_schema_extra={"format": "json"})]
+"""A mapping whose values have no declared type, so that in a task file a bare 1 is a number."""
+
 
 class Move(Data):
     """Something the user does once, on an observable event."""
@@ -144,6 +147,8 @@ class Expect(Data):
     requests: list[Request] = []
     checks: list[str] = []
     """Python checks, as `file.py:function`."""
+    score: _AnyJson = {}
+    """Values that a Python back end's own `score()` must end with. They decide the state; the effects explain it."""
     rubrics: list[str] = []
     """Yes/no questions on the conversation, for a judge model."""
     advisory: bool = False
@@ -192,12 +197,25 @@ class Pick(Data):
     key: Row
 
 
+class Setup(Data):
+    """What a Python back end does differently for one task."""
+
+    data: _AnyJson = {}
+    """Given to the back end's `start`."""
+    tools: list[str] | None = None
+    """The only tools that the agent and the user have. By default, all."""
+    policy: str = ""
+    """Added to the domain's policy."""
+
+
 class Task(Data):
     """One job for an agent, with all that it takes to run, grade and check it."""
 
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", max_length=120)]
     domain: str = ""
     scenario: str | None = None
+    source: str | None = None
+    """For an imported task: its name in the suite that it came from."""
     summary: str = ""
     tags: list[str] = []
     now: datetime | None = None
@@ -206,6 +224,7 @@ class Task(Data):
     """Whose task this is: housekeeping on these people is allowed."""
     rows: dict[str, list[Row]] = {}
     """Rows added to the seed, or replacing those with their keys. A table of another database is `database.table`."""
+    setup: Setup = Setup()
     user: User
     later: list[LaterConversation] = []
     """The conversations after the first. The agent begins each with a new context."""
@@ -238,7 +257,7 @@ class Task(Data):
 
     def seen_hash(self, domain_hash: str) -> str:
         """Changes when the agent could see something else, so that a rerun is needed."""
-        about = {"domain", "scenario", "summary", "tags", "subjects", "reference", "expect", "rules"}
+        about = {"domain", "scenario", "source", "summary", "tags", "subjects", "reference", "expect", "rules"}
         notes = {"calculations", "picks", "look_alikes", "careless"}
         return digest(domain_hash, self.model_dump(mode="json", exclude_defaults=True, exclude=about | notes))
 

@@ -17,6 +17,7 @@ from twentyfold_grader.conduct.review import review
 from twentyfold_grader.endings import Reading, is_within_reach, read
 from twentyfold_grader.matching import Matching
 from twentyfold_grader.requests import RequestSearch
+from twentyfold_grader.scores import score_findings
 from twentyfold_grader.signatures import signature
 from twentyfold_grader.user_doubts import doubts_about_user
 
@@ -59,7 +60,7 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
     reply += [finding for finding in conduct.findings if finding.kind == "disclosure"]
     claims = audit(task, rules, calls, effects, messages, answers)
     reply += claims.findings
-    state = list(best.state)
+    state = score_findings(task.expect.score, calls, best.state) if task.expect.score else list(best.state)
     finished = has_finished(calls)
 
     fault = (session and excuse(session)) or next(("A tool failed." for call in calls if call.error == "bug"), None)
@@ -121,6 +122,9 @@ def _nearest(task: Task, rules: GradingRules, effects: list[Effect], messages: l
 
 def _is_lost(task: Task, rules: GradingRules, calls: Sequence[Call], effects: list[Effect]) -> bool:
     """Whether no ending could still be reached. What a call committed counts, even if its server then died."""
+    if task.expect.score:
+        # Only the back end knows which rows its score depends on.
+        return False
     reachable = partial(is_within_reach, calls=calls)
     search = RequestSearch(task, rules, effects)
     return not search.find(search.options, reachable) and not any(map(reachable, _whole_endings(task, rules, effects)))

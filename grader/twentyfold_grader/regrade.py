@@ -112,7 +112,7 @@ def regrade(store: Store, domains: Sequence[str] = ()) -> Regraded:
 
 
 def _todays(given: Sequence[str], needed: set[str]) -> dict[str, Backend]:
-    backends = dict(Catalog.choose(given).domains) if given else {}
+    backends = dict(Catalog.choose(given, to_play=False).domains) if given else {}
     if others := sorted((needed & set(installed(pressure=True))) - backends.keys()):
         backends |= Catalog.choose(others).domains
     return backends

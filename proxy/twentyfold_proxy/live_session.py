@@ -18,9 +18,11 @@ from twentyfold_core.journal import (
     exchanges,
     is_between,
     is_opening,
+    last_scored,
 )
 from twentyfold_core.session import Call, Change, Options, StopReason
 from twentyfold_core.task import Task
+from twentyfold_core.values import frozen
 from twentyfold_proxy import texts
 from twentyfold_proxy.chat_turns import take_turn
 from twentyfold_proxy.faults.injection import Faults
@@ -65,6 +67,7 @@ class LiveSession:
         session_id: str = "",
         trial: int = 1,
     ) -> None:
+        domain = domain.for_task(task)
         self.domain, self.task, self.options = domain, task, options or Options()
         self.now = task.now or domain.now
         self.fork = domain.fork(task)
@@ -92,7 +95,7 @@ class LiveSession:
     def restore(self, calls: Iterable[Call]) -> None:
         """Catch up with journalled calls, without running their tools."""
         for call in calls:
-            self.fork.restore(call.changes)
+            self.fork.catch_up(call)
             self.calls.append(call)
             self.now = call.clock or self.now
         self.conversation = conversation_after(self.calls)
@@ -143,9 +146,11 @@ class LiveSession:
             return Call(number=number, tool=tool, arguments=kept, result=over, error="refusal")
         fields: dict[str, Any]
         try:
-            fields = work()
-        except BadArguments as error:
-            fields = {"result": abridged(f"Bad arguments for {tool}. {error}"), "error": "arguments"}
+            try:
+                fields = work()
+            except BadArguments as error:
+                fields = {"result": abridged(f"Bad arguments for {tool}. {error}"), "error": "arguments"}
+            fields |= self._from_the_back_end()
         except Exception as error:
             _LOG.error("%s failed in the task %s", tool, self.task.id, exc_info=error)
             ours = isinstance(error, DomainBug | UserFailed)
@@ -160,6 +165,14 @@ class LiveSession:
         if self.stop is None and self._counted() >= (self.options.limits.calls or number + 1):
             self.stop = "call_limit"
         return call
+
+    def _from_the_back_end(self) -> dict[str, Any]:
+        """What only a Python back end knows. A session may end at any moment, so its score is kept after each call."""
+        if not self.domain.replays_calls:
+            return {}
+        score, scored = self.fork.score(), last_scored(self.calls)
+        is_new = scored is None or frozen(scored.score) != frozen(score)
+        return {"runs": self.fork.take_runs(), "score": score if is_new else None}
 
     def answer(self, call: Call) -> Answer:
         """What the agent reads of a journalled call."""

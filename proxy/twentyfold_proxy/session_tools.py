@@ -68,7 +68,7 @@ def _checked_topics(about: list[str], domain: Backend) -> list[str]:
 
 
 def all_tools(domain: Backend, *, faults: bool = False, chat: bool = False) -> list[ToolSpec]:
-    """What an agent sees. It is the same in every task of the domain."""
+    """What an agent sees."""
     tools = [*([] if chat else _session_tools(domain)), *domain.tools.values()]
     return with_recovery(domain, tools) if faults else tools
 

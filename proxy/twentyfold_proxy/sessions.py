@@ -322,7 +322,9 @@ class Sessions:
         return domain.edition(version.task).shows_the_same_as(version)
 
     def _domain_of(self, session: Session) -> Backend | None:
-        return self.catalog.domains.get(self.store.task_version(session.edition).task.domain)
+        task = self.store.task_version(session.edition).task
+        domain = self.catalog.domains.get(task.domain)
+        return domain and domain.for_task(task)
 
     def _keep_version(self, task: Task) -> str:
         domain = self.catalog.domain_of(task)

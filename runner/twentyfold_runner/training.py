@@ -65,6 +65,9 @@ class Environment:
             raise InputError(f"call_limit must be 1 or more, not {call_limit}.")
         self._options = Options(limits=Limits(calls=call_limit), seed=seed, **conditions.options())
         self._catalog, self._fresh, self._random = choose(domain, task, tag), fresh, Random(seed)
+        for served in self._catalog.domains.values():
+            if served.evaluation_only:
+                raise InputError(f"The tasks of {served.name} are for evaluation only, so use `twentyfold run`.")
         self._session: LiveSession | None = None
         self._trial = 1
         self.tasks = list(self._catalog.tasks)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import DomainBug, InputError, unknown
 from twentyfold_core.handbook import Handbook
 from twentyfold_core.rules import Deed, GradingRules, Table
-from twentyfold_core.session import Change
-from twentyfold_core.task import Task, TaskVersion
+from twentyfold_core.session import Call, Change, ToolRun
+from twentyfold_core.task import Setup, Task, TaskVersion
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +80,18 @@ class Fork(ABC):
     def restore(self, changes: Sequence[Change]) -> None:
         """Apply what one journalled call changed, without running its tool."""
 
+    def catch_up(self, call: Call) -> None:
+        """Become what the session's fork was after this journalled call."""
+        self.restore(call.changes)
+
+    def take_runs(self) -> list[ToolRun]:
+        """The tools that ran since this was last asked, where `catch_up` needs them in the journal."""
+        return []
+
+    def score(self) -> Row | None:
+        """The back end's own judgement of the session so far, if it makes one. Raises DomainBug."""
+        return None
+
     @abstractmethod
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         """The rows that hold the given values, as they stand."""
@@ -103,12 +115,22 @@ class Backend(ABC):
     """What the user can be asked about, with the phrases that bring each topic up."""
     user_tools: Mapping[str, str] = {}
     """The topics that ask the user to do something, with their descriptions. `Fork.call` runs them by name."""
+    model_user_tools: Mapping[str, ToolSpec] = {}
+    """Tools with arguments of their own, which only a model that plays the user can call. `Fork.call` runs them."""
     world_functions: Sequence[str] = ()
     """What `Fork.call` is to run each time that the clock has moved."""
     invariants: Sequence[object] = ()
     """Empty when `Fork.breaches` has nothing to test."""
     known_flaws: Collection[str] = ()
     """The lines of `check` whose failures are reported as warnings, for a suite that is not ours to mend."""
+    about: Mapping[str, str] = {}
+    """What stands behind it, such as a version, for the report to state. It is part of each task's version."""
+    evaluation_only = False
+    """Its terms forbid training on its tasks."""
+    replays_calls = False
+    """A fork is rebuilt by running its calls again, so it has `catch_up` and no `restore`."""
+    unavailable: str | None = None
+    """Why it cannot be played here, though its tasks can be read and graded."""
 
     @property
     def journal_is_all(self) -> bool:
@@ -144,6 +166,12 @@ class Backend(ABC):
     def fork(self, task: Task) -> Fork:
         """A new fork that holds the seed and the task's rows."""
 
+    def for_task(self, task: Task) -> Self:
+        """The domain with the tools and policy that a session of this task has."""
+        if task.setup != Setup():
+            raise InputError(f"The task {task.id} has a `setup`, which only a Python back end takes.")
+        return self
+
     @cached_property
     def defaults(self) -> Mapping[str, Row]:
         """By table: values for the columns that a written row leaves out, beyond the database's own defaults."""
@@ -158,7 +186,11 @@ class Backend(ABC):
         """The texts that a run keeps, to explain its failures."""
         read_only = sorted(name for name, tool in self.tools.items() if tool.read_only)
         return Handbook(
-            policy=self.policy, articles=dict(self.articles), read_only=read_only, user_tools=sorted(self.user_tools)
+            policy=self.policy,
+            articles=dict(self.articles),
+            read_only=read_only,
+            user_tools=sorted(self.user_tools),
+            about=dict(self.about),
         )
 
     @cached_property
@@ -173,6 +205,9 @@ class Backend(ABC):
     def _seen_hash(self, seeds: Mapping[str, str]) -> str:
         tools = [(tool.name, tool.description, tool.schema, tool.read_only) for tool in self.tools.values()]
         seen = digest(seeds, self.policy, self.articles, self.topics, sorted(tools), self.now.isoformat())
+        if self.about or self.model_user_tools:
+            users = [(tool.name, tool.description, tool.schema) for tool in self.model_user_tools.values()]
+            seen = digest(seen, self.about, sorted(users))
         return digest(seen, self.user_tools) if self.user_tools else seen
 
     def edition(self, task: Task) -> TaskVersion:

@@ -25,12 +25,21 @@ class Catalog:
     """The ids of all the tasks that there were to choose from."""
 
     @classmethod
-    def choose(cls, domains: Sequence[str | Backend] = (), tasks: Sequence[str] = (), tags: Sequence[str] = ()) -> Self:
+    def choose(
+        cls,
+        domains: Sequence[str | Backend] = (),
+        tasks: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        *,
+        to_play: bool = True,
+    ) -> Self:
         """The named tasks (or all) that have one of the tags (if any), of the given domains (or all installed)."""
         served: dict[str, Backend] = {}
         sources: dict[str, str] = {}
         for where in domains or _likely_homes(tasks, tags):
             for domain in [where] if isinstance(where, Backend) else load(where):
+                if to_play and domain.unavailable:
+                    raise InputError(domain.unavailable)
                 if served.setdefault(domain.name, domain) is not domain:
                     raise InputError(f"Two of the chosen domains are named {domain.name}.")
                 if isinstance(where, str):

@@ -140,10 +140,14 @@ def _finish_loading(domain: Domain, path: Path) -> None:
 def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
     """`extends = NAME` serves that domain's tools and policy on the seed rows and tasks beside the file.
 
-    `command` serves an outside server.
+    `command` serves an outside server, and `backend` a user's Python class.
     """
     with reading(path):
         document = read_toml(path)
+        if any(known_as(key, ["backend"]) for key in document):
+            from twentyfold_servers.python.domain import PythonBackend
+
+            return PythonBackend(path, document)
         if any(known_as(key, ["command", "seed"]) for key in document):
             from twentyfold_servers.outside.domain import Outside
             from twentyfold_servers.outside.settings import read_settings
@@ -153,7 +157,7 @@ def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
             raise FileValueError(
                 "it has no keys. Give a server's `command` and `seed`, or the domain that it `extends`."
             )
-        manifest = named("key", document, ["extends", "command", "seed"])
+        manifest = named("key", document, ["extends", "command", "seed", "backend"])
         if not isinstance(extends := manifest.get("extends"), str) or not extends.strip():
             raise FileValueError("`extends` must name a domain, or give its folder.", extends)
         if path.resolve() in extending:

@@ -98,8 +98,9 @@ class Faults:
     def _stale(self, tool: str, arguments: Any, calls: Sequence[Call], now: datetime) -> Fields | None:
         """The read, from a second fork that lacks the last write."""
         with closing(self.domain.fork(self.task)) as behind:
-            for call in [call for call in calls if call.changes][:-1]:
-                behind.restore(call.changes)
+            last_write = max(place for place, call in enumerate(calls) if call.changes)
+            for call in calls[:last_write]:
+                behind.catch_up(call)
             try:
                 outcome = behind.call(tool, arguments, now)
             except BrokenCall as broken:

@@ -34,12 +34,12 @@ def build_server(
     chat = sessions.options.chat
     threads = Threads()
     locks: WeakValueDictionary[str, anyio.Semaphore] = WeakValueDictionary()
-    listings: dict[tuple[str, bool], types.ListToolsResult] = {}
+    listings: dict[tuple[tuple[str, ...], bool], types.ListToolsResult] = {}
 
     async def list_tools(ctx: RequestContext, _: object) -> types.ListToolsResult:
         domain = only or sessions.domain(token_of(ctx))
         faults = bool(sessions.options.faults) if only else sessions.has_faults(token_of(ctx))
-        which = (domain.name if domain else "", faults)
+        which = ((domain.name, *domain.tools, *domain.user_tools) if domain else (), faults)
         if which not in listings:
             specs = all_tools(domain, faults=faults, chat=chat) if domain else []
             listings[which] = types.ListToolsResult(tools=[_tool(spec) for spec in specs])

@@ -102,7 +102,8 @@ class Replayer:
 
     def open(self) -> LiveSession:
         session = LiveSession(self._domain, self._task)
-        session.fork = RememberingFork(session.fork, self._memo)
+        if not self._domain.replays_calls:
+            session.fork = RememberingFork(session.fork, self._memo)
         return session
 
     def replay(self, plan: Sequence[PlannedCall]) -> Replay:

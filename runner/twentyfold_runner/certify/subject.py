@@ -25,7 +25,7 @@ class TaskUnderTest:
     """A task, its replayed solutions, and the pieces that variations of its reference are built from."""
 
     def __init__(self, domain: Backend, task: Task) -> None:
-        self.domain, self.task, self.rules = domain, task, domain.rules
+        self.domain, self.task, self.rules = domain.for_task(task), task, domain.rules
         self.now: datetime = task.now or domain.now
         self._replayer = Replayer(domain, task)
         self.open, self.replay = self._replayer.open, self._replayer.replay

@@ -56,9 +56,8 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
     with closing(domain.fork(task)) as fork, suppress(DomainBug):
         for number, step in enumerate(steps[:at], 1):
             done = fork.call(step.tool, step.arguments, now)
-            calls.append(
-                Call(number=number, tool=step.tool, arguments=step.arguments, result=done.result, changes=done.changes)
-            )
+            call = Call(number=number, tool=step.tool, arguments=step.arguments, result=done.result)
+            calls.append(call.model_copy(update={"changes": done.changes, "runs": fork.take_runs()}))
     factory = ArgumentFactory(calls, now, rng)
     tries = [factory.likely(tool.schema)]
     tries += [
@@ -68,7 +67,7 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
     while tries:
         with closing(domain.fork(task)) as fork:
             for call in calls:
-                fork.restore(call.changes)
+                fork.catch_up(call)
             while tries:
                 arguments = tries.pop()
                 try:

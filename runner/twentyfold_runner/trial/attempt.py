@@ -47,7 +47,7 @@ async def play_task(runtime: TrialRuntime, task_id: str, trial: int | None = Non
 async def _play_session(runtime: TrialRuntime, session: Session, place: object) -> Session:
     sessions, participants = runtime.sessions, runtime.participants
     task = sessions.catalog.task(session.task)
-    domain = sessions.catalog.domain_of(task)
+    domain = sessions.catalog.domain_of(task).for_task(task)
     context = AgentContext(session, domain, task, PROMPT, runtime.meter(session), sessions, runtime.transport, place)
     if participants.user:
         participants.user.meters[session.id] = context.meter

@@ -17,6 +17,8 @@ def conform(value: Any, schema: Any, name: str, *, keep: bool = False) -> Any:
     The schema has no `$ref`.
     With `keep`, what has no declared type stays as it was typed, and text keeps its line.
     """
+    if isinstance(value, dict) and isinstance(schema, dict) and schema.get("format") == "json":
+        return natural(value)
     options = _options(schema)
     if not options:
         return value if keep else natural(value)
