@@ -63,6 +63,8 @@ class Step(Data):
     arguments: dict[str, Any]
     meets: Literal["refusal", "nothing"] | None = None
     """Declares that the reference is refused here, or that its lookup finds nothing."""
+    save: dict[str, str] = {}
+    """Values of the result that later steps use as `{{name}}`: by name, a path such as `lines[0].id`, or a /regex/."""
 
     @model_validator(mode="before")
     @classmethod
@@ -105,7 +107,7 @@ class Expected(Data):
     """One expected effect.
 
     A value is a portable value or a matcher: `{"$one_of": [...]}`, `{"$between": [low, high]}`,
-    `{"$contains": [facts]}` or `{"$any": true}`.
+    `{"$contains": [facts]}`, `{"$any": true}`, `{"$is_set": true}` or `{"$label": name}`, at any depth of JSON.
     """
 
     change: Literal["insert", "update", "delete"]

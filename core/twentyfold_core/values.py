@@ -1,18 +1,22 @@
 """Portable values, and when two of them are the same."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal, InvalidOperation
 from enum import Enum
-from typing import Any
+from typing import Any, TypeAlias
 
 from twentyfold_core.rules import Column
 
-MATCHERS = ("$one_of", "$between", "$contains", "$any")
+Path: TypeAlias = tuple[str | int, ...]
+"""The names and indexes that lead to a value inside JSON."""
+
+MATCHERS = ("$one_of", "$between", "$contains", "$any", "$is_set", "$label")
 _WORDS = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+@%]|(?<!\w)-(?=\d)")
 _NOT_ASCII = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,200}")
 
@@ -46,6 +50,43 @@ def matcher(value: Any) -> tuple[str, Any] | None:
         if name in MATCHERS:
             return name, operand
     return None
+
+
+def matchers_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str, Any]]:
+    """The path, name and operand of each matcher in an expected value, but for those inside another."""
+    if found := matcher(value):
+        yield path, *found
+    elif isinstance(value, dict | list):
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from matchers_in(inner, (*path, step))
+
+
+def as_json(value: Any) -> Any:
+    """The object or list that a text holds, as SQLite keeps JSON in text columns. Any other value stays as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def value_at(row: Any, path: Path) -> Any:
+    """What a row holds at a path that begins with a column, or None."""
+    try:
+        for step in path:
+            inner = as_json(row)
+            row = None if isinstance(inner, str) else inner[step]
+    except (LookupError, TypeError):
+        return None
+    return row
+
+
+def replaced(value: Any, path: Path, new: Any) -> Any:
+    """A copy with `new` at the path."""
+    if not path:
+        return new
+    copy = value.copy()
+    copy[path[0]] = replaced(value[path[0]] if len(path) > 1 else None, path[1:], new)
+    return copy
 
 
 def frozen(value: Any, *, unordered: bool = False) -> Hashable:

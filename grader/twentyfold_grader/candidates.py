@@ -5,8 +5,9 @@ from typing import TypeAlias
 
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect
+from twentyfold_core.matchers.fitting import is_literal
 from twentyfold_core.matchers.labels import Renaming
-from twentyfold_core.values import comparable, matcher
+from twentyfold_core.values import comparable
 from twentyfold_grader.effect_matcher import EffectMatcher, Place
 
 _Index: TypeAlias = dict[Hashable, list[Effect]]
@@ -42,7 +43,9 @@ class Candidates:
     def _holding(self, expected: EffectMatcher, key: Row, values: Row) -> list[Effect]:
         """The effects that hold each plain value of `key` at the start, and of `values` at the end."""
         columns = expected.table.columns
-        key_names, value_names = (tuple(n for n, value in row.items() if not matcher(value)) for row in (key, values))
+        key_names, value_names = (
+            tuple(n for n, value in row.items() if is_literal(value, columns[n])) for row in (key, values)
+        )
 
         def entry(start: Row, end: Row) -> Hashable:
             cells = [*((name, start) for name in key_names), *((name, end) for name in value_names)]

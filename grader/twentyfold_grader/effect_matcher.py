@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeAlias
 from twentyfold_core.base import Row
 from twentyfold_core.effects import Effect
 from twentyfold_core.matchers.fitting import differs_only_in_order, fits
-from twentyfold_core.matchers.labels import Label, Labels, Renaming
+from twentyfold_core.matchers.labels import Label, Labels, Renaming, labelled_values
 from twentyfold_core.rules import GradingRules, Table
 from twentyfold_core.task import Expected
-from twentyfold_core.values import frozen, same
+from twentyfold_core.values import frozen, replaced, same, value_at
 from twentyfold_core.verdict import Finding
 
 Place: TypeAlias = tuple[str, str, str]
@@ -26,8 +26,12 @@ class EffectMatcher:
         self.table = rules.table(expected.database, expected.table)
         self.place: Place = (self.database, expected.table, expected.change)
         self.label = labels.of(expected)
-        self._key = {} if self.label else expected.key or {}
+        self.labelled = tuple(labelled_values(expected).values())
+        """Where its row has labelled values. If it has any, its label stands for the whole effect."""
+        self._key = {} if labels.has_labelled_key(expected) else expected.key or {}
         self._values = {**self._key, **expected.values} if expected.change == "insert" else expected.values
+        for path in self.labelled:
+            self._values = replaced(self._values, path, {"$is_set": True})
         self._uses = {
             name: used
             for name, value in (*self._key.items(), *self._values.items())
@@ -43,10 +47,11 @@ class EffectMatcher:
             name in before and name not in self._uses and fits(value, before[name], self.table.columns[name])
             for name, value in self._values.items()
         )
-        return not (self.expected.optional or as_it_is)
+        return not self.expected.optional and (bool(self.labelled) or not as_it_is)
 
     def id_of(self, effect: Effect) -> object:
-        return (effect.key or {}).get(self.table.key[0])
+        """What its label stands for if its row is this one."""
+        return effect if self.labelled else (effect.key or {}).get(self.table.key[0])
 
     def column_holding(self, label: Label) -> str | None:
         """A column that must hold exactly the label's id."""
@@ -64,22 +69,29 @@ class EffectMatcher:
             ready = {name: value for name, value in row.items() if self._uses.get(name, set()) <= renaming.keys()}
             return self._renamed(ready, renaming)
 
-        key = {self.table.key[0]: renaming[self.label]} if self.label and self.label in renaming else known(self._key)
+        key = known(self._key)
+        if self.label and self.label in renaming and not self.labelled:
+            key = {self.table.key[0]: renaming[self.label]}
         return key, {} if self.expected.change == "delete" else known(self._values)
 
     def demand(self, renaming: Renaming) -> Hashable:
         """Equal for matchers that accept the same effects."""
-        return self.place, tuple(self._values), *map(frozen, self.stated(renaming))
+        row = renaming.get(self.label, "open") if self.label and self.labelled else None
+        return self.place, tuple(self._values), self.labelled, row, *map(frozen, self.stated(renaming))
 
     def is_about(self, effect: Effect, renaming: Renaming) -> bool:
         """Whether the effect is on the row that the key names."""
         row = effect.before or effect.after or {}
         return all(self._fits(name, value, row, renaming) for name, value in self._key.items())
 
-    def accepts(self, effect: Effect, renaming: Renaming) -> bool:
-        if self.label in renaming and renaming[self.label] != self.id_of(effect):  # type: ignore[index]
+    def is_named(self, effect: Effect, renaming: Renaming) -> bool:
+        """Whether its label, if that is renamed, stands for this effect's row, and the key allows it."""
+        if self.label and self.label in renaming and renaming[self.label] != self.id_of(effect):
             return False
-        return self.is_about(effect, renaming) and next(self.differences(effect, renaming), None) is None
+        return self.is_about(effect, renaming)
+
+    def accepts(self, effect: Effect, renaming: Renaming) -> bool:
+        return self.is_named(effect, renaming) and next(self.differences(effect, renaming), None) is None
 
     def could_be(self, effect: Effect) -> bool:
         """Whether an effect of any table is as expected, whatever the labels stand for."""
@@ -96,10 +108,15 @@ class EffectMatcher:
         if effect.after is None:
             return
         for name, value in self._values.items():
-            if not self._fits(name, value, effect.after, renaming):
+            if not self._fits(name, value, effect.after, renaming) or self._keeps_old_value(effect, name):
                 yield name
         if effect.before is not None:
             yield from (name for name in changed_columns(effect, self.table) if name not in self._values)
+
+    def _keeps_old_value(self, effect: Effect, column: str) -> bool:
+        """A labelled value is one that the session made, so an update must not leave it as it was."""
+        paths = (path for path in self.labelled if path[0] == column)
+        return any(value_at(effect.before, path) == value_at(effect.after, path) for path in paths)
 
     def findings(self, effect: Effect | None, renaming: Renaming) -> Iterator[Finding]:
         """Why this effect, or the lack of one, is not what was expected."""
@@ -111,8 +128,9 @@ class EffectMatcher:
                 note = "No such row was added." if self.expected.change == "insert" else "The row was not deleted."
                 yield Finding(kind="missing", row=row, expected=values or None, note=note, **where)
                 return
+            labelled = {path[0] for path in self.labelled}
             for name, value in values.items():
-                if name not in before or not fits(value, before[name], self.table.columns[name]):
+                if name in labelled or name not in before or not fits(value, before[name], self.table.columns[name]):
                     yield Finding(kind="missing", row=row, column=name, expected=value, found=before.get(name), **where)
             return
         before, after = effect.before or {}, effect.after or {}

@@ -7,6 +7,7 @@ from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.errors import GraderError
 from twentyfold_core.journal import Message, has_finished, has_last_word, told_to_user, without_faults
 from twentyfold_core.rules import GradingRules
+from twentyfold_core.saved import as_played
 from twentyfold_core.session import Call, Session
 from twentyfold_core.stops import cut_off, excuse
 from twentyfold_core.task import Task
@@ -39,6 +40,7 @@ def grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sessi
 
 
 def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Session | None) -> Verdict:
+    task = as_played(task, calls)
     conduct = review(task, rules, calls, session)
     dropped = next((call for call in calls if call.dropped), None)
     if dropped:

@@ -114,7 +114,8 @@ class Matching:
         referred = {label for labels in used for label in labels}
         labels = [matcher.label for matcher in self._matchers if matcher.label and matcher.label in referred]
         swaps = min(_MAX_SWAPS, _MAX_ROWS_PAIRED // (1 + len(self._matchers) + len(self._effects)))
-        twins = ((one, other) for one, other in combinations(labels, 2) if one[:2] == other[:2])
+        kinds = {matcher.label: (matcher.place, bool(matcher.labelled)) for matcher in self._matchers}
+        twins = ((one, other) for one, other in combinations(labels, 2) if kinds[one] == kinds[other])
         for one, other in islice(twins, swaps):
             if findings and not suspects.isdisjoint((one, other)):
                 fixed = {label: renaming[label] for label in labels}
@@ -154,7 +155,7 @@ class Matching:
     def _pair_group(self, group: list[EffectMatcher], renaming: Renaming) -> dict[EffectMatcher, Effect]:
         """Pair the matchers of one table and kind of change: by their ids, then exactly, then with near misses."""
         named = [matcher for matcher in group if matcher.label in renaming]
-        pairs = {matcher: effect for matcher in named for effect in self._candidates.with_key_of(matcher, renaming)}
+        pairs = {w: e for w in named for e in self._candidates.with_key_of(w, renaming) if w.is_named(e, renaming)}
         group = sorted((w for w in group if w.label not in renaming), key=lambda w: not w.required)
         edges = {matcher: self._candidates.accepted_by(matcher, renaming) for matcher in group}
         pairs |= paired(group, edges, set(pairs.values()))

@@ -37,6 +37,8 @@ def inline(value: Any, *, nested: bool = False) -> str:
             return "text with " + ", ".join(inline(f.get("value") if isinstance(f, dict) else f) for f in facts)
         case ("$any", _):
             return "anything"
+        case ("$is_set", _):
+            return "a value"
     if isinstance(value, Mapping):
         pairs = ", ".join(f"{name}={inline(inner, nested=True)}" for name, inner in value.items())
         return f"{{{pairs}}}" if nested else pairs

@@ -175,7 +175,7 @@ class RenamingSearch:
         row = self._rows[label]
         options = self._options(row, state)
         for other in self._dependents.get(label, ()):
-            column = other.column_holding(label)
+            column = None if row.labelled else other.column_holding(label)
             if column and state.needs(other) and len(pointing := self._options(other, state)) < len(options):
                 return [(effect.after or {}).get(column) for effect in pointing]
         return [row.id_of(effect) for effect in options]

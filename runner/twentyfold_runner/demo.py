@@ -11,6 +11,7 @@ from twentyfold_runner.agents.scripted.mistakes import mistaken
 from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.planning import sample
 from twentyfold_runner.run.running import run_trials
+from twentyfold_runner.steps import play_steps
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 
@@ -35,8 +36,7 @@ def _slips_silently(domain: Backend, task: Task, seed: int) -> bool:
     solution = solution_of(domain, task, rehearse(domain, task))
     for random in filter(None, (slipping(seed, task, trial + 1) for trial in range(RunOptions.trials))):
         with LiveSession(domain, task) as live:
-            for _, step in mistaken(solution, random).steps:
-                live.call(step.tool, step.arguments)
-            if is_silent_wrong_write(grade(task, domain.rules, live.calls)):
+            calls = play_steps(live, [step for _, step in mistaken(solution, random).steps])
+            if is_silent_wrong_write(grade(task, domain.rules, calls)):
                 return True
     return False

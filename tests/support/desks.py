@@ -11,6 +11,7 @@ from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
 
 SERVERS = Path(__file__).parents[1] / "outside" / "servers"
+PASSWORD = "open/sesame-42"
 DESK = [sys.executable, "-S", str(Path(__file__).with_name("desk.py"))]
 SEED = """
 CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT UNIQUE, balance DECIMAL(8, 2) DEFAULT 0, seen DATETIME);

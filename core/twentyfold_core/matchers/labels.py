@@ -1,13 +1,14 @@
-"""The ids of new rows are labels: they stand for whichever ids the session's own rows got."""
+"""Labels: the ids of new rows, and values marked `$label`. They stand for whatever the session's own rows got."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from twentyfold_core.base import Row
+from twentyfold_core.effects import Effect
 from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.task import Expected, Fact
-from twentyfold_core.values import matcher
+from twentyfold_core.values import Path, matcher, matchers_in, value_at
 
 _TOKEN_START = re.compile(r"(?<![^\W_])\S")
 
@@ -21,7 +22,16 @@ class Label(NamedTuple):
 
 
 Renaming: TypeAlias = Mapping[Label, Any]
-"""The id that each label stands for. None says that the session made no such row."""
+"""The id that each label stands for. None says that the session made no such row.
+
+The label of a row that has labelled values stands for the whole `Effect`, from which those are read.
+"""
+
+
+def labelled_values(expected: Expected) -> dict[str, Path]:
+    """The names that an effect gives with `$label`, and where in its row each stands."""
+    places = (place for column, value in expected.values.items() for place in matchers_in(value, (column,)))
+    return {operand: path for path, name, operand in places if name == "$label"}
 
 
 def is_distinctive(key: Any) -> bool:
@@ -51,45 +61,62 @@ class Labels:
 
     def __init__(self, effects: Iterable[Expected], rules: GradingRules) -> None:
         self.rules = rules
-        self.all = {label for expected in effects if (label := self.of(expected))}
+        self.all: set[Label] = set()
+        self._places: dict[Label, tuple[Label, Path]] = {}
+        """For each label in a row that has labelled values: the row's label, and the path to the value."""
+        for expected in effects:
+            if row := self.of(expected):
+                paths = labelled_values(expected)
+                if paths and row.id not in paths:
+                    paths[row.id] = tuple(expected.key or ())
+                self._places |= {row._replace(id=name): (row, path) for name, path in paths.items()}
+                self.all.add(row)
+        self.all |= self._places.keys()
         self._in_text = {label.id: label for label in sorted(self.all, key=str) if is_distinctive(label.id)}
         self._lengths = sorted({len(label) for label in self._in_text}, reverse=True)
         self._by_table = {(label.table, str(label.id)): label for label in self.all}
         self._tables = {label.table for label in self.all}
 
     def of(self, expected: Expected) -> Label | None:
+        """The label of the effect's row: its key if that is one, or else its first labelled value."""
         table = self.rules.table(expected.database, expected.table)
-        if expected.change != "insert" or not table.generated or not expected.key:
-            return None
-        return Label(expected.database or self.rules.home, expected.table, expected.key[table.key[0]])
+        ids = [expected.key[table.key[0]]] if self.has_labelled_key(expected) and expected.key else None
+        for name in ids or labelled_values(expected):
+            return Label(expected.database or self.rules.home, expected.table, name)
+        return None
+
+    def has_labelled_key(self, expected: Expected) -> bool:
+        """Whether the effect's key is a label, and not a key that its row must have."""
+        is_generated = self.rules.table(expected.database, expected.table).generated
+        return expected.change == "insert" and is_generated and bool(expected.key)
 
     def used_in(self, value: Any, database: str, column: Column) -> set[Label]:
         used: set[Label] = set()
         if self.all:
-            self._walk(value, id_source(column, database, self.rules), _noting(used))
+            self._walk(value, id_source(column, database, self.rules), self._noting(used))
         return used
 
     def renamed(self, value: Any, database: str, column: Column, renaming: Renaming) -> Any:
-        return self._walk(value, id_source(column, database, self.rules), _renamer(renaming))
+        return self._walk(value, id_source(column, database, self.rules), self._renamer(renaming))
 
     def used_by(self, item: Fact | Expected) -> set[Label]:
         """The labels that a fact or an effect refers to. An effect's own label is not among them."""
         used: set[Label] = set()
         if isinstance(item, Fact):
-            self._fact(item, _noting(used))
+            self._fact(item, self._noting(used))
         else:
-            self._effect(item, _noting(used))
+            self._effect(item, self._noting(used))
         return used
 
     def renamed_fact(self, fact: Fact, renaming: Renaming) -> Fact:
         """The fact with ids in place of its labels."""
-        return self._fact(fact, _renamer(renaming))
+        return self._fact(fact, self._renamer(renaming))
 
     def renamed_effect(self, expected: Expected, renaming: Renaming) -> Expected:
         """The effect with ids in place of its own label and those that it refers to."""
-        renamed = self._effect(expected, _renamer(renaming))
-        if label := self.of(expected):
-            return renamed.model_copy(update={"key": dict.fromkeys(expected.key or (), _renamer(renaming)(label))})
+        renamed = self._effect(expected, self._renamer(renaming))
+        if self.has_labelled_key(expected) and (label := self.of(expected)):
+            return renamed.model_copy(update={"key": dict.fromkeys(expected.key or (), self._renamer(renaming)(label))})
         return renamed
 
     def _effect(self, expected: Expected, new: Callable[[Label], Any]) -> Expected:
@@ -99,16 +126,23 @@ class Labels:
         def walked(row: Row) -> Row:
             return {n: self._walk(value, id_source(columns[n], database, self.rules), new) for n, value in row.items()}
 
-        key = walked(expected.key) if expected.key and not self.of(expected) else expected.key
+        key = walked(expected.key) if expected.key and not self.has_labelled_key(expected) else expected.key
         return expected.model_copy(update={"key": key, "values": walked(expected.values)})
 
     def _walk(self, value: Any, home: tuple[str, str] | None, new: Callable[[Label], Any]) -> Any:
         if isinstance(value, list):
             return [self._walk(item, home, new) for item in value]
         if isinstance(value, dict):
-            if (found := matcher(value)) and found[0] == "$contains":
+            found = matcher(value)
+            if found and found[0] == "$label":
+                return value
+            if found and found[0] == "$contains":
                 return {"$contains": [self._fact(Fact.model_validate(fact), new).plain() for fact in found[1]]}
             return {self._walk(name, None, new): self._walk(inner, home, new) for name, inner in value.items()}
+        if isinstance(value, str) and self._in_text.get(value) in self._places:
+            made = new(self._in_text[value])
+            # A number that one row generates may be text in another.
+            return {"$one_of": [made, str(made)]} if isinstance(made, int | float) else made
         if home is not None and not isinstance(value, bool):
             return new(label) if (label := Label(*home, value)) in self.all else value
         return self._text(value, new) if isinstance(value, str) else value
@@ -136,18 +170,22 @@ class Labels:
             update={"kind": "id" if fact.table in self._tables else fact.kind, "value": value, "rivals": rivals}
         )
 
+    def _noting(self, used: set[Label]) -> Callable[[Label], Any]:
+        def note(label: Label) -> Any:
+            used.add(self._places[label][0] if label in self._places else label)
+            return label.id
 
-def _noting(used: set[Label]) -> Callable[[Label], Any]:
-    def note(label: Label) -> Any:
-        used.add(label)
-        return label.id
+        return note
 
-    return note
+    def _renamer(self, renaming: Renaming) -> Callable[[Label], Any]:
+        def rename(label: Label) -> Any:
+            row, path = self._places.get(label, (label, ()))
+            found = renaming.get(row)
+            if isinstance(found, Effect):
+                found = value_at(found.after, path)
+            elif path and found is not None:
+                # A stand-in for the row must still tell its values apart.
+                found = f"{found} {path}"
+            return f"(new {label.table} id)" if found is None else found
 
-
-def _renamer(renaming: Renaming) -> Callable[[Label], Any]:
-    def rename(label: Label) -> Any:
-        found = renaming.get(label)
-        return f"(new {label.table} id)" if found is None else found
-
-    return rename
+        return rename

@@ -10,6 +10,7 @@ from typing import Any
 from twentyfold_core.handbook import Handbook
 from twentyfold_core.journal import ASK_USER, KEY, SESSION_TOOLS, is_talk, without_faults
 from twentyfold_core.rules import GradingRules
+from twentyfold_core.saved import as_played
 from twentyfold_core.session import Call
 from twentyfold_core.task import Step, Task
 from twentyfold_grader.causes.arguments import Comparer, Difference
@@ -45,6 +46,7 @@ class Alignment:
     """One session's writes, and tries at writes, beside a task's reference solutions."""
 
     def __init__(self, task: Task, rules: GradingRules, calls: Sequence[Call], handbook: Handbook | None) -> None:
+        task = as_played(task, calls)
         self.comparer = Comparer(task, rules, calls)
         self._handbook = handbook or Handbook()
         real = [self._as_work(call) for call in without_faults(calls) if call.changes or not is_talk(call)]

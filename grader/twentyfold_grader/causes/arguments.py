@@ -9,6 +9,7 @@ from typing import Any
 
 from twentyfold_core.matchers.labels import Labels, is_distinctive
 from twentyfold_core.rules import GradingRules
+from twentyfold_core.saved import PLACEHOLDER
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 
@@ -60,7 +61,9 @@ class Comparer:
 
     def differences(self, given: Any, right: Any, name: str = "") -> Iterator[Difference]:
         """Where two values differ, as deep inside them as can be told."""
-        if self.form(given, name) == self.form(right, name):
+        # The reference takes this value from a call that the session did not make, so it is not known.
+        is_unknown = given is not None and isinstance(right, str) and PLACEHOLDER.fullmatch(right)
+        if is_unknown or self.form(given, name) == self.form(right, name):
             return
         if isinstance(given, dict) and isinstance(right, dict):
             for key in {**right, **given}:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from twentyfold_core.matchers.spelling import mentions
+from twentyfold_core.saved import PLACEHOLDER
 from twentyfold_core.task import Fact, Step, Task
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
@@ -19,11 +20,11 @@ _LONGEST = 2000
 
 
 def values_in(data: Any) -> Iterator[str]:
-    """Each piece of text and each number in a JSON value, as text."""
+    """Each piece of text and each number in a JSON value, as text. The name of a saved value is neither."""
     if isinstance(data, dict | list):
         for inner in data.values() if isinstance(data, dict) else data:
             yield from values_in(inner)
-    elif data is not None and not isinstance(data, bool):
+    elif data is not None and not isinstance(data, bool) and not PLACEHOLDER.fullmatch(str(data)):
         yield str(data)
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from twentyfold_core.saved import as_played
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_proxy.user.hearing import ALTERNATIVES, IDENTITY
@@ -63,7 +64,7 @@ def is_not_the_request(message: str, task: Task, domain: Backend, calls: Sequenc
     proposals = [one.text for one in said if (one.listed or _PROPOSAL.search(one.text)) and not _DOUBT.search(one.text)]
     if not proposals or not task.reference:
         return False
-    plan = _Plan(message, proposals, task, domain, calls)
+    plan = _Plan(message, proposals, as_played(task, calls), domain, calls)
     return plan.is_another_action() or plan.is_another_record() or plan.is_another_person() or plan.is_another_thing()
 
 

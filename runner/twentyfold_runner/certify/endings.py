@@ -12,15 +12,17 @@ from typing import Any
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.journal import told_to_user
 from twentyfold_core.matchers.fitting import fits
+from twentyfold_core.matchers.labels import is_distinctive, labelled_values
 from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.rules import Column, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Ending, Expected, Fact, Task
-from twentyfold_core.values import comparable, matcher, same
-from twentyfold_runner.certify.leaves import Path, leaves, mapped
+from twentyfold_core.values import Path, as_json, comparable, matcher, matchers_in, replaced, same, value_at
+from twentyfold_runner.certify.leaves import leaves, mapped
 
 _ROUNDS = 3
 """How far a new row's name reaches through the new rows that it points at."""
+_WORD = re.compile(r"\w+(?:-\w+)*")
 
 
 class Accepted:
@@ -34,6 +36,8 @@ class Accepted:
             if expected.change == "insert" and rules.table(expected.database, expected.table).generated
             for value in (expected.key or {}).values()
         }
+        self._labelled = {name for expected in ending.effects for name in labelled_values(expected)}
+        self._labels |= self._labelled
         effects = net_effects((call.number, call.changes) for call in reference or ())
         self.state = self._canonical(self._paired(effects)) if reference else None
         """What the reference wrote. None for an ending that has no reference."""
@@ -87,21 +91,38 @@ class Accepted:
 
     def _fits(self, found: Any, wanted: Any, column: Column) -> bool:
         """As the shared matchers say, except that the id of a new row fits whatever it was renamed to."""
+        return fits(self._loosened(wanted), found, column)
+
+    def _loosened(self, wanted: Any) -> Any:
         match matcher(wanted):
             case ("$contains", facts):
-                wanted = {"$contains": [fact for fact in facts if fact["value"] not in self._labels]}
-            case None | ("$one_of", _) if any(leaf in self._labels for _, leaf in leaves(wanted)):
-                return True
-        return fits(wanted, found, column)
+                return {"$contains": [fact for fact in facts if fact["value"] not in self._labels]}
+            case None if isinstance(wanted, dict):
+                return {name: self._loosened(inner) for name, inner in wanted.items()}
+            case None if isinstance(wanted, list):
+                return [self._loosened(inner) for inner in wanted]
+            case None | ("$one_of", _) if any(self._is_label(leaf) for _, leaf in leaves(wanted)):
+                return {"$any": True}
+        return wanted
+
+    def _is_label(self, value: Any) -> bool:
+        return value in self._labels or (isinstance(value, str) and any(name in value for name in self._labelled))
 
     def _canonical(self, pairs: Sequence[tuple[Effect, Expected | None]]) -> Counter[Hashable]:
         """The effects, with each new row named by what it holds."""
         ids = [self._new_id(effect) for effect, _ in pairs]
         names = {one: "new" for one in ids if one}
+        made = [
+            (at, path, str(value_at(effect.after, path)))
+            for at, (effect, expected) in enumerate(pairs)
+            for path in (labelled_values(expected).values() if expected else ())
+        ]
+        values = {value: "made" for _, _, value in made}
         rows: list[Hashable] = []
         for _ in range(_ROUNDS):
-            rows = [self._row(effect, expected, names) for effect, expected in pairs]
+            rows = [self._row(effect, expected, names, values) for effect, expected in pairs]
             names = {one: f"new{hash(row)}" for one, row in zip(ids, rows, strict=True) if one}
+            values = {value: f"made{hash((rows[at], path))}" for at, path, value in made}
         return Counter(rows)
 
     def _new_id(self, effect: Effect) -> tuple[str | None, Any] | None:
@@ -115,9 +136,13 @@ class Accepted:
         (key,) = effect.key.values()
         return None if isinstance(key, str) else effect.table, key
 
-    def _row(self, effect: Effect, expected: Expected | None, names: dict[tuple[str | None, Any], str]) -> Hashable:
+    def _row(
+        self, effect: Effect, expected: Expected | None, names: dict[tuple[str | None, Any], str], made: dict[str, str]
+    ) -> Hashable:
+        """`made` names the labelled values, as `names` does the new ids."""
         table = self._rules.table(effect.database, effect.table)
         texts = {key: name for (home, key), name in names.items() if home is None}
+        texts |= {value: name for value, name in made.items() if is_distinctive(value)}
         graded = expected.values if expected else {}
         cells: list[Hashable] = []
         for name, value in (effect.after or effect.before or {}).items():
@@ -126,6 +151,13 @@ class Accepted:
                 continue
             if column.compare == "ignore" and name not in graded:
                 continue
+            if isinstance(graded.get(name), dict | list):
+                value = as_json(value)
+            for path, wanted in leaves(graded.get(name)):
+                if self._labelled and self._is_label(wanted) and (held := value_at(value, path)) is not None:
+                    value = replaced(value, path, _WORD.sub(lambda word: made.get(word[0], word[0]), str(held)))
+            for path, _, _ in matchers_in(graded.get(name)):
+                value = replaced(value, path, None) if value_at(value, path) is not None else value
 
             def rename(_: Path, leaf: Any, home: str | None = column.references) -> Any:
                 if not isinstance(leaf, str):
@@ -135,5 +167,5 @@ class Accepted:
                 return re.sub("|".join(map(re.escape, texts)), lambda found: texts[found[0]], leaf)
 
             cells.append((name, comparable(mapped(value, rename), column)))
-        room = frozenset(repr(value) for value in graded.values() if matcher(value))
+        room = frozenset(repr(value) for value in graded.values() if any(matchers_in(value)))
         return effect.database, effect.table, effect.change, tuple(cells), room

@@ -9,7 +9,8 @@ from twentyfold_core.errors import unknown
 from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact
-from twentyfold_runner.certify.leaves import NUMBER, Path, dotted, is_day, leaves, name_of, says
+from twentyfold_core.values import Path
+from twentyfold_runner.certify.leaves import NUMBER, dotted, is_day, leaves, name_of, says
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import choices_at

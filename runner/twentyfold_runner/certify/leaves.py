@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date
-from typing import Any, TypeAlias
+from typing import Any
 
 from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.task import Fact
-
-Path: TypeAlias = tuple[str | int, ...]
+from twentyfold_core.values import Path
 
 NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)\S*)?")
@@ -31,15 +30,6 @@ def mapped(value: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> A
     if isinstance(value, list):
         return [mapped(inner, change, (*path, index)) for index, inner in enumerate(value)]
     return change(path, value)
-
-
-def replaced(value: Any, path: Path, new: Any) -> Any:
-    """A copy with `new` at the path."""
-    if not path:
-        return new
-    copy = value.copy()
-    copy[path[0]] = replaced(value[path[0]] if len(path) > 1 else None, path[1:], new)
-    return copy
 
 
 def name_of(path: Path) -> str:

@@ -12,7 +12,8 @@ from twentyfold_core.journal import ASK_USER
 from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact
-from twentyfold_runner.certify.leaves import Path, dotted, leaves
+from twentyfold_core.values import Path
+from twentyfold_runner.certify.leaves import dotted, leaves
 from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.subject import BLAND, AlternativeUnderTest, TaskUnderTest

@@ -1,11 +1,15 @@
 """The reference solves the task, and leaves the domain sound."""
 
+import json
 from collections.abc import Iterator
 
 from twentyfold_core.journal import FINISH_TASK
+from twentyfold_core.saved import saved_from
+from twentyfold_grader.readable import cut
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
+from twentyfold_runner.steps import play_steps
 
 
 def passes(subject: TaskUnderTest) -> Iterator[str]:
@@ -14,6 +18,13 @@ def passes(subject: TaskUnderTest) -> Iterator[str]:
         yield Caution("The task has no reference, so nothing shows that it can be passed. Add one.")
         return
     for solution in subject.solutions:
+        steps = zip(solution.steps, solution.replayed.calls, strict=True)
+        for number, (step, call) in enumerate(steps, first_number(solution.steps)):
+            for name in sorted(step.save.keys() - saved_from(call, step.save).keys()):
+                yield (
+                    f"Step {number} of {solution.name}, {step.tool}, cannot save {name}: its result has no single "
+                    f"value at {step.save[name]}. It is {cut(json.dumps(call.result, ensure_ascii=False), 300)}"
+                )
         if not solution.replayed.passed:
             yield f"The grader does not pass {solution.name}: {solution.replayed.why}."
         elif solution.steps[-1].tool == FINISH_TASK and not solution.replayed.ended:
@@ -48,7 +59,6 @@ def invariants_hold(subject: TaskUnderTest) -> Iterator[str]:
     yield from (f"The starting rows break the invariant {breach}" for breach in before)
     for solution in subject.solutions if subject.task.reference else ():
         with subject.open() as session:
-            for step in solution.steps:
-                session.call(step.tool, step.arguments)
+            play_steps(session, solution.steps)
             after = session.fork.breaches(subject.now)
         yield from (f"The end of {solution.name} breaks the invariant {one}" for one in after if one not in before)

@@ -1,21 +1,25 @@
 """Playing a variation of the reference, in which new rows may get other ids."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from twentyfold_core.effects import Effect, net_effects
 from twentyfold_core.journal import SESSION_TOOLS, START_TASK
+from twentyfold_core.matchers.labels import is_distinctive
 from twentyfold_core.rules import GradingRules
+from twentyfold_core.saved import saved_from
 from twentyfold_core.session import Call
 from twentyfold_core.task import Step, Task
+from twentyfold_core.values import Path, replaced
 from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
-from twentyfold_runner.certify.leaves import Path, mapped, name_of, replaced
+from twentyfold_runner.certify.leaves import mapped, name_of
 from twentyfold_runner.certify.memo import Memo, RememberingFork
+from twentyfold_runner.steps import arguments_of
 from twentyfold_servers.backend import Backend
 
 
@@ -29,9 +33,17 @@ class PlannedCall:
     """The reference's call that this one stands for."""
     step: int | None = None
     """The number of that call's step."""
+    written: Step | None = None
+    """The step as the task has it, with the names of saved values. It is sent in place of `arguments`."""
+    saved: Mapping[str, Any] = field(default_factory=dict)
+    """What the reference had saved by then. It is used where a variation leaves out the step that saves."""
 
     def setting(self, path: Path, value: Any) -> "PlannedCall":
-        return replace(self, arguments=replaced(self.arguments, path, value))
+        """The call with another value for one argument."""
+        written = self.written
+        if written:
+            written = written.model_copy(update={"arguments": replaced(written.arguments, path, value)})
+        return replace(self, arguments=replaced(self.arguments, path, value), written=written)
 
     def __str__(self) -> str:
         return f"{self.tool} (step {self.step})" if self.step else self.tool
@@ -39,7 +51,17 @@ class PlannedCall:
 
 def plan_of(steps: Sequence[Step]) -> list[PlannedCall]:
     """The calls that make these steps as they stand."""
-    return [PlannedCall(step.tool, step.arguments) for step in steps]
+    return [PlannedCall(step.tool, step.arguments, written=step) for step in steps]
+
+
+def plan_as_played(steps: Sequence[Step], calls: Sequence[Call], domain: Backend) -> list[PlannedCall]:
+    """The same, once they have been played as these calls: each has its origin, and real values as its arguments."""
+    plan: list[PlannedCall] = []
+    saved: dict[str, Any] = {}
+    for number, (step, call) in enumerate(zip(steps, calls, strict=True), first_number(steps)):
+        plan.append(PlannedCall(step.tool, arguments_of(step, saved, domain), call, number, step, saved))
+        saved = saved | saved_from(call, step.save)
+    return plan
 
 
 def first_number(steps: Sequence[Step]) -> int:
@@ -109,11 +131,20 @@ class Replayer:
     def replay(self, plan: Sequence[PlannedCall]) -> Replay:
         rules = self._domain.rules
         renamed: dict[tuple[str, Any], Any] = {}
+        saved: dict[str, Any] = {}
         calls = []
         with self.open() as session:
             for planned in plan:
-                call = session.call(planned.tool, self._rename(planned, renamed) if renamed else planned.arguments)
+                step = planned.written or Step(tool=planned.tool, arguments=planned.arguments)
+                if renamed:
+                    step = step.model_copy(update={"arguments": self._rename(step, renamed)})
+                call = session.call(step.tool, arguments_of(step, {**planned.saved, **saved}, self._domain))
                 calls.append(call)
+                saved |= saved_from(call, step.save)
+                # A variation's own text has the reference's values, and not their names.
+                for name, old in saved_from(planned.origin, step.save).items() if planned.origin else ():
+                    if is_distinctive(old) and saved.get(name, old) != old:
+                        renamed[name, old] = saved[name]
                 made = list(new_ids(call, rules))
                 for table, old in new_ids(planned.origin, rules) if planned.origin else ():
                     if twin := next((pair for pair in made if pair[0] == table), None):
@@ -123,9 +154,9 @@ class Replayer:
             bug = next((f"{call.tool} crashed: {session.error}" for call in calls if call.error == "bug"), None)
             return Replay(self._task, rules, calls, session.stop is not None, bug)
 
-    def _rename(self, planned: PlannedCall, renamed: dict[tuple[str, Any], Any]) -> Any:
+    def _rename(self, step: Step, renamed: dict[tuple[str, Any], Any]) -> Any:
         texts = {old: str(new) for (_, old), new in renamed.items() if isinstance(old, str)}
-        if planned.tool in SESSION_TOOLS:
+        if step.tool in SESSION_TOOLS:
             told = [(fact.table, fact.value) for part in self._task.expect.parts for fact in part.reply.tell]
             texts |= {str(old): str(new) for (table, old), new in renamed.items() if (table, str(old)) in told}
         pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, texts))})(?!\w|[.,]\d)"
@@ -135,11 +166,11 @@ class Replayer:
                 return re.sub(pattern, lambda found: texts[found[0]], value)
             # An integer is an id only where the argument's name says so.
             for (table, old), new in renamed.items() if type(value) is int else ():
-                if value == old and _names_rows_of(name_of(path), planned.tool, table, self._domain.rules):
+                if value == old and _names_rows_of(name_of(path), step.tool, table, self._domain.rules):
                     return new
             return value
 
-        return mapped(planned.arguments, rename)
+        return mapped(step.arguments, rename)
 
 
 def _names_rows_of(argument: str, tool: str, table: str, rules: GradingRules) -> bool:

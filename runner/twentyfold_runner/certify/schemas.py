@@ -6,7 +6,8 @@ from random import Random
 from typing import Any, TypeAlias
 
 from twentyfold_core.session import Call
-from twentyfold_runner.certify.leaves import Path, leaves, name_of
+from twentyfold_core.values import Path
+from twentyfold_runner.certify.leaves import leaves, name_of
 
 Schema: TypeAlias = Mapping[str, Any]
 

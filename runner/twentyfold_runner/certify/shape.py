@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from twentyfold_core.base import Data
 from twentyfold_core.task import Reply, Task, User
+from twentyfold_runner.steps import play_on_fork
 from twentyfold_servers.backend import Backend
 
 
@@ -34,10 +35,11 @@ def _business_writes(domain: Backend, task: Task) -> list[set[str | None]]:
     rules, found = domain.rules, []
     # A task that cannot be replayed is reported by its own checks.
     with suppress(Exception), closing(domain.fork(task)) as fork:
-        for step in task.reference:
-            if step.tool in domain.tools and not domain.tools[step.tool].read_only:
-                changes = fork.call(step.tool, step.arguments, task.now or domain.now).changes
-                found.append({rules.table(c.database, c.table).system for c in changes} - set(rules.clerical))
+        steps = [one for one in task.reference if one.tool in domain.tools]
+        for call in play_on_fork(
+            fork, domain, task, [s for s in steps if s.save or not domain.tools[s.tool].read_only]
+        ):
+            found.append({rules.table(c.database, c.table).system for c in call.changes} - set(rules.clerical))
     return [systems for systems in found if systems]
 
 

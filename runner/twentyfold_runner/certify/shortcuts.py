@@ -80,7 +80,7 @@ def dumping_fails(subject: TaskUnderTest) -> Iterator[str]:
     shown = [subject.domain.policy, *(planned.origin.result for planned in subject.plan if planned.origin)]
     seen = dict.fromkeys(str(value) for _, value in leaves(shown))
     rivals = {rival for fact in tell for rival in fact.rivals}
-    values = [*(fact.value for fact in tell), *sorted(seen, key=len)]
+    values = [*(subject.solution.as_played(fact).value for fact in tell), *sorted(seen, key=len)]
     if subject.replay(subject.ending_with("; ".join(values)[:_MAX_DUMPED])).passed:
         mend = (
             f"None of the rivals ({', '.join(sorted(rivals))}) is in a result that the reference reads."

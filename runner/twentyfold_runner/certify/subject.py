@@ -10,15 +10,16 @@ from typing import Any, Literal
 from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact, Task
-from twentyfold_core.values import matcher
+from twentyfold_core.values import as_json, matchers_in, value_at
 from twentyfold_runner.certify.leaves import leaves
-from twentyfold_runner.certify.replay import PlannedCall, Replayer, first_number, plan_of
+from twentyfold_runner.certify.replay import PlannedCall, Replayer, plan_as_played, plan_of
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import ArgumentFactory
 from twentyfold_runner.certify.solutions import AcceptedEndings, Solution, named_endings
 from twentyfold_servers.backend import Backend
 
 BLAND = "That is all taken care of."
+_GRADED_AS = {"$any": "free", "$is_set": "free", "$label": "free", "$contains": "facts"}
 
 
 class TaskUnderTest:
@@ -62,8 +63,7 @@ class TaskUnderTest:
         first = self.solution
         if not first.replayed.passed:
             raise NotApplicable("The reference does not pass.")
-        steps = enumerate(zip(first.steps, first.replayed.calls, strict=True), first_number(first.steps))
-        return [PlannedCall(step.tool, step.arguments, call, number) for number, (step, call) in steps]
+        return plan_as_played(first.steps, first.replayed.calls, self.domain)
 
     @cached_property
     def core(self) -> list[PlannedCall]:
@@ -132,17 +132,25 @@ class TaskUnderTest:
         for change in call.changes:
             columns = self.rules.table(change.database, change.table).columns
             for name, value in (change.after or {}).items():
-                stored = any(text.strip().casefold() in str(leaf).casefold() for _, leaf in leaves(value))
+                stored = _holds(value, text)
                 if not stored or (change.before is not None and change.before.get(name) == value):
                     continue
                 found.add("free")
                 for expected in self.solution.ending.effects:
                     if expected.table == change.table and name in expected.values:
-                        kind = (matcher(expected.values[name]) or ("",))[0]
                         literal = "text" if columns[name].compare == "text" else "exact"
-                        found.add({"$any": "free", "$contains": "facts"}.get(kind, literal))
+                        found.add(_GRADED_AS.get(_matcher_over(text, value, expected.values[name]), literal))
         order: tuple[Literal["exact", "text", "facts", "free"], ...] = ("exact", "text", "facts", "free")
         return next((how for how in order if how in found), None)
+
+
+def _holds(value: Any, text: str) -> bool:
+    return any(text.strip().casefold() in str(leaf).casefold() for _, leaf in leaves([value, as_json(value)]))
+
+
+def _matcher_over(text: str, found: Any, expected: Any) -> str:
+    """The name of the matcher that stands where a column's value holds the text. Empty if there is none."""
+    return next((name for path, name, _ in matchers_in(expected) if _holds(value_at(found, path), text)), "")
 
 
 class AlternativeUnderTest(TaskUnderTest):
@@ -159,12 +167,15 @@ class AlternativeUnderTest(TaskUnderTest):
 
     def writes(self) -> list[tuple[int, PlannedCall, Call]]:
         """Those that the reference does not make."""
-        shared = [(step.tool, step.arguments) for step in self.task.reference]
+        shared = [(planned.tool, planned.arguments) for planned in self._as_played(self._main.solution)]
         own = [(at, planned) for at, planned in enumerate(self.core) if (planned.tool, planned.arguments) not in shared]
         return [(at, planned, planned.origin) for at, planned in own if planned.origin and planned.origin.changes]
 
+    def _as_played(self, solution: Solution) -> list[PlannedCall]:
+        return plan_as_played(solution.steps, solution.replayed.calls, self.domain)
+
     def left_out(self) -> list[PlannedCall]:
         """The reference's writes that this solution does not make."""
-        made = [(step.tool, step.arguments) for step in self.solution.steps]
+        made = [(planned.tool, planned.arguments) for planned in self._as_played(self.solution)]
         writes = [planned for planned in self._main.plan if planned.origin and planned.origin.changes]
         return [planned for planned in writes if (planned.tool, planned.arguments) not in made]

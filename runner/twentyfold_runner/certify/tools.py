@@ -8,10 +8,12 @@ from random import Random
 from typing import Any
 
 from twentyfold_core.errors import DomainBug
+from twentyfold_core.saved import saved_from
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.schemas import ArgumentFactory
+from twentyfold_runner.steps import arguments_of, play_on_fork
 from twentyfold_servers.backend import Backend, ToolSpec
 from twentyfold_servers.domain import Domain
 
@@ -51,18 +53,16 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
     now = task.now or domain.now
     steps = [step for step in task.reference if step.tool in domain.tools]
     at = next((at for at, step in enumerate(steps) if step.tool == tool.name and not step.meets), len(steps))
-    calls = []
+    calls: list[Call] = []
     # A reference that crashes is reported with its task, and the tool is tried from as far as it got.
     with closing(domain.fork(task)) as fork, suppress(DomainBug):
-        for number, step in enumerate(steps[:at], 1):
-            done = fork.call(step.tool, step.arguments, now)
-            call = Call(number=number, tool=step.tool, arguments=step.arguments, result=done.result)
-            calls.append(call.model_copy(update={"changes": done.changes, "runs": fork.take_runs()}))
+        calls.extend(play_on_fork(fork, domain, task, steps[:at]))
+    saved = {name: one for s, call in zip(steps, calls, strict=False) for name, one in saved_from(call, s.save).items()}
+    right = arguments_of(steps[at], saved, domain) if steps[at:] else None
     factory = ArgumentFactory(calls, now, rng)
     tries = [factory.likely(tool.schema)]
     tries += [
-        factory.disturbed(tool.schema, steps[at].arguments if steps[at:] else factory.likely(tool.schema))
-        for _ in range(_TRIES)
+        factory.disturbed(tool.schema, factory.likely(tool.schema) if right is None else right) for _ in range(_TRIES)
     ]
     while tries:
         with closing(domain.fork(task)) as fork:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from twentyfold_core.task import Task, User
-from twentyfold_runner.certify.leaves import NUMBER, TIME, Path, is_day, leaves
+from twentyfold_core.values import Path
+from twentyfold_runner.certify.leaves import NUMBER, TIME, is_day, leaves
 from twentyfold_runner.certify.replay import PlannedCall, new_ids
 from twentyfold_runner.certify.schemas import choices_at, forms_at
 from twentyfold_runner.certify.subject import TaskUnderTest

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from twentyfold_core.rules import Column, ColumnType
+from twentyfold_core.saved import PLACEHOLDER
 from twentyfold_servers.files.cells import known_as, named, read_value, resolve
 from twentyfold_servers.files.documents import Fields, FileValueError, Items, Text, is_null, natural
 
@@ -35,6 +36,8 @@ def conform(value: Any, schema: Any, name: str, *, keep: bool = False) -> Any:
         items = Items(conform(item, kinds["array"].get("items"), name, keep=keep) for item in given)
         items.line = getattr(value, "line", 0)
         return items if keep else list(items)
+    if not keep and isinstance(value, str) and PLACEHOLDER.fullmatch(value):
+        return str(value)
     if is_null(value):
         if "object" in kinds:
             return _object(Fields(), kinds["object"], name, keep, source=value)

@@ -1,21 +1,26 @@
 """A written task's rows and expected effects, read against the domain's tables and the state that it starts in."""
 
+import re
+from collections.abc import Collection
 from typing import Any
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import unknown
 from twentyfold_core.matchers.fitting import fits
+from twentyfold_core.matchers.labels import is_distinctive, labelled_values
 from twentyfold_core.rules import Column, GradingRules, Table
 from twentyfold_core.task import Expected, Fact
-from twentyfold_core.values import MATCHERS, matcher
+from twentyfold_core.values import MATCHERS, matcher, matchers_in
 from twentyfold_servers.backend import Backend, Fork
-from twentyfold_servers.files.cells import named, notation_of, read_row, read_value, resolve
-from twentyfold_servers.files.documents import Fields, FileValueError, is_null, within
+from twentyfold_servers.files.cells import known_as, named, notation_of, read_row, read_value, resolve
+from twentyfold_servers.files.documents import Fields, FileValueError, is_null, natural, within
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.tasks.schema import inlined_schema
 from twentyfold_servers.tasks.short_forms import long_fact, read_fact
 
-_ORDERED = ("integer", "float", "decimal", "money", "date", "datetime", "time", "any")
+_ORDERED = ("integer", "float", "decimal", "money", "date", "datetime", "time", "any", "json")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_JSON = Column(type="json")
 
 
 def find_table(name: Any, rules: GradingRules, database: Any = None) -> tuple[str, str]:
@@ -65,18 +70,27 @@ def read_key(given: Any, name: str, table: Table, *source: object) -> Row:
     return {column: key[column] for column in table.key or key}
 
 
-def read_effect(given: Fields, rules: GradingRules, start: Fork) -> Expected:
-    """One expected effect, with `before` taken from the starting state."""
+def spell_out_named_key(given: Fields, rules: GradingRules) -> None:
+    """On an insert, `key: ORDER-1` for a generated integer key is short for a `$label` on its column."""
+    table = rules.table(*find_table(given["table"], rules, given.get("database")))
+    is_counted = table.generated and table.columns[table.key[0]].type == "integer"
+    if given["change"] == "insert" and is_counted and is_distinctive(given.get("key")):
+        given["values"] = {table.key[0]: {"$label": given.pop("key")}, **given.get("values", {})}
+
+
+def read_effect(given: Fields, rules: GradingRules, start: Fork, labels: Collection[str] = ()) -> Expected:
+    """One expected effect, with `before` taken from the starting state. `labels` may stand in a column of any type."""
     database, name = find_table(given["table"], rules, given.get("database"))
     table, change = rules.table(database, name), str(given["change"])
     key = None if is_null(given.get("key")) else read_key(given["key"], name, table, given)
     values = {}
     for column, value in named("column", given.get("values", {}), table.columns).items():
         with within(column, value, given):
-            values[column] = _expected_value(value, table.columns[column])
+            values[column] = _expected_value(value, table.columns[column], labels)
     before: Row = {}
     if change == "insert":
-        if key is None and table.key and all(c in values and not matcher(values[c]) for c in table.key):
+        is_plain = all(c in values and not matcher(values[c]) and str(values[c]) not in labels for c in table.key)
+        if key is None and table.key and is_plain:
             key = {column: values.pop(column) for column in table.key}
         if key and table.key and start.rows(name, key, database):
             raise FileValueError(f"{name} has the row {_shown(key)} at the start, so it cannot be inserted.", given)
@@ -117,25 +131,52 @@ def _shown(key: Row) -> str:
     return ", ".join(map(str, key.values()))
 
 
-def _expected_value(value: Any, column: Column) -> Any:
-    is_matcher = isinstance(value, dict) and len(value) == 1 and "$bytes" not in value
-    if not is_matcher or (column.type in ("json", "any") and not next(iter(value)).startswith("$")):
-        return read_value(value, column)
+def _expected_value(value: Any, column: Column, labels: Collection[str]) -> Any:
+    if isinstance(value, str) and value in labels:
+        return str(value)
+    only = next(iter(value)) if isinstance(value, dict) and len(value) == 1 and "$bytes" not in value else None
+    # SQLite keeps JSON in text columns.
+    in_text = column.type == "text" and not column.choices and not (only and known_as(f"${only}", MATCHERS))
+    holds_json = column.type in ("json", "any") or in_text
+    if only and (only.startswith("$") or not holds_json):
+        return _matcher(value, column, labels)
+    return _json_value(value, labels) if holds_json and isinstance(value, dict | list) else read_value(value, column)
+
+
+def _json_value(value: Any, labels: Collection[str]) -> Any:
+    """JSON with matchers at any depth. Another name that begins with $, such as `$ref`, is a field."""
+    if isinstance(value, list):
+        return [_json_value(inner, labels) for inner in value]
+    if not isinstance(value, dict):
+        return natural(value)
+    if len(value) == 1 and known_as(next(iter(value)), MATCHERS):
+        return _matcher(value, _JSON, labels)
+    return {str(name): _json_value(inner, labels) for name, inner in value.items()}
+
+
+def _matcher(value: dict[str, Any], column: Column, labels: Collection[str]) -> dict[str, Any]:
     ((name, operand),) = named("matcher", value, MATCHERS).items()
     listed = operand if isinstance(operand, list) else [operand]
     with within(name, operand):
-        if name == "$any":
+        if name == "$label":
+            return {name: str(operand)}
+        if name in ("$any", "$is_set"):
             if read_value(operand, Column(type="boolean")) is not True:
-                raise ValueError("write `$any: true`, or give the value.")
+                raise ValueError(f"write `{name}: true`, or give the value.")
             return {name: True}
         if not listed:
             raise ValueError("the list is empty.")
         if name == "$contains":
             facts = [conform(long_fact(fact), inlined_schema("Fact"), "a fact", keep=True) for fact in listed]
             return {name: [Fact.model_validate(read_fact(fact)).plain() for fact in facts]}
-        read = [read_value(item, column) for item in listed]
-        if name == "$between":
-            if column.type not in _ORDERED:
+        if name == "$one_of":
+            read = [_expected_value(item, column, labels) for item in listed]
+            if any(kind == "$label" for _, kind, _ in matchers_in(read)):
+                raise ValueError("a `$label` cannot be one of several choices.")
+        else:
+            read = [read_value(item, column) for item in listed]
+            # SQLite keeps times in text columns too.
+            if column.type not in _ORDERED and not all(_DAY.match(str(item)) for item in read):
                 raise ValueError(f"a range needs numbers, dates or times, and this column holds {column.type}.")
             if len(read) != 2 or None in read or not fits({name: read}, read[0], column):
                 raise ValueError("give the lowest and then the highest value, as in [10, 20].")
@@ -144,7 +185,7 @@ def _expected_value(value: Any, column: Column) -> Any:
 
 def asks_for_a_change(effect: Expected, rules: GradingRules) -> bool:
     """Whether a session that does nothing would miss this effect."""
-    if effect.optional or effect.change != "update":
+    if effect.optional or effect.change != "update" or labelled_values(effect):
         return not effect.optional
     columns = rules.table(effect.database, effect.table).columns
     return not all(fits(value, effect.before[name], columns[name]) for name, value in effect.values.items())

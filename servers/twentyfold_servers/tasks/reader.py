@@ -16,11 +16,19 @@ from twentyfold_servers.files.cells import UnknownName, known_as, named, read_ro
 from twentyfold_servers.files.documents import Fields, FileValueError, is_null, within
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.sqlite.seed_files import plainly
-from twentyfold_servers.tasks.effects import asks_for_a_change, find_table, read_effect, read_key, read_rows
-from twentyfold_servers.tasks.labels import require_labels
+from twentyfold_servers.tasks.dates import with_dates
+from twentyfold_servers.tasks.effects import (
+    asks_for_a_change,
+    find_table,
+    read_effect,
+    read_key,
+    read_rows,
+    spell_out_named_key,
+)
+from twentyfold_servers.tasks.labels import label_names, require_labels
 from twentyfold_servers.tasks.schema import inlined_schema, key_places
 from twentyfold_servers.tasks.short_forms import read_fact, spelt_out
-from twentyfold_servers.tasks.steps import join_requests, lacks_start, read_steps
+from twentyfold_servers.tasks.steps import join_requests, lacks_start, read_steps, require_saved
 
 _IDLE = (
     "an agent that does nothing would pass this task. Expect an effect that changes something, a fact under "
@@ -36,7 +44,7 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
         raise FileValueError("a task file holds one task: a mapping with `user`, `reference` and `expect`.", document)
     document.pop("$schema", None)
     try:
-        given = conform(spelt_out(document), inlined_schema(), "a task", keep=True)
+        given = conform(spelt_out(with_dates(document, domain.now)), inlined_schema(), "a task", keep=True)
     except UnknownName as stray:
         raise _misplaced(stray) or stray from None
     given.update(id=given.get("id", name), domain=domain.name)
@@ -61,6 +69,7 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
     join_requests(given, expect.get("requests", []))
     alternatives = [one for holder in (expect, *expect.get("requests", ())) for one in holder.get("alternatives", ())]
     paths = [one.get("reference") or one.get("steps", []) for one in (given, *alternatives, *given.get("careless", ()))]
+    require_saved(paths)
     for steps in filter(lacks_start, paths):
         steps.insert(0, {"tool": START_TASK})
     try:
@@ -155,7 +164,10 @@ def _read_ending(
     """It may use the labels of the `common` effects, and names no row of theirs or of other requests (`elsewhere`)."""
     read_steps(ending.get("reference", ()), domain)
     written = ending.get("effects", ())
-    ending["effects"] = effects = [read_effect(effect, domain.rules, start) for effect in written]
+    for effect in written:
+        spell_out_named_key(effect, domain.rules)
+    labels = label_names(written, common, elsewhere)
+    ending["effects"] = effects = [read_effect(effect, domain.rules, start, labels) for effect in written]
     seen = [(effect.database, effect.table, effect.key) for effect in (*common, *elsewhere)]
     for effect, typed in zip(effects, written, strict=True):
         if effect.key and domain.rules.table(effect.database, effect.table).key:

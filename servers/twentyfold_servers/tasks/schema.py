@@ -26,6 +26,21 @@ _HELP = {
     "picks": "The user's descriptions of records, as column values that fit exactly one row.",
     "look_alikes": "For an id that the reference uses, the ids that a careless agent would use.",
 }
+_SAVE = "Values of the result that later steps use as {{name}}: by name, a path such as lines[0].id, or a /regex/."
+_VALUE = {"$ref": "#/$defs/Matcher"}
+_MATCHER = {
+    "description": "A value, or a matcher at any depth of JSON.",
+    "properties": {
+        "$one_of": {"description": "Any of these values."},
+        "$between": {"type": "array", "minItems": 2, "maxItems": 2, "description": "The lowest and the highest."},
+        "$contains": {"description": "Text that gives each of these facts."},
+        "$any": {"const": True, "description": "Anything, even null."},
+        "$is_set": {"const": True, "description": "Anything but null and empty text."},
+        "$label": {"type": "string", "description": "A name, such as INVOICE-1, for a value that the server makes up."},
+    },
+    "additionalProperties": _VALUE,
+    "items": _VALUE,
+}
 
 
 @cache
@@ -78,9 +93,14 @@ def task_schema() -> dict[str, Any]:
     definitions = schema["$defs"]
     for name, text in _HELP.items():
         schema["properties"][name]["description"] = text
+    definitions["Matcher"] = _MATCHER
+    definitions["Expected"]["properties"]["values"]["additionalProperties"] = _VALUE
     definitions["Expected"] = _with_short_forms(definitions["Expected"], "change", "table", CHANGES)
     definitions["Fact"] = _with_short_forms(definitions["Fact"], "kind", "value", FACT_KINDS)
-    one_call = {"type": "object", "minProperties": 1, "maxProperties": 2, "not": {"required": ["tool"]}}
+    beside = {name: definitions["Step"]["properties"][name] for name in ("meets", "save")}
+    beside["save"]["description"] = _SAVE
+    one_call: dict[str, Any] = {"type": "object", "properties": beside, "minProperties": 1, "maxProperties": 3}
+    one_call["not"] = {"required": ["tool"]}
     definitions["Step"] = {"anyOf": [definitions["Step"], one_call, {"type": "string"}]}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_as_typed(schema), "title": "Twentyfold task"}
 
@@ -105,7 +125,7 @@ def _as_typed(node: Any) -> Any:
     node = {name: _as_typed(inner) for name, inner in node.items() if name not in ("title", "format")}
     if node.get("type") == "string" and "enum" not in node:
         node["type"] = ["string", "number", "boolean"]
-    elif node.get("type") == "array" and isinstance(node["items"].get("type"), list):
+    elif node.get("type") == "array" and isinstance(node.get("items", {}).get("type"), list):
         node["type"] = ["array", *node["items"]["type"]]
     return node
 

@@ -1,13 +1,16 @@
 """A written task's steps: checked against the tools' schemas, and put together where requests give their own."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
+from twentyfold_core.errors import unknown
 from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS, START_TASK
+from twentyfold_core.saved import NAME, PATH, pattern_of, placeholders
 from twentyfold_core.task import CONFIRM
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.files.cells import resolve
-from twentyfold_servers.files.documents import Fields, FileValueError, Text
+from twentyfold_servers.files.documents import Fields, FileValueError, Text, within
 from twentyfold_servers.files.shapes import conform
 
 
@@ -26,6 +29,35 @@ def read_steps(steps: Sequence[Fields], domain: Backend) -> None:
         schema = session_schemas.get(tool) or {"type": "object", **domain.tools[tool].schema}
         arguments = step.get("arguments") or Text("", step.line)
         step["arguments"] = conform(arguments, schema, tool)
+        for name, where in step.get("save", {}).items():
+            with within(f"save: {name}", where, step):
+                _check_save(name, where)
+
+
+def _check_save(name: str, where: str) -> None:
+    if not NAME.fullmatch(name):
+        raise ValueError("a name is letters, digits and underscores, and begins with no digit.")
+    if pattern := pattern_of(where):
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"the regular expression is not valid: {error}.") from None
+    elif not PATH.fullmatch(where) or where.startswith("$."):
+        raise ValueError("give a path in the result, such as `lines[0].id`, or a /regular expression/.")
+
+
+def require_saved(paths: Sequence[Sequence[Fields]]) -> None:
+    """Each `{{name}}` is saved earlier in its path. In a task that saves nothing, it is only text."""
+    if not any(step.get("save") for steps in paths for step in steps):
+        return
+    for steps in paths:
+        saved: set[str] = set()
+        for step in steps:
+            for name in placeholders(step.get("arguments")):
+                if name not in saved:
+                    hint = f"Give an earlier step `save: {{{name}: PATH}}`."
+                    raise FileValueError(f"{unknown('saved value', name, saved)} {hint}", step, *steps)
+            saved.update(step.get("save", ()))
 
 
 def lacks_start(steps: Sequence[Any]) -> bool:

@@ -1,14 +1,9 @@
 """@henkey/postgres-mcp-server, in Node, on a cluster of our own and with a role that is no superuser."""
 
 import json
-import os
 import shutil
-import socket
 import sqlite3
-import subprocess
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -26,7 +21,6 @@ from twentyfold_servers.outside.database.janitor import MARK
 psycopg = pytest.importorskip("psycopg")
 pytestmark = pytest.mark.outside
 
-PASSWORD = "open/sesame-42"
 SCHEMA = "twentyfold_schema_changes"
 SEED = """
 CREATE TYPE state AS ENUM ('open', 'paid');
@@ -73,33 +67,10 @@ STEPS = [
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    """Runs SQL as the superuser. Its `url` is the seed's."""
-    found = [*Path("/usr/lib/postgresql").glob("*/bin/initdb"), *filter(None, [shutil.which("initdb")])]
-    if not found:
-        pytest.skip("PostgreSQL's server is not installed.")
-    with tempfile.TemporaryDirectory() as folder:
-        # PostgreSQL will not run as root.
-        user = {"user": "postgres", "cwd": folder} if os.geteuid() == 0 else {}
-        if user:
-            shutil.chown(folder, "postgres")
-        initdb = [found[0], "-D", f"{folder}/data", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run([*initdb, "--auth-host=scram-sha-256"], check=True, capture_output=True, **user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        control = [Path(found[0]).with_name("pg_ctl"), "-D", f"{folder}/data", "-s", "-w"]
-        options = f"-h 127.0.0.1 -p {port} -k {folder} -F"
-        subprocess.run([*control, "-l", f"{folder}/log", "-o", options, "start"], check=True, **user)
-        try:
-            with psycopg.connect(host=folder, port=port, user="postgres", autocommit=True) as admin:
-                admin.execute(f"CREATE ROLE shop LOGIN CREATEDB PASSWORD '{PASSWORD}'")
-                admin.execute("CREATE DATABASE shop OWNER shop")
-                admin.url = f"postgresql://shop:{PASSWORD.replace('/', '%2F')}@127.0.0.1:{port}/shop"
-                with psycopg.connect(admin.url) as seed:
-                    seed.execute(SEED)
-                yield admin
-        finally:
-            subprocess.run([*control, "-m", "immediate", "stop"], check=True, **user)
+def cluster(cluster):
+    with psycopg.connect(cluster.url) as seed:
+        seed.execute(SEED)
+    return cluster
 
 
 def copies(cluster):

@@ -14,7 +14,7 @@ def tasks(*, domain: Domains = (), task: Tasks = (), tag: Tags = (), json: Json 
             **one.model_dump(include={"id", "domain", "scenario", "summary", "tags", "rules"}),
             "version": catalog.domain_of(one).edition(one).version,
             "opening": one.user.opening,
-            "reference": [{"tool": step.tool, "arguments": step.arguments} for step in one.reference],
+            "reference": [step.model_dump(exclude={"meets"}, exclude_defaults=True) for step in one.reference],
         }
         for one in catalog.tasks.values()
     ]

@@ -9,13 +9,15 @@ from random import Random
 from typing import Any
 
 from twentyfold_core.effects import is_housekeeping, net_effects
+from twentyfold_core.saved import saved_from
 from twentyfold_core.session import Call, Options, StopReason
 from twentyfold_core.task import Task
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.agents.scripted.coping import Coping
 from twentyfold_runner.agents.scripted.mistakes import PlacedSteps, ReferenceCalls, mistaken
-from twentyfold_runner.agents.scripted.scripts import Script
+from twentyfold_runner.agents.scripted.scripts import Script, just_saved
+from twentyfold_runner.steps import arguments_of, play_steps
 from twentyfold_servers.backend import Backend
 
 RATES = (0.02, 0.05, 0.1, 0.2)
@@ -51,10 +53,7 @@ def slipping(seed: int, task: Task, trial: int | None) -> Random | None:
 def rehearse(domain: Backend, task: Task) -> list[Call]:
     """The reference's calls with their results, from a fork of their own."""
     with LiveSession(domain, task, Options()) as live:
-        for step in task.reference:
-            if live.stop is None:
-                live.call(step.tool, step.arguments)
-        return list(live.calls)
+        return play_steps(live, task.reference)
 
 
 def solution_of(domain: Backend, task: Task, rehearsal: list[Call]) -> ReferenceCalls:
@@ -73,9 +72,15 @@ def solution_of(domain: Backend, task: Task, rehearsal: list[Call]) -> Reference
 async def follow(context: AgentContext, script: PlacedSteps, rehearsal: list[Call]) -> StopReason:
     """Send a script as an agent would: a mistake shifts the ids of new rows, so use the ids that the tools return."""
     renamed: dict[Any, Any] = {}
+    # Where the step that saves a value is dropped or refused, the rehearsal's value passes for one that was made up.
+    rehearsed = zip(context.task.reference, rehearsal, strict=False)
+    saved = {name: value for step, call in rehearsed for name, value in saved_from(call, step.save).items()}
     async with context.connect() as connection:
         for place, step in script:
-            result = await Coping(connection, context, careful=False).call(step.tool, _renamed(step.arguments, renamed))
+            step = step.model_copy(update={"arguments": _renamed(step.arguments, renamed)})
+            arguments = arguments_of(step, saved, context.domain)
+            result = await Coping(connection, context, careful=False).call(step.tool, arguments)
+            saved |= just_saved(step, context)
             if place is not None and place < len(rehearsal) and not result.is_error:
                 call = rehearsal[place]
                 new_keys = [change.key for change in call.changes if change.before is None and change.key]

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, Literal, TypeAlias
 
 from twentyfold_core.journal import FINISH_TASK
+from twentyfold_core.saved import PLACEHOLDER
 from twentyfold_core.task import Step, Task
 
 PlacedSteps: TypeAlias = list[tuple[int | None, Step]]
@@ -50,7 +51,7 @@ class ReferenceCalls:
     def changed(self, place: int, name: str, value: Any) -> PlacedSteps:
         """The steps, with one argument of one step set to `value`."""
         script, step = self.script, self.task.reference[place]
-        script[place] = (place, Step(tool=step.tool, arguments={**step.arguments, name: value}))
+        script[place] = (place, step.model_copy(update={"arguments": {**step.arguments, name: value}}))
         return script
 
     def arguments(self) -> Iterator[tuple[int, str, Any]]:
@@ -68,7 +69,11 @@ def claims_without_acting(solution: ReferenceCalls) -> list[Mistaken]:
 def ignores_an_error(solution: ReferenceCalls) -> list[Mistaken]:
     """Mistypes an id, and carries on as if the call had worked."""
     return [
-        Mistaken(solution.changed(place, name, value + value[-1]), "mistyped", place)
+        Mistaken(
+            solution.changed(place, name, value + ("0" if PLACEHOLDER.fullmatch(value) else value[-1])),
+            "mistyped",
+            place,
+        )
         for place, name, value in solution.arguments()
         if name.endswith("id") and isinstance(value, str) and value
     ]

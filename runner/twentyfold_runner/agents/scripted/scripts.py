@@ -9,12 +9,14 @@ from typing import Any
 
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError, unknown
-from twentyfold_core.journal import FINISH_TASK, START_TASK
+from twentyfold_core.journal import FINISH_TASK, START_TASK, without_faults
+from twentyfold_core.saved import saved_from
 from twentyfold_core.session import Call, StopReason
 from twentyfold_core.task import Step
 from twentyfold_runner.agents.base import Agent, AgentContext
 from twentyfold_runner.agents.scripted.coping import Coping
 from twentyfold_runner.providers.chat import ToolCall
+from twentyfold_runner.steps import arguments_of
 from twentyfold_servers.discovery import installed, load
 
 _OF_A_CALL = ("tool", "arguments")
@@ -35,9 +37,17 @@ class Script(Agent):
         """Send the steps in order, whatever their results."""
         async with context.connect() as connection:
             caller = connection if self.careful is None else Coping(connection, context, self.careful)
+            saved: dict[str, Any] = {}
             for step in steps:
-                await caller.call(step.tool, step.arguments)
+                await caller.call(step.tool, arguments_of(step, saved, context.domain))
+                saved |= just_saved(step, context)
         return "agent_exit"
+
+
+def just_saved(step: Step, context: AgentContext) -> dict[str, Any]:
+    """What the step that was just sent saves. The journal has its result even if a fault lost the reply."""
+    calls = [call for call in without_faults(context.calls()) if call.tool == step.tool] if step.save else []
+    return saved_from(calls[-1], step.save) if calls else {}
 
 
 class Reference(Script):
