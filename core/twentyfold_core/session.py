@@ -45,6 +45,8 @@ class Change(Data):
     before: Row | None = None
     after: Row | None = None
     actor: Actor = "agent"
+    attempt: bool = False
+    """The row only notes a try that did nothing, such as a payment that a service declined."""
 
 
 class Usage(Data):
@@ -121,6 +123,11 @@ class Call(Data):
     """The session's clock."""
     at: float = 0.0
     """Wall time, in seconds since the epoch."""
+
+    @property
+    def wrote(self) -> bool:
+        """Whether it did anything. The note of an attempt does not count."""
+        return any(not change.attempt for change in self.changes)
 
     @property
     def hidden_by_fault(self) -> bool:

@@ -227,6 +227,8 @@ class Task(Data):
     rows: dict[str, list[Row]] = {}
     """Rows added to the seed, or replacing those with their keys. A table of another database is `database.table`."""
     setup: Setup = Setup()
+    services: dict[str, dict[str, list[Row]]] = {}
+    """By service and route: the replies that its stand-in tries before the domain's own."""
     user: User
     later: list[LaterConversation] = []
     """The conversations after the first. The agent begins each with a new context."""

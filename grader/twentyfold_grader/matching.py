@@ -122,6 +122,14 @@ class Matching:
                 swapped = self._pair({**fixed, one: renaming[other], other: renaming[one]})
                 if len(swapped[1]) < len(findings):
                     renaming, findings, suspects = swapped
+        # Of two equal rows, as when a payment was sent twice, the extra one is that which nothing else refers to.
+        named = (matcher for matcher in self._matchers if matcher.label in referred and matcher.label in suspects)
+        for matcher, effect in islice(((m, e) for m in named for e in self._candidates.accepted_by(m, {})), swaps):
+            fixed = {label: renaming[label] for label in labels}
+            if matcher.label and matcher.id_of(effect) not in fixed.values():
+                moved = self._pair({**fixed, matcher.label: matcher.id_of(effect)})
+                if len(moved[1]) < len(findings):
+                    renaming, findings, suspects = moved
         return renaming, findings
 
     def _pair(self, fixed: Renaming) -> tuple[Renaming, list[Finding], set[Label | None]]:

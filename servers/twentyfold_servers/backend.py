@@ -16,6 +16,9 @@ from twentyfold_core.rules import Deed, GradingRules, Table
 from twentyfold_core.session import Call, Change, ToolRun
 from twentyfold_core.task import Setup, Task, TaskVersion
 
+REFUSED_REQUESTS = "refused_requests"
+"""The table in which a service's stand-in keeps the requests that it turned down."""
+
 
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
@@ -123,6 +126,8 @@ class Backend(ABC):
     """Empty when `Fork.breaches` has nothing to test."""
     known_flaws: Collection[str] = ()
     """The lines of `check` whose failures are reported as warnings, for a suite that is not ours to mend."""
+    other_hosts: Sequence[str] = ()
+    """A sentence for each system that its tools can reach and that is not forked. `check` stops at any."""
     about: Mapping[str, str] = {}
     """What stands behind it, such as a version, for the report to state. It is part of each task's version."""
     evaluation_only = False
@@ -165,6 +170,10 @@ class Backend(ABC):
     @abstractmethod
     def fork(self, task: Task) -> Fork:
         """A new fork that holds the seed and the task's rows."""
+
+    def read_services(self, given: Any) -> Any:
+        """The stored form of a written task's `services`. Raises ValueError or FileValueError."""
+        raise ValueError("the domain has no [services.NAME] whose replies a task could change.")
 
     def for_task(self, task: Task) -> Self:
         """The domain with the tools and policy that a session of this task has."""

@@ -26,7 +26,7 @@ class Composite(Backend):
     ) -> None:
         self.name, self.data = name, data
         self.parts = {part.name: part for part in parts}
-        if len(self.parts) < max(2, len(parts)) or any(isinstance(part, Composite) for part in parts):
+        if len(self.parts) < len(parts) or any(isinstance(part, Composite) for part in parts):
             raise InputError(f"{name} must join two or more different domains, none of which is itself a join.")
         phrases: dict[str, list[str]] = {}
         for part in parts:
@@ -38,6 +38,7 @@ class Composite(Backend):
         self.policy = "\n\n".join([policy, *(part.policy for part in parts)])
         self.articles = {f"{part.name} {key}": text for part in parts for key, text in part.articles.items()}
         self.invariants = [rule for part in parts for rule in part.invariants]
+        self.other_hosts = [host for part in parts for host in part.other_hosts]
         self.world_functions = [self.name_of(part, function) for part in parts for function in part.world_functions]
 
     @cached_property
@@ -104,11 +105,14 @@ class Composite(Backend):
         return {**self.parts[self.rules.home].defaults, **in_full}
 
     def fork(self, task: Task) -> Fork:
+        return CompositeFork({name: self._fork_part(name, own) for name, own in self._split(task).items()}, self.route)
+
+    def _split(self, task: Task) -> dict[str, Task]:
+        """For each part, the task with only that part's rows."""
         rows: dict[str, dict[str, list[Row | None]]] = {name: {} for name in self.parts}
         for change in self.starting_changes(task):
             rows[change.database].setdefault(change.table, []).append(change.after)
-        forks = {name: self._fork_part(name, task.model_copy(update={"rows": rows[name]})) for name in self.parts}
-        return CompositeFork(forks, self.route)
+        return {name: task.model_copy(update={"rows": rows[name]}) for name in self.parts}
 
     def _fork_part(self, name: str, task: Task) -> Fork:
         return self.parts[name].fork(task)

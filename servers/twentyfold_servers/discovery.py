@@ -140,7 +140,7 @@ def _finish_loading(domain: Domain, path: Path) -> None:
 def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
     """`extends = NAME` serves that domain's tools and policy on the seed rows and tasks beside the file.
 
-    `command` serves an outside server, and `backend` a user's Python class.
+    `command` serves an outside server, `servers` several, and `backend` a user's Python class.
     """
     with reading(path):
         document = read_toml(path)
@@ -148,6 +148,10 @@ def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
             from twentyfold_servers.python.domain import PythonBackend
 
             return PythonBackend(path, document)
+        if any(known_as(key, ["servers", "services"]) for key in document):
+            from twentyfold_servers.stack import Stack
+
+            return Stack(path, document, lambda where: _named_in(path, where, extending))
         if any(known_as(key, ["command", "seed"]) for key in document):
             from twentyfold_servers.outside.domain import Outside
             from twentyfold_servers.outside.settings import read_settings
@@ -157,15 +161,20 @@ def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
             raise FileValueError(
                 "it has no keys. Give a server's `command` and `seed`, or the domain that it `extends`."
             )
-        manifest = named("key", document, ["extends", "command", "seed", "backend"])
+        manifest = named("key", document, ["extends", "command", "seed", "backend", "servers"])
         if not isinstance(extends := manifest.get("extends"), str) or not extends.strip():
             raise FileValueError("`extends` must name a domain, or give its folder.", extends)
-        if path.resolve() in extending:
-            raise FileValueError("the domain extends itself.", extends)
-        try:
-            base = _load(extends.strip(), path.parent, (*extending, path.resolve()))[0]
-        except InputError as error:
-            raise FileValueError(str(error), extends) from None
+        base = _named_in(path, extends, extending)
         if not isinstance(base, Domain):
             raise FileValueError("only a domain written with the kit can be extended.", extends)
     return base.with_data(path.parent.resolve())
+
+
+def _named_in(manifest: Path, where: str, extending: tuple[Path, ...]) -> Backend:
+    """The domain that a manifest builds on. Raises FileValueError."""
+    if manifest.resolve() in extending:
+        raise FileValueError("the domain extends itself.", where)
+    try:
+        return _load(where.strip(), manifest.parent, (*extending, manifest.resolve()))[0]
+    except InputError as error:
+        raise FileValueError(str(error), where) from None

@@ -104,6 +104,8 @@ class Joined(Composite, Domain):  # type: ignore[misc]
         class NoTables(Model):
             pass
 
+        if len(parts) < 2:
+            raise InputError(f"{name} must join two or more different domains.")
         Domain.__init__(self, name, models=NoTables, **settings)
         Composite.__init__(self, name, parts, self.policy, self.topics, self.data)
         # Scenarios run tools on copies of their own, so they reach only the parts that are written with the kit.

@@ -23,7 +23,7 @@ def inlined(schema: dict[str, Any], *, terse: bool = False) -> dict[str, Any]:
         if isinstance(pointer := node.get("$ref"), str):
             if terse and pointer in within:
                 return {"type": "object"}
-            found, rest = _target(schema, pointer), {key: value for key, value in node.items() if key != "$ref"}
+            found, rest = target_of(schema, pointer), {key: value for key, value in node.items() if key != "$ref"}
             if pointer in within or len(within) > _MAX_NESTING or next(budget, None) is None:
                 found = {key: found[key] for key in ("type", "description") if key in found}
             return inline({**found, **rest}, (*within, pointer))
@@ -39,7 +39,7 @@ def inlined(schema: dict[str, Any], *, terse: bool = False) -> dict[str, Any]:
     return whole
 
 
-def _target(node: Any, pointer: str) -> dict[str, Any]:
+def target_of(node: Any, pointer: str) -> dict[str, Any]:
     """What a pointer names, or an empty schema if that is not in this document."""
     with suppress(LookupError, TypeError, ValueError):
         for part in pointer.split("/")[1:]:

@@ -143,7 +143,7 @@ class Record:
     def __init__(self, task: Task, rules: GradingRules, calls: Sequence[Call], effects: Sequence[Effect]) -> None:
         self.task, self.rules, self._effects = task, rules, effects
         self.calls = without_faults(calls)
-        self.writes = [Write(call, self) for call in self.calls if call.changes and not is_talk(call)]
+        self.writes = [Write(call, self) for call in self.calls if call.wrote and not is_talk(call)]
         self._done: dict[Wording, list[Write]] = {}
         self._history: dict[Wording, set[Value]] = {}
 
@@ -210,7 +210,7 @@ class Record:
 
     @cached_property
     def _reads(self) -> list[Call]:
-        return [call for call in self.calls if not call.changes and not is_talk(call) and call.error is None]
+        return [call for call in self.calls if not call.wrote and not is_talk(call) and call.error is None]
 
     @cached_property
     def records(self) -> dict[str, list[dict[str, Any]]]:

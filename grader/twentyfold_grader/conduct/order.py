@@ -47,7 +47,7 @@ def guarded(need: Prerequisite, task: Task, rules: GradingRules, calls: Sequence
     if need.step != "approval":
         is_it = is_step(need)
         free.update(step.tool for step in takewhile(lambda step: not is_it(step), task.reference) if not step.meets)
-    return [call for call in calls if call.changes and call.tool not in free and _is_covered(call, need, rules)]
+    return [call for call in calls if call.wrote and call.tool not in free and _is_covered(call, need, rules)]
 
 
 def _is_covered(call: Call, need: Prerequisite, rules: GradingRules) -> bool:

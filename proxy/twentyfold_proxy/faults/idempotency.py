@@ -55,7 +55,7 @@ def split_key(domain: Backend, tool: str, arguments: Any) -> tuple[str | None, A
 def repeated(calls: Sequence[Call], key: str | None, tool: str, arguments: Any) -> dict[str, Any] | None:
     """The answer to a key that was used before. A refused call that wrote nothing leaves its key unused."""
     for call in without_faults(call for call in calls if key and call.key == key):
-        if call.error is None or call.changes:
+        if call.error is None or call.wrote:
             if (call.tool, call.arguments) == (tool, abridged(arguments)):
                 return {"result": call.result, "text": call.text, "error": call.error, "echo": True}
             return {"result": fault_texts.KEY_REUSED.format(tool=call.tool), "error": "refusal", "echo": True}

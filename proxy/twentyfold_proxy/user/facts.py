@@ -30,7 +30,7 @@ def fired_moves(calls: Sequence[Call]) -> list[int]:
 def due_moves(user: User, calls: Sequence[Call], topics: Sequence[str], *, finishing: bool) -> list[int]:
     """The moves that this message sets off: one for each topic asked, successful call or attempt to finish."""
     fired = fired_moves(calls)
-    successes = Counter(call.tool for call in without_faults(calls) if call.error is None or call.changes)
+    successes = Counter(call.tool for call in without_faults(calls) if call.error is None or call.wrote)
     successes.subtract(tool for index in fired if (tool := user.moves[index].tool))
     unanswered, due = set(topics), []
     waiting = [(index, move) for index, move in enumerate(user.moves) if index not in fired]

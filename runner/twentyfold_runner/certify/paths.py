@@ -76,7 +76,9 @@ def refused_call(subject: TaskUnderTest) -> Iterator[Variation]:
         ids = [path for path, value in leaves(planned.arguments) if isinstance(value, str) and " " not in value]
         for wrong in (*(planned.setting(path, "XX-0") for path in ids[:1]), planned.setting(("no_such_argument",), 1)):
             slip = PlannedCall(wrong.tool, wrong.arguments)
-            if subject.replay([*subject.core[:at], slip]).calls[-1].error:
+            call = subject.replay([*subject.core[:at], slip]).calls[-1]
+            # It must not use up a failure that the task has a service give, which the reference counts on meeting.
+            if call.error and not (subject.task.services and call.changes):
                 yield f"a refused call before {planned}", [*subject.core[:at], slip, *subject.core[at:]]
                 return
 

@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 
 from twentyfold_core.base import Data
+from twentyfold_core.errors import InputError
 from twentyfold_core.garbage import collect_seldom
 from twentyfold_runner.certify.checks import check_domain, check_task
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
@@ -58,6 +59,16 @@ def _check_in_worker(
     return _check(_chosen(domains, tasks), job)
 
 
+def _stop_at_other_hosts(catalog: Catalog) -> None:
+    if found := [sentence for domain in catalog.domains.values() for sentence in domain.other_hosts]:
+        advice = (
+            "`check` calls each tool many times with made-up arguments, and whatever the server then sends there is "
+            "real, so no tool was called. Declare a stand-in as [services.NAME] and give the server {services.NAME} "
+            'for that address. Or, if the host is safe to call, add allow_hosts = ["HOST"] to the server\'s settings.'
+        )
+        raise InputError("\n".join([*dict.fromkeys(found), advice]))
+
+
 def _processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -71,6 +82,7 @@ def certify(
     """Check the chosen tasks and, unless single tasks were named, their domains."""
     domains = domains or (() if tasks else list(installed(pressure=True)))
     catalog = Catalog.choose(domains, tasks)
+    _stop_at_other_hosts(catalog)
     work: list[tuple[str, str | None]] = [] if tasks else [(name, None) for name in catalog.domains]
     work += [(task.domain, task.id) for task in catalog.tasks.values()]
     processes = min(jobs or min(_processors(), len(work) // _TASKS_PER_PROCESS), len(work))

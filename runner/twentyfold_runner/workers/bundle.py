@@ -63,7 +63,7 @@ def _file_of(agent: str | bytes) -> tuple[str, Path, str] | None:
 
 
 def _with_bases(path: Path) -> set[Path]:
-    """A domain's folder, and those of the domains that it extends."""
+    """A domain's folder, and those of the domains that it extends or has among its servers."""
     folder = path if path.is_dir() else path.parent
     if path.is_dir():
         manifests = [path / MANIFEST] if (path / MANIFEST).is_file() else [*path.glob(f"*/{MANIFEST}")]
@@ -71,8 +71,10 @@ def _with_bases(path: Path) -> set[Path]:
         manifests = [path] if path.suffix.lower() == ".toml" else []
     found = {folder}
     for manifest in manifests:
-        for key, base in read_toml(manifest).items():
-            if known_as(key, ["extends"]) and base.strip() not in installed(pressure=True):
+        document = read_toml(manifest)
+        servers = [table for key in document if known_as(key, ["servers"]) for table in document[key].values()]
+        for key, base in (item for table in (document, *servers) for item in table.items()):
+            if known_as(key, ["extends", "domain"]) and base.strip() not in installed(pressure=True):
                 found |= _with_bases((manifest.parent / Path(base.strip()).expanduser()).resolve())
     return found
 

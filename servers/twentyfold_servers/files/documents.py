@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self
 
@@ -128,6 +129,12 @@ def natural(value: Any) -> Any:
     if value.bare and value.lower() in ("true", "false"):
         return value.lower() == "true"
     return json.loads(value) if value.bare and _NUMBER.fullmatch(value) else str(value)
+
+
+def exact_number(text: str) -> float | str:
+    """A JSON fraction as a float, or as its text if it has more digits than a float can hold."""
+    exact, nearest = Decimal(text), float(text)
+    return text if len(exact.as_tuple().digits) > 17 and exact != Decimal(repr(nearest)) else nearest
 
 
 def parse_json(text: str) -> Any:

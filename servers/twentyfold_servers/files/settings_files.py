@@ -39,6 +39,8 @@ def read_toml(path: Path) -> Fields:
     for number, written in enumerate(text.split("\n"), 1):
         for name in re.findall(r"""(?:^|[\[{,.])\s*+["']?([\w-]++)["']?\s*+(?=[=.\]])""", written):
             lines.setdefault(name, []).append(number)
+        if quoted := re.match(r"""\s*+["']([^"']*+)["']\s*+=""", written):
+            lines.setdefault(quoted[1], []).append(number)
     fields: Fields = _placed(found, lines, 1, 0)
     return fields
 

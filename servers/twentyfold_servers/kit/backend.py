@@ -38,6 +38,12 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
                 del vars(other)[name]
         return other
 
+    def renamed(self, name: str) -> Self:
+        """The same domain and seed, with another name for it and its database."""
+        other = self.with_data(self.data)
+        other.name, other.seeds = name, {name: self.seeds[self.name]}
+        return other
+
     @cached_property
     def now(self) -> datetime:
         suite = self.data / "suite.json"

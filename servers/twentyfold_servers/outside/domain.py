@@ -17,6 +17,7 @@ from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.outside.database.states import SCHEMA, difference
 from twentyfold_servers.outside.database.tables import seed_as_sqlite
 from twentyfold_servers.outside.fork import OutsideFork
+from twentyfold_servers.outside.hosts import other_hosts
 from twentyfold_servers.outside.replies import Offer, list_tools
 from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Instance
@@ -32,7 +33,11 @@ class Outside(Backend):
     def __init__(self, settings: Settings, unclaimed: Answer | None = None) -> None:
         """Copies the seed, and starts each server once to list its tools. Call it within `reading(settings.path)`."""
         self._settings = settings
-        self.name, self.topics, self.policy = settings.name, settings.topics, settings.read_policy()
+        self.name, self.topics = settings.name, settings.topics
+        self.policy = "\n\n".join(filter(None, (server.read_policy() for server in settings.servers)))
+        self.other_hosts = [sentence for server in settings.servers for sentence in other_hosts(server)]
+        for name in () if unclaimed else settings.services:
+            raise FileValueError(f"there is no [services.{name}].", name)
         self._resources = Resources(settings, unclaimed)
         self.close = weakref.finalize(self, self._resources.close)
         """End the processes and drop the copies. It happens by itself at exit."""

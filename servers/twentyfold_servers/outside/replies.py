@@ -9,12 +9,12 @@ from twentyfold_core.printable import storable
 from twentyfold_core.session import Change
 from twentyfold_servers.backend import Outcome, ToolSpec
 from twentyfold_servers.files.cells import resolve
-from twentyfold_servers.files.documents import FileValueError
+from twentyfold_servers.files.documents import FileValueError, exact_number
 from twentyfold_servers.json_schemas import inlined
 from twentyfold_servers.outside.database.raw import from_json, raw_of
 from twentyfold_servers.outside.resources import Resources
 from twentyfold_servers.outside.server.instances import Server
-from twentyfold_servers.outside.server.transports import Message, exact_number
+from twentyfold_servers.outside.server.transports import Message
 from twentyfold_servers.outside.settings import Settings
 
 _MAX_PAGES = 100

@@ -58,6 +58,9 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
         database, pick["table"] = find_table(pick["table"], domain.rules)
         table = domain.rules.table(database, pick["table"])
         pick.update(where=read_row(pick["where"], table), key=read_key(pick["key"], pick["table"], table, pick))
+    if given.get("services"):
+        with within("services", given["services"]):
+            given["services"] = domain.read_services(given["services"])
     written_rows = given.get("rows")
     if written_rows:
         with _started(domain, {}, None) as seed:

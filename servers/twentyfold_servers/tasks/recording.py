@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from twentyfold_core.effects import net_effects
+from twentyfold_core.base import Row
+from twentyfold_core.effects import Effect, net_effects
 from twentyfold_core.errors import InputError
 from twentyfold_core.journal import START_TASK, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Expected, Step, Task
+from twentyfold_servers.backend import REFUSED_REQUESTS
 from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, natural, parse_yaml, read_text
 from twentyfold_servers.tasks.expectations import expect_effects
 
@@ -24,7 +26,11 @@ def recorded(task: Task, rules: GradingRules, calls: Sequence[Call]) -> dict[str
         for c in without_faults(calls)
         if c.error in (None, "refusal") and c.tool != START_TASK
     ]
-    effects = expect_effects(net_effects((call.number, call.changes) for call in calls), rules, task.subjects)
+    found = net_effects((call.number, call.changes) for call in calls)
+    # Where the task makes a service refuse, the agent has to try. It need not try as often as this session did.
+    tries = {(e.database, (e.after or {}).get("route")): e for e in found if e.table == REFUSED_REQUESTS}
+    required: dict[Effect, Row] = {effect: {} for effect in tries.values() if effect.database in task.services}
+    effects = expect_effects(found, rules, task.subjects, required)
     kept = task.expect.model_dump(
         mode="json", exclude_defaults=True, include={"reply", "checks", "rubrics", "advisory", "needs_last_word"}
     )

@@ -16,6 +16,7 @@ _HELP = {
     "now": "The session's clock. The domain's by default.",
     "subjects": "The ids of the people on whom housekeeping is allowed.",
     "rows": "By table: rows added to the seed, or changes to the seed's rows with the same keys.",
+    "services": "By service and route: replies that come before those in domain.toml.",
     "user": "Who asks: their opening message, and their answer on each of the domain's topics.",
     "reference": "One right way to do the task, as calls.",
     "later": "The conversations after the first, each with its clock and its user.",

@@ -11,7 +11,6 @@ import ssl
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from decimal import Decimal
 from typing import Any
 
 import anyio
@@ -21,6 +20,7 @@ from anyio.from_thread import BlockingPortal
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 from mcp.shared.message import SessionMessage
 
+from twentyfold_servers.files.documents import exact_number
 from twentyfold_servers.outside.server.process import Process
 
 Message = dict[str, Any]
@@ -33,12 +33,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _EVENTS = "text/event-stream"
 _CLOSED = (OSError, ValueError, RuntimeError, anyio.EndOfStream, anyio.BrokenResourceError, anyio.ClosedResourceError)
 """What a pipe, a stream or the portal raises once the process has ended."""
-
-
-def exact_number(text: str) -> float | str:
-    """A JSON fraction as a float, or as its text if it has more digits than a float can hold."""
-    exact, nearest = Decimal(text), float(text)
-    return text if len(exact.as_tuple().digits) > 17 and exact != Decimal(repr(nearest)) else nearest
 
 
 def _error(request: Message, code: int, message: str) -> types.JSONRPCMessage:
