@@ -26,8 +26,9 @@ report: .venv/.product ## Report on the latest run, and write report.html
 check: .venv/.product ## Certify every task
 	@$(BIN)/twentyfold check $(ARGS)
 
+# One worker more than there are cores, since many tests wait for a process or a time limit.
 test: .venv/.tools ## Run the tests
-	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal $(ARGS)
 
 lint: .venv/.tools ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

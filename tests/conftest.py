@@ -25,6 +25,11 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that none is left running alone at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_resuming.py", "test_ray.py"))
+
+
 @pytest.fixture(scope="session")
 def anyio_backend():
     return "asyncio"
