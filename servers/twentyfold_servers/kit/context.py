@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -41,7 +42,12 @@ class Context:
 
     def get(self, model: type[M], key: Any) -> M | None:
         """The row with this key, if there is one."""
-        return self.db.get(model, key)
+        mapper = model.__mapper__
+        is_simple = isinstance(key, str | int) and len(mapper.primary_key) == 1
+        if not is_simple or mapper.identity_key_from_primary_key((key,)) in self.db.identity_map:
+            return self.db.get(model, key)
+        row: M | None = self.db.scalars(_by_key(model), {"key": key}).unique().one_or_none()
+        return row
 
     def require(self, model: type[M], key: Any) -> M:
         """The row with this key, or a refusal that says there is none."""
@@ -53,9 +59,11 @@ class Context:
 
     def all(self, model: type[M], *where: Any, order_by: Any = None) -> list[M]:
         """The rows that meet every condition, by `order_by` (one column or several) and then by key."""
-        order = () if order_by is None else order_by if isinstance(order_by, tuple | list) else (order_by,)
-        query = sa.select(model).where(*where).order_by(*order, *model.__mapper__.primary_key)
-        return list(self.db.scalars(query))
+        query = _in_key_order(model)
+        if order_by is not None:
+            order = order_by if isinstance(order_by, tuple | list) else (order_by,)
+            query = query.order_by(None).order_by(*order, *model.__mapper__.primary_key)
+        return list(self.db.scalars(query.where(*where) if where else query))
 
     def first(self, model: type[M], *where: Any, order_by: Any = None) -> M | None:
         """The first row that `all` would give, if there is one."""
@@ -74,10 +82,8 @@ class Context:
         """The next id, such as RF-900001. It depends only on the rows that the table holds."""
         prefix = self._prefix(model)
         if model not in self._last_ids:
-            # Keys compare as text, where 1000000 comes before 900001. ":" follows "9".
-            longer = sa.func.length(model.__mapper__.primary_key[0]) > len(f"{prefix}-{FIRST_NEW_ID}")
-            is_new = longer | (model.__mapper__.primary_key[0] >= f"{prefix}-{FIRST_NEW_ID}")
-            found = self._ids(model, f"{prefix}-1", f"{prefix}-:", is_new)
+            # On the connection, so that a row which is still being filled in is not flushed.
+            found = self.db.connection().scalars(_new_ids(model, prefix))
             numbers = [int(tail) for key in found if (tail := key.removeprefix(f"{prefix}-")).isdecimal()]
             self._last_ids[model] = max([FIRST_NEW_ID - 1, *numbers])
         self._last_ids[model] += 1
@@ -89,7 +95,22 @@ class Context:
             raise DomainBug(f"{model.__name__} needs a __prefix__ to be given new ids.")
         return model.__prefix__
 
-    def _ids(self, model: type[Model], low: str, high: str, *where: Any) -> list[str]:
-        key = model.__mapper__.primary_key[0]
-        # On the connection, so that a row which is still being filled in is not flushed.
-        return list(self.db.connection().scalars(sa.select(key).where(key.between(low, high), *where)))
+
+# Building a statement costs SQLAlchemy about as much as running it, so these are built once.
+@cache
+def _by_key(model: type[Model]) -> sa.Select[Any]:
+    key = model.__mapper__.primary_key[0]
+    return sa.select(model).where(key == sa.bindparam("key", type_=key.type))
+
+
+@cache
+def _in_key_order(model: type[Model]) -> sa.Select[Any]:
+    return sa.select(model).order_by(*model.__mapper__.primary_key)
+
+
+@cache
+def _new_ids(model: type[Model], prefix: str) -> sa.Select[Any]:
+    key, first = model.__mapper__.primary_key[0], f"{prefix}-{FIRST_NEW_ID}"
+    # Keys compare as text, where 1000000 comes before 900001. ":" follows "9".
+    is_new = (sa.func.length(key) > len(first)) | (key >= first)
+    return sa.select(key).where(key.between(f"{prefix}-1", f"{prefix}-:"), is_new)

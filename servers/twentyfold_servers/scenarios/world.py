@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from random import Random
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from twentyfold_servers.kit.columns import Model
@@ -74,9 +75,11 @@ class World(Context):
 
     def new_id(self, model: type[Model]) -> str:
         """A random unused id, so that an id says nothing of which row matters."""
+        column = model.__mapper__.primary_key[0]
         while True:
             key = f"{self._prefix(model)}-{self.rng.randrange(100_000, FIRST_NEW_ID - 1)}"
-            if key not in self._given and not self._ids(model, key, key):
+            # On the connection, so that a row which is still being filled in is not flushed.
+            if key not in self._given and not self.db.connection().scalar(select(column).where(column == key)):
                 self._given.add(key)
                 return key
 
