@@ -118,13 +118,13 @@ class TaskUnderTest:
         for tool in tools:
             planned = PlannedCall(tool, self.factory.likely(self.domain.tools[tool].schema))
             call = self.replay([*self._work, planned]).calls[-1]
-            if call.changes:
+            if call.wrote:
                 yield planned, call
 
     def is_upkeep(self, call: Call) -> bool:
         """Whether the call only adds rows to the domain's housekeeping tables."""
         tables = {rule.table for rule in self.rules.housekeeping}
-        return bool(call.changes) and all(c.before is None and c.table in tables for c in call.changes)
+        return call.wrote and all(c.before is None and c.table in tables for c in call.changes)
 
     def grading(self, call: Call, text: str) -> Literal["exact", "text", "facts", "free"] | None:
         """How the task grades a text argument of the call. None if it is not stored."""
