@@ -93,6 +93,12 @@ class Store(StoreReader):
                 self._db.execute("INSERT INTO calls VALUES (?, ?, ?)", (found[0][0], call.number, body))
         return bool(found)
 
+    def amend(self, session_id: str, call: Call) -> None:
+        """Replace a journalled call with one that has more changes. A verdict reached without them is withdrawn."""
+        with self.transaction():
+            ((seq,),) = self._query("UPDATE sessions SET verdict = NULL WHERE id = ? RETURNING seq", session_id)
+            self._query("UPDATE calls SET body = ? WHERE session = ? AND number = ?", call.stored(), seq, call.number)
+
     def end(self, session_id: str, stop: StopReason, *, error: str | None = None, release: bool = True) -> None:
         """End a session, and let the grader have it if it was held. The first ending's reason stands."""
         with self.transaction():

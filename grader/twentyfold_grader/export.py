@@ -1,7 +1,9 @@
 """A session's terminal state as ordinary SQLite files, rebuilt from the run folder alone."""
 
+import shutil
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.folders import DATABASE
@@ -31,14 +33,16 @@ def export_state(store: Store, session_id: str, file: Path | None = None, *, for
         seed = store.seed(version.seeds[database])
         if not seed.is_file():
             raise InputError(f"{store.folder} is damaged: it lacks the seed {seed.name}.")
-        copy = Copy(database, rules.databases[database], seed.read_bytes())
-        with closing(copy):
+        with TemporaryDirectory() as folder:
+            draft = Path(shutil.copyfile(seed, Path(folder) / "state.db"))
+            with closing(Copy(database, rules.databases[database], draft)) as copy:
+                try:
+                    copy.replay([[change for change in batch if change.database == database] for batch in batches])
+                except DomainBug as error:
+                    raise InputError(f"The journal of session {session.id} does not fit its seed. {error}") from error
+                copy.commit()
             try:
-                copy.replay([[change for change in batch if change.database == database] for batch in batches])
-            except DomainBug as error:
-                raise InputError(f"The journal of session {session.id} does not fit its seed. {error}") from error
-            try:
-                target.write_bytes(copy.as_file())
+                shutil.copyfile(draft, target)
             except OSError as error:
                 raise InputError(f"Cannot write {target}: {error.strerror}. Choose another file.") from error
     return list(targets.values())

@@ -100,6 +100,17 @@ class LiveSession:
             self.now = call.clock or self.now
         self.conversation = conversation_after(self.calls)
 
+    def add_late_writes(self) -> Call | None:
+        """Add what a server wrote after its last reply to the last call that could write, and return that call."""
+        changes, tools = self.fork.late_changes(), self.domain.tools
+        made = [place for place, call in enumerate(self.calls) if call.tool in tools] if changes else []
+        if not made:
+            return None
+        writes = [place for place in made if self.calls[place].changes or not tools[self.calls[place].tool].read_only]
+        place = (writes or made)[-1]
+        self.calls[place] = self.calls[place].model_copy(update={"changes": [*self.calls[place].changes, *changes]})
+        return self.calls[place]
+
     def next_conversation(self, last_words: str | None = None) -> Call:
         """Begin the next conversation, as a harness does. `last_words` stand as the last message if none was sent."""
         if self.conversation > len(self.task.later):

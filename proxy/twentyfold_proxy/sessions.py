@@ -128,6 +128,7 @@ class Sessions:
         """End a session, and hand it to the grader."""
         session = self.store.session(session_id)
         self.troubles.write_for(session)
+        self._journal_late_writes(self._cache.get(session.token))
         self.store.end(session_id, stop)
         self._drop(session.token)
 
@@ -284,6 +285,11 @@ class Sessions:
                 continue
             live.harness_driven = cached.session.id in self._harness_driven
             call = step(live)
+            if live.stop is not None and (amended := live.add_late_writes()):
+                if amended.number == call.number:
+                    call = amended
+                else:
+                    self.store.amend(cached.session.id, amended)
             if self.store.append(cached.session.id, call, stop=live.stop, error=live.error):
                 cached.active = call.at
                 if self.monitor and cached.busy_since:
@@ -344,7 +350,17 @@ class Sessions:
         self._deadlines.forget(token)
         # A call in flight sees that it was dropped, and gives the fork back itself.
         if cached := self._cache.pop(token, None):
+            with suppress(*HOST_ERRORS):
+                self._journal_late_writes(cached)
             cached.unload_if_idle()
+
+    def _journal_late_writes(self, cached: _Cached | None) -> None:
+        if cached is not None and cached.lock.acquire(blocking=False):
+            try:
+                if cached.live and (amended := cached.live.add_late_writes()):
+                    self.store.amend(cached.session.id, amended)
+            finally:
+                cached.lock.release()
 
 
 def _session(**fields: Any) -> Session:

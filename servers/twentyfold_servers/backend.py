@@ -1,8 +1,10 @@
 """What the proxy and `check` need of a domain, whatever stands behind it."""
 
+import sqlite3
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -71,6 +73,23 @@ class Seed:
     former: str | None = None
     """The hash that Twentyfold gave it while a file's byte-order mark still counted, if that differs."""
 
+    def _query(self, sql: str, table: str, column: str = "", *values: Any) -> list[Any]:
+        names = ('"' + name.replace('"', '""') + '"' for name in (table, column))
+        with closing(sqlite3.connect(self.path)) as db:
+            return [value for (value,) in db.execute(sql.format(*names), values)]
+
+    def count(self, table: str) -> int:
+        """How many rows a table has."""
+        return int(self._query("SELECT count(*) FROM {0}", table)[0])
+
+    def holds(self, table: str, column: str, text: str) -> bool:
+        """Whether a column has exactly this text in some row."""
+        return text in self._query("SELECT {1} FROM {0} WHERE {1} = ?", table, column, text)
+
+    def first(self, table: str, column: str, count: int) -> list[Any]:
+        """A column's stored values in the table's first rows."""
+        return self._query("SELECT {1} FROM {0} NOT INDEXED LIMIT ?", table, column, count)
+
 
 class Fork(ABC):
     """One session's database: the seed, the task's rows and what the session has changed. One call at a time."""
@@ -98,6 +117,13 @@ class Fork(ABC):
     @abstractmethod
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         """The rows that hold the given values, as they stand."""
+
+    def late_changes(self, *, always_wait: bool = True) -> list[Change]:
+        """What a server has written since its last reply, after a short wait for that.
+
+        Unless `always_wait`, there is no wait after a tool that was watched before and wrote nothing late.
+        """
+        return []
 
     def breaches(self, now: datetime) -> list[str]:
         """How the state breaks the domain's invariants."""

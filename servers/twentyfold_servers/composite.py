@@ -135,6 +135,9 @@ class CompositeFork(Fork):
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         return self._forks[database or next(iter(self._forks))].rows(table, where)
 
+    def late_changes(self, *, always_wait: bool = True) -> list[Change]:
+        return [change for fork in self._forks.values() for change in fork.late_changes(always_wait=always_wait)]
+
     def breaches(self, now: datetime) -> list[str]:
         return [breach for fork in self._forks.values() for breach in fork.breaches(now)]
 

@@ -1,4 +1,4 @@
-"""A small MCP server on SQLite, with no SDK, that can misbehave on request.
+"""A small MCP server on SQLite or PostgreSQL, with no SDK, that can misbehave on request.
 
 desk.py [--port N [--events]] [--stateless] [--hello JSON] [--sql STATEMENT], with the database in DESK_DB.
 """
@@ -13,6 +13,7 @@ import threading
 import time
 import uuid
 from contextlib import closing
+from functools import cache
 
 TEXT = {"type": "string"}
 TOOLS = [
@@ -49,7 +50,25 @@ def option(name):
     return sys.argv[sys.argv.index(name) + 1] if name in sys.argv else None
 
 
+@cache
+def postgres():
+    import psycopg
+
+    return psycopg.connect(os.environ["DESK_DB"], autocommit=True)
+
+
+def write_late(script):
+    run("sql", {"script": script})
+    open("written-late", "w").close()
+
+
 def run(tool, arguments):
+    if "after" in arguments:
+        threading.Timer(arguments["after"], write_late, [arguments["script"]]).start()
+        return "Queued."
+    if os.environ["DESK_DB"].startswith("postgresql:"):
+        cursor = postgres().execute(arguments.get("query") or arguments["script"])
+        return cursor.fetchall() if tool == "read" else "Done."
     with closing(sqlite3.connect(os.environ["DESK_DB"], isolation_level=None)) as db:
         if tool == "read":
             return db.execute(arguments["query"]).fetchall()

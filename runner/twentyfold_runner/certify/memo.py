@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, TypeAlias
 
@@ -29,6 +30,8 @@ class RememberingFork(Fork):
         key = (tool, json.dumps(arguments, sort_keys=True), now)
         if key not in self._memo:
             outcome = self._current().call(tool, arguments, now)
+            if not outcome.error and (late := self._fork.late_changes(always_wait=False)):
+                outcome = replace(outcome, changes=[*outcome.changes, *late])
             self._memo[key] = (outcome, {} if outcome.changes else None)
         elif changes := self._memo[key][0].changes:
             self._behind.append(changes)

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import closing, suppress
 
 from twentyfold_core.base import Data
-from twentyfold_core.task import Reply, Task, User
+from twentyfold_core.task import Reply, Task
 from twentyfold_runner.steps import play_on_fork
 from twentyfold_servers.backend import Backend
 
@@ -47,8 +47,7 @@ def measure(domain: Backend) -> Shape:
     """Count the domain's parts, running each reference to see what it writes."""
     tasks, rules = list(domain.tasks.values()), domain.rules
     tables = [(database, name, table) for database, some in rules.databases.items() for name, table in some.items()]
-    with closing(domain.fork(Task(id="seed", user=User()))) as fork:
-        rows = sum(len(fork.rows(name, database=database)) for database, name, _ in tables)
+    rows = sum(domain.seeds[database].count(name) for database, name, _ in tables)
     scenarios = Counter(task.scenario or task.id for task in tasks)
     tags = Counter(tag for task in tasks for tag in set(task.tags))
     writes = [_business_writes(domain, task) for task in tasks]

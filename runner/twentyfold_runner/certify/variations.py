@@ -6,13 +6,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from twentyfold_core.task import Task, User
 from twentyfold_core.values import Path
 from twentyfold_runner.certify.leaves import NUMBER, TIME, is_day, leaves
 from twentyfold_runner.certify.replay import PlannedCall, new_ids
 from twentyfold_runner.certify.schemas import choices_at, forms_at
 from twentyfold_runner.certify.subject import TaskUnderTest
-from twentyfold_servers.backend import Backend
+from twentyfold_servers.backend import Backend, Seed
 
 _MAX_NEIGHBOURS = 3
 
@@ -74,25 +73,27 @@ def neighbours(subject: TaskUnderTest, value: Any, *, seed_only: bool = False) -
         for c in subject.domain.starting_changes(subject.task)
         if len(c.key or ()) == 1 and c.key
     ]
-    homes, keys = _seed_keys(subject.domain)
-    home = next((table for table, key in (*made, *given) if key == value), homes.get(value))
-    others = [key for table, key in (*made, *given) if table == home and not seed_only] + keys.get(home or "", [])
+    home = next((table for table, key in (*made, *given) if key == value), None) or _home(subject.domain, value)
+    others = [key for table, key in (*made, *given) if table == home and not seed_only]
+    others += _first_keys(subject.domain).get(home or "", [])
     return [key for key in dict.fromkeys(others) if key != value][:_MAX_NEIGHBOURS]
 
 
+def _keyed_tables(domain: Backend) -> Iterator[tuple[Seed, str, str]]:
+    """Each table whose key is one column, with its seed and that column."""
+    for database, tables in domain.rules.databases.items():
+        for name, table in tables.items():
+            if len(table.key) == 1:
+                yield domain.seeds[database], name, table.key[0]
+
+
+@lru_cache(maxsize=4096)
+def _home(domain: Backend, key: str) -> str | None:
+    """The first table of the seed that has this key."""
+    return next((name for seed, name, column in _keyed_tables(domain) if seed.holds(name, column, key)), None)
+
+
 @lru_cache(maxsize=8)
-def _seed_keys(domain: Backend) -> tuple[dict[Any, str], dict[str, list[Any]]]:
-    """The table of each key in the seed, and the first few keys of each table."""
-    homes: dict[Any, str] = {}
-    first: dict[str, list[Any]] = {}
-    fork = domain.fork(Task(id="seed", user=User()))
-    try:
-        for database, tables in domain.rules.databases.items():
-            for name, table in tables.items():
-                if len(table.key) == 1:
-                    keys = [row[table.key[0]] for row in fork.rows(name, database=database)]
-                    homes = dict.fromkeys(keys, name) | homes
-                    first[name] = keys[: _MAX_NEIGHBOURS + 1]
-    finally:
-        fork.close()
-    return homes, first
+def _first_keys(domain: Backend) -> dict[str, list[Any]]:
+    """The first few keys of each table of the seed."""
+    return {name: seed.first(name, column, _MAX_NEIGHBOURS + 1) for seed, name, column in _keyed_tables(domain)}

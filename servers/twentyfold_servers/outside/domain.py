@@ -14,8 +14,8 @@ from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_claims, distinct_names
 from twentyfold_servers.conduct import checked
 from twentyfold_servers.files.documents import FileValueError
+from twentyfold_servers.outside.database.seed_file import seed_as_sqlite
 from twentyfold_servers.outside.database.states import SCHEMA, difference
-from twentyfold_servers.outside.database.tables import seed_as_sqlite
 from twentyfold_servers.outside.fork import OutsideFork
 from twentyfold_servers.outside.hosts import other_hosts
 from twentyfold_servers.outside.replies import Offer, list_tools

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from twentyfold_core.base import Row
@@ -12,7 +13,6 @@ from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
 from twentyfold_servers.arguments import BadArguments, clean
 from twentyfold_servers.backend import BrokenCall, Fork, Outcome
-from twentyfold_servers.outside.database.state_reader import matching
 from twentyfold_servers.outside.database.states import SCHEMA, State, applied, difference
 from twentyfold_servers.outside.replies import Offer, outcome_of
 from twentyfold_servers.outside.resources import Resources
@@ -40,6 +40,11 @@ class OutsideFork(Fork):
         """As of that much of the journal."""
         self._reusable = True
         self._lock, self._used = threading.Lock(), 0.0
+        self._awaited: Row | None = None
+        """The last call of a tool that writes, until its time for late writes is over."""
+        self._quiet_at = 0.0
+        self._late: list[Change] = []
+        """Late writes that are in our journal, and not yet in the session's."""
 
     def call(self, tool: str, arguments: Any, now: datetime) -> Outcome:
         try:
@@ -55,19 +60,44 @@ class OutsideFork(Fork):
                     reply = self._send(instance, sent)
                 except DomainBug as bug:
                     raise BrokenCall(str(bug), self._last_changes(instance, sent)) from None
-                changes = self._changes(instance, sent)
+                changes = [*self._take_late(), *self._changes(instance, sent)]
             except BaseException:
                 self._reusable = False
                 self._release()
                 raise
             self._used = time.monotonic()
+            server, spec = self._tools[tool]
+            if not spec.read_only:
+                self._awaited, self._quiet_at = sent, max(self._quiet_at, self._used + server.late_writes)
         return outcome_of(reply, self._tools[tool], self._resources, changes)
+
+    def late_changes(self, *, always_wait: bool = True) -> list[Change]:
+        with self._lock:
+            if self._instance is not None and (always_wait or self._may_write_late()):
+                time.sleep(max(0, self._quiet_at - time.monotonic()))
+                self._collect_late(self._instance)
+            return self._take_late()
+
+    def _may_write_late(self) -> bool:
+        return self._awaited is not None and self._resources.writes_late.get(self._awaited["name"], True)
+
+    def _collect_late(self, instance: Instance) -> None:
+        sent, self._awaited = self._awaited, None
+        changes = self._last_changes(instance, sent)
+        self._late += changes
+        if sent is not None:
+            seen = self._resources.writes_late
+            seen[sent["name"]] = bool(changes) or seen.get(sent["name"], False)
+
+    def _take_late(self) -> list[Change]:
+        late, self._late = self._late, []
+        return late
 
     def _send(self, instance: Instance, sent: Row) -> Message:
         server, spec = self._tools[sent["name"]]
         return instance.servers[server.name].request("tools/call", name=spec.name, arguments=sent["arguments"])
 
-    def _changes(self, instance: Instance, sent: Row) -> list[Change]:
+    def _changes(self, instance: Instance, sent: Row | None) -> list[Change]:
         assert self._state is not None
         state = self._reader.read(instance.db, self._state, sent)
         changes = []
@@ -85,8 +115,8 @@ class OutsideFork(Fork):
             self._written += 1
         return changes
 
-    def _last_changes(self, instance: Instance, sent: Row) -> list[Change]:
-        """What a server wrote before it died. A lock that it left behind is not the agent's doing."""
+    def _last_changes(self, instance: Instance, sent: Row | None) -> list[Change]:
+        """What a server wrote before it died, or after its reply. A lock that it left is not the agent's doing."""
         with suppress(DomainBug):
             return [c for c in self._changes(instance, sent) if (c.table, c.key) != (SCHEMA, {"object": "database"})]
         return []
@@ -95,7 +125,7 @@ class OutsideFork(Fork):
         """The session's instance, taken from the pool if need be, with all of the journal written to it."""
         reader = self._reader
         if self._instance is None:
-            self._instance = self._resources.pool.take(self._evict)
+            self._instance = self._resources.take(self._evict)
             self._state, self._written = self._resources.started(self._instance.db, self._start), 0
         instance, wanted = self._instance, self._state
         assert wanted is not None
@@ -126,12 +156,14 @@ class OutsideFork(Fork):
                 self._state = self._resources.starting_state(self._start)
             behind = (change for batch in self._journal[self._written :] for change in batch)
             state = applied(self._state, behind, self._reader.tables)
-        return matching(state[table], where or {}, self._reader.tables[table])
+        return self._reader.matching(state, table, where or {})
 
     def _evict(self) -> bool:
-        if time.monotonic() < self._used + _IDLE_SECONDS or not self._lock.acquire(blocking=False):
+        if time.monotonic() < max(self._used + _IDLE_SECONDS, self._quiet_at) or not self._lock.acquire(blocking=False):
             return False
         try:
+            if self._instance is not None:
+                self._collect_late(self._instance)
             return self._release()
         finally:
             self._lock.release()
@@ -139,9 +171,14 @@ class OutsideFork(Fork):
     def _release(self) -> bool:
         instance, self._instance = self._instance, None
         if instance is not None:
-            reuse = self._resources.settings.reuse and self._reusable and instance.running
+            resources = self._resources
+            # A process that is known to write late could do so in the next session.
+            if not (resources.settings.reuse and instance.running) or any([*resources.writes_late.values()]):
+                instance.stop()
             instance.leave_session()
-            self._resources.pool.give_back(instance, self._resources.reset if reuse else None)
+            reset = partial(resources.reset, quiet_at=self._quiet_at if self._may_write_late() else 0)
+            is_worth_undoing = resources.settings.reuse or instance.db.is_large
+            resources.pool.give_back(instance, reset if self._reusable and is_worth_undoing else None)
         return instance is not None
 
     def close(self) -> None:

@@ -1,7 +1,9 @@
 """All that one outside domain holds on this machine: its template, its copies and its processes."""
 
+import threading
+import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from twentyfold_core.errors import DomainBug
@@ -15,7 +17,7 @@ from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import State
 from twentyfold_servers.outside.database.tables import declare
 from twentyfold_servers.outside.server.instances import Instance
-from twentyfold_servers.outside.server.pool import Pool
+from twentyfold_servers.outside.server.pool import Evict, Pool
 from twentyfold_servers.outside.services.listener import Answer
 from twentyfold_servers.outside.settings import Settings
 
@@ -26,16 +28,18 @@ class Resources:
     def __init__(self, settings: Settings, unclaimed: Answer | None = None) -> None:
         """`unclaimed` answers requests for services that belong to no session. Raises FileValueError."""
         self.settings, self.passwords = settings, settings.passwords()
+        self.writes_late: dict[str, bool] = {}
+        """Whether each tool that has been watched was ever seen to write after its reply."""
+        self._draft: Database | None = None
+        self._drafting = threading.Lock()
         with ExitStack() as self._held:
             janitor = Janitor()
             self._held.callback(janitor.dismiss)
             try:
                 self._copy = self._copier(janitor)
-                db = self._copy()
-                try:
-                    self.reader = StateReader(settings.name, db)
-                finally:
-                    db.drop()
+                original = self._copy()
+                self._held.callback(original.disconnect)
+                self.reader = StateReader(settings.name, original)
             except (DomainBug, Unreadable) as error:
                 raise FileValueError(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
             self.ignored = declare(self.reader, settings)
@@ -45,7 +49,11 @@ class Resources:
     def _copier(self, janitor: Janitor) -> Copier:
         seed = self.settings.seed
         if "://" not in seed and "password=" not in seed.lower():
-            return SqliteSeed(self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed).copy
+            sqlite = SqliteSeed(
+                self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed, wal=self.settings.wal
+            )
+            self._held.callback(sqlite.close)
+            return sqlite.copy
         if not seed.startswith(("postgresql://", "postgres://")):
             raise FileValueError("seed: a URL must start with postgresql://. For SQLite, give the file's path.", seed)
         try:
@@ -69,20 +77,39 @@ class Resources:
 
     def starting_state(self, rows: Sequence[Change]) -> State:
         """It takes a copy, since only the database knows its defaults and constraints, but no process."""
-        db = self._copy()
-        try:
-            return self.started(db, rows)
-        finally:
-            db.drop()
+        with self._drafting:
+            db, self._draft = self._draft or self._copy(), None
+            try:
+                return self.started(db, rows)
+            finally:
+                if self.reader.reset(db, in_use=True):
+                    self._draft = db
+                else:
+                    db.drop()
 
-    def reset(self, instance: Instance) -> None:
-        """Bring a used instance's copy back to the seed."""
-        self.reader.reset(instance.db)
+    def reset(self, instance: Instance, quiet_at: float) -> None:
+        """Bring a used instance's copy back to the seed, once a server that is kept has had its time to write."""
+        instance.is_kept = any(server.running for server in instance.servers.values())
+        if instance.is_kept:
+            time.sleep(max(0, quiet_at - time.monotonic()))
+        if not self.reader.reset(instance.db, in_use=instance.is_kept):
+            raise DomainBug("The copy cannot be used again.")
         if self.settings.spares:
             instance.start()
+
+    def take(self, evict: Evict) -> Instance:
+        """An instance from the pool, but none whose server has written since its copy was reset."""
+        while True:
+            instance = self.pool.take(evict)
+            with suppress(DomainBug):
+                if not instance.is_kept or not any(self.reader.read(instance.db, self.reader.seed).values()):
+                    return instance
+            self.pool.give_back(instance)
 
     def close(self) -> None:
         """End the processes, and have the janitor drop the copies."""
         with self._held:
             for instance in self.pool.close():
                 instance.db.disconnect()
+            if self._draft is not None:
+                self._draft.disconnect()

@@ -20,6 +20,7 @@ DOMAIN_KEYS = ("name", "now", "policy", "topics", "prerequisites", "private", "d
 SERVER_KEYS = (
     *("command", "env", "http", "seed", "tools", "read_only", "error_prefixes", "allow_hosts"),
     *("ignore", "compare", "keys", "append_only", "timeout", "start_timeout", "processes", "spares", "reuse"),
+    *("late_writes", "wal"),
 )
 KEYS = (*DOMAIN_KEYS, *SERVER_KEYS)
 D = TypeVar("D", Deed, Prerequisite, Private)
@@ -87,6 +88,8 @@ class Settings(DomainSettings):
     processes: int
     spares: int
     reuse: bool
+    late_writes: float
+    wal: bool
     sharing: tuple["Settings", ...] = ()
     """The other servers that work on this one's database."""
 
@@ -132,7 +135,7 @@ class Keys:
         with within(key, self.lines.get(key)):
             return read_value(self.given[key], Column(type=kind)) if key in self.given else default
 
-    def bounded(self, key: str, kind: ColumnType, default: int, lowest: float, highest: int) -> Any:
+    def bounded(self, key: str, kind: ColumnType, default: float, lowest: float, highest: int) -> Any:
         """One number in a range."""
         if not lowest <= (value := self.one(key, kind, default)) <= highest:
             raise FileValueError(f"{key} must be from {lowest} to {highest}.", self.lines[key])
@@ -215,6 +218,8 @@ def read_settings(path: Path, document: Any, server: Text | None = None) -> Sett
         processes=bounded("processes", "integer", 16, 1, 1000),
         spares=bounded("spares", "integer", 2, 0, 1000),
         reuse=one("reuse", "boolean", False),
+        late_writes=bounded("late_writes", "float", 0.5, 0, 60),
+        wal=one("wal", "boolean", True),
     )
 
 

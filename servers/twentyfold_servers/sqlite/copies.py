@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from twentyfold_core.errors import DomainBug
@@ -22,13 +23,16 @@ class Copy:
     its values are read natively: `json_object` would round floats and reject BLOBs.
     """
 
-    def __init__(self, database: str, tables: Mapping[str, Table], seed: bytes) -> None:
+    def __init__(self, database: str, tables: Mapping[str, Table], seed: bytes | Path) -> None:
+        """A `seed` that is a path is not copied: `commit` changes that file."""
         self.database = database
         self.tables = {name: Statements(name, table) for name, table in tables.items()}
+        file = ":memory:" if isinstance(seed, bytes) else seed
         self.db = sqlite3.connect(
-            ":memory:", isolation_level=None, check_same_thread=False, factory=GuardedConnection, cached_statements=1024
+            file, isolation_level=None, check_same_thread=False, factory=GuardedConnection, cached_statements=1024
         )
-        sqlite3.Connection.deserialize(self.db, seed)
+        if isinstance(seed, bytes):
+            sqlite3.Connection.deserialize(self.db, seed)
         # Without recursive triggers, INSERT OR REPLACE would delete rows unseen.
         self.db.executescript("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON; PRAGMA recursive_triggers = ON")
         self._touched: dict[_Place, Native | None] = {}
@@ -138,10 +142,9 @@ class Copy:
                 self.db.own("INSERT INTO sqlite_sequence VALUES (?, ?)", name, *max([(key,), *given]))
         self._writes = self.db.total_changes
 
-    def as_file(self) -> bytes:
-        """The bytes of a SQLite file that holds these rows. The copy cannot be reset afterwards."""
+    def commit(self) -> None:
+        """Keep what has been written. The copy cannot be reset afterwards."""
         self.db.own("COMMIT")
-        return self.db.serialize()
 
     def close(self) -> None:
         """Free the copy's memory."""

@@ -1,10 +1,11 @@
 """What a kind of database must offer: private copies of a seed that can be read and written beside a live server."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
@@ -12,8 +13,17 @@ from twentyfold_core.rules import ColumnType, Table
 from twentyfold_core.session import Change
 from twentyfold_servers.sqlite.statements import quoted
 
-MAX_ROWS = 200_000
+MAX_CHANGES = 200_000
+"""The most rows of one table that a session may change."""
 LOCK_SECONDS = 5
+
+Address: TypeAlias = tuple[Any, ...]
+"""Where a row is stored. A row that has not been written has the same address in every copy."""
+Values: TypeAlias = tuple[Any, ...]
+Columns: TypeAlias = Mapping[str, ColumnType | None]
+"""The columns to read. One with no type is read as NULL."""
+Edit: TypeAlias = tuple[str, Row | None, Row | None]
+"""A table, a key and new values, as the database takes them. An insert has no key, and a delete no values."""
 
 
 class Unreadable(Exception):
@@ -36,21 +46,29 @@ class Reflection:
 
 
 class Database(ABC):
-    """One copy. Every method but `drop` is called within `reading` or `writing`."""
+    """One copy. Its rows and schema are reached only within `reading` or `writing`."""
 
     name: str
     location: str
     """A path or a URL, for the server."""
+    is_large: bool
+    """A new copy would cost more than undoing a session's changes."""
     mark: str
     """What comes before the number of a statement's parameter."""
+    values = "VALUES"
+    """What comes before an insert's values."""
+
+    def __init__(self) -> None:
+        self.moved: defaultdict[str, dict[Address, Values | None]] = defaultdict(dict)
+        """By table: the addresses at which `undo` left another row than a new copy has, and the row that it left."""
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[None]:
         """One view of what is committed. Raises Unreadable or DomainBug."""
 
     @abstractmethod
-    def writing(self) -> AbstractContextManager[None]:
-        """One transaction, in which no trigger or cascade fires. Raises DomainBug."""
+    def writing(self, tables: Collection[str]) -> AbstractContextManager[None]:
+        """One transaction, in which no trigger of those tables fires. Raises DomainBug."""
 
     @abstractmethod
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
@@ -69,8 +87,27 @@ class Database(ABC):
         """The tables that hold rows, as they stand."""
 
     @abstractmethod
-    def select(self, table: str, columns: Mapping[str, ColumnType | None]) -> list[tuple[Any, ...]]:
-        """Up to one more than MAX_ROWS. A column with no type is read as NULL."""
+    def select(self, table: str, columns: Columns, where: Row | None = None) -> Iterator[tuple[Address, Values]]:
+        """The rows, a few in memory at a time. `where` may narrow them to those with these integers and texts."""
+
+    @abstractmethod
+    def select_at(self, table: str, columns: Columns, addresses: Collection[Address]) -> dict[Address, Values]:
+        """The rows that are stored at these addresses."""
+
+    @abstractmethod
+    def touched(self) -> dict[str, Collection[Address] | None]:
+        """By table, every address at which a row may have come, gone or changed. None if that could be anywhere."""
+
+    @abstractmethod
+    def locator(self, table: str, address: Address) -> Row:
+        """An address as a key for `delete`."""
+
+    @abstractmethod
+    def undo(self, put_back: Callable[[], object], *, in_use: bool) -> bool:
+        """Make it equal to a new copy, or return False. `put_back` would write the seed's rows over the session's.
+
+        Unless `in_use`, the server's process has ended.
+        """
 
     @abstractmethod
     def portable(self, value: Any, kind: ColumnType) -> Any:
@@ -92,6 +129,13 @@ class Database(ABC):
     def drop(self) -> None:
         """Delete the copy."""
 
+    def is_behind(self) -> bool:
+        """Whether a write was committed so near the last `reading` that it must be read again."""
+        return False
+
+    def distrust(self) -> None:  # noqa: B027
+        """Have `touched` vouch for no table from now on."""
+
     def disconnect(self) -> None:  # noqa: B027
         """Close our own connection, if one is kept."""
 
@@ -99,55 +143,63 @@ class Database(ABC):
         """The table as a statement names it."""
         return quoted(table)
 
-    def insert(self, table: str, row: Row) -> None:
-        """Add a row."""
-        marks = ", ".join(f"{self.mark}{number}" for number in range(1, len(row) + 1))
-        given = f"({', '.join(map(quoted, row))}) VALUES ({marks})" if row else "DEFAULT VALUES"
-        self.execute(f"INSERT INTO {self.target(table)} {given}", [*row.values()])
+    def insert(self, table: str, row: Row, after: int = 0) -> tuple[str, list[Any]]:
+        """The statement that adds a row, and its parameters, which are numbered from `after` on."""
+        marks = ", ".join(f"{self.mark}{after + number}" for number in range(1, len(row) + 1))
+        given = f"({', '.join(map(quoted, row))}) {self.values} ({marks})" if row else "DEFAULT VALUES"
+        return f"INSERT INTO {self.target(table).removeprefix('ONLY ')} {given}", [*row.values()]
 
-    def update(self, table: str, key: Row, row: Row) -> None:
-        """Set the columns in `row`, in the row that has `key`."""
-        sql = f"UPDATE {self.target(table)} SET {', '.join(self._equal(row, len(key)))}"
-        self.execute(f"{sql} WHERE {' AND '.join(self._equal(key))}", [*key.values(), *row.values()])
+    def statement(self, edit: Edit, after: int = 0) -> tuple[str, list[Any]]:
+        """The same for any edit."""
+        table, key, row = edit
+        if key is None:
+            return self.insert(table, row or {}, after)
+        where = " AND ".join(self.equal(key, after))
+        if row is None:
+            return f"DELETE FROM {self.target(table)} WHERE {where}", [*key.values()]
+        settings = ", ".join(self.equal(row, after + len(key)))
+        return f"UPDATE {self.target(table)} SET {settings} WHERE {where}", [*key.values(), *row.values()]
 
-    def delete(self, table: str, key: Row) -> None:
-        """Delete the row that has `key` or, with an empty key, every row."""
-        self.execute(
-            f"DELETE FROM {self.target(table)} WHERE {' AND '.join(self._equal(key)) or '1 = 1'}", [*key.values()]
-        )
-
-    def _equal(self, row: Row, after: int = 0) -> list[str]:
+    def equal(self, row: Row, after: int = 0) -> list[str]:
+        """`column = parameter` for each of the row's columns."""
         return [f"{quoted(name)} = {self.mark}{number}" for number, name in enumerate(row, after + 1)]
 
-    def apply(self, changes: Sequence[Change], tables: Mapping[str, Table], emptied: Collection[str] = ()) -> None:
-        """Write net changes, after deleting every row of the `emptied` tables."""
+    def write(self, edits: Sequence[Edit], *, carefully: bool) -> None:
+        """Make the edits in order. `carefully` is for another try, after a Collision."""
+        for edit in edits:
+            self.execute(*self.statement(edit))
+
+    def apply(self, changes: Sequence[Change], tables: Mapping[str, Table], removed: Sequence[Edit] = ()) -> None:
+        """Write net changes, after the deletes in `removed`. Those are for the rows of tables with no key."""
         present = self.columns()
 
         def native(table: str, row: Row | None) -> Row:
             columns = tables[table].columns
             return {n: self.native(v, columns[n].type) for n, v in (row or {}).items() if n in present.get(table, ())}
 
-        def write(*, in_place: bool) -> None:
+        def edits(*, in_place: bool) -> Iterator[Edit]:
+            yield from removed
             for change in changes:
                 if change.before is not None and (change.after is None or not in_place):
-                    self.delete(change.table, native(change.table, change.key))
+                    yield change.table, native(change.table, change.key), None
             for change in sorted(changes, key=lambda change: change.before is None):
                 if change.after is None:
                     continue
                 if change.before is None or not in_place:
-                    self.insert(change.table, native(change.table, {**(change.before or {}), **change.after}))
+                    yield change.table, None, native(change.table, {**(change.before or {}), **change.after})
                 elif new := {n: v for n, v in change.after.items() if repr(v) != repr(change.before[n])}:
-                    self.update(change.table, native(change.table, change.key), native(change.table, new))
+                    yield change.table, native(change.table, change.key), native(change.table, new)
 
-        for table in emptied:
-            self.delete(table, {})
         self.execute("SAVEPOINT rows")
-        try:
-            write(in_place=True)
-        except Collision:
-            # Two rows may have swapped a unique value, which no order of updates can do.
-            self.execute("ROLLBACK TO rows")
-            write(in_place=False)
+        # Two rows may have swapped a unique value, which no order of updates can do.
+        for carefully, in_place in ((False, True), (True, True), (True, False)):
+            try:
+                self.write([*edits(in_place=in_place)], carefully=carefully)
+                return
+            except Collision:
+                if not in_place:
+                    raise
+                self.execute("ROLLBACK TO rows")
 
 
 Copier = Callable[[], Database]

@@ -4,26 +4,34 @@ import itertools
 import json
 import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, time
+from time import sleep
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import psycopg
+from psycopg import sql as composed
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import ColumnType
 from twentyfold_servers.files.documents import FileValueError, Text
+from twentyfold_servers.outside.database import postgres_capture as capture
 from twentyfold_servers.outside.database import postgres_schema as schema
 from twentyfold_servers.outside.database.base import (
     LOCK_SECONDS,
-    MAX_ROWS,
+    MAX_CHANGES,
+    Address,
     Collision,
+    Columns,
     Database,
+    Edit,
     Reflection,
     Unreadable,
+    Values,
 )
 from twentyfold_servers.outside.database.janitor import MARK, Janitor
 from twentyfold_servers.outside.database.raw import RAW, from_json, raw_of
@@ -33,7 +41,8 @@ from twentyfold_servers.sqlite.statements import quoted
 _SESSION = f"""
 SET search_path = public; SET row_security = off; SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD';
 SET IntervalStyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex; SET synchronous_commit = off;
-SET statement_timeout = 0; SET lock_timeout = '{LOCK_SECONDS}s'; SET default_transaction_read_only = off; SET jit = off
+SET statement_timeout = 0; SET lock_timeout = '{LOCK_SECONDS}s'; SET default_transaction_read_only = off; SET jit = off;
+SET synchronize_seqscans = off; SET idle_in_transaction_session_timeout = 0; SET ROLE NONE
 """
 _ORPHANS = """
 SELECT datname FROM pg_database d
@@ -41,6 +50,20 @@ WHERE datname ~ '^twentyfold_[0-9a-f]{16}_[0-9]+$' AND shobj_description(oid, 'p
 AND pg_get_userbyid(datdba) = current_user
 AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = left(d.datname, 27))
 """
+_SETTINGS = """
+SELECT setrole <> 0, unnest(setconfig) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase
+WHERE datname = $1 AND (setrole = 0 OR pg_get_userbyid(setrole) = current_user)
+"""
+_OTHERS = """
+FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+"""
+_SMALL_BYTES = 32 * 2**20
+"""Up to this size, a new copy takes a fraction of a second."""
+_MAX_EDITS = 200
+"""In one statement."""
+_MAX_MOVED = 20_000
+"""A row that is put back lands elsewhere in its table, and we must remember where."""
+_BATCH = 2000
 # Lost connections, and a cluster that is short of resources or is damaged.
 _OUR_FAULTS = ("08", "53", "57", "58", "XX")
 
@@ -74,12 +97,29 @@ class PostgresSeed:
         try:
             for (orphan,) in self.administer(_ORPHANS, MARK):
                 self.drop(orphan)
+            self._settings = self.administer(_SETTINGS, seed)
             self._template = self._create(seed)
+            self._prepare()
         except psycopg.Error as error:
             self.close()
             busy = isinstance(error, psycopg.errors.ObjectInUse)
             hint = " PostgreSQL copies only a database that nothing is connected to." if busy else ""
             raise FileValueError(f"seed: cannot copy the database {seed}: {_said(error)}.{hint}", url) from None
+
+    def _prepare(self) -> None:
+        """Add capture to the template."""
+        with _connect(self.url(self._template)) as db:
+
+            def execute(sql: str) -> list[Any]:
+                cursor = db.execute(sql)
+                return cursor.fetchall() if cursor.description else []
+
+            execute(_SESSION)
+            theirs = dict(execute(schema.DEFINITIONS))
+            self.forces_row_security = capture.install(execute)
+            self.ours = dict(execute(schema.DEFINITIONS)).keys() - theirs.keys()
+            """The names of the definitions that we added."""
+            ((self.is_large,),) = execute(f"SELECT pg_database_size(current_database()) > {_SMALL_BYTES}")
 
     def url(self, database: str) -> str:
         url = self._url
@@ -103,6 +143,14 @@ class PostgresSeed:
             name = f"{self._janitor.name}_{next(self._numbers)}"
             self.administer(f"CREATE DATABASE {name} TEMPLATE {quoted(template)}")
             self.administer(f"COMMENT ON DATABASE {name} IS '{MARK}'")
+            # A copy gets none of the template's ALTER DATABASE ... SET. FROM CURRENT needs no quoting of lists.
+            for is_for_role, setting in self._settings:
+                parameter, _, value = setting.partition("=")
+                whose = "ROLE SESSION_USER IN DATABASE" if is_for_role else "DATABASE"
+                change = composed.SQL("SELECT set_config({}, {}, true); ALTER {} {} SET {} FROM CURRENT").format(
+                    parameter, value, composed.SQL(whose), composed.Identifier(name), composed.Identifier(parameter)
+                )
+                self.administer(change.as_string())
         return name
 
     def copy(self) -> Database:
@@ -125,26 +173,112 @@ class PostgresSeed:
 class PostgresCopy(Database):
     """One session's PostgreSQL database."""
 
-    mark = "$"
+    mark, values = "$", "OVERRIDING SYSTEM VALUE VALUES"
 
     def __init__(self, seed: PostgresSeed, name: str) -> None:
+        super().__init__()
         self._seed, self.name, self.location = seed, name, seed.url(name)
         self._tables: dict[str, tuple[str, bool]] = {}
-        self._lock = threading.Lock()
+        self._lock, self._cursors = threading.Lock(), itertools.count()
+        self._written: defaultdict[str, set[Address]] = defaultdict(set)
+        self._doubted: set[str] = set()
+        """The tables in which a write may have passed our trigger."""
+        self._messages = self._messages_read = 0
+        self._is_closed, self.is_large = False, seed.is_large
         # Now, before the session's SQL can shut the database to new connections.
         self._connect()
+        self.columns()
+        found = self.execute(capture.SEALS)
+        self._seals = {table: seal for table, _, seal in found}
+        self._homes = {oid: table for table, oids, _ in found for oid in oids}
+        self._catalog_seal, self._sequences = self.execute(capture.CATALOG_SEAL), self._read_sequences()
 
     def _connect(self) -> None:
         self._db = _connect(self.location)
         self._db.execute(_SESSION)
+        if self._seed.forces_row_security:
+            self._db.execute(f"SET row_security = on; SET {capture.READER} = 'on'")
+        self._db.add_notify_handler(self._note)
+        self._db.execute(f"LISTEN {capture.CHANNEL}")
+
+    def _note(self, message: psycopg.Notify) -> None:
+        found = capture.MESSAGE.fullmatch(message.payload)
+        table = self._homes.get(found[1]) if found else None
+        if found and table is not None and table not in self._doubted:
+            self._messages += 1
+            self._written[table].add(found.groups())
+            if len(self._written[table]) > MAX_CHANGES:
+                self._doubted.add(table)
+
+    def _catch_up(self) -> None:
+        """Take every message that is committed. They come in order, so those come before one of our own."""
+        if self._is_closed:
+            raise DomainBug("The domain was closed.")
+        # The session's own SQL may have ended our connection.
+        with suppress(psycopg.OperationalError):
+            self._db.execute(f"NOTIFY {capture.CHANNEL}")
+            return
+        self._db.close()
+        self.distrust()
+        self._connect()
+
+    def distrust(self) -> None:
+        self._doubted |= self._seals.keys()
+
+    def is_behind(self) -> bool:
+        with self._lock:
+            try:
+                self._catch_up()
+            except psycopg.Error as error:
+                raise DomainBug(f"Cannot read the session's database: {_said(error)}.") from None
+            return self._messages != self._messages_read
+
+    def _check_seals(self) -> None:
+        seals = {table: seal for table, _, seal in self.execute(capture.SEALS)}
+        self._doubted |= {table for table, seal in self._seals.items() if seals.get(table, "") != seal}
+
+    def touched(self) -> dict[str, Collection[Address] | None]:
+        self._check_seals()
+        return {
+            table: None if seal is None or table in self._doubted else self._written[table]
+            for table, seal in self._seals.items()
+        }
+
+    def undo(self, put_back: Callable[[], object], *, in_use: bool) -> bool:
+        try:
+            with self._lock:
+                if not self._is_alone(in_use=in_use):
+                    return False
+            with self.reading():
+                self._check_seals()
+                if self._doubted or self.execute(capture.CATALOG_SEAL) != self._catalog_seal:
+                    return False
+            put_back()
+            with self._lock:
+                for name, state in self._read_sequences().items():
+                    if state != self._sequences[name]:
+                        self.execute("SELECT setval($1, $2, $3)", (name, *self._sequences[name]))
+        except psycopg.Error:
+            return False
+        if self.is_behind() or self._doubted or sum(map(len, self.moved.values())) > _MAX_MOVED:
+            return False
+        self._written.clear()
+        return True
+
+    def _is_alone(self, *, in_use: bool) -> bool:
+        """Whether no other connection has a write under way. A statement goes on after its client has ended."""
+        if in_use:
+            return not self.execute(f"SELECT 1 {_OTHERS} AND (backend_xid IS NOT NULL OR state = 'active')")
+        for _ in range(100):
+            if not self.execute(f"SELECT pg_terminate_backend(pid) {_OTHERS}"):
+                return True
+            sleep(0.01)
+        return False
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
-        # The session's own SQL may have ended our connection.
-        with suppress(psycopg.OperationalError):
-            self._db.execute("SELECT 1")
-        if self._db.closed:
-            self._connect()
+        self._catch_up()
+        self._messages_read = self._messages
         self._db.execute(begin)
         try:
             yield
@@ -164,19 +298,45 @@ class PostgresCopy(Database):
             raise Unreadable(_said(error)) from None
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, tables: Collection[str]) -> Iterator[None]:
         try:
             with self._lock, self._transaction("BEGIN"):
                 # Unlike session_replication_role, this needs no superuser.
-                switches = self.execute(schema.SWITCHES)
-                for off, _ in switches:
-                    self.execute(off)
-                yield
-                self.execute("SET CONSTRAINTS ALL IMMEDIATE")
-                for _, on in switches:
-                    self.execute(on)
+                triggers = self.execute(schema.TRIGGERS, ([*tables], capture.CHANNEL))
+                with self._switched_off(triggers):
+                    yield
         except psycopg.Error as error:
             raise DomainBug(f"Cannot write the session's rows: {_said(error)}.") from None
+
+    @contextmanager
+    def _switched_off(self, switches: Sequence[tuple[str, str]]) -> Iterator[None]:
+        for off, _ in switches:
+            self.execute(off)
+        yield
+        self.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        for _, on in switches:
+            self.execute(on)
+
+    def write(self, edits: Sequence[Edit], *, carefully: bool) -> None:
+        if carefully:
+            # Adding a foreign key again reads its whole table.
+            with self._switched_off(self.execute(schema.FOREIGN_KEYS)):
+                super().write(edits, carefully=True)
+            return
+        if len(edits) > _MAX_EDITS:
+            raise Collision("There are too many rows for one statement.")
+        # Foreign keys are checked at the end of a statement, by when all of its rows are in place.
+        parts, values = [], list[Any]()
+        for number, edit in enumerate(edits):
+            statement, own = self.statement(edit, len(values))
+            parts.append(f"twentyfold_{number} AS ({statement} RETURNING 1)")
+            values += own
+        in_order = ", ".join(f"(SELECT count(*) FROM twentyfold_{number})" for number in range(len(edits)))
+        try:
+            if edits:
+                self.execute(f"WITH {', '.join(parts)} SELECT {in_order}", values)
+        except psycopg.NotSupportedError as error:  # A table has rules.
+            raise Collision(f"{_said(error)}.") from None
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         try:
@@ -189,7 +349,7 @@ class PostgresCopy(Database):
         return schema.reflect(self.execute, self.portable)
 
     def definitions(self) -> dict[str, str]:
-        return dict(self.execute(schema.DEFINITIONS))
+        return {name: text for name, text in self.execute(schema.DEFINITIONS) if name not in self._seed.ours}
 
     def columns(self) -> dict[str, list[str]]:
         found = self.execute(schema.TABLES)
@@ -201,17 +361,36 @@ class PostgresCopy(Database):
         target, is_plain = self._tables.get(table, (quoted(table), True))
         return f"ONLY {target}" if is_plain else target
 
-    def insert(self, table: str, row: Row) -> None:
-        marks = ", ".join(f"${number}" for number in range(1, len(row) + 1))
-        given = f"({', '.join(map(quoted, row))}) OVERRIDING SYSTEM VALUE VALUES ({marks})" if row else "DEFAULT VALUES"
-        self.execute(f"INSERT INTO {self.target(table).removeprefix('ONLY ')} {given}", [*row.values()])
-
-    def select(self, table: str, columns: Mapping[str, ColumnType | None]) -> list[tuple[Any, ...]]:
+    def _select(self, table: str, columns: Columns) -> str:
         names = ", ".join(
             "NULL" if kind is None else f"to_jsonb({quoted(name)})::text" if kind == "any" else f"{quoted(name)}::text"
             for name, kind in columns.items()
         )
-        return self.execute(f"SELECT {names} FROM {self.target(table)} LIMIT {MAX_ROWS + 1}")
+        return f"SELECT tableoid::text, ctid::text, {names} FROM {self.target(table)} t"
+
+    def select(self, table: str, columns: Columns, where: Row | None = None) -> Iterator[tuple[Address, Values]]:
+        cursor = f"rows_{next(self._cursors)}"
+        declare = f"DECLARE {cursor} NO SCROLL CURSOR FOR {self._select(table, columns)}"
+        if not where:
+            self.execute(declare)
+        else:
+            values = [*map(str, where.values())]
+            try:
+                with self._db.transaction():
+                    self.execute(f"{declare} WHERE {' AND '.join(self.equal(where))}", values)
+            except (psycopg.DataError, psycopg.ProgrammingError):  # The type cannot hold that value, or has no `=`.
+                as_text = (part.replace('" = $', '"::text = $') for part in self.equal(where))
+                self.execute(f"{declare} WHERE {' AND '.join(as_text)}", values)
+        while rows := self.execute(f"FETCH {_BATCH} FROM {cursor}"):
+            yield from ((row[:2], row[2:]) for row in rows)
+
+    def select_at(self, table: str, columns: Columns, addresses: Collection[Address]) -> dict[Address, Values]:
+        sql = f"{self._select(table, columns)} WHERE ctid = ANY($1::tid[]) ORDER BY t.tableoid, t.ctid"
+        found = self.execute(sql, (_array([ctid for _, ctid in addresses]),))
+        return {row[:2]: row[2:] for row in found if row[:2] in addresses}
+
+    def locator(self, table: str, address: Address) -> Row:
+        return dict(zip(("tableoid", "ctid"), address, strict=True))
 
     def portable(self, value: Any, kind: ColumnType) -> Any:
         """From text. The type `any` is an array's."""
@@ -245,12 +424,14 @@ class PostgresCopy(Database):
             return json.dumps(value, ensure_ascii=False)
         return _array(value) if isinstance(value, list) else f"\\x{value}" if kind == "blob" else str(value)
 
+    def _read_sequences(self) -> dict[str, tuple[int, bool]]:
+        names = [name for (name,) in self.execute(schema.SEQUENCES)]
+        parts = [f"SELECT {number}, last_value, is_called FROM {name}" for number, name in enumerate(names)]
+        found = self.execute(" UNION ALL ".join(parts)) if parts else []
+        return {names[number]: (last, is_called) for number, last, is_called in found}
+
     def counters(self) -> dict[str, int]:
-        found = {}
-        for (name,) in self.execute(schema.SEQUENCES):
-            ((last, is_called),) = self.execute(f"SELECT last_value, is_called FROM {name}")
-            found[name] = last if is_called else last - 1
-        return found
+        return {name: last if is_called else last - 1 for name, (last, is_called) in self._read_sequences().items()}
 
     def set_counter(self, name: str, last: int) -> None:
         sql = "SELECT setval(seqrelid, greatest($2::bigint, seqmin), $2::bigint >= seqmin) FROM pg_sequence"
@@ -258,6 +439,7 @@ class PostgresCopy(Database):
 
     def disconnect(self) -> None:
         with self._lock:
+            self._is_closed = True
             self._db.close()
 
     def drop(self) -> None:

@@ -8,23 +8,23 @@ from twentyfold_core.rules import Column, ColumnType, Table
 from twentyfold_servers.outside.database.base import Reflection
 
 _OWN = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
-_RELATIONS = f"""
+RELATIONS = f"""
 WITH r AS (
-    SELECT c.*, CASE n.nspname WHEN 'public' THEN '' ELSE n.nspname || '.' END || c.relname AS name,
+    SELECT c.*, c.xmin AS version, CASE n.nspname WHEN 'public' THEN '' ELSE n.nspname || '.' END || c.relname AS name,
         format('%I.%I', n.nspname, c.relname) AS target
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE {_OWN}
 ), stored AS (SELECT * FROM r WHERE relkind IN ('r', 'p') AND NOT relispartition)
 """
 _LIVE = "a.attrelid = r.oid AND a.attnum > 0 AND NOT a.attisdropped"
 
-TABLES = f"""{_RELATIONS}
+TABLES = f"""{RELATIONS}
 SELECT name, target, relkind = 'r',
     ARRAY(SELECT attname::text FROM pg_attribute a WHERE {_LIVE} AND attgenerated = '' ORDER BY attnum)
 FROM stored r
 """
-SEQUENCES = f"{_RELATIONS} SELECT target FROM r WHERE relkind = 'S'"
+SEQUENCES = f"{RELATIONS} SELECT target FROM r WHERE relkind = 'S'"
 
-DEFINITIONS = f"""{_RELATIONS}
+DEFINITIONS = f"""{RELATIONS}
 SELECT CASE relkind WHEN 'S' THEN 'sequence ' WHEN 'v' THEN 'view ' WHEN 'm' THEN 'view ' WHEN 'c' THEN 'type '
     ELSE 'table ' END || name,
     concat_ws('; ',
@@ -39,7 +39,8 @@ SELECT CASE relkind WHEN 'S' THEN 'sequence ' WHEN 'v' THEN 'view ' WHEN 'm' THE
         (SELECT string_agg(concat_ws(' ', 'POLICY', polname, pg_get_expr(polqual, polrelid),
             pg_get_expr(polwithcheck, polrelid)), ', ' ORDER BY polname) FROM pg_policy WHERE polrelid = r.oid),
         (SELECT 'foreign keys off' FROM pg_trigger WHERE tgrelid = r.oid AND tgisinternal AND tgenabled <> 'O' LIMIT 1),
-        CASE WHEN relrowsecurity THEN 'ROW LEVEL SECURITY' END, relacl::text)
+        CASE WHEN relrowsecurity THEN 'ROW LEVEL SECURITY' END,
+        CASE WHEN relforcerowsecurity AND row_security_active(r.oid) THEN 'FORCED' END, relacl::text)
 FROM r WHERE relkind NOT IN ('i', 'I')
 UNION ALL
 SELECT format('trigger %s on %s', tgname, name), pg_get_triggerdef(t.oid) || ' (' || tgenabled::text || ')'
@@ -54,18 +55,22 @@ UNION ALL
 SELECT 'schema ' || nspname, '' FROM pg_namespace n WHERE {_OWN}
 """
 
-SWITCHES = f"""{_RELATIONS}
+FOREIGN_KEYS = f"""{RELATIONS}
 SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', target, conname),
     format('ALTER TABLE %s ADD CONSTRAINT %I %s', target, conname, pg_get_constraintdef(c.oid))
 FROM pg_constraint c JOIN r ON r.oid = conrelid WHERE contype = 'f' AND conparentid = 0
-UNION ALL
-SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', target, tgname),
-    format('ALTER TABLE %s ENABLE %s TRIGGER %I', target, CASE tgenabled WHEN 'A' THEN 'ALWAYS' END, tgname)
-FROM pg_trigger JOIN r ON r.oid = tgrelid WHERE NOT tgisinternal AND tgenabled IN ('O', 'A')
 """
-"""For each foreign key and trigger, the statements that turn it off and on."""
+"""For each foreign key, the statements that turn it off and on."""
 
-_COLUMNS = f"""{_RELATIONS}
+TRIGGERS = f"""{RELATIONS}
+SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', r.target, tgname),
+    format('ALTER TABLE %s ENABLE %s TRIGGER %I', r.target, CASE tgenabled WHEN 'A' THEN 'ALWAYS' END, tgname)
+FROM pg_trigger JOIN r ON r.oid = tgrelid JOIN stored root ON root.oid = coalesce(pg_partition_root(r.oid), r.oid)
+WHERE NOT tgisinternal AND tgenabled IN ('O', 'A') AND root.name = ANY($1::text[]) AND tgname <> $2
+"""
+"""The same for each trigger of some tables, but for those of one name."""
+
+_COLUMNS = f"""{RELATIONS}
 SELECT r.name, attname, t.typname, format_type(atttypid, atttypmod), pg_get_expr(d.adbin, adrelid),
     ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder),
     (SELECT array_position(conkey, attnum) FROM pg_constraint WHERE conrelid = r.oid AND contype = 'p'),

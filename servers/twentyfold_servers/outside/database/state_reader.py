@@ -1,89 +1,177 @@
 """Reading a copy's state, and bringing a copy to a state."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+import threading
+from collections import Counter
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
 
-from twentyfold_core.base import Row, digest
+from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
-from twentyfold_core.rules import Table
 from twentyfold_core.session import Change
 from twentyfold_core.values import same
-from twentyfold_servers.outside.database.base import MAX_ROWS, Database, Unreadable
-from twentyfold_servers.outside.database.states import SCHEMA, SCHEMA_TABLE, Rows, State, difference, encoded, numbered
+from twentyfold_servers.outside.database.base import Address, Columns, Database, Edit, Unreadable, Values
+from twentyfold_servers.outside.database.multisets import checksum, surplus
+from twentyfold_servers.outside.database.states import (
+    SCHEMA,
+    SCHEMA_TABLE,
+    Rows,
+    Seeded,
+    State,
+    added_and_gone,
+    difference,
+    encoded,
+    numbered,
+)
+
+_MAX_READINGS = 5
+_MAX_MATCHES = 5000
+_MAX_SEARCHED = 200_000
 
 
 class StateReader:
-    """Reads and writes the states of copies. It is made from an untouched one, and threads may share it."""
+    """Reads and writes the states of copies. Threads may share it.
 
-    def __init__(self, name: str, db: Database) -> None:
-        self.name = name
-        with db.reading():
-            reflection = db.reflect()
-            self.definitions, self.counters = db.definitions(), db.counters()
-            self.tables = reflection.tables
-            self.defaults, self._counted = reflection.defaults, reflection.counted
-            present = db.columns()
-            self._stored = {table: self._select(db, table, present) for table in self.tables}
-        if sum(map(len, self._stored.values())) > MAX_ROWS:
-            raise Unreadable(f"it has more than {MAX_ROWS:,} rows")
-        # Most of a session's rows are the seed's, so those are encoded once.
-        self._known: dict[str, dict[tuple[Any, ...], tuple[str | None, str]]] = {
-            table: {values: self._encode(db, table, values) for values in stored}
-            for table, stored in self._stored.items()
+    It keeps one untouched copy, in which it looks up the seed's rows, and holds none of them in memory.
+    """
+
+    def __init__(self, name: str, original: Database) -> None:
+        self.name, self._original, self._lock = name, original, threading.Lock()
+        with original.reading():
+            reflection = original.reflect()
+            self.definitions, self.counters = original.definitions(), original.counters()
+        self.tables, self.portable = reflection.tables, original.portable
+        self.defaults, self._counted = reflection.defaults, reflection.counted
+        self._columns: dict[str, Columns] = {
+            table: {name: column.type for name, column in described.columns.items()}
+            for table, described in self.tables.items()
         }
-        self.seed: State = {SCHEMA: {}, **{t: self._rows(db, t, stored)[0] for t, stored in self._stored.items()}}
+        self._spellings: dict[tuple[str, str], bool] = {}
         self.tables[SCHEMA] = SCHEMA_TABLE
+        self.seed: State = {table: {} for table in self.tables}
 
-    def _select(self, db: Database, table: str, present: Mapping[str, Collection[str]]) -> list[tuple[Any, ...]]:
-        if table not in present:
-            return []
+    @contextmanager
+    def _seeded(self) -> Iterator[Database]:
+        try:
+            with self._lock, self._original.reading():
+                yield self._original
+        except Unreadable as error:
+            raise DomainBug(f"Cannot read the seed: {error}.") from None
+
+    def stored_rows(self, table: str, where: Row | None = None) -> closing[Generator[Values, None, None]]:
+        """The seed's rows as its database gives them. Use it in a `with`, during which nothing else reads the seed."""
+
+        def rows() -> Generator[Values, None, None]:
+            if table != SCHEMA:
+                with self._seeded() as original:
+                    yield from (values for _, values in original.select(table, self._columns[table], where))
+
+        return closing(rows())
+
+    def row(self, table: str, values: Values) -> Row:
+        """Stored values as a journal's row."""
         columns = self.tables[table].columns
-        found = db.select(table, {name: c.type if name in present[table] else None for name, c in columns.items()})
-        if len(found) > MAX_ROWS:
-            raise Unreadable(f"{table} has more than {MAX_ROWS:,} rows")
-        return found
+        return {name: self.portable(value, c.type) for (name, c), value in zip(columns.items(), values, strict=True)}
 
-    def _encode(self, db: Database, name: str, values: tuple[Any, ...]) -> tuple[str | None, str]:
-        """The row's key, if it has a usable one, and the row."""
+    def first_rows(self, table: str, count: int) -> list[Row]:
+        """Some of the seed's rows."""
+        with self.stored_rows(table) as stored:
+            return [self.row(table, values) for values in islice(stored, count)]
+
+    def _narrowing(self, table: str, where: Row) -> Row:
+        """The part of `where` that the database can look up, since it compares those values as we do."""
+        types = {"integer": (int,), "text": (str,), "any": (int, str)}
+        return {
+            name: value
+            for name, value in where.items()
+            if type(value) in types.get(self.tables[table].columns[name].type, ())
+            and (value.isprintable() if isinstance(value, str) else abs(value) < 2**63)
+        }
+
+    def matching(self, state: State, table: str, where: Row) -> list[Row]:
+        """The first few thousand rows of a state that have exactly the values in `where`."""
+        exact = {name: self.tables[table].columns[name].model_copy(update={"compare": "exact"}) for name in where}
+        added, gone = map(Counter, added_and_gone(state[table]))
+
+        def rows(stored: Iterable[Values]) -> Iterator[Row]:
+            for values in stored:
+                row = self.row(table, values)
+                if gone and gone[encoded(row)] > 0:
+                    gone[encoded(row)] -= 1
+                else:
+                    yield row
+            yield from map(json.loads, added.elements())
+
+        with self.stored_rows(table, self._narrowing(table, where)) as stored:
+            found = (row for row in rows(stored) if all(same(v, row[name], exact[name]) for name, v in where.items()))
+            return [*islice(found, _MAX_MATCHES)]
+
+    def _as_present(self, table: str, present: Mapping[str, Collection[str]]) -> Columns:
+        return {name: kind if name in present[table] else None for name, kind in self._columns[table].items()}
+
+    def _surplus(
+        self, db: Database, table: str, addresses: Collection[Address] | None, present: Mapping[str, Collection[str]]
+    ) -> dict[Values, int]:
+        """How many more of each row the copy has than the seed. With no addresses, the whole table is compared."""
+        if addresses is None:
+            found = db.select(table, self._as_present(table, present)) if table in present else ()
+            with self.stored_rows(table) as stored:
+                return surplus(stored, (values for _, values in found), table)
+        moved = db.moved[table]
+        before = {**self._seeded_at(table, addresses), **{at: moved[at] for at in addresses if at in moved}}
+        after = db.select_at(table, self._columns[table], addresses)
+        return surplus(filter(None, before.values()), after.values(), table)
+
+    def _seeded_at(self, table: str, addresses: Collection[Address]) -> dict[Address, Values]:
+        with self._seeded() as original:
+            return original.select_at(table, self._columns[table], addresses)
+
+    def _rows(self, name: str, counts: Mapping[Values, int]) -> tuple[Rows, list[str]]:
+        """A table's part of a state, and apart from it the rows whose key is missing or repeated."""
         table = self.tables[name]
-        row = {n: db.portable(value, c.type) for (n, c), value in zip(table.columns.items(), values, strict=True)}
-        key = table.key_of(row)
-        usable = key and all(isinstance(v, str | int | float) or (v and not table.generated) for v in key.values())
-        return encoded(key) if usable else None, encoded(row)
-
-    def _rows(self, db: Database, table: str, stored: Iterable[tuple[Any, ...]]) -> tuple[Rows, list[str]]:
-        """A table's rows, and apart from them those whose key is missing or repeated."""
-        known = self._known[table]
-        found = [known.get(values) or self._encode(db, table, values) for values in stored]
-        if not self.tables[table].key:
-            return numbered(text for _, text in found), []
-        rows: Rows = {}
+        added = [self.row(name, values) for values in Counter(counts).elements()]
+        gone = [self.row(name, values) for values in (-Counter(counts)).elements()]
+        if not table.key:
+            return numbered(map(encoded, added), map(encoded, gone)), []
+        rows: Rows = {Seeded(encoded(table.key_of(row))): encoded(row) for row in gone}
         strays = []
-        for key, text in found:
-            if key is None or key in rows:
-                strays.append(text)
+        for row in added:
+            key = table.key_of(row) or {}
+            usable = all(isinstance(v, str | int | float) or (v and not table.generated) for v in key.values())
+            if usable and encoded(key) not in rows:
+                rows[encoded(key)] = encoded(row)
             else:
-                rows[key] = text
+                strays.append(encoded(row))
         return rows, strays
+
+    def _read(self, db: Database) -> tuple[dict[str, Rows], dict[str, tuple[str, str]]]:
+        """The rows that differ from the seed's, and by name whatever else does."""
+        state = dict(self.seed)
+        with db.reading():
+            present, touched = db.columns(), db.touched()
+            faults = self._schema_changes(db, present)
+            for table in self._columns:
+                addresses = touched.get(table)
+                if addresses is None or addresses:
+                    state[table], strays = self._rows(table, self._surplus(db, table, addresses, present))
+                    if strays:
+                        faults[f"key of {table}"] = "missing or repeated", ", ".join(sorted(strays))[:2000]
+        return state, faults
 
     def read(self, db: Database, last: State, call: Row | None = None) -> State:
         """The state now. `last` is what was known before `call`, which is noted in the schema changes that it made."""
-        state, faults = dict(last), {}
         try:
-            with db.reading():
-                present = db.columns()
-                faults = self._schema_changes(db, present)
-                for table, seeded in self._stored.items():
-                    stored = self._select(db, table, present)
-                    rows, strays = (self.seed[table], []) if stored == seeded else self._rows(db, table, stored)
-                    state[table] = last[table] if rows is last[table] or rows == last[table] else rows
-                    if strays:
-                        faults[f"key of {table}"] = "missing or repeated", ", ".join(sorted(strays))[:2000]
+            for _ in range(_MAX_READINGS):
+                state, faults = self._read(db)
+                if not db.is_behind():
+                    break
+            else:
+                db.distrust()
+                state, faults = self._read(db)
         except Unreadable as error:
-            earlier = {
-                row["object"]: (row["change"], row["definition"]) for row in map(json.loads, last[SCHEMA].values())
-            }
+            rows = map(json.loads, last[SCHEMA].values())
+            earlier = {row["object"]: (row["change"], row["definition"]) for row in rows}
             state, faults = dict(last), {**earlier, "database": ("unreadable", str(error))}
         state[SCHEMA] = {}
         for name, (change, definition) in sorted(faults.items()):
@@ -92,7 +180,7 @@ class StateReader:
             state[SCHEMA][place] = (
                 old if old and row.items() <= json.loads(old).items() else encoded({**row, "call": call})
             )
-        return state
+        return {table: last[table] if rows == last[table] else rows for table, rows in state.items()}
 
     def _schema_changes(self, db: Database, present: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, str]]:
         found = db.definitions()
@@ -101,8 +189,8 @@ class StateReader:
             if definition != self.definitions.get(name):
                 # The journal has no place for a new table's or column's values, so a call that writes one shows here.
                 if name.startswith("table ") and (columns := present.get(table := name.removeprefix("table "))):
-                    rows = db.select(table, dict.fromkeys(columns, "text"))
-                    definition += f" ({len(rows)} rows, {digest(sorted(map(repr, rows)))[:8]})"
+                    count, total = checksum(values for _, values in db.select(table, dict.fromkeys(columns, "text")))
+                    definition += f" ({count} rows, {total[:8]})"
                 changes[name] = "altered" if name in self.definitions else "created", definition
         return changes
 
@@ -110,53 +198,95 @@ class StateReader:
         """Write a task's rows, which may leave columns to the seed's row or to the database."""
         changes = []
         for change in rows:
-            table = self.tables[change.table]
-            seeded = table.key and self.seed[change.table].get(encoded(change.key))
-            after = {name: self._spelt(db, change.table, name, value) for name, value in (change.after or {}).items()}
-            changes.append(change.model_copy(update={"before": json.loads(seeded or "null"), "after": after}))
-        with db.writing():
+            is_named = change.key and None not in change.key.values()
+            seeded = self.matching(self.seed, change.table, change.key or {}) if is_named else []
+            after = {name: self._spelt(change.table, name, value) for name, value in (change.after or {}).items()}
+            changes.append(change.model_copy(update={"before": next(iter(seeded), None), "after": after}))
+        with db.writing({change.table for change in changes}):
             self._count_past(db, changes)
             db.apply(changes, self.tables)
 
-    def _spelt(self, db: Database, table: str, column: str, value: Any) -> Any:
+    def _spelt(self, table: str, column: str, value: object) -> object:
         """SQLite compares times as text, so a task's are spelt as the seed's are."""
         if self.tables[table].columns[column].type != "datetime" or not isinstance(value, str):
             return value
-        seeded = (json.loads(text)[column] for text in self.seed[table].values())
-        return value if "T" in str(next(filter(None, seeded), "")) else value.replace("T", " ")
+        if (table, column) not in self._spellings:
+            with self.stored_rows(table) as stored:
+                seeded = (self.row(table, values)[column] for values in islice(stored, _MAX_SEARCHED))
+                self._spellings[table, column] = "T" in str(next(filter(None, seeded), ""))
+        return value if self._spellings[table, column] else value.replace("T", " ")
 
     def settle(self, db: Database, wanted: State, journalled: Iterable[Change] = ()) -> State:
         """Make the rows those of `wanted`, and give out no id that is in the journal. Returns the state reached."""
         found = self.read(db, wanted)
         if found[SCHEMA].keys() != wanted[SCHEMA].keys():
             raise DomainBug("The session's changes to the schema could not be made again.")
-        changes = [c for c in difference(found, wanted, self.name, self.tables) if c.table != SCHEMA]
-        emptied = {c.table for c in changes if c.key is None and c.before is not None}
-        changes = [change for change in changes if change.table not in emptied]
-        for name in sorted(emptied):
-            changes += [Change(database=self.name, table=name, after=json.loads(row)) for row in wanted[name].values()]
-        journalled = [change for change in journalled if change.before is None]
-        if not (changes or emptied or journalled) or encoded({"object": "database"}) in found[SCHEMA]:
+        if encoded({"object": "database"}) in found[SCHEMA]:
             return found
-        with db.writing():
-            db.apply(changes, self.tables, emptied)
-            self._count_past(db, journalled)
-        found = self.read(db, wanted)
-        if mismatched := {c.table for c in difference(found, wanted, self.name, self.tables)} - {SCHEMA}:
-            raise DomainBug(
-                f"The rows of {', '.join(sorted(mismatched))} could not be written as the journal has them."
-            )
+        inserts = [change for change in journalled if change.before is None]
+        # The second round puts right what a foreign key's cascade did in the first.
+        for rounds_left in (2, 1, 0):
+            changes = [c for c in difference(found, wanted, self.name, self.tables) if c.table != SCHEMA]
+            tables = {change.table for change in changes}
+            if not (changes or inserts):
+                break
+            if not rounds_left:
+                raise DomainBug(
+                    f"The rows of {', '.join(sorted(tables))} could not be written as the journal has them."
+                )
+            with db.writing(tables):
+                removed = [edit for table in sorted(tables) for edit in self._removals(db, table, changes)]
+                kept = [c if c.key else c.model_copy(update={"before": None}) for c in changes if c.key or c.after]
+                db.apply(kept, self.tables, removed)
+                self._count_past(db, inserts)
+            found, inserts = self.read(db, wanted), []
         return found
 
-    def reset(self, db: Database) -> None:
-        """Bring a copy's rows and counters back to the seed's."""
-        self.settle(db, self.seed)
-        with db.reading():
-            moved = [name for name, last in db.counters().items() if last != self.counters.get(name, 0)]
-        if moved:
-            with db.writing():
-                for name in moved:
-                    db.set_counter(name, self.counters.get(name, 0))
+    def _removals(self, db: Database, table: str, changes: Sequence[Change]) -> Iterator[Edit]:
+        """The deletes of the rows that `changes` take from a table with no key."""
+        leaving = Counter(encoded(c.before) for c in changes if c.table == table and not c.key and c.before)
+        if not leaving:
+            return
+        columns, taken = self._as_present(table, db.columns()), set()
+
+        def candidates() -> Iterator[tuple[Address, Values]]:
+            # The newest first, so that of two equal rows the seed's stays.
+            yield from reversed(db.select_at(table, columns, db.touched().get(table) or ()).items())
+            where = self._narrowing(table, json.loads(next(iter(leaving)))) if len(leaving) == 1 else {}
+            yield from db.select(table, columns, where)
+
+        for address, values in candidates():
+            text = encoded(self.row(table, values))
+            if text in leaving and address not in taken:
+                taken.add(address)
+                yield table, db.locator(table, address), None
+                leaving[text] -= 1
+                if not leaving[text]:
+                    del leaving[text]
+                if not leaving:
+                    return
+
+    def reset(self, db: Database, *, in_use: bool) -> bool:
+        """Make a copy equal to a new one, or return False. Unless `in_use`, no server is running on it."""
+
+        def put_back() -> None:
+            self.settle(db, self.seed)
+            with db.reading():
+                for table, addresses in db.touched().items():
+                    if addresses:
+                        self._note_moves(db, table, addresses)
+
+        try:
+            return db.undo(put_back, in_use=in_use)
+        except (DomainBug, Unreadable):
+            return False
+
+    def _note_moves(self, db: Database, table: str, addresses: Collection[Address]) -> None:
+        seeded, found = self._seeded_at(table, addresses), db.select_at(table, self._columns[table], addresses)
+        for address in addresses:
+            db.moved[table].pop(address, None)
+            if found.get(address) != seeded.get(address):
+                db.moved[table][address] = found.get(address)
 
     def _count_past(self, db: Database, changes: Sequence[Change]) -> None:
         counters = db.counters()
@@ -166,10 +296,3 @@ class StateReader:
             if name in counters and highest is not None and highest > counters[name]:
                 db.set_counter(name, highest)
                 counters[name] = highest
-
-
-def matching(rows: Rows, where: Row, table: Table) -> list[Row]:
-    """The rows that have exactly the values in `where`."""
-    exact = {name: table.columns[name].model_copy(update={"compare": "exact"}) for name in where}
-    found = map(json.loads, rows.values())
-    return [row for row in found if all(same(value, row[name], exact[name]) for name, value in where.items())]

@@ -1,20 +1,26 @@
-"""A database's whole state as a value, and the changes between two of them.
-
-Changes are found by comparing states, not by triggers, so nothing that an agent's SQL can reach takes part in capture.
-"""
+"""A database's state as a value that holds only how it differs from the seed, and the changes between two states."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from twentyfold_core.base import Row
-from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import Column, Table
 from twentyfold_core.session import Change
 
-Rows: TypeAlias = dict[str | tuple[str, int], str]
-"""Each row as JSON: by its key as JSON or, in a table with no key, by itself and its number among its equal rows."""
+Place: TypeAlias = str | tuple[str, int]
+"""A row's key as JSON or, in a table with no key, the row itself and its number among its equal rows."""
+
+
+class Seeded(NamedTuple):
+    """Marks the seed's row at a place, which the session has changed or deleted."""
+
+    place: Place
+
+
+Rows: TypeAlias = dict[Place | Seeded, str]
+"""As JSON, the rows that the seed does not have, and those of the seed that are gone."""
 State: TypeAlias = Mapping[str, Rows]
 """Never changed in place, so that sessions can share the tables that they have not written to."""
 
@@ -41,14 +47,28 @@ def encoded(row: Row | None) -> str:
     return json.dumps(row, separators=(",", ":"))
 
 
-def numbered(texts: Iterable[str]) -> Rows:
+def numbered(texts: Iterable[str], gone: Iterable[str] = ()) -> Rows:
     """The rows of a table with no key, with equal rows told apart by a number."""
-    seen: Counter[str] = Counter()
+    counts = Counter(texts)
+    counts.subtract(gone)
     rows: Rows = {}
-    for text in texts:
-        seen[text] += 1
-        rows[text, seen[text]] = text
+    for text, count in counts.items():
+        rows.update({(text, number + 1): text for number in range(count)})
+        rows.update({Seeded((text, number)): text for number in range(count, 0)})
     return rows
+
+
+def added_and_gone(rows: Rows) -> tuple[list[str], list[str]]:
+    """The rows that the seed does not have, and those of the seed that are gone."""
+    added = [text for place, text in rows.items() if not isinstance(place, Seeded)]
+    return added, [text for place, text in rows.items() if isinstance(place, Seeded)]
+
+
+def _row_at(place: Place, rows: Rows, other: Rows) -> str:
+    """Where a state has the seed's row, only the other state knows what that is."""
+    if place in rows or Seeded(place) in rows:
+        return rows.get(place, "null")
+    return other.get(Seeded(place), "null")
 
 
 def difference(old: State, new: State, database: str, tables: Mapping[str, Table]) -> list[Change]:
@@ -57,9 +77,12 @@ def difference(old: State, new: State, database: str, tables: Mapping[str, Table
     for name, table in tables.items():
         if (before := old[name]) is (after := new[name]):
             continue
-        places = [place for place in {**before, **after} if before.get(place) != after.get(place)]
-        pairs: Iterable[tuple[Any, Any]]
-        pairs = [(json.loads(before.get(place, "null")), json.loads(after.get(place, "null"))) for place in places]
+        differing = (place for place in {**before, **after} if before.get(place) != after.get(place))
+        places = dict.fromkeys(place.place if isinstance(place, Seeded) else place for place in differing)
+        texts = [(_row_at(place, before, after), _row_at(place, after, before)) for place in places]
+        pairs: Iterable[tuple[Any, Any]] = [
+            (json.loads(one), json.loads(other)) for one, other in texts if one != other
+        ]
         if not table.key:
             pairs = _paired([one for one, _ in pairs if one], [other for _, other in pairs if other])
         for one, other in pairs:
@@ -84,30 +107,43 @@ def applied(state: State, changes: Iterable[Change], tables: Mapping[str, Table]
     keyless: dict[str, Counter[str]] = {}
     for change in changes:
         name, table = change.table, tables[change.table]
-        after = change.after and encoded({column: change.after.get(column) for column in table.columns})
+        before, after = (
+            encoded({column: row.get(column) for column in table.columns}) if row else None
+            for row in (change.before, change.after)
+        )
         if table.key:
             rows = changed[name] = changed[name] if name in changed else dict(state[name])
             place = encoded(table.key_of(change.key or {}))
+            if before and place not in rows:
+                rows.setdefault(Seeded(place), before)
             if after:
                 rows[place] = after
             else:
                 rows.pop(place, None)
             continue
-        counts = keyless[name] = keyless[name] if name in keyless else Counter(state[name].values())
-        if change.before is not None:
-            counts[_matching_row(counts, change.before, name, table)] -= 1
+        if name not in keyless:
+            added, gone = added_and_gone(state[name])
+            keyless[name] = Counter(added)
+            keyless[name].subtract(gone)
+        counts = keyless[name]
+        if before:
+            counts[_matching_row(counts, before, table)] -= 1
         if after:
             counts[after] += 1
-    return {**state, **changed, **{name: numbered(counts.elements()) for name, counts in keyless.items()}}
+    for name, counts in keyless.items():
+        changed[name] = numbered(counts.elements(), (-counts).elements())
+    return {**state, **changed}
 
 
-def _matching_row(counts: Counter[str], row: Row, name: str, table: Table) -> str:
-    if counts[text := encoded(row)] > 0:
+def _matching_row(counts: Counter[str], text: str, table: Table) -> str:
+    """Which row of a table with no key the journal means: one that was added, or else the seed's."""
+    if counts[text] > 0:
         return text
     # A task's row gets another wall-clock default each time that it is written.
     graded = [column for column, described in table.columns.items() if described.compare != "ignore"]
-    for text in +counts:
-        other = json.loads(text)
+    row = json.loads(text)
+    for added in +counts:
+        other = json.loads(added)
         if all(other[column] == row[column] for column in graded):
-            return text
-    raise DomainBug(f"The journal changes a row of {name} that the session does not have.")
+            return added
+    return text

@@ -1,24 +1,14 @@
-"""The reflected tables with what the TOML file says of them, and the seed as a run keeps it."""
+"""The reflected tables with what the TOML file says of them."""
 
-import json
-import os
 import re
-import secrets
-import sqlite3
 from collections.abc import Mapping
-from contextlib import closing
-from itertools import islice
 
-from twentyfold_core.base import digest
-from twentyfold_core.folders import cache_folder
 from twentyfold_core.rules import Housekeeping, Table
-from twentyfold_servers.backend import Seed
 from twentyfold_servers.files.cells import known_as, resolve
 from twentyfold_servers.files.documents import FileValueError, Text
 from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import SCHEMA
 from twentyfold_servers.outside.settings import Settings
-from twentyfold_servers.sqlite.statements import Statements, quoted
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
@@ -82,27 +72,5 @@ def _is_generated(name: str, reader: StateReader) -> bool:
     table = reader.tables[name]
     if len(table.key) != 1 or table.columns[table.key[0]].references:
         return False
-    keys = [json.loads(row)[table.key[0]] for row in islice(reader.seed[name].values(), 100)]
+    keys = [row[table.key[0]] for row in reader.first_rows(name, 100)]
     return table.generated or (bool(keys) and all(_UUID.fullmatch(str(key)) for key in keys))
-
-
-def seed_as_sqlite(reader: StateReader) -> Seed:
-    """The seed's rows in SQLite tables with keys and no other constraint, so that any journal can be applied to it."""
-    rows = {name: sorted(found.values()) for name, found in reader.seed.items()}
-    key = digest(reader.definitions, rows, reader.counters)
-    path = cache_folder() / f"{digest('outside', key)}.db"
-    if not path.exists():
-        with closing(sqlite3.connect(":memory:")) as db:
-            for name, table in reader.tables.items():
-                # With no declared type, SQLite stores each value as it is given.
-                parts = [*map(quoted, table.columns)]
-                parts += [f"PRIMARY KEY ({', '.join(map(quoted, table.key))})"] if table.key else []
-                db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(parts)})")
-                statements = Statements(name, table)
-                for row in reader.seed[name].values():
-                    statements.insert(db, statements.native(json.loads(row)))
-            db.commit()
-            partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
-            partial.write_bytes(db.serialize())
-            os.replace(partial, path)
-    return Seed(key, path)

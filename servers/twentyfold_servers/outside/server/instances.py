@@ -23,6 +23,8 @@ class Instance:
         self.db, self._unclaimed = db, unclaimed
         self.answer: Answer | None = None
         """The stand-ins of the session that holds it."""
+        self.is_kept = False
+        """A process has come with it from an earlier session."""
         self.servers = {one.name: Server(db, one, passwords, self._answer) for one in settings.servers}
 
     def _answer(self, service: str, request: Request) -> Response:
