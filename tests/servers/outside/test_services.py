@@ -33,7 +33,7 @@ ignore = "meta.sent_at"
 """
 API = """
 openapi: 3.1.0
-servers: [{url: "https://api.example.com/v1"}]
+servers: [{url: "https://api.example.com/{version}", variables: {version: {default: v1}}}]
 paths:
   /payouts:
     post:
@@ -170,11 +170,14 @@ def test_routes_come_from_an_openapi_file(domain):
 
 
 def test_a_swagger_file_in_json_is_read_too(tmp_path):
-    schema = {"type": "object", "properties": {"id": {"type": "integer"}, "fee": {"example": 0.5}}}
-    paths = {"/a": {"post": {"responses": {"200": {"schema": schema}}}}}
+    schema = {
+        "type": "object",
+        "properties": {"shopId": {"example": 4}, "feeId": {"type": "integer"}, "fee": {"example": 0.5}},
+    }
+    paths = {"/fees": {"post": {"responses": {"200": {"schema": schema}}}}}
     write(tmp_path / "api.json", json.dumps({"swagger": "2.0", "basePath": "/v2", "paths": paths}))
-    route, _ = read_service(Text("s", 1), {"openapi": "api.json"}, tmp_path).find("POST", "/v2/a")
-    assert route.replies[0].json == {"id": "{new_number}", "fee": 0.5}
+    route, _ = read_service(Text("s", 1), {"openapi": "api.json"}, tmp_path).find("POST", "/v2/fees")
+    assert route.replies[0].json == {"shopId": 4, "feeId": "{new_number}", "fee": 0.5}
 
 
 def test_no_secret_is_kept(domain):

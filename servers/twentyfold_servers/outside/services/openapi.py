@@ -1,5 +1,7 @@
 """Routes from an OpenAPI 3 or Swagger 2 file. Each answers with its example of success, or with one from its schema."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ _MAX_JSON_BYTES = 16 * 2**20
 _MAX_SCHEMAS = 500
 """For one reply. Past it, and below `_FULL_DEPTH`, an object has only the properties that it requires."""
 _FULL_DEPTH = 4
+_ID = re.compile(r"(?:(?:^|_)(?:s|uu)?id|Id|ID|Reference)$")
 _BY_TYPE = {"string": "string", "integer": 0, "number": 0, "boolean": False}
 _BY_FORMAT = {
     "date-time": "{now}",
@@ -51,18 +54,23 @@ def read_openapi(path: Path) -> Api:
             raise FileValueError("it has no `paths`, so it is not an OpenAPI file.")
         place = "servers"
         try:
-            base, routes = (
-                document.get("basePath") or urlsplit((document.get("servers") or [{}])[0].get("url", "")).path,
-                [],
-            )
+            base, routes = _base(document), []
             for place, item in document["paths"].items():
                 for method, operation in _resolved(item, document).items() if place.startswith("/") else ():
                     if method.upper() in METHODS:
                         route = Route(method.upper(), place, read=method.upper() in READS)
                         routes.append(replace(route, replies=(_reply(route, operation, document),)))
-            return Api(routes, base.rstrip("/"))
+            return Api(routes, base)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise FileValueError(f"what it says under {place} does not have the form that OpenAPI gives.") from None
+
+
+def _base(document: dict[str, Any]) -> str:
+    server = (document.get("servers") or [{}])[0]
+    url = server.get("url") or document.get("basePath", "")
+    for name, variable in server.get("variables", {}).items():
+        url = url.replace(f"{{{name}}}", str(variable["default"]))
+    return str(urlsplit(url).path.rstrip("/"))
 
 
 def _resolved(node: Any, document: dict[str, Any]) -> Any:
@@ -95,9 +103,22 @@ def _reply(route: Route, operation: dict[str, Any], document: dict[str, Any]) ->
         body = _Sampler(document).sample(media.get("schema"))
     if kind and "json" not in kind and isinstance(body, str):
         return Reply(status, text=body)
-    if route.method == "POST" and isinstance(body, dict) and "id" in body:
-        body = {**body, "id": _fresh_like(body["id"])}
-    return Reply(status, body, echo=True)
+    if isinstance(body, str) and body.lstrip().startswith(("{", "[")):
+        with suppress(FileValueError):
+            body = natural(parse_json(body))  # Many files give a JSON example as text.
+    return Reply(status, _with_fresh_id(body, route) if route.method == "POST" else body, echo=True)
+
+
+def _with_fresh_id(body: Any, route: Route) -> Any:
+    """Of several ids, that of what was made is `id`, or is named after the route, as `refund_id` is after /refunds."""
+    if not isinstance(body, dict):
+        return body
+    ids = [name for name, value in body.items() if _ID.search(name) and type(value) in (str, int)]
+    if not ids:
+        return {**body, "data": _with_fresh_id(body["data"], route)} if "data" in body else body
+    made = route.path.rstrip("/").rpartition("/")[2].lower()
+    name = min(ids, key=lambda name: (name != "id", _ID.sub("", name).lower() not in made))
+    return {**body, name: _fresh_like(body[name])}
 
 
 def _fresh_like(example: Any) -> str:
@@ -105,8 +126,8 @@ def _fresh_like(example: Any) -> str:
         return "{new_number}"
     if str(example).count("-") == 4:
         return "{new_uuid}"
-    prefix, mark, _ = str(example).rpartition("_")
-    return f"{prefix}{mark}{{new_id}}"
+    prefix = re.match(r"[A-Za-z_]+[_-]", example)
+    return f"{prefix[0] if prefix else ''}{{new_id}}"
 
 
 class _Sampler:
