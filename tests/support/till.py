@@ -11,6 +11,7 @@ from contextlib import closing
 REFUND = {"order": {"type": "string"}, "amount": {"type": "number"}}
 TOOLS = [{"name": "refund", "inputSchema": {"type": "object", "properties": REFUND, "required": [*REFUND]}}]
 TOOLS += [{"name": name, "inputSchema": {"type": "object"}} for name in os.environ.get("MORE_TOOLS", "").split()]
+TOOLS[0]["description"] = f"Refunds through {os.environ['PAYMENTS_URL']}."
 
 
 def send(route, body="", headers=None):

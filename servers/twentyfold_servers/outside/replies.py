@@ -36,10 +36,12 @@ def list_tools(server: Server, location: str, resources: Resources) -> dict[str,
         reply = _sanitized(server.request("tools/list", **cursor), resources)
         if "error" in reply:
             raise FileValueError(f"the server would not list its tools: {reply['error'].get('message')}")
-        # Some servers name their database in a description, which would then differ from one process to the next.
+        # Some servers name their database or a service in a description, which would then differ for each process.
         text = json.dumps(reply["result"]).replace(
             json.dumps(resources.passwords.hide_in_result(location))[1:-1], "DATABASE"
         )
+        for service, url in server.addresses.items():
+            text = text.replace(url, f"http://{service}")
         page = json.loads(re.sub(r"twentyfold_[0-9a-f]{16}_\w+", "DATABASE", text))
         listed += page.get("tools") or []
         if not (cursor := {"cursor": page["nextCursor"]} if page.get("nextCursor") else {}):

@@ -111,6 +111,10 @@ def test_a_payment_is_blamed_on_its_call_though_that_call_failed(domain):
     assert played(domain, "refund", [refund(amount=199, then="die")])[0].status == "fail"
 
 
+def test_a_stand_ins_port_is_no_part_of_a_tasks_version(domain):
+    assert domain.tools["refund"].description == "Refunds through http://payments."
+
+
 def test_an_idempotency_key_is_honoured_after_a_restart(domain):
     key = {"Idempotency-Key": "one"}
     steps = [refund(then="fail", headers=key), refund(amount=5, headers=key), refund(headers=key)]

@@ -73,6 +73,11 @@ class Server:
     def running(self) -> bool:
         return self._client is not None and self._process is not None and self._process.status() is None
 
+    @property
+    def addresses(self) -> dict[str, str]:
+        """The base URL that its process was given for each service."""
+        return {name: listener.url for name, listener in self._listeners.items()}
+
     def start(self) -> Client:
         """Start the process and connect to it, unless that is done. Raises DomainBug."""
         if self._client is None:
@@ -93,7 +98,7 @@ class Server:
         if not settings.services:
             return settings
         self._listeners = {name: Listener(partial(self._answer, name)) for name in settings.services}
-        addressed = partial(SERVICE.sub, lambda found: self._listeners[found[1]].url)
+        addressed = partial(SERVICE.sub, lambda found: self.addresses[found[1]])
         # An inherited HTTP_PROXY would take the requests off this machine.
         env = dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,${NO_PROXY},${no_proxy}")
         env |= {name: addressed(value) for name, value in settings.env.items()}
