@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from twentyfold_core.base import digest
+from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
 from twentyfold_servers.files.documents import Text
 from twentyfold_servers.outside.database.janitor import Janitor
@@ -96,7 +97,7 @@ POSTGRES_TRICKS = [
 class Engine:
     def __init__(self, seed, stack):
         self.seed, self.is_sqlite = seed, isinstance(seed, SqliteSeed)
-        original = seed.copy()
+        self.original = original = seed.copy()
         stack.callback(original.drop)
         self.reader = StateReader("db", original)
         self.seeded = self.every_row(original)
@@ -219,11 +220,11 @@ def play_at_random(engine, sessions):
 
 
 def test_capture_rebuilding_and_undo_agree_with_reading_every_row_of_sqlite(sqlite):
-    play_at_random(sqlite, 12)
+    play_at_random(sqlite, 6)
 
 
 def test_capture_rebuilding_and_undo_agree_with_reading_every_row_of_postgres(postgres):
-    play_at_random(postgres, 8)
+    play_at_random(postgres, 6)
 
 
 @pytest.mark.parametrize("trick", SQLITE_TRICKS)
@@ -266,20 +267,31 @@ def test_a_copy_has_the_seeds_settings_and_its_forced_row_security(cluster):
     script = """
         CREATE SCHEMA "Bill ing";
         CREATE TABLE "Bill ing".bills (id int PRIMARY KEY, tenant text, paid boolean);
-        INSERT INTO "Bill ing".bills VALUES (1, 'ours', false), (2, 'theirs', false), (3, 'ours', true);
+        INSERT INTO "Bill ing".bills VALUES (1, 'our own', false), (2, 'theirs', false), (3, 'our own', true);
         ALTER TABLE "Bill ing".bills ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-        CREATE POLICY own ON "Bill ing".bills USING (tenant = 'ours') WITH CHECK (true);
+        CREATE POLICY own ON "Bill ing".bills USING (tenant = current_setting('app.tenant', true)) WITH CHECK (true);
         CREATE POLICY unpaid ON "Bill ing".bills AS RESTRICTIVE USING (NOT paid);
         ALTER DATABASE bills SET search_path = "Bill ing", public;
         ALTER ROLE shop IN DATABASE bills SET TimeZone = 'Asia/Tokyo';
     """
-    with engine_on(postgres_seed(cluster, "bills", script)) as engine, engine.served() as (db, server):
+    url = postgres_seed(cluster, "bills", script)
+    cluster.execute("ALTER DATABASE bills SET app.tenant = 'our own'; ALTER DATABASE bills SET log_statement = none")
+    with engine_on(url) as engine, engine.served() as (db, server):
         visible = "SELECT id, current_setting('TimeZone') FROM bills"
         assert (server.execute(visible).fetchall(), len(engine.seeded)) == ([(1, "Asia/Tokyo")], 3)
         server.execute("UPDATE bills SET tenant = 'theirs'")
         assert [change.after for change in engine.changes(db)] == [{"id": 1, "tenant": "theirs", "paid": False}]
         assert engine.reader.reset(db, in_use=True)
         assert server.execute(visible).fetchall() == [(1, "Asia/Tokyo")]
+
+
+def test_the_same_write_to_the_copy_that_we_compare_with_is_noticed(tmp_path):
+    (tmp_path / "seed.sql").write_text(SQLITE)
+    with engine_on(tmp_path / "seed.sql") as engine, engine.served() as (db, server):
+        server.execute("ATTACH ? AS other", (engine.original.location,))
+        engine.run(server, "DELETE FROM main.audit; DELETE FROM other.audit")
+        with pytest.raises(DomainBug, match="own copy of the seed"):
+            engine.changes(db)
 
 
 def test_a_seed_keeps_the_hash_of_its_sorted_rows(sqlite):

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, time
 from time import sleep
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 import psycopg
 from psycopg import sql as composed
@@ -82,6 +83,8 @@ class PostgresSeed:
 
     def __init__(self, url: Text, janitor: Janitor) -> None:
         self._janitor, self._numbers, self._lock = janitor, itertools.count(), threading.RLock()
+        self._options: dict[str, str] = {}
+        """The seed's custom settings that the role may make only for a connection."""
         self._admin: psycopg.Connection[Any] | None = None
         try:
             self._url = urlsplit(url)
@@ -143,15 +146,35 @@ class PostgresSeed:
             name = f"{self._janitor.name}_{next(self._numbers)}"
             self.administer(f"CREATE DATABASE {name} TEMPLATE {quoted(template)}")
             self.administer(f"COMMENT ON DATABASE {name} IS '{MARK}'")
-            # A copy gets none of the template's ALTER DATABASE ... SET. FROM CURRENT needs no quoting of lists.
             for is_for_role, setting in self._settings:
-                parameter, _, value = setting.partition("=")
-                whose = "ROLE SESSION_USER IN DATABASE" if is_for_role else "DATABASE"
-                change = composed.SQL("SELECT set_config({}, {}, true); ALTER {} {} SET {} FROM CURRENT").format(
-                    parameter, value, composed.SQL(whose), composed.Identifier(name), composed.Identifier(parameter)
-                )
-                self.administer(change.as_string())
+                self._set(name, "ROLE SESSION_USER IN DATABASE" if is_for_role else "DATABASE", setting)
         return name
+
+    def _set(self, database: str, whose: str, setting: str) -> None:
+        """A copy gets none of its template's settings. With FROM CURRENT, a list needs no quoting of its own."""
+        parameter, _, value = setting.partition("=")
+        change = composed.SQL("SELECT set_config({}, {}, true); ALTER {} {} SET {} FROM CURRENT").format(
+            parameter, value, composed.SQL(whose), composed.Identifier(database), composed.Identifier(parameter)
+        )
+        try:
+            self.administer(change.as_string())
+        except psycopg.errors.InsufficientPrivilege:
+            if "." in parameter and self._may_set(parameter, value):
+                self._options[parameter] = re.sub(r"([\s\\])", r"\\\1", value)
+
+    def _may_set(self, parameter: str, value: str) -> bool:
+        with suppress(psycopg.errors.InsufficientPrivilege):
+            return bool(self.administer("SELECT set_config($1, $2, true)", parameter, value))
+        return False
+
+    def location(self, database: str) -> str:
+        """The URL that the server is given."""
+        if not self._options:
+            return self.url(database)
+        query = dict(parse_qsl(self._url.query))
+        options = [f"-c {parameter}={value}" for parameter, value in self._options.items()]
+        query["options"] = " ".join([*options, query.get("options", "")]).strip()
+        return f"{self.url(database).partition('?')[0]}?{urlencode(query, quote_via=quote)}"
 
     def copy(self) -> Database:
         try:
@@ -177,7 +200,7 @@ class PostgresCopy(Database):
 
     def __init__(self, seed: PostgresSeed, name: str) -> None:
         super().__init__()
-        self._seed, self.name, self.location = seed, name, seed.url(name)
+        self._seed, self.name, self.location = seed, name, seed.location(name)
         self._tables: dict[str, tuple[str, bool]] = {}
         self._lock, self._cursors = threading.Lock(), itertools.count()
         self._written: defaultdict[str, set[Address]] = defaultdict(set)
@@ -194,7 +217,7 @@ class PostgresCopy(Database):
         self._catalog_seal, self._sequences = self.execute(capture.CATALOG_SEAL), self._read_sequences()
 
     def _connect(self) -> None:
-        self._db = _connect(self.location)
+        self._db = _connect(self._seed.url(self.name))
         self._db.execute(_SESSION)
         if self._seed.forces_row_security:
             self._db.execute(f"SET row_security = on; SET {capture.READER} = 'on'")

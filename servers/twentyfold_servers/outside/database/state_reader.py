@@ -157,6 +157,11 @@ class StateReader:
                     state[table], strays = self._rows(table, self._surplus(db, table, addresses, present))
                     if strays:
                         faults[f"key of {table}"] = "missing or repeated", ", ".join(sorted(strays))[:2000]
+        if any(addresses is None or addresses for addresses in touched.values()):
+            with self._seeded() as original:
+                # A tool that can attach a file or open a connection could reach it.
+                if any(original.touched().values()):
+                    raise DomainBug("Something wrote to Twentyfold's own copy of the seed.")
         return state, faults
 
     def read(self, db: Database, last: State, call: Row | None = None) -> State:
