@@ -6,9 +6,9 @@ from pathlib import Path
 
 from twentyfold_core.errors import InputError
 from twentyfold_servers.domain import Domain
+from twentyfold_servers.importing.files import written_whole
 from twentyfold_tau import airline, retail
 from twentyfold_tau.desk import Record
-from twentyfold_tau.files import written_whole
 from twentyfold_tau.source import read_source
 from twentyfold_tau.tasks import converted
 

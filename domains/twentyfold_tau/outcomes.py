@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from twentyfold_core.errors import InputError
-from twentyfold_tau.files import parsed, shaped, text_of
+from twentyfold_servers.importing.files import parsed, shaped, text_of
 from twentyfold_tau.source import TaskId
 
 Reward = Annotated[float, Field(ge=0, le=1 + 1e-6, allow_inf_nan=False)]

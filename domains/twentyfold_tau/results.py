@@ -1,21 +1,14 @@
 """Writing tau-bench's trial outcomes as a run that `report` and `compare` read."""
 
 import re
-import secrets
-import time
 from collections import defaultdict
 from pathlib import Path
 
-from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.folders import new_run
-from twentyfold_core.plan import Plan
-from twentyfold_core.rules import GradingRules
-from twentyfold_core.session import Session
-from twentyfold_core.store import Store, new_token
-from twentyfold_core.task import Task, TaskVersion, User
+from twentyfold_core.task import Task, User
 from twentyfold_core.verdict import Verdict
-from twentyfold_tau.files import written_whole
+from twentyfold_servers.importing.outcomes import write_outcomes
 from twentyfold_tau.outcomes import Outcome, read_results
 from twentyfold_tau.source import DATABASES
 
@@ -26,28 +19,11 @@ def import_results(file: Path, run: Path | None, domain: str | None, agent: str 
     name = _domain_name(domain and domain.removeprefix("tau-"), results.domain, file)
     by_task = _by_task(results.outcomes, file)
     folder = run or new_run(file.stem)
-    rules = GradingRules(databases={name: {}})
-    editions, now = {}, time.time()
-    with written_whole(folder) as draft, Store(draft, create=True) as store, store.transaction():
-        for their_id, outcomes in by_task.items():
-            task = Task(id=f"{name}-{their_id}", domain=name, user=User())
-            # An edition with no seed is how readers know that only the outcomes were kept.
-            hashed = digest(rules.plain())
-            edition = TaskVersion(task=task, seen=digest("imported"), expected=hashed, rules=hashed, seeds={})
-            editions[task.id] = key = store.keep(edition, rules, {})
-            for trial, outcome in enumerate(outcomes, 1):
-                ids = {"id": secrets.token_hex(6), "token": new_token(), "task": task.id, "edition": key}
-                times = {"started": now, "active": now, "ended": now}
-                session = Session.model_validate({**ids, **times, "trial": trial, "stop": "imported"})
-                store.add(session)
-                store.add_verdict(session.id, key, _verdict(outcome))
-        plan = Plan(
-            agent=agent or results.agent or file.stem,
-            user=results.user or "tau-bench's",
-            trials=max(map(len, by_task.values())),
-            tasks=editions,
-        )
-        store.set_plan(plan)
+    outcomes = [
+        (Task(id=f"{name}-{their_id}", domain=name, user=User()), [*map(_verdict, trials)])
+        for their_id, trials in by_task.items()
+    ]
+    write_outcomes(folder, outcomes, agent or results.agent or file.stem, results.user or "tau-bench's")
     return folder, name, len(results.outcomes)
 
 

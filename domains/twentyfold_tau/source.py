@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from twentyfold_core.errors import InputError
+from twentyfold_servers.importing.files import parsed, shaped, text_of
 from twentyfold_tau.airline import records as airline
-from twentyfold_tau.files import parsed, shaped, text_of
 from twentyfold_tau.retail import records as retail
 
 FILES = ("db.json", "tasks.json", "policy.md", "split_tasks.json")

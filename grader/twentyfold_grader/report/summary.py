@@ -151,7 +151,7 @@ def summarise(store: Store) -> Report:
         run=run,
         k=k,
         versions=versions,
-        notes=[*_notes(run, overall, versions, k), *_client_notes(store, run)],
+        notes=[*_notes(run, overall, versions, k), *_client_notes(store, run), *_back_end_notes(store, run)],
         overall=overall,
         user_doubts=user_doubts(run, overall, k),
         domains=by(lambda task: [task.domain]),
@@ -197,10 +197,9 @@ def _conditions(played: Iterable[Options]) -> list[str]:
 
 
 def _idle_passes(run: Run, rules: dict[str, GradingRules]) -> dict[str, bool]:
-    """Grade an empty journal for each task. An imported result has nothing to grade against."""
-    idle = {
-        t.id: grade(t.task_version.task, rules[t.id], []).status for t in run.tasks if t.task_version and not t.imported
-    }
+    """Grade an empty journal for each task. It is not known for an imported result, or where a back end scores."""
+    played = [t.task_version.task for t in run.tasks if t.task_version and not t.imported]
+    idle = {task.id: grade(task, rules[task.id], []).status for task in played if not task.expect.score}
     return {task: status == "pass" for task, status in idle.items() if status != "error"}
 
 
@@ -237,6 +236,17 @@ def _client_notes(store: Store, run: Run) -> Iterable[str]:
             f"In {plural(len(trials), 'trial')}, a refused call held a number, list or object as a string, most often "
             f"{commonest}. Some MCP clients send arguments that way, so the client may be at fault and not the model."
         )
+
+
+def _back_end_notes(store: Store, run: Run) -> Iterable[str]:
+    """What each Python back end says of itself. Domains that say the same share a note."""
+    domains = defaultdict(set)
+    for task in run.tasks:
+        handbook = task.task_version and store.handbook(task.task_version)
+        if handbook and handbook.about:
+            domains["; ".join(f"{name}: {text}" for name, text in handbook.about.items())].add(task.domain)
+    for about, names in domains.items():
+        yield f"Behind {', '.join(sorted(names))}: {about}."
 
 
 def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[str]:

@@ -12,6 +12,7 @@ from twentyfold_core.store import Store
 from twentyfold_grader.export import export_state
 from twentyfold_grader.grading import grade
 from twentyfold_grader.regrade import regrade
+from twentyfold_grader.report.summary import summarise
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_runner.certify.checks import check_domain, check_task
@@ -171,6 +172,7 @@ def test_a_run_on_workers_regrades_without_the_interpreter(tmp_path):
     with pytest.raises(InputError, match=r"The interpreter .*gone/python cannot be started"):
         Catalog.choose([str(folder)])
     with Store(tmp_path / "run") as store:
+        assert "Behind desk: edition: first." in summarise(store).notes
         assert regrade(store, [str(folder)]).passed == 2
         (folder / "tasks/pay.yaml").write_text(PAY.replace("paid: 20", "paid: 21"))
         result = regrade(store, [str(folder)])

@@ -11,7 +11,7 @@ def tasks(*, domain: Domains = (), task: Tasks = (), tag: Tags = (), json: Json 
     catalog = Catalog.choose(domain, task, tag)
     listed = [
         {
-            **one.model_dump(include={"id", "domain", "scenario", "summary", "tags", "rules"}),
+            **one.model_dump(include={"id", "domain", "scenario", "source", "summary", "tags", "rules"}),
             "version": catalog.domain_of(one).edition(one).version,
             "opening": one.user.opening,
             "reference": [step.model_dump(exclude={"meets"}, exclude_defaults=True) for step in one.reference],
