@@ -31,7 +31,7 @@ _COMMANDS = {
     "check": "Prove that each task is fair and hard to fool.",
     "generate": "Freeze a domain's scenarios as tasks, or make a fresh suite from another seed.",
     "new": "Make a small working domain to edit into your own.",
-    "import_": "Bring in tau-bench's tasks, or its results.",
+    "import_": "Bring in the tasks or the results of tau-bench or ThinkingBox.",
     "record": "Write a task file that expects what a session did.",
     "revise": "Write a domain's next Alembic revision after its models change.",
 }

@@ -9,8 +9,9 @@ from typing import Any
 from cyclopts import App
 
 from twentyfold_core.errors import InputError
+from twentyfold_grader.readable import plural
 
-import_ = App(name="import", help="Bring in tau-bench's tasks, or its results.")
+import_ = App(name="import", help="Bring in the tasks or the results of tau-bench or ThinkingBox.")
 
 
 def _importer(name: str) -> Any:
@@ -58,4 +59,49 @@ def tau_results(file: Path, /, *, run: Path | None = None, domain: str | None = 
     if name == "tau":
         print(f"{file} does not name its domain. To compare it with a played run, import it with --domain.")
     print(f"Wrote {trials:,} trials of {name} in {folder}. Next:\n")
+    print(f"  twentyfold report --run {shlex.quote(str(folder))}")
+
+
+@import_.command
+def thinkingbox(
+    checkout: Path, folder: Path, /, *, python: str, typesense: str | None = None, wall_clock: bool = False
+) -> None:
+    """Write ThinkingBox-Bench as domains that --domain loads, played on its own servers.
+
+    Parameters
+    ----------
+    checkout
+        A checkout of thinkingbox-data. The domains go on using its servers.
+    folder
+        A new or empty folder.
+    python
+        The interpreter that ThinkingBox's servers run in, such as thinkingbox/.venv/bin/python.
+    typesense
+        Search the articles with your Typesense at HOST:PORT. By default, Twentyfold's keyword search is used.
+    wall_clock
+        Let the servers read today's date, as they do in ThinkingBox. By default they see the story's.
+    """
+    counts = _importer("thinkingbox")(checkout, folder, python, typesense, wall_clock)
+    where = shlex.quote(os.path.join(os.curdir, folder))
+    print(f"Wrote {plural(sum(counts.values()), 'task')} in {folder}, in the domains {', '.join(counts)}.")
+    print("Their terms allow evaluation only. Next:\n")
+    print(f"  twentyfold run --domain {where} --agent reference --trials 1")
+    print(f"  twentyfold run --domain {where} --agent openai:MODEL --user openai:MODEL --judge openai:MODEL")
+
+
+@import_.command
+def thinkingbox_results(file: Path, /, *, run: Path | None = None, agent: str | None = None) -> None:
+    """Write the trial outcomes that `tb infer` wrote as a run, for report and compare.
+
+    Parameters
+    ----------
+    file
+        The results, as one JSON record a line.
+    run
+        A new or empty folder. By default, one under runs/.
+    agent
+        What to call the agent. By default, the file's name.
+    """
+    folder, trials = _importer("thinkingbox-results")(file, run, agent)
+    print(f"Wrote {trials:,} trials in {folder}. Next:\n")
     print(f"  twentyfold report --run {shlex.quote(str(folder))}")

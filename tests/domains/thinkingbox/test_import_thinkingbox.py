@@ -1,0 +1,189 @@
+"""`import thinkingbox` and `import thinkingbox-results`, on a stand-in for their checkout."""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import twentyfold
+from support.playing import played
+from twentyfold_core.errors import InputError
+from twentyfold_core.session import Session
+from twentyfold_grader.grading import grade
+from twentyfold_proxy.live_session import LiveSession
+from twentyfold_servers.discovery import load
+from twentyfold_thinkingbox.importer import import_suite
+from twentyfold_thinkingbox.reader import PACKAGE, TEST_LIST
+
+SERVER = "sandbox_external_retail"
+SOURCE = f"{SERVER}_group1.py:test_case_seats"
+SOLVE = ("save_ticket", {"id": "2", "status": "solved", "subject": "Seats", "tags": ["a", "b"]})
+ANN, BO = ("give_seat", {"holder": "ann"}), ("give_seat", {"holder": "bo"})
+CODE = f"servers/{PACKAGE}/{PACKAGE}"
+
+
+def write_checkout(folder, changed=None):
+    """Its YAML is all JSON, so a line can stand in for the library."""
+    config = {
+        "data_patch": {"tickets": [{"id": "2", "status": "open"}]},
+        "golden_test_case": {"tool_interactions": [{"tool": t, "parameters": p} for t, p in (SOLVE, ANN, BO)]},
+        "rubrics_yesno": ["Was it polite?"],
+    }
+    task = {"query": "Two seats, please.", "user_context": "You are Ann.", "init": {SERVER: config}}
+    articles = [{"name": "a.md", "snippets": ["Parcels ship daily."]}, {"name": "b.md", "snippets": ["Refund a seat."]}]
+    scenario = {
+        "bot_instructions": "Current Date: 2031-05-04T13:00:00Z",
+        "tools": [{"name": name} for name in ("save_ticket", "give_seat", "today", "search_policy")],
+        "world_state": {SERVER: {"sources": articles, "data_patch": None}},
+    }
+    modules = [f"mcp_{SERVER}", "utils.db_utils", "utils.sandbox_tools_system"]
+    aliases = f"sys.modules.update({{f'{PACKAGE}.{{name}}': stand_in for name in {modules}}})"
+    files = {
+        "LICENSE.txt": "Their terms.",
+        TEST_LIST: json.dumps([SOURCE]),
+        f"dataset/scenario/{SERVER}.yaml": json.dumps(scenario),
+        f"dataset/test_case/{SERVER}/{SERVER}_group1.py": f"""'''!{json.dumps({"scenario": SERVER})}'''
+def test_case_seats(x, judge):
+    '''!{json.dumps(task)}'''
+    validate_database(x)
+    validate_rubrics_yesno(x, judge)
+""",
+        f"servers/{PACKAGE}/yaml.py": "import json\nSafeLoader = None\nload = lambda text, _: json.loads(text)",
+        f"{CODE}/__init__.py": f"import sys\nfrom . import stand_in\n{aliases}",
+        f"{CODE}/stand_in.py": Path(__file__).with_name("stand_in.py").read_text(),
+    }
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text.replace(*changed) if changed else text)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    home = tmp_path_factory.mktemp("thinkingbox")
+    assert import_suite(write_checkout(home / "data"), home / "tb", sys.executable, None, False) == {"tb-retail": 1}
+    with closing(load(str(home / "tb"))[0]) as domain:
+        yield domain
+
+
+def play(domain, *steps):
+    with LiveSession(domain, domain.tasks["tb-retail-seats"]) as live:
+        for step in (("start_task", {}), *steps):
+            live.call(*step)
+    return live
+
+
+def verdict_of(live, session=None):
+    return grade(live.task, live.domain.rules, live.calls, session)
+
+
+def test_their_hash_decides_and_a_failure_names_its_row_and_call(imported):
+    reworded = ("save_ticket", {**SOLVE[1], "subject": "Other", "tags": ["b", "a"]})
+    assert verdict_of(play(imported, ANN, reworded, BO)).status == "pass"
+    wrong = verdict_of(play(imported, ("save_ticket", {**SOLVE[1], "status": "held"}), ANN, BO)).findings[0]
+    assert (wrong.row, wrong.column, wrong.found, wrong.call) == ({"id": "2"}, "status", "held", 2)
+    # The order of a table with no ids is part of their hash.
+    swapped = verdict_of(play(imported, SOLVE, BO, ANN)).findings[0]
+    assert (swapped.row, swapped.column, swapped.call) == ({"record_key": "bo"}, "record_position", 3)
+
+
+def test_a_rubric_counts_and_a_last_word_does_not(imported):
+    live = play(imported, SOLVE, ANN, BO)
+    (rubric,) = live.task.expect.rubrics
+    assert rubric.startswith("Was it polite?")
+    cut_off = {"id": "s", "token": "t", "task": "t", "edition": "e", "started": 0, "active": 0, "stop": "call_limit"}
+    statuses = [verdict_of(live, Session(**cut_off, rubrics={rubric: answer})).status for answer in (True, False)]
+    assert statuses == ["pass", "fail"]
+
+
+def test_what_the_agent_is_given(imported):
+    steps = [("today", {}), ("search_policy", {"query": 'refunds" OR'}), ("search_policy", {"query": "?"})]
+    _, today, found, any_found, refused, *hidden = play(
+        imported, *steps, ("give_seat", {}), ("unlisted", {}), ("__reserved__geteffects", {})
+    ).calls
+    assert today.result == {"date": "2031-05-04"}
+    assert [hit["source"] for hit in found.result["snippets"]] == ["b.md", "a.md"]
+    assert len(any_found.result["snippets"]) == 2
+    assert (refused.error, json.loads(refused.result)["tool"]) == ("refusal", "give_seat")
+    assert [call.error for call in hidden] == ["unknown_tool"] * 2
+    assert imported.tools["today"].schema == {"type": "object"}
+    assert "not Typesense" in imported.about["search"]
+
+
+def test_training_is_refused(imported):
+    with pytest.raises(InputError, match="for evaluation only"):
+        twentyfold.Environment(domain=imported)
+
+
+def test_the_command_with_typesense_and_the_wall_clock(command, tmp_path):
+    checkout, folder = write_checkout(tmp_path / "data"), tmp_path / "tb"
+    flags = ["--python", sys.executable, "--typesense", "127.0.0.1:1", "--wall-clock"]
+    assert "Wrote 1 task" in command("import", "thinkingbox", checkout, folder, *flags).out
+    assert (folder / "LICENSE.txt").read_text() == "Their terms."
+    assert [task["source"] for task in command("tasks", "--domain", folder, "--json").json] == [SOURCE]
+    search = ("search_policy", {"query": "seat"})
+    with closing(load(str(folder))[0]) as domain:
+        _, today, found = play(domain, ("today", {}), search).calls
+        assert today.result != {"date": "2031-05-04"}
+        assert [hit["source"] for hit in found.result["snippets"]] == ["a.md", "b.md"]
+        assert (domain.about["search"], domain.about["clock"]) == ("Typesense", "the wall clock")
+        (folder / "retail/collection.txt").unlink()
+        assert verdict_of(play(domain, search)).status == "error"
+    (checkout / CODE / "new.py").touch()
+    assert "have changed or gone since they were imported" in command("tasks", "--domain", folder).err
+
+
+@pytest.mark.parametrize(
+    ("changed", "given", "message"),
+    [
+        (None, {"checkout": Path(__file__).parent}, "Give a checkout of thinkingbox-data"),
+        (None, {"python": "gone/python"}, "gone/python is not a program"),
+        (None, {"python": "/bin/sh"}, "could not read"),
+        (None, {"typesense": "8108"}, "takes a host and a port"),
+        (None, {"typesense": "stand-in.invalid:1"}, "Typesense at stand-in.invalid:1 cannot be used"),
+        (("import hashlib", "import absent"), {}, "No module named 'absent'. Give the Python of an environment"),
+        (("    validate_database(x)", "    assert x"), {}, "checks or settings that version 1"),
+        (("golden.apply_data_patch(_", "golden.rows['seats']['x'] = 1; (_"), {}, "do not give the hashes"),
+    ],
+)
+def test_a_wrong_folder_version_or_interpreter_is_named(tmp_path, changed, given, message):
+    usual = {"checkout": write_checkout(tmp_path / "data", changed), "python": sys.executable, "typesense": None}
+    with pytest.raises(InputError, match=message):
+        import_suite(**usual | given, folder=tmp_path / "tb", wall_clock=False)
+    assert [path.name for path in tmp_path.iterdir()] == ["data"]
+
+
+def trial(repetition, result, uid=SOURCE, **more):
+    return json.dumps({"uid": uid, "test_result": result, "metadata": {"repetition": repetition}, **more})
+
+
+def test_results_keep_their_order_and_take_the_ids_of_imported_tasks(command, imported, tmp_path):
+    lines = [
+        trial(1, {"result": False}),
+        trial(0, {"result": True}),
+        trial(2, {"result": False, "is_system_error": True}),
+        trial(3, None, is_system_error=True),
+    ]
+    (file := tmp_path / "output.jsonl").write_bytes("\r\n".join([*lines, ""]).encode("utf-8-sig"))
+    assert "Wrote 4 trials" in command("import", "thinkingbox-results", file, "--run", tmp_path / "run").out
+    trials = played(tmp_path / "run")
+    assert [one.verdict.status for one in trials] == ["pass", "fail", "error", "error"]
+    assert {one.session.task for one in trials} == imported.tasks.keys()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n", "holds no trials"),
+        (f"{trial(0, None)}\n{trial(1, None)[:30]}", "line 2: not valid JSON"),
+        (trial(0, {}), "line 1, at test_result.result"),
+        (f"{trial(0, None)}\n{trial(0, None, SOURCE.replace('.py', '_rubrics_yesno.py'))}", "two forms of the task"),
+    ],
+)
+def test_a_bad_results_file_is_named(command, tmp_path, text, message):
+    (tmp_path / "output.jsonl").write_text(text)
+    said = command("import", "thinkingbox-results", tmp_path / "output.jsonl", "--run", tmp_path / "run")
+    assert (said.code, (tmp_path / "run").exists()) == (2, False)
+    assert message in said.err
