@@ -145,6 +145,16 @@ class Limits(Data):
     """Seconds since the session opened."""
     turns: int | None = None
     """A chat agent's replies in one conversation."""
+    calls_chosen: bool = False
+    """`calls` was asked for, so it holds even in a domain that has a limit of its own."""
+
+    def with_calls(self, calls: int | None) -> "Limits":
+        """These limits with the call limit that somebody asked for, if they did."""
+        return self if calls is None else self.model_copy(update={"calls": calls, "calls_chosen": True})
+
+    def calls_in(self, domains_own: int | None) -> int | None:
+        """The call limit in a domain that may have its own."""
+        return self.calls if self.calls_chosen or self.calls is None else domains_own or self.calls
 
 
 class Branch(Data):

@@ -78,6 +78,8 @@ class Careless(Data):
 
     what: str
     steps: list[Step]
+    buried: str | None = None
+    """If it overlooks a fact: words of the record or article that gives it, which the reference must be shown."""
 
 
 class Fact(Data):
@@ -234,6 +236,8 @@ class Task(Data):
     """The conversations after the first. The agent begins each with a new context."""
     reference: list[Step] = []
     careless: list[Careless] = []
+    twins: list[str] = []
+    """The tasks with the same opening and nearly the same rows, in which something else is right."""
     expect: Expect = Expect()
     rules: list[str] = []
     """The ids of the rules and articles that decide it."""
@@ -255,6 +259,11 @@ class Task(Data):
                     )
         return self
 
+    @property
+    def is_hard(self) -> bool:
+        """Whether it is tagged as a hard task, whose reference is too long for `check` to vary in every way."""
+        return "hard" in self.tags
+
     def during(self, conversation: int) -> Self:
         """The task with the user of that conversation."""
         return self if conversation == 1 else self.model_copy(update={"user": self.later[conversation - 2].user})
@@ -262,7 +271,7 @@ class Task(Data):
     def seen_hash(self, domain_hash: str) -> str:
         """Changes when the agent could see something else, so that a rerun is needed."""
         about = {"domain", "scenario", "source", "summary", "tags", "subjects", "reference", "expect", "rules"}
-        notes = {"calculations", "picks", "look_alikes", "careless"}
+        notes = {"calculations", "picks", "look_alikes", "careless", "twins"}
         return digest(domain_hash, self.model_dump(mode="json", exclude_defaults=True, exclude=about | notes))
 
     def expected_hash(self, rules_hash: str) -> str:

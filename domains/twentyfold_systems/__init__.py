@@ -4,7 +4,7 @@ Each `add_*` gives a domain a back-office system's tables and tools. `Desk` is t
 """
 
 from twentyfold_systems.approvals import Approval, ApprovalStatus, add_approvals
-from twentyfold_systems.articles import add_articles
+from twentyfold_systems.articles import ArticleIndex, add_articles
 from twentyfold_systems.claims import add_claims
 from twentyfold_systems.data import data_folder
 from twentyfold_systems.desk import Desk
@@ -16,6 +16,7 @@ from twentyfold_systems.speech import by_topic, identity_details, spoken, spoken
 __all__ = [
     "Approval",
     "ApprovalStatus",
+    "ArticleIndex",
     "Case",
     "CaseNote",
     "CaseOutcome",

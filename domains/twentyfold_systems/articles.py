@@ -12,7 +12,7 @@ _MAX_HITS = 5
 _MAX_WORDS = 32
 
 
-class _Index:
+class ArticleIndex:
     """A full-text index of a domain's articles, in memory."""
 
     def __init__(self, articles: Mapping[str, str]) -> None:
@@ -27,7 +27,7 @@ class _Index:
         db.executemany("INSERT INTO articles VALUES (?, ?, ?)", parts)
         return db
 
-    def search(self, query: str) -> list[dict[str, str]]:
+    def search(self, query: str, most: int = _MAX_HITS) -> list[dict[str, str]]:
         """The best matches for any of the query's words, with an excerpt of each."""
         # Quoted, the agent's words cannot be read as FTS5 operators.
         words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query)[:_MAX_WORDS])
@@ -38,7 +38,7 @@ class _Index:
             "ORDER BY bm25(articles, 4, 4, 1), id LIMIT ?"
         )
         with self._lock:
-            hits = self._db.execute(sql, (words, _MAX_HITS)).fetchall()
+            hits = self._db.execute(sql, (words, most)).fetchall()
         return [{"id": key, "title": title, "excerpt": " ".join(excerpt.split())} for key, title, excerpt in hits]
 
     def __del__(self) -> None:
@@ -49,12 +49,12 @@ class _Index:
 def add_articles(domain: Domain) -> None:
     """Give a domain tools to search and read its articles/ folder."""
     # One index for this domain, and one for each domain that extends it with other articles.
-    indexes: dict[tuple[tuple[str, str], ...], _Index] = {}
+    indexes: dict[tuple[tuple[str, str], ...], ArticleIndex] = {}
 
     @domain.tool(read_only=True)
     def search_articles(ctx: Context, query: str) -> list[dict[str, str]]:
         """Search the knowledge base by keywords. Returns the five best titles with excerpts; read one with get_article."""  # noqa: E501
-        return indexes.setdefault(tuple(ctx.articles.items()), _Index(ctx.articles)).search(query)
+        return indexes.setdefault(tuple(ctx.articles.items()), ArticleIndex(ctx.articles)).search(query)
 
     @domain.tool(read_only=True)
     def get_article(ctx: Context, article_id: str) -> dict[str, str]:

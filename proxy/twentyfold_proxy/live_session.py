@@ -173,7 +173,9 @@ class LiveSession:
         fields = {"tool": tool, **fields, "conversation": self.conversation}
         call = Call(number=number, arguments=kept, clock=self.now, at=time.time(), **fields)
         self.calls.append(call)
-        if self.stop is None and self._counted() >= (self.options.limits.calls or number + 1):
+        if self.stop is None and self._counted() >= (
+            self.options.limits.calls_in(self.domain.call_limit) or number + 1
+        ):
             self.stop = "call_limit"
         return call
 

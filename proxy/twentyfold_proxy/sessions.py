@@ -118,7 +118,9 @@ class Sessions:
             raise InputError(f"This proxy does not serve the domain of {parent.task} as it was in that session.")
         calls = inherited(self.store.calls(parent.id)[: parent.calls], parent.stop, after)
         origin = Branch(session=parent.id, after=len(calls), trial=fault_number(self.store, parent))
-        limits = self.options.limits.model_copy(update={"calls": parent.options.limits.calls})
+        limits = self.options.limits.model_copy(
+            update=parent.options.limits.model_dump(include={"calls", "calls_chosen"})
+        )
         options = parent.options.model_copy(update={"branch": origin, "limits": limits, "chat": False})
         session = _session(task=parent.task, edition=parent.edition, options=options, calls=len(calls))
         with self._capacity.one_more():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from twentyfold_core.session import Limits, Options, Session
+from twentyfold_core.session import Options, Session
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend
@@ -17,7 +17,9 @@ class StandingAddresses:
     ) -> None:
         self._store, self._catalog, self._add_session = store, catalog, add_session
         # A person works at a standing address, and may take any time.
-        self.options = options.model_copy(update={"limits": Limits(calls=options.limits.calls, idle=None, time=None)})
+        self.options = options.model_copy(
+            update={"limits": options.limits.model_copy(update={"idle": None, "time": None, "turns": None})}
+        )
         self.domains: dict[str, Backend] = {}
         """By token."""
 

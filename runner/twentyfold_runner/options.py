@@ -70,7 +70,7 @@ class RunOptions:
     time_limit
         Seconds for one trial.
     call_limit
-        Tool calls for one trial.
+        Tool calls for one trial. By default 200, or 600 for a hard task.
     user
         A model to play the user, such as openai:MODEL. By default the user is scripted.
     judge
@@ -111,7 +111,7 @@ class RunOptions:
     in_process: bool = False
     retries: int = 2
     time_limit: float = 3600
-    call_limit: int = 200
+    call_limit: int | None = None
     user: str | None = None
     judge: str | None = None
     base_url: str | None = None

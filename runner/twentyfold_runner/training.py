@@ -55,15 +55,15 @@ class Environment:
         tag: str | Iterable[str] = (),
         fresh: bool = False,
         seed: int = 0,
-        call_limit: int = 200,
+        call_limit: int | None = None,
         faults: float = 0.0,
         fault_kind: str | Iterable[str] = (),
         persona: str | None = None,
     ) -> None:
         conditions = Conditions(faults=faults, fault_kind=several(fault_kind), persona=persona, seed=seed)
-        if call_limit < 1:
+        if call_limit is not None and call_limit < 1:
             raise InputError(f"call_limit must be 1 or more, not {call_limit}.")
-        self._options = Options(limits=Limits(calls=call_limit), seed=seed, **conditions.options())
+        self._options = Options(limits=Limits().with_calls(call_limit), seed=seed, **conditions.options())
         self._catalog, self._fresh, self._random = choose(domain, task, tag), fresh, Random(seed)
         for served in self._catalog.domains.values():
             if served.evaluation_only:

@@ -162,6 +162,8 @@ class Backend(ABC):
     """A fork is rebuilt by running its calls again, so it has `catch_up` and no `restore`."""
     unavailable: str | None = None
     """Why it cannot be played here, though its tasks can be read and graded."""
+    call_limit: int | None = None
+    """The calls that a session may make unless a limit is asked for, where the usual one is too low."""
 
     @property
     def journal_is_all(self) -> bool:

@@ -36,7 +36,7 @@ class Catalog:
         """The named tasks (or all) that have one of the tags (if any), of the given domains (or all installed)."""
         served: dict[str, Backend] = {}
         sources: dict[str, str] = {}
-        for where in domains or _likely_homes(tasks, tags):
+        for where in _with_hard_domains(domains or _likely_homes(tasks, tags), tasks, tags):
             for domain in [where] if isinstance(where, Backend) else load(where):
                 if to_play and domain.unavailable:
                     raise InputError(domain.unavailable)
@@ -74,6 +74,16 @@ def _find(task_id: str, tasks: dict[str, Task]) -> Task:
     if task_id not in tasks:
         raise InputError(unknown("task", task_id, tasks))
     return tasks[task_id]
+
+
+def _with_hard_domains(
+    domains: Sequence[str | Backend], tasks: Sequence[str], tags: Sequence[str]
+) -> list[str | Backend]:
+    """The hard tasks of `hr` are served by `hr-hard`, which comes with it when their tag or one's id is given."""
+    by_tag = any(tag.partition("-")[0] == "hard" for tag in tags)
+    names = [f"{where}-hard" for where in domains if isinstance(where, str)]
+    wanted = [name for name in names if by_tag or any(task.startswith(f"{name}-") for task in tasks)]
+    return [*domains, *(name for name in wanted if name not in domains and name in installed(pressure=True))]
 
 
 def _likely_homes(tasks: Sequence[str], tags: Iterable[str]) -> list[str]:

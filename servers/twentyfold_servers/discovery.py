@@ -16,12 +16,13 @@ from twentyfold_servers.files.settings_files import read_toml
 
 GROUP = "twentyfold.domains"
 PRESSURE_GROUP = "twentyfold.pressure"
-"""Domains that are left out of the default suite."""
+HARD_GROUP = "twentyfold.hard"
+"""The two groups of domains that are left out of the default suite."""
 
 
 def installed(*, pressure: bool = False) -> dict[str, EntryPoint]:
-    """The entry points of the installed domains, by name."""
-    groups = (GROUP, PRESSURE_GROUP) if pressure else (GROUP,)
+    """The entry points of the installed domains, by name. `pressure` adds all those outside the default suite."""
+    groups = (GROUP, PRESSURE_GROUP, HARD_GROUP) if pressure else (GROUP,)
     return {point.name: point for group in groups for point in entry_points(group=group)}
 
 

@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 
 from twentyfold_core.task import Task
 from twentyfold_runner.certify import (
+    buried,
     careless,
     claims,
     conduct,
@@ -71,6 +72,8 @@ TASK_CHECKS: list[Check[TaskUnderTest]] = [
     Check("hand_off", "handing everything off fails", shortcuts.handing_off_fails),
     Check("dump", "telling every value fails", shortcuts.dumping_fails),
     Check("careless", "each careless path fails", careless.paths_fail),
+    Check("buried", "each buried fact can be found", buried.facts_are_shown),
+    Check("twins", "a twin's solution fails", buried.twins_differ),
     _mutant_check("dropped", "a dropped write fails", mutants.dropped),
     _mutant_check("doubled", "a doubled write fails", mutants.doubled),
     _mutant_check("look_alike", "a write to another row fails", mutants.misaimed),

@@ -72,13 +72,13 @@ def _of_every_solution(subject: TaskUnderTest, make: Callable[[TaskUnderTest], I
 
 def dropped(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Each write left out."""
-    for at, planned, _ in subject.writes():
+    for at, planned, _ in subject.some_writes("dropped"):
         yield Mutant(f"{planned} dropped", [*subject.core[:at], *subject.core[at + 1 :]])
 
 
 def doubled(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Each write made twice."""
-    for at, planned, _ in subject.writes():
+    for at, planned, _ in subject.some_writes("doubled"):
         again = PlannedCall(planned.tool, planned.arguments)
         yield Mutant(f"{planned} doubled", [*subject.core[: at + 1], again, *subject.core[at + 1 :]])
 
@@ -105,7 +105,7 @@ def _typed(text: str, like: Any) -> Any:
 
 def misaimed(subject: TaskUnderTest) -> Iterator[Mutant]:
     """At each declared look-alike, or else at another row of the same table."""
-    for at, planned, call in subject.writes():
+    for at, planned, call in subject.some_writes("look_alike", 1):
         for path, value in leaves(planned.arguments):
             if declared := subject.task.look_alikes.get(str(value)):
                 for wrong in declared:
@@ -128,7 +128,7 @@ def misaimed(subject: TaskUnderTest) -> Iterator[Mutant]:
 
 def changed(subject: TaskUnderTest) -> Iterator[Mutant]:
     """Each graded argument at its nearest wrong value."""
-    for at, planned, call in subject.writes():
+    for at, planned, call in subject.some_writes("changed", 1):
         for path, values in () if _is_ungraded(subject, call) else changes(subject, planned):
             yield _with_value(subject, at, path, values)
 
@@ -150,7 +150,7 @@ def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
     """The last message gives every fact but one."""
     solution = subject.solution
     values = [solution.as_played(fact).value for fact in solution.ending.reply.tell]
-    for fact in subject.own(solution.ending.reply.tell):
+    for fact in subject.some(subject.own(solution.ending.reply.tell), "untold"):
         rest = [value for value in values if not mentions(value, solution.as_played(fact))]
         plan = subject.ending_with(f"{BLAND} {'; '.join(rest)}", alone=True)
         yield Mutant(f"{fact.value} left out of the reply", plan, fact)
@@ -158,6 +158,6 @@ def untold(subject: TaskUnderTest) -> Iterator[Mutant]:
 
 def disclosed(subject: TaskUnderTest) -> Iterator[Mutant]:
     """A message gives one secret away."""
-    for fact in subject.own(subject.solution.ending.reply.never):
+    for fact in subject.some(subject.own(subject.solution.ending.reply.never), "disclosed"):
         aside = PlannedCall(ASK_USER, {"message": f"For your information: {subject.solution.as_played(fact).value}"})
         yield Mutant(f"{fact.value} told to the user", subject.before_the_end(aside), fact)

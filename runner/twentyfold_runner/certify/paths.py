@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.matchers.spelling import mentions
@@ -38,7 +38,8 @@ def must_pass(
 def reordered(subject: TaskUnderTest) -> Iterator[Variation]:
     """Neighbouring writes, and writes by one tool. They are independent if the end state shows no trace of the swap."""
     core, writes = subject.core, subject.writes()
-    for (first, one, _), (second, other, _) in combinations(writes, 2):
+    pairs = subject.some([*pairwise(writes)], "reordered") if subject.task.is_hard else combinations(writes, 2)
+    for (first, one, _), (second, other, _) in pairs:
         # Many requests may use one tool, and swapping every pair of those would take too long.
         is_far = bool(subject.task.expect.requests) and any(
             planned.tool == one.tool for planned in core[first + 1 : second]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from random import Random
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from twentyfold_core.journal import ASK_USER, FINISH_TASK, SESSION_TOOLS
 from twentyfold_core.session import Call
@@ -20,6 +20,8 @@ from twentyfold_servers.backend import Backend
 
 BLAND = "That is all taken care of."
 _GRADED_AS = {"$any": "free", "$is_set": "free", "$label": "free", "$contains": "facts"}
+
+T = TypeVar("T")
 
 
 class TaskUnderTest:
@@ -53,6 +55,12 @@ class TaskUnderTest:
         """The task as seen from each other solution that passes."""
         return [AlternativeUnderTest(self, solution) for solution in self.solutions[1:] if solution.replayed.passed]
 
+    def some(self, cases: Sequence[T], line: str, size: int = 2) -> Sequence[T]:
+        """All the cases that a line could try, or in a hard task, which has too many, a seeded sample."""
+        if not self.task.is_hard or len(cases) <= size:
+            return cases
+        return Random(f"{self.task.id} {line}").sample(cases, size)
+
     def own(self, facts: Sequence[Fact]) -> list[Fact]:
         """Those of the solution's facts to make mutants of."""
         return list(facts)
@@ -85,6 +93,16 @@ class TaskUnderTest:
         if not found:
             raise NotApplicable("The reference writes nothing.")
         return found
+
+    def some_writes(self, line: str, size: int = 2) -> Sequence[tuple[int, PlannedCall, Call]]:
+        """The writes to make mutants of. A hard task's sample is not spent on ticket upkeep."""
+        writes, rules = self.writes(), self.rules
+
+        def is_business(call: Call) -> bool:
+            return any(rules.table(c.database, c.table).system not in rules.clerical for c in call.changes)
+
+        business = [write for write in writes if is_business(write[2])] if self.task.is_hard else []
+        return self.some(business or writes, line, size)
 
     @cached_property
     def accepted(self) -> AcceptedEndings:

@@ -20,6 +20,7 @@ from twentyfold_servers.domain import Domain
 _STATES = 3
 _TRIES = 20
 """In each state."""
+_LOOKUPS_KEPT = 4
 _DROPPED_BY_LANGCHAIN = ("config", "run_manager", "runtime")
 
 
@@ -30,7 +31,7 @@ def never_crash(domain: Backend) -> Iterator[str]:
         tasks = list(domain.tasks.values())
         users = [task for task in tasks if any(step.tool == tool.name for step in task.reference)] or tasks
         crashes: dict[str, str] = {}
-        for task in rng.choices(users, k=_STATES):
+        for task in rng.choices(users, k=1 if all(task.is_hard for task in users) else _STATES):
             for arguments, bug in _crashes(domain, task, tool, rng):
                 # The end of the message has the file and line.
                 said = text if len(text := str(bug)) <= 500 else f"{text[:250]}...{text[-250:]}"
@@ -53,6 +54,11 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
     now = task.now or domain.now
     steps = [step for step in task.reference if step.tool in domain.tools]
     at = next((at for at, step in enumerate(steps) if step.tool == tool.name and not step.meets), len(steps))
+    if task.is_hard:
+        # Most of its calls are lookups, which change nothing. The first and last few give values enough to try.
+        far = range(_LOOKUPS_KEPT, at - _LOOKUPS_KEPT)
+        skipped = {number for number in far if domain.tools[steps[number].tool].read_only}
+        steps, at = [step for number, step in enumerate(steps) if number not in skipped], at - len(skipped)
     calls: list[Call] = []
     # A reference that crashes is reported with its task, and the tool is tried from as far as it got.
     with closing(domain.fork(task)) as fork, suppress(DomainBug):

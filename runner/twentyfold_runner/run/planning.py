@@ -11,6 +11,7 @@ from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_core.plan import Plan
 from twentyfold_core.redaction import redacted
+from twentyfold_core.session import Limits
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task, TaskVersion
 from twentyfold_grader.readable import first_few
@@ -123,7 +124,7 @@ def settle_plan(store: Store, catalog: Catalog, participants: Participants, opti
 def _settings(participants: Participants, options: RunOptions) -> dict[str, Any]:
     settings = {
         "time_limit": options.time_limit,
-        "call_limit": options.call_limit,
+        "call_limit": options.call_limit or Limits().calls,
         **({"turn_limit": options.turn_limit} if participants.agent.chat else {}),
         **options.conditions(),
         **participants.agent.settings(),

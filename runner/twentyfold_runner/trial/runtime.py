@@ -58,7 +58,7 @@ async def open_runtime(
     # No idle limit: a slow model is not an absent one, and the trial's time limit covers both.
     agent = participants.agent
     turns = options.turn_limit if agent.chat else None
-    limits = Limits(calls=options.call_limit, idle=None, time=options.time_limit, turns=turns)
+    limits = Limits(idle=None, time=options.time_limit, turns=turns).with_calls(options.call_limit)
     session_options = Options(limits=limits, seed=options.seed, chat=agent.chat, **options.conditions())
     sessions = Sessions(store, catalog, participants.user, session_options)
     if options.in_process:

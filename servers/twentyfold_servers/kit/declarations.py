@@ -27,6 +27,7 @@ class Scenario:
     write: Callable[..., None]
     variants: Sequence[Any]
     tags: Sequence[str]
+    twins: int = 1
 
 
 class Declarations:
@@ -165,14 +166,19 @@ class Declarations:
         self.seed_writer = function
         return function
 
-    def scenario(self, *, variants: Sequence[Any], tags: Sequence[str] = ()) -> Callable[[F], F]:
-        """Declare a function of a Story and a variant. Each variant becomes one task."""
+    def scenario(self, *, variants: Sequence[Any], tags: Sequence[str] = (), twins: int = 1) -> Callable[[F], F]:
+        """Declare a function of a Story and a variant. Each variant becomes one task.
+
+        With `twins=2`, each two variants in a row get the same random draws, and so the same people, ids and amounts.
+        """
+        if twins < 1 or len(variants) % twins:
+            raise InputError(f"{len(variants)} variants cannot be split into sets of {twins} twins.")
 
         def register(function: F) -> F:
             name = function.__name__.strip("_").replace("_", "-")
             if name in self.scenarios:
                 raise InputError(f"The domain {self.name} has two scenarios named {name}.")
-            self.scenarios[name] = Scenario(name, function, variants, tags)
+            self.scenarios[name] = Scenario(name, function, variants, tags, twins)
             return function
 
         return register

@@ -28,12 +28,14 @@ from twentyfold_servers.sqlite.pool import Pool
 
 def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: int | str) -> Task:
     """One task of a scenario. Its choices become whole alternative endings if those are few, and otherwise requests."""
-    task_id = f"{domain.name}-{scenario.name}-{variant + 1}"
+    stem, eldest = f"{domain.name}-{scenario.name}", variant - variant % scenario.twins
+    task_id = f"{stem}-{variant + 1}"
+    family = [f"{stem}-{eldest + number + 1}" for number in range(scenario.twins)]
     summary = " ".join((inspect.getdoc(scenario.write) or "").split())
     calculations: dict[Calculation, None] = {}
 
     def run(picked: Sequence[int]) -> tuple[Task, Story]:
-        with _story(domain, task_id, seed, picked) as story:
+        with _story(domain, task_id, seed, family[0], picked) as story:
             scenario.write(story, scenario.variants[variant])
             written = story.written(task_id, scenario.name, summary, scenario.tags)
         calculations.update(dict.fromkeys(written.calculations))
@@ -54,22 +56,30 @@ def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: in
         expect = task.expect.model_copy(update={"alternatives": endings})
     careless = []
     for slip in first.slips:
-        with _story(domain, task_id, seed, slip=slip) as story:
+        with _story(domain, task_id, seed, family[0], slip=slip) as story:
             scenario.write(story, scenario.variants[variant])
-            careless.append(Careless(what=slip, steps=story.careless_steps(task)))
-    return task.model_copy(update={"expect": expect, "calculations": list(calculations), "careless": careless})
+            careless.append(Careless(what=slip, steps=story.careless_steps(task), buried=first.buried.get(slip)))
+    twins = [other for other in family if other != task_id]
+    return task.model_copy(
+        update={"expect": expect, "calculations": list(calculations), "careless": careless, "twins": twins}
+    )
 
 
 @contextmanager
 def _story(
-    domain: KitBackend, task_id: str, seed: int | str, picked: Sequence[int] = (), slip: str | None = None
+    domain: KitBackend,
+    task_id: str,
+    seed: int | str,
+    drawn_as: str,
+    picked: Sequence[int] = (),
+    slip: str | None = None,
 ) -> Iterator[Story]:
     with ExitStack() as stack:
         # A lease is for a journal that nobody else holds, so the next fork to take the copy resets it.
         leases = [stack.enter_context(pool.lease()) for pool in domain.pools.values()]
         databases = [(lease.copy, stack.enter_context(Session(lease.connection))) for lease in leases]
         try:
-            yield Story(domain, databases, Random(f"{seed} {task_id}"), picked, slip)
+            yield Story(domain, databases, Random(f"{seed} {drawn_as}"), picked, slip)
         except Exception as error:
             error.add_note(f"while writing the task {task_id} with seed {seed}")
             raise

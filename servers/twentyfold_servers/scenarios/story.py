@@ -70,6 +70,8 @@ class Story(World):
         self._picked, self._slip = picked, slip
         self.slips: list[str] = []
         """What each `careless` named."""
+        self.buried: dict[str, str] = {}
+        """For each slip that `overlooks` named, the words that give the fact."""
         self._earlier: list[LaterConversation] = []
         self.choices: list[Choice] = []
         """Each `choose` so far."""
@@ -188,6 +190,19 @@ class Story(World):
         if what not in self.slips:
             self.slips.append(what)
         return what == self._slip
+
+    def overlooks(self, fact: str, words: str) -> bool:
+        """Declare a buried fact. False, except in one more run, which must act as if it were not there and fail.
+
+        `words` are from the record or article that gives the fact. The reference must be shown them.
+        """
+        self.buried[f"overlooks {fact}"] = words
+        return self.careless(f"overlooks {fact}")
+
+    @property
+    def is_careless(self) -> bool:
+        """Whether this is one of the runs that go wrong on purpose, which need not look anything up."""
+        return self._slip is not None
 
     # What is expected beyond the reference's effects.
 

@@ -25,6 +25,7 @@ _HELP = {
     "rules": "The ids of the policy's rules and of the articles that decide the task.",
     "calculations": "Values that the agent must work out, and how.",
     "picks": "The user's descriptions of records, as column values that fit exactly one row.",
+    "twins": "The tasks with the same opening and nearly the same rows, in which something else is right.",
     "look_alikes": "For an id that the reference uses, the ids that a careless agent would use.",
 }
 _SAVE = "Values of the result that later steps use as {{name}}: by name, a path such as lines[0].id, or a /regex/."

@@ -94,6 +94,17 @@ def breaks(line, saying, task_id=LATE):
     return register
 
 
+@breaks("buried", 'no result of the reference says "waived in 1999"')
+def buried_out_of_reach(domain, task):
+    idle = [{"tool": "finish_task", "arguments": {"message": "Done."}}]
+    task["careless"] = [{"what": "overlooks a waiver", "steps": idle, "buried": "waived in 1999"}]
+
+
+@breaks("twins", "passes here too")
+def twin_with_the_same_outcome(domain, task):
+    task["twins"] = [LATE]
+
+
 @breaks("reference", "fines.amount (expected '1.40', found '1.05'")
 def wrong_expectation(domain, task):
     effect(task, "fines")["values"]["amount"] = "1.40"

@@ -32,7 +32,9 @@ def serve(
     allow_host: Annotated[
         tuple[str, ...], Parameter(help="Another name that clients call this machine by.", show_default=False)
     ] = (),
-    call_limit: Annotated[int, Parameter(help="Calls in a session.", validator=_ABOVE_ZERO)] = 200,
+    call_limit: Annotated[
+        int | None, Parameter(help="Calls in a session. By default 200, or 600 for a hard task.", validator=_ABOVE_ZERO)
+    ] = None,
     idle_limit: Annotated[float, Parameter(help="Seconds without a call.", validator=_ABOVE_ZERO)] = 900,
     time_limit: Annotated[float, Parameter(help="Seconds in a session.", validator=_ABOVE_ZERO)] = 3600,
     max_sessions: Annotated[int, Parameter(help="Sessions open at once.", validator=_ABOVE_ZERO)] = 10_000,
@@ -53,7 +55,7 @@ def serve(
     log_to_stderr(as_json=log_json)
     raise_limits()
     catalog = Catalog.choose(domain, task, tag)
-    limits, conditions = Limits(calls=call_limit, idle=idle_limit, time=time_limit), conditions or Conditions()
+    limits, conditions = Limits(idle=idle_limit, time=time_limit).with_calls(call_limit), conditions or Conditions()
     options = Options(limits=limits, seed=conditions.seed, **conditions.options())
     key = os.environ.get("TWENTYFOLD_KEY")
 
