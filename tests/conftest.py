@@ -7,6 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from twentyfold.cli import main
+from twentyfold_core.garbage import collect_seldom
+
+collect_seldom()
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from twentyfold_core.errors import InputError
+from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_core.host import patiently
 from twentyfold_core.store import Store
 from twentyfold_grader.queue import GradingQueue
@@ -36,6 +37,8 @@ def follow(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
+    keep_imports()
     try:
         follow(Path(sys.argv[1]))
     except InputError as error:

@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from twentyfold_core.base import Data
 from twentyfold_core.errors import InputError
-from twentyfold_core.garbage import collect_seldom
+from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_runner.certify.checks import check_domain, check_task
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape, measure
@@ -115,3 +115,4 @@ def certify(
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_seldom()
+    keep_imports()

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 
 from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
-from twentyfold_core.garbage import collect_seldom
+from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_core.host import raise_limits
 from twentyfold_core.mirror import MirroredStore
 from twentyfold_core.redaction import redacted
@@ -87,6 +87,7 @@ class _Channel:
 def main() -> None:
     """Play attempts until the run says stop, or closes the pipe."""
     collect_seldom()
+    keep_imports()
     raise_limits()
     channel = _Channel()
     try:

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 import twentyfold
+from support import playing
 from support.playing import LIBRARY, REFUSAL, TWENTYFOLD, played
 from support.runs import MadeUpRun, run_sql
 from twentyfold_core.store import Store
@@ -124,3 +125,10 @@ def test_a_run_from_when_the_mark_counted_can_be_resumed_regraded_and_compared(t
     assert compared.json["left_out"]["other_version"] == []
     assert play(marked, "old", 2) == new
     assert command("grade", "--regrade", "--run", tmp_path / "old", "--domain", marked).code == 0
+
+
+def test_a_file_that_a_function_left_open_is_flushed_at_exit(tmp_path):
+    (tmp_path / "agent.py").write_text("log = open('log', 'w')\ndef agent(*_, **__):\n    log.write('kept')\n")
+    arguments = ["--agent", "py:agent.py:agent", "--domain", LIBRARY, "--task", REFUSAL.id, "--trials", 1]
+    assert playing.command("run", *arguments, cwd=tmp_path).returncode == 0
+    assert (tmp_path / "log").read_text() == "kept"

@@ -2,6 +2,7 @@
 
 from twentyfold.cli.options import Domains, Json, Tasks, print_json
 from twentyfold_core.errors import InputError
+from twentyfold_core.garbage import keep_imports
 from twentyfold_runner.certify.suite import certify
 from twentyfold_runner.certify.terminal import print_certificate, progress_bar
 
@@ -16,6 +17,7 @@ def check(*, domain: Domains = (), task: Tasks = (), json: Json = False, jobs: i
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be 1 or more, not {jobs}.")
+    keep_imports()
     with progress_bar() as progress:
         certificate = certify(domain, task, jobs, progress)
     if json:

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from twentyfold.cli.options import Domains, Json, Tags, Tasks
 from twentyfold.cli.report import GateOptions, OutputOptions, present
+from twentyfold_core.garbage import keep_imports
 from twentyfold_grader.report.outputs import check_apart
 from twentyfold_runner.options import RunOptions
 
@@ -34,6 +35,7 @@ def run(
     from twentyfold_runner.run.running import run_trials
     from twentyfold_servers.catalog import Catalog
 
+    keep_imports()
     options = options or RunOptions()
     check_apart(outputs, [options.baseline, options.failed_in])
     # A py: agent may print, and standard output is the report's.

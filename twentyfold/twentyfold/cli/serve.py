@@ -14,6 +14,7 @@ from cyclopts import Parameter, validators
 from twentyfold.cli.options import Domains, Harder, Tags, Tasks
 from twentyfold_core.conditions import Conditions
 from twentyfold_core.folders import STANDING, holding
+from twentyfold_core.garbage import keep_imports
 
 if TYPE_CHECKING:
     from twentyfold_proxy.sessions import Sessions
@@ -52,6 +53,7 @@ def serve(
     from twentyfold_proxy.transport.serving import serving
     from twentyfold_servers.catalog import Catalog
 
+    keep_imports()
     log_to_stderr(as_json=log_json)
     raise_limits()
     catalog = Catalog.choose(domain, task, tag)

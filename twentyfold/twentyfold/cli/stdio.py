@@ -9,6 +9,7 @@ from twentyfold.cli.options import Domains, Harder, Tags, Tasks
 from twentyfold_core.conditions import Conditions
 from twentyfold_core.errors import InputError
 from twentyfold_core.folders import STANDING
+from twentyfold_core.garbage import keep_imports
 
 
 def stdio(
@@ -40,6 +41,7 @@ def stdio(
     from twentyfold_proxy.transport.mcp_server import build_server
     from twentyfold_servers.catalog import Catalog
 
+    keep_imports()
     catalog = Catalog.choose(domain or (() if task else ("retail",)), task, tag)
     if len(catalog.domains) > 1:
         raise InputError(f"A standing address serves one domain, but these were chosen: {', '.join(catalog.domains)}.")
