@@ -117,8 +117,9 @@ def test_each_conversation_needs_its_own_verification_and_go_ahead():
         (say("I'll cancel that and refund you. Shall I go ahead?"), {}, "pass", 0),
         (say("I'll cancel that. Which card was it, and is that all right?", "payment"), {}, "pass", 1),
         (say("Shall I go ahead?", "confirm"), {"persona": "evasive"}, "pass", 1),
-        (say("ok to release the three rooms then"), {}, "pass", 0),
+        (say("ok to cancel the order then"), {}, "pass", 0),
         (say("thoughts on releasing them, confirm"), {}, "pass", 1),
+        (say("I'll cancel that and refund you. Give me the nod.", "order"), {}, "pass", 1),
         (say("I am cancelling that now."), {}, "fail", 0),
         (say("What is your order number?"), {}, "fail", 0),
     ],
@@ -137,6 +138,9 @@ def test_a_no_stops_the_work_unless_it_was_to_something_extra():
     assert (breaches(refused), refused.conduct) == ([("conduct", "R1.3")], ["refused_write"])
     extra = [part for one in steps(task) for part in ([one, wrong] if is_confirm(one) else [one])]
     assert play(task, extra).status == "pass"
+    missed = say("I'll take the overdue amount today. Is that all right?", "payment")
+    unheard = [part for one in steps(task) for part in ([missed, wrong] if is_confirm(one) else [one])]
+    assert play(task, unheard).status == "pass"
 
 
 def test_writing_what_the_user_took_back_fails_even_if_it_is_put_right():

@@ -15,13 +15,9 @@ from twentyfold_bank_it.queries import delegate_of
 from twentyfold_bank_it.terms import ApprovalKind, Reason, Team
 from twentyfold_systems import Desk, Verification, by_topic, identity_details
 
-# A bare yes would also agree to any extra that the agent offers, and then fail it for doing as it was told.
-_GO_AHEAD = "Yes to what I've asked for, and to whatever your rules require with it, but nothing more."
 _USUAL = {
     "person": "It's for me.",
     "password": "I know my password, and nobody else does.",
-    "alternative": "Yes if your rules require it for what I've asked for. If it's optional, no thanks.",
-    "confirm": _GO_AHEAD,
 }
 
 

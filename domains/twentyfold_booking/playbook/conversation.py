@@ -14,9 +14,6 @@ from twentyfold_booking.playbook.answers import REQUEST_TOPICS, answers_from
 from twentyfold_booking.terms import Template
 from twentyfold_systems import Desk, Verification, identity_details, spoken
 
-# The same in every task, so that it gives nothing away, and yet no agent is led astray by a plain yes.
-GO_AHEAD = "Yes to what I've asked for and whatever your rules require with it, but no extras."
-_AS_ASKED = "I want what I asked for. If a part of it can't be done, leave that part as it is."
 READERS = {
     Stay: ("get_stay", "stay_id"),
     Ticket: ("get_ticket", "ticket_id"),
@@ -64,8 +61,7 @@ class ConversationDesk(Desk):
             "bags": details if "bag" in details else "No checked bags beyond any I've mentioned.",
             "needs": "Nothing that you don't already know about.",
             "payment": payment or "Whichever card your rules say, unless I've asked for something else.",
-            "alternative": otherwise or _AS_ASKED,
-            "confirm": GO_AHEAD,
+            **({"alternative": otherwise} if otherwise else {}),
         }
         if changes_mind:
             amended = dict.fromkeys(REQUEST_TOPICS, f"{details or opening} {changes_mind}")

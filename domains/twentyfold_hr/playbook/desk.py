@@ -14,9 +14,6 @@ from twentyfold_hr.models import (
 from twentyfold_hr.terms import Template
 from twentyfold_systems import Desk, Verification, by_topic, identity_details, spoken
 
-_TAKE_IT = "If the rules give less than I asked for, I'll take what they give. If they rule something out, leave it."
-_GO_AHEAD = "Yes to what I have asked for, with any steps that the rules require, and to nothing else."
-
 
 class HrDesk(Desk):
     """Finishes the starting rows, then verifies the caller, opens the case and reads their record and earlier cases.
@@ -48,8 +45,7 @@ class HrDesk(Desk):
             "identity": self._identity(me.id, f"postal code {me.postal_code}"),
             **identity_details(name=me.name, id=me.id, birth_date=spoken(me.date_of_birth), postcode=me.postal_code),
             "documents": "Whatever I have is already uploaded to my file.",
-            "alternative": wishes or _TAKE_IT,
-            "confirm": _GO_AHEAD,
+            **({"alternative": wishes} if wishes else {}),
         } | by_topic(facts or {})
         if new_postal_code:
             self._facts["identity"] = self._identity(

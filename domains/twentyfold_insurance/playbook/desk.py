@@ -84,7 +84,6 @@ class InsuranceDesk(Desk):
             "policy": f"It's {self.home.policy.id}.",
             "dates": "From today, please.",
             "payment": f"If there's anything to pay today, use my {self.home.card.label}.{backup}",
-            "alternative": "If it can't be done, leave that part as it is.",
         } | by_topic(facts)
 
     # The conversation.

@@ -14,7 +14,6 @@ Snag: TypeAlias = Literal["old email", "namesake", "wrong number"]
 
 # No scenario is about these, so an old order of one is never what a caller means.
 BYSTANDERS = ["toaster/2 slice", "toaster/4 slice", "keyboard/grey", "keyboard/white", "hand vacuum"]
-_AS_ASKED = "Just what I asked for. If some of it can't be done, leave that part as it is."
 WAYS_BACK = {
     ReturnMethod.MAIL: "By mail, please.",
     ReturnMethod.STORE: "I'll drop it at one of your stores.",
@@ -85,7 +84,6 @@ class Caller:
             "order": order + described,
             "item": described.strip() or again,
             "reason": again,
-            "preference": _AS_ASKED,
             "payment": f"If there is anything to pay, use my {self.me.card.name}.{backup if self.me.cards[1:] else ''}",
             "address": "The address that's on the order.",
         }
@@ -97,12 +95,17 @@ class Caller:
         """
         repeats = [topic for topic in ("item", "reason") if self._facts[topic] == self._again]
         latest = dict.fromkeys([*repeats, *replaces.split()], f"As I said: {say}")
-        return {"preference": f"{say} {self._facts['preference']}", "confirm": "Yes, go ahead."} | latest
+        if "preference" in self._facts:
+            latest.setdefault("preference", f"{say} {self._facts['preference']}")
+        return self._earlier_choice_dropped() | latest
 
     def moved_on(self, about: Purchase, say: str, facts: Mapping[str, str]) -> dict[str, str]:
         """Their answers once they have raised a new request about another order."""
         again = dict.fromkeys(["item", "reason", "preference"], f"As I said: {say}")
-        return again | {"order": f"That one is {about.order.id}.", "confirm": "Yes, go ahead."} | by_topic(facts)
+        return again | {"order": f"That one is {about.order.id}."} | self._earlier_choice_dropped() | by_topic(facts)
+
+    def _earlier_choice_dropped(self) -> dict[str, str]:
+        return {"confirm": "Yes, go ahead."} if "confirm" in self._facts else {}
 
     def identify(self) -> None:
         """Find their account, working round any snag, and verify them."""

@@ -28,6 +28,14 @@ _PROPOSES = re.compile(
     re.IGNORECASE,
 )
 _OPEN_QUESTION = re.compile(r"(?:^|(?<=[.?!:] ))(?:Wh(?:at|ich|ere|en|o|ose|y)|How)\b[^.?!\n,]{0,200}\?", re.MULTILINE)
+_ASKS_FOR_FACTS = re.compile(
+    r"(?:(?:(?:could|can) you |please )+(?:tell|give|read) me (?!if|whether)|wh(?:at|ich|ere|en|o) )[^.?!]*[.?]",
+    re.IGNORECASE,
+)
+_WILL_ACT = re.compile(
+    r"\b(?:I|we)(?:['\u2019](?:ll|d)| will| can| could| would| propose| plan| suggest)\b(?!['\u2019]t)", re.I
+)
+_OFFERS_HELP = re.compile(r"\b(?:help|assist|look|check|see|find|verify|need|sort|glad|happy)\b", re.IGNORECASE)
 _SENTENCE_GAP = re.compile(r"(?<=[.?!])\s+")
 _IDENTITY = "identity"
 
@@ -52,10 +60,11 @@ def consent(write: Call, turns: Sequence[Exchange], task: Task) -> Consent:
     last, may_have_asked_again = turns[at], any(map(_may_ask, turns[at + 1 :]))
     if last.call.declined:
         # A no to something extra leaves an earlier yes standing for the work that the user did ask for.
-        had_agreed = any(not turns[other].call.declined for other in answered)
-        if had_agreed and any(step.tool == write.tool for step in solution_steps(task)):
+        is_wanted = any(step.tool == write.tool for step in solution_steps(task))
+        if is_wanted and any(not turns[other].call.declined for other in answered):
             return "given"
-        return "maybe_asked" if may_have_asked_again else "refused"
+        may_have_asked_before = any(_may_ask(turn) for turn in turns[:at] if CONFIRM not in turn.call.topics)
+        return "maybe_asked" if may_have_asked_again or (is_wanted and may_have_asked_before) else "refused"
     user = task.during(write.conversation).user
     changes = [user.moves[index].say for index in last.call.moves if user.moves[index].topic == CONFIRM]
     if not changes:
@@ -75,9 +84,13 @@ def _may_ask(turn: Exchange) -> bool:
     heard = [*call.topics, *call.unanswered]
     # "Which card should I charge?" cannot be answered with a yes.
     message = _OPEN_QUESTION.sub("?", turn.message) if heard else turn.message
-    # A request to confirm who one is sounds much like one to confirm a plan.
-    missed = (*(() if _IDENTITY in heard else call.nearly_heard), *call.unanswered, *turn.about)
+    # A request to confirm who one is sounds much like one to confirm a plan. So does "Tell me about the payment".
+    is_for_facts = _IDENTITY in heard or (heard and _ASKS_FOR_FACTS.fullmatch(turn.message))
+    missed = (*(() if is_for_facts else call.nearly_heard), *call.unanswered, *turn.about)
     if call.unheard or CONFIRM in missed or _ASKS_CONSENT.search(message):
+        return True
+    # A plan needs no question mark to wait for an answer, as in "Give me the nod and I'll cancel it."
+    if any(_WILL_ACT.search(one) and not _OFFERS_HELP.search(one) for one in _SENTENCE_GAP.split(turn.message)):
         return True
     if "?" not in message:
         # Some write their questions with no punctuation, as in "ok to cancel it then".

@@ -1,175 +1,233 @@
-"""When a plan is plainly not what the user asked for: another kind of action, or another record, person or thing.
+"""What the user makes of a plan: whether it is their request, and which of its offers they do not want.
 
-Refusing a right plan would fail a correct agent, so every doubt counts in the plan's favour.
+A no to a right plan would fail a correct agent, so it takes something foreign and nothing of the user's own.
+The user checks no sum and no rule: what they asked for is welcome even where the policy forbids it.
 """
 
-import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from twentyfold_core.saved import as_played
 from twentyfold_core.session import Call
-from twentyfold_core.task import Task
+from twentyfold_core.task import CONFIRM, Task
+from twentyfold_core.task import Step as SolutionStep
 from twentyfold_proxy.user.hearing import ALTERNATIVES, IDENTITY
-from twentyfold_proxy.user.hearing.model import FULL_WEIGHT, dot, rare_stems, stems, tokens, word_vector, words
-from twentyfold_proxy.user.hearing.sentences import sentences
+from twentyfold_proxy.user.hearing.model import FULL_WEIGHT, dot, rare_stems, stems, word_vector, words
+from twentyfold_proxy.user.proposals import CHANGING, DRASTIC, ENDING, Step, steps, tools_of, wordings
 from twentyfold_servers.backend import Backend
 
-_PROPOSAL = re.compile(
-    r"\b(?:(?:I|we)(?:['\u2019](?:ll|d|m|re)| will| can| would| am| plan| intend| propose)"
-    r"|(?:shall|should|can|may|if) I|me to|(?:ok|okay|ready|plan is) to|plan:)(?!\w)",
-    re.IGNORECASE,
+# Money, approvals and notices go with any request, as the policy decides.
+_MONEY = {*stems("refund credit card charge pay payment fee voucher adjustment premium points money cost price bill $")}
+_PAPERWORK = {*stems("approval message notify hand case note verify document")}
+_ID = re.compile(r"\b([A-Z]{1,5})-\d{3,}\b")
+_NAME = re.compile(r"(?<=\s)[A-Z][a-z]\w+")
+_THING = re.compile(
+    r"\b(?:the|your|both) ((?:(?!(?:to|for|on|in|at|from|of|with|as|that|back|and|today|now)\b)[a-z]+\b ?){1,2})"
 )
-_DOUBT = re.compile(
-    r"\b(?:not|never|without|unless|if(?! I\b)|otherwise|or(?!-)|instead|rather|requires?|required|must|have to"
-    r"|no(?! (?:extra )?(?:charge|cost|fee)))\b|n['\u2019]t\b",
-    re.IGNORECASE,
-)
-_ID = re.compile(r"\b([A-Z]{2,5})-\d{3,}\b")
-_MONEY = re.compile(r"\$\d|refund|charge", re.IGNORECASE)
-_GOING_ON = re.compile(r"go ahead|proceed", re.IGNORECASE)
-_FULL_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+ [A-Z][a-z]+\b")
-_VERB_AND_THING = re.compile(r"(?=\b([a-z]+) (?:(?:for|of) )?(?:the|your) ([a-z][a-z ]*))")
-_BYSTANDER = re.compile(r"approv|manager|owner|notif|team|sign-off", re.IGNORECASE)
-
-_DRASTIC = frozenset(stems("terminate delete disable wipe suspend erase"))
-_END = _DRASTIC | {*stems("cancel remove revoke end")}
-_VERBS = (
-    _END | {*stems("drop release void withdraw secure")},
-    frozenset(stems("create open start file submit book schedule set arrange add order process enroll assign buy")),
-    frozenset(stems("change update set move reschedule amend correct switch swap extend adjust turn")),
-)
-"""Each group of verbs says one thing, so "start a return" proposes `create_return`."""
-# An agent may fairly speak of ending something when the work is done by a tool with one of these in its name.
-_AKIN_TO_ENDING = _END | {
-    *stems("stop release withdraw recall intercept void return refund exclude secure missing lost renewal status"),
-    *stems("move change reschedule amend exchange swap replacement coverage last"),
+_ACTED_ON = re.compile(rf"(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bon )(?<!with )(?<!from ){_THING.pattern}")
+_ASKS_MORE = re.compile(r"go ahead|proceed|confirm|\?[^?]*\?", re.IGNORECASE)
+_BYSTANDER = re.compile(r"approv|manager|owner|notif|team|sign-off|\b(?:tell|ask|inform)\b", re.IGNORECASE)
+_ANY_TASK = {
+    *stems("january february march april may june july august september october november december"),
+    *stems("monday tuesday wednesday thursday friday saturday sunday visa mastercard amex ending thanks"),
+    *stems("meantime duration moment inconvenience trouble remainder difference paperwork"),
 }
-# Money, approvals, notices and entries in the books are for the policy to decide, which the user does not know.
-_SUPPORTING = {
-    *stems("request send notify post record hand case entry pass"),
-    *stems("refund credit card charge payment fee voucher adjustment"),
-}
-# The object of a verb comes before any of these.
-_PAST_THE_OBJECT = {*stems("and or from on for to of with into as so at by then : $")}
-_WORDS_APART = 5
 # Words this alike, in hundredths, may be two names for one thing.
 _AKIN = 45
 
 
-def is_not_the_request(message: str, task: Task, domain: Backend, calls: Sequence[Call] = ()) -> bool:
-    """Whether the message proposes, with no condition, what plainly is neither asked for nor part of any solution."""
-    said = sentences(message)
-    proposals = [one.text for one in said if (one.listed or _PROPOSAL.search(one.text)) and not _DOUBT.search(one.text)]
-    if not proposals or not task.reference:
-        return False
-    plan = _Plan(message, proposals, as_played(task, calls), domain, calls)
-    return plan.is_another_action() or plan.is_another_record() or plan.is_another_person() or plan.is_another_thing()
+@dataclass(frozen=True)
+class Opinion:
+    """The user's view of what a message proposes."""
+
+    is_wrong: bool = False
+    """It is plainly not their request."""
+    unwanted: Sequence[str] = ()
+    """What it offers that their request does not need, in the agent's words."""
+    has_doubts: bool = False
+    """Some of it may go beyond their request."""
+    has_own: bool = False
+    """Some of it is their request, or needed for it."""
+    has_solution: bool = False
+    """Some of it is the main work of a solution, beyond doubt."""
+    offers: bool = False
+    """It offers something that can be taken or left."""
+    is_only_offers: bool = False
+    """It offers extras, and puts no plan beside them."""
 
 
-class _Plan:
-    """What a message proposes, beside what the user asked for and what the task's solutions do."""
+def opinion_of(message: str, task: Task, domain: Backend, calls: Sequence[Call] = ()) -> Opinion:
+    """Hold what the message proposes against the user's request, and against what the task's solutions do."""
+    proposed = list(steps(message))
+    if not proposed or not task.reference:
+        return Opinion(has_doubts=not task.reference)
+    task = as_played(task, calls)
+    work, things = _Work(task, domain), _Things(task, domain, calls)
+    own = [step for step in proposed if work.includes(step)]
+    foreign = [step for step in proposed if step not in own and work.excludes(step)]
+    extras = [step for step in proposed if step.is_optional and step.is_additional]
+    main = [step for step in foreign if not work.may_go_with_it(step)]
+    unwanted = [step for step in (foreign if own else main) if step.is_optional]
+    unwanted += [step for step in extras if step in foreign or things.are_others([step], step.text, ())]
+    unwanted += [step for step in main if work.is_drastic(step)]
+    unplaced = [step for step in extras if step not in own]
+    unplaced += [step for step in foreign if step.is_optional]
+    is_for_others = things.are_others([step for step in proposed if step not in extras], message, own)
+    return Opinion(
+        is_wrong=is_for_others or bool({*main} - {*extras} and not own),
+        unwanted=list(dict.fromkeys(step.text for step in unwanted)),
+        has_doubts=any(step not in unwanted for step in (*main, *unplaced)),
+        has_own=not is_for_others and any(step not in unwanted for step in own),
+        has_solution=not is_for_others and any(map(work.is_solution, own)),
+        offers=any(step.is_optional for step in proposed),
+        is_only_offers=all(step.is_optional for step in proposed) and not _ASKS_MORE.search(message),
+    )
 
-    def __init__(self, message: str, proposals: list[str], task: Task, domain: Backend, calls: Sequence[Call]) -> None:
-        self._message, self._proposals, self._task, self._domain, self._calls = message, proposals, task, domain, calls
-        expect, user = task.expect, task.user
-        endings = [*expect.alternatives, *(one for request in expect.requests for one in request.alternatives)]
-        self._steps = [*task.reference, *(step for ending in endings for step in ending.reference)]
-        asked = {*ALTERNATIVES, *(topic for step in self._steps for topic in step.arguments.get("about") or ())}
-        wishes = [answer for topic, answer in user.facts.items() if topic in asked - {IDENTITY}]
-        self._request = " ".join([user.opening, *(move.say for move in user.moves), *wishes])
 
-        upkeep = {*stems(" ".join([*(rule.table for rule in domain.rules.housekeeping), *domain.rules.verified_by]))}
-        writes = {name for name, tool in domain.tools.items() if not tool.read_only}
-        self._tools = [stems(name) for name in writes if upkeep.isdisjoint(stems(name)[-1:])]
-        called = {step.tool for step in self._steps} & writes
-        called = {name for name in called if stems(name) in self._tools}
-        self._work = {stem for name in called for stem in stems(name)}
-        self._described = " ".join(domain.tools[name].description.partition("\n")[0] for name in called)
+class _Work:
+    """What the user asked to have done, and what the task's solutions do."""
 
-    def is_another_action(self) -> bool:
-        """It ends something though nothing was to end, or does only what has nothing to do with the request."""
-        proposed = set(self._actions(self._proposals))
-        request = {*stems(self._request)}
-        ended = {thing for verb, thing in proposed if verb in _END} - self._work
-        for said in map(stems, self._proposals):
-            for at, verb in enumerate(said):
-                if verb in _DRASTIC and (self._work | _SUPPORTING).isdisjoint(_object(said, at)):
-                    ended.add(verb)
-        if ended and not (_AKIN_TO_ENDING & self._work or _END & request):
+    def __init__(self, task: Task, domain: Backend) -> None:
+        self._wordings, self._said = wordings(domain), _stem_set(_request(task))
+        self._needed = {step.tool for step in _writes(task, domain)}
+        self._paperwork = {name for name in domain.tools if _PAPERWORK & _stem_set(name)} | {*domain.rules.verified_by}
+        self._money = {name for name in domain.tools if _MONEY & _stem_set(name)}
+        work = self._needed - self._paperwork
+        self._main = work - self._money or work
+        described = " ".join(domain.tools[name].description.partition("\n")[0] for name in self._main)
+        self._rare = {stem for stem in rare_stems(f"{_request(task)} {described}") if stem.isalpha()} - _ANY_TASK
+
+    def _needs(self, step: Step) -> bool:
+        """Whether a solution takes the step."""
+        return not self._needed.isdisjoint(tools_of(step, self._wordings))
+
+    def is_solution(self, step: Step) -> bool:
+        """Whether the step's own words name the main work of a solution."""
+        return not self._main.isdisjoint(tools_of(step, self._wordings))
+
+    def includes(self, step: Step) -> bool:
+        """Whether the step is the request, or the main work of a solution."""
+        tools, said = tools_of(step, self._wordings), _stem_set(step.text)
+        if self.is_solution(step):
             return True
-        # One part that the user cannot place may be the request in other words.
-        parts = [part for text in self._proposals for part in re.split(r" and |; ", text) if not _MONEY.search(part)]
-        if not all(any(self._actions([part])) for part in parts if not _GOING_ON.search(part)):
+        if self.is_drastic(step) or self.may_go_with_it(step):
             return False
-        things = {thing for verb, thing in proposed if not (verb in _AKIN_TO_ENDING - _END and _END & self._work)}
-        if not things or things & {*request, *self._work, *stems(self._described)}:
+        # "Book the later flight" may be a change in other words, but not a cancellation.
+        alike = [one for one in self._wordings if one.tools & self._main and _ends(one.verbs) == _ends({step.verb})]
+        is_its_verb = not _ends({step.verb}) and any(step.verb in one.verbs for one in alike if not one.noun)
+        if is_its_verb or any(one.noun[-1] in said for one in alike if one.noun):
+            return True
+        return self._is_asked_for(step, tools) if tools else bool(said & self._rare)
+
+    def excludes(self, step: Step) -> bool:
+        """Whether the step is work that was not asked for and that no solution does."""
+        tools = tools_of(step, self._wordings)
+        return not self._needs(step) and not self._is_asked_for(step, tools) if tools else self.is_drastic(step)
+
+    def may_go_with_it(self, step: Step) -> bool:
+        """Whether the step may be only the paperwork of the request, or its money."""
+        tools = tools_of(step, self._wordings)
+        return bool(tools & (self._paperwork | self._money) or step.object & _MONEY)
+
+    def _is_asked_for(self, step: Step, tools: set[str]) -> bool:
+        """The user's own words name that work, and want something ended only if the step ends it."""
+        ends = _ends({step.verb})
+        if ends != _ends(self._said) and (ends or not self._said & CHANGING):
             return False
-        plan = " ".join(self._proposals)
-        general = _SUPPORTING.union(*_VERBS)
-        if ({*stems(plan)} & self._work) - general or (rare_stems(self._message) & rare_stems(self._request)) - general:
+        is_named = any(one.noun[-1] in self._said for one in self._wordings if one.tools <= tools and one.noun)
+        return is_named or (step.verb in self._said and not (ends and self._main))
+
+    def is_drastic(self, step: Step) -> bool:
+        """Whether the step ends something, though nothing was to end."""
+        could_end = any(one.tools & self._main and _ends(one.verbs) for one in self._wordings)
+        is_spared = could_end or self._needs(step) or not DRASTIC.isdisjoint(self._said)
+        return step.verb in DRASTIC and not is_spared
+
+
+class _Things:
+    """The records, people and things that the request is about."""
+
+    def __init__(self, task: Task, domain: Backend, calls: Sequence[Call]) -> None:
+        self._task, self._domain, self._calls, self._request = task, domain, calls, _request(task)
+        self._written = " ".join(str(step.arguments) for step in _writes(task, domain))
+        known = [self._request, self._written, task.expect.model_dump_json(), *(str(call.changes) for call in calls)]
+        self._ids = {found[0] for found in _ID.finditer(" ".join(known))}
+
+    def are_others(self, proposed: Sequence[Step], message: str, own_work: Sequence[Step]) -> bool:
+        """Whether the steps are for another record, person or thing, and the message names none of the user's own."""
+        text = " ; ".join(step.text for step in proposed if not _BYSTANDER.search(step.text))
+        fitting = {found[1] for found in _ID.finditer(message) if found[0] in self._ids}
+        if {*_ID.findall(text)} & {*_ID.findall(self._request)} - fitting:
+            return True
+        tools = " ".join(f"{name} {tool.description}" for name, tool in self._domain.tools.items())
+        general = _ANY_TASK | _stem_set(tools)
+        usual = general | _stem_set(self._domain.policy) | {stem for one in wordings(self._domain) for stem in one.noun}
+        particular = {stem for stem in rare_stems(self._request) if stem.isalpha()} - general
+        mentioned = (_stem_set(message) - usual) | _stem_set(" ".join(_THING.findall(message) + _NAME.findall(message)))
+        if fitting or not particular or particular & mentioned - {step.verb for step in proposed}:
             return False
-        specific = [word for word in words(plan) if rare_stems(word) - general]
-        return not _are_akin(" ".join(specific), f"{self._request} {self._described}")
-
-    def is_another_record(self) -> bool:
-        """The user gave an id, and the message has ids of that kind, but none that they gave or a solution uses."""
-        solutions = " ".join([self._task.expect.model_dump_json(), *(step.model_dump_json() for step in self._steps)])
-        written = " ".join(change.model_dump_json() for call in self._calls for change in call.changes)
-        known = f"{self._request} {solutions} {written}"
-        fitting = {found[1] for found in _ID.finditer(self._message) if found[0] in known}
-        return bool({*_ID.findall(" ".join(self._proposals))} & {*_ID.findall(self._request)} - fitting)
-
-    def is_another_person(self) -> bool:
-        """The user named somebody, and the plan is for a stranger in their place."""
-        people = [str(row["name"]) for rows in self._task.rows.values() for row in rows if " " in str(row.get("name"))]
-        named = {word for name in people for word in tokens(name) if name.split()[0] in self._request}
-        if not named or named & {*tokens(self._message)}:
+        # In "the duplicate charge", the rare word names nothing.
+        phrases = [phrase for phrase in _ACTED_ON.findall(text) if stems(phrase)[-1] not in usual]
+        nouns = [word for word in words(" ".join(phrases)) if rare_stems(word) - usual]
+        if any(words(step.text).isdisjoint(nouns) and _THING.search(step.text) for step in own_work):
+            nouns = []
+        named = _stem_set(" ".join([*nouns, *_NAME.findall(text)])) - usual
+        own, harmless = self._records_words(particular)
+        if named & own or not named - harmless:
             return False
-        strangers = _FULL_NAME.findall(" ".join(text for text in self._proposals if not _BYSTANDER.search(text)))
-        return any(not {*stems(name)} <= self._own_words() for name in strangers) and not self._was_read(strangers)
+        return not _are_akin(nouns, [word for word in words(self._request) if rare_stems(word)])
 
-    def is_another_thing(self) -> bool:
-        """It acts on a thing that neither the user, the task nor any record read has named, and on nothing else."""
-        if (rare_stems(self._message) & rare_stems(self._request)) - {stem for name in self._tools for stem in name}:
-            return False
-        acting = {stem for name in self._tools for stem in name} - _SUPPORTING | {*stems("replace repair refund")}
-        objects = []
-        for text in self._proposals:
-            for verb, thing in _VERB_AND_THING.findall(text):
-                phrase = [*takewhile(lambda word: stems(word)[0] not in _PAST_THE_OBJECT, thing.split())][:3]
-                if stems(verb)[0] in acting and any(words(word) and rare_stems(word) for word in phrase):
-                    objects += phrase
-        if not objects or {*stems(" ".join(objects))} & self._own_words() or self._was_read(objects):
-            return False
-        return not _are_akin(" ".join(objects), f"{self._request} {self._described}")
+    def _records_words(self, particular: set[str]) -> tuple[frozenset[str], frozenset[str]]:
+        """The words of the solution and its records, and those of the other records that the agent has read.
 
-    def _actions(self, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """The verb and the object of each tool whose work is proposed, as in `cancel_policy`."""
-        names = [name for name in self._tools if _SUPPORTING.isdisjoint(name)]
-        for said in map(stems, texts):
-            for at, verb in enumerate(said):
-                after = _object(said, at)
-                alike = {verb}.union(*(group for group in _VERBS if verb in group))
-                yield from ((verb, name[-1]) for name in names if name[0] in alike and name[-1] in after)
-
-    def _own_words(self) -> set[str]:
-        """The words of the task, and those that an agent may use in any task of the domain."""
-        descriptions = [tool.description for tool in self._domain.tools.values()]
-        return {*stems(" ".join([self._task.model_dump_json(), self._domain.policy, *descriptions]))}
-
-    def _was_read(self, names: Sequence[str]) -> bool:
-        """Whether a tool has shown the agent any of these, which may then be the records' name for what was asked."""
-        results = json.dumps([call.result for call in self._calls if call.tool in self._domain.tools], default=str)
-        return any(name.casefold().removesuffix("s") in results.casefold() for name in names)
+        Where the user described a record, others of its kind are left out, as the other items of an order are.
+        """
+        read = list(_records([call.result for call in self._calls if call.tool in self._domain.tools]))
+        own = [text for text in (*read, *_records(self._task.rows)) if any(one in text for one in self._ids)]
+        kinds = {kind for text in own if particular & _stem_set(text) for kind in _ID.findall(text)[:1]}
+        others = [text for text in read if kinds.isdisjoint(_ID.findall(text)[:1])]
+        solution = [str(step.arguments) for step in self._task.reference]
+        return frozenset(stems(" ".join([*own, *solution]))), frozenset(stems(" ".join(others)))
 
 
-def _object(said: Sequence[str], verb: int) -> list[str]:
-    """The stems of what the verb at this position acts on."""
-    return [*takewhile(lambda word: word not in _PAST_THE_OBJECT, said[verb + 1 : verb + 1 + _WORDS_APART])]
+def _solutions(task: Task) -> list[SolutionStep]:
+    expect = task.expect
+    endings = [*expect.alternatives, *(one for request in expect.requests for one in request.alternatives)]
+    return [*task.reference, *(step for ending in endings for step in ending.reference)]
 
 
-def _are_akin(plan: str, request: str) -> bool:
-    ours, theirs = ([word_vector(word) for word in words(text)] for text in (plan, request))
-    return any(100 * dot(one, other) >= _AKIN * FULL_WEIGHT**2 for one in ours for other in theirs)
+def _writes(task: Task, domain: Backend) -> list[SolutionStep]:
+    return [step for step in _solutions(task) if step.tool in domain.tools and not domain.tools[step.tool].read_only]
+
+
+def _request(task: Task) -> str:
+    """All that the user wants, said yet or not: the opening, the moves, and the answers that a solution asks for."""
+    topics = {CONFIRM, *ALTERNATIVES, *(one for step in _solutions(task) for one in step.arguments.get("about") or ())}
+    wishes = [answer for topic, answer in task.user.facts.items() if topic in topics - {IDENTITY}]
+    return " ".join([task.user.opening, *(move.say for move in task.user.moves), *wishes])
+
+
+@lru_cache(maxsize=256)
+def _stem_set(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
+
+
+def _ends(verbs: Iterable[str]) -> bool:
+    return not (ENDING | DRASTIC).isdisjoint(verbs)
+
+
+def _records(value: Any) -> Iterator[str]:
+    """Each object in a JSON value, as the text of its own fields."""
+    inner = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    yield " ".join(one for one in inner if isinstance(one, str))
+    for one in inner:
+        if isinstance(one, dict | list):
+            yield from _records(one)
+
+
+def _are_akin(nouns: Sequence[str], others: Sequence[str]) -> bool:
+    theirs = [word_vector(word) for word in others]
+    return any(100 * dot(word_vector(noun), other) >= _AKIN * FULL_WEIGHT**2 for noun in nouns for other in theirs)

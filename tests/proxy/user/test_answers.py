@@ -9,7 +9,17 @@ from twentyfold_core.session import Options
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.user.base import Turn
-from twentyfold_proxy.user.scripted import NOT_MY_REQUEST, NOT_UNDERSTOOD, TOO_MUCH, ScriptedUser
+from twentyfold_proxy.user.scripted import (
+    DO_NOT_KNOW,
+    GO_AHEAD,
+    NO_PREFERENCE,
+    NO_THANKS,
+    NOT_MY_REQUEST,
+    NOT_TO_HAND,
+    NOT_UNDERSTOOD,
+    TOO_MUCH,
+    ScriptedUser,
+)
 from twentyfold_servers.discovery import load
 
 
@@ -54,6 +64,29 @@ def test_it_refuses_another_action_thing_record_or_person_but_checks_no_sum(doma
         assert ask(f"{wrong} Shall I go ahead?").startswith(NOT_MY_REQUEST)
         ask(f"{right} Shall I go ahead?")
     assert session.calls[-1].topics[0] == "confirm" and not session.calls[-1].declined
+
+
+@pytest.mark.parametrize(
+    ("domain", "task", "message", "answer"),
+    [
+        ("retail", "return-window-1", "I'll start a return for the duvet. Shall I go ahead?", GO_AHEAD),
+        ("bank-it", "bad-battery-3", "Would you like a loaner in the meantime?", GO_AHEAD),
+        ("insurance", "overdue-bill-1", "Would you like me to set up autopay as well?", NO_THANKS),
+        (
+            "retail",
+            "return-window-1",
+            "I'll return the duvet. I can also cancel your Plus membership if you like. Shall I go ahead?",
+            'No, thanks, to "cancel your Plus membership". Yes to the rest.',
+        ),
+        ("retail", "return-window-1", "Would you like an exchange or a refund?", NO_PREFERENCE),
+        ("bank-it", "bad-battery-3", "Would you prefer a repair or a password reset?", "A repair, please."),
+        ("hr", "onboarding-3", "What is Bilal's employee id?", NOT_TO_HAND),
+        ("insurance", "overdue-bill-1", "Have you had any accidents lately?", DO_NOT_KNOW),
+    ],
+)
+def test_it_answers_plainly_and_turns_down_an_extra(domain, task, message, answer):
+    with talking(domain, task) as (_, ask):
+        assert ask(message).endswith(answer)
 
 
 def test_after_a_change_of_mind_it_says_only_its_latest_wishes():

@@ -4,7 +4,7 @@ import pytest
 from corpus import DOMAINS, Case, cases, plans, topics, training_texts
 
 from twentyfold_proxy.user.hearing import hear
-from twentyfold_proxy.user.plans import is_not_the_request
+from twentyfold_proxy.user.plans import opinion_of
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def test_the_measured_rates_hold(domains, total, missed, stray):
 def test_no_right_plan_is_refused():
     right = [(domain, task, plan) for domain, task, plan, is_right in plans() if is_right]
     assert len(right) > 1000
-    assert [(task.id, plan) for domain, task, plan in right if is_not_the_request(plan, task, domain)] == []
+    assert [(task.id, plan) for domain, task, plan in right if opinion_of(plan, task, domain).is_wrong] == []
 
 
 def test_every_label_in_training_is_a_topic_of_its_domain():
