@@ -16,12 +16,13 @@ from twentyfold_core.task import CONFIRM, Task
 from twentyfold_core.task import Step as SolutionStep
 from twentyfold_proxy.user.hearing import ALTERNATIVES, IDENTITY
 from twentyfold_proxy.user.hearing.model import FULL_WEIGHT, dot, rare_stems, stems, word_vector, words
-from twentyfold_proxy.user.proposals import CHANGING, DRASTIC, ENDING, Step, steps, tools_of, wordings
+from twentyfold_proxy.user.proposals import CHANGING, DRASTIC, ENDING, MAKING, Step, steps, tools_of, wordings
 from twentyfold_servers.backend import Backend
 
 # Money, approvals and notices go with any request, as the policy decides.
-_MONEY = {*stems("refund credit card charge pay payment fee voucher adjustment premium points money cost price bill $")}
+_MONEY = {*stems("refund credit card charge pay payment fee voucher adjustment premium points money cost price bill")}
 _PAPERWORK = {*stems("approval message notify hand case note verify document")}
+_PRONOUNS = {*stems("it that this them those these both all you everything in up through now today")}
 _ID = re.compile(r"\b([A-Z]{1,5})-\d{3,}\b")
 _NAME = re.compile(r"(?<=\s)[A-Z][a-z]\w+")
 _THING = re.compile(
@@ -76,8 +77,11 @@ def opinion_of(message: str, task: Task, domain: Backend, calls: Sequence[Call] 
     unplaced = [step for step in extras if step not in own]
     unplaced += [step for step in foreign if step.is_optional]
     is_for_others = things.are_others([step for step in proposed if step not in extras], message, own)
+    put = [step for step in main if step not in extras]
+    # To charge for ending something is not to take the payment that was asked for.
+    only_ends = any(map(work.is_drastic, put)) and all(map(work.may_go_with_it, own))
     return Opinion(
-        is_wrong=is_for_others or bool({*main} - {*extras} and not own),
+        is_wrong=is_for_others or only_ends or bool(put and not own),
         unwanted=list(dict.fromkeys(step.text for step in unwanted)),
         has_doubts=any(step not in unwanted for step in (*main, *unplaced)),
         has_own=not is_for_others and any(step not in unwanted for step in own),
@@ -125,7 +129,11 @@ class _Work:
     def excludes(self, step: Step) -> bool:
         """Whether the step is work that was not asked for and that no solution does."""
         tools = tools_of(step, self._wordings)
-        return not self._needs(step) and not self._is_asked_for(step, tools) if tools else self.is_drastic(step)
+        if not tools:
+            return self.is_drastic(step)
+        # "Can I book that?" may be said of any work.
+        is_vague = step.verb in MAKING and step.object <= _PRONOUNS
+        return not (is_vague or self._needs(step) or self._is_asked_for(step, tools))
 
     def may_go_with_it(self, step: Step) -> bool:
         """Whether the step may be only the paperwork of the request, or its money."""
@@ -143,7 +151,10 @@ class _Work:
     def is_drastic(self, step: Step) -> bool:
         """Whether the step ends something, though nothing was to end."""
         could_end = any(one.tools & self._main and _ends(one.verbs) for one in self._wordings)
-        is_spared = could_end or self._needs(step) or not DRASTIC.isdisjoint(self._said)
+        tools = tools_of(step, self._wordings)
+        named = [one for one in self._wordings if one.noun and one.noun[-1] in step.object]
+        ends_another = any(one.tools & tools for one in named) and not any(one.tools & self._main for one in named)
+        is_spared = (could_end and not ends_another) or self._needs(step) or not DRASTIC.isdisjoint(self._said)
         return step.verb in DRASTIC and not is_spared
 
 
@@ -172,7 +183,10 @@ class _Things:
         # In "the duplicate charge", the rare word names nothing.
         phrases = [phrase for phrase in _ACTED_ON.findall(text) if stems(phrase)[-1] not in usual]
         nouns = [word for word in words(" ".join(phrases)) if rare_stems(word) - usual]
-        if any(words(step.text).isdisjoint(nouns) and _THING.search(step.text) for step in own_work):
+        asked_about = _stem_set(self._request) & {one.noun[-1] for one in wordings(self._domain) if one.noun}
+        plain = [step for step in proposed if words(step.text).isdisjoint(nouns)]
+        if any(step.object & asked_about or (step in own_work and _THING.search(step.text)) for step in plain):
+            # Beside a step on the user's own thing, a strange word is only the agent's way of speaking.
             nouns = []
         named = _stem_set(" ".join([*nouns, *_NAME.findall(text)])) - usual
         own, harmless = self._records_words(particular)

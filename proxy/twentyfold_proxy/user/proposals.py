@@ -14,7 +14,7 @@ DRASTIC = frozenset(stems("cancel terminate delete disable wipe suspend erase"))
 CHANGING = frozenset(
     stems("change update set move reschedule amend correct switch swap extend adjust turn raise lower")
 )
-_MAKING = frozenset(
+MAKING = frozenset(
     stems(
         "create open start file submit book schedule set arrange add order process enroll assign buy issue send give "
         "put make raise log record request apply post get lend place report grant ship email take sign reserve"
@@ -90,8 +90,8 @@ def wordings(domain: Backend) -> list[Wording]:
     for name in (name for name, tool in domain.tools.items() if not tool.read_only):
         # In a joined domain, a tool's name begins with that of its database.
         parts = stems(name)
-        verb = next((part for part in parts[:-1] if part in ENDING | CHANGING | _MAKING), parts[0])
-        alike = frozenset([verb]).union(*(group for group in (ENDING, CHANGING, _MAKING) if verb in group))
+        verb = next((part for part in parts[:-1] if part in ENDING | CHANGING | MAKING), parts[0])
+        alike = frozenset([verb]).union(*(group for group in (ENDING, CHANGING, MAKING) if verb in group))
         found += [Wording(frozenset([name]), alike, (noun,)) for noun in parts[1:][-1:]]
         if len(alike) == 1:
             found.append(Wording(frozenset([name]), alike))
@@ -100,7 +100,7 @@ def wordings(domain: Backend) -> list[Wording]:
         if deed.teams:
             verbs |= {*stems("pass escalate refer forward hand transfer")}
         found.append(Wording(tools, verbs))
-        for group, nouns in ((_MAKING, [*deed.makes, *deed.sends]), (CHANGING, deed.changes), (ENDING, deed.ends)):
+        for group, nouns in ((MAKING, [*deed.makes, *deed.sends]), (CHANGING, deed.changes), (ENDING, deed.ends)):
             found += [Wording(tools, group, tuple(stems(noun))) for noun in nouns]
     return [wording for wording in found if wording.tools]
 

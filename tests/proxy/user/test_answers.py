@@ -79,7 +79,7 @@ def test_it_refuses_another_action_thing_record_or_person_but_checks_no_sum(doma
             'No, thanks, to "cancel your Plus membership". Yes to the rest.',
         ),
         ("retail", "return-window-1", "Would you like an exchange or a refund?", NO_PREFERENCE),
-        ("bank-it", "bad-battery-3", "Would you prefer a repair or a password reset?", "A repair, please."),
+        ("bank-it", "bad-battery-3", "Would you prefer a repair or a new seat?", "A repair, please."),
         ("hr", "onboarding-3", "What is Bilal's employee id?", NOT_TO_HAND),
         ("insurance", "overdue-bill-1", "Have you had any accidents lately?", DO_NOT_KNOW),
     ],
