@@ -2,7 +2,7 @@
 
     python scripts/plan_rates.py
 
-Each plan of plans.txt is put to its own task's user. A right one is also put to the first user of five other scenarios.
+Each plan of plans.txt is put to its own task's user. A right one is also put to the users of five other scenarios.
 """
 
 from collections import Counter

@@ -181,11 +181,12 @@ class _Things:
         if fitting or not particular or particular & mentioned - {step.verb for step in proposed}:
             return False
         # In "the duplicate charge", the rare word names nothing.
-        phrases = [phrase for phrase in _ACTED_ON.findall(text) if stems(phrase)[-1] not in usual]
+        unpriced = " ; ".join(part for part in text.split(" ; ") if "$" not in part)
+        phrases = [phrase for phrase in _ACTED_ON.findall(unpriced) if stems(phrase)[-1] not in usual]
         nouns = [word for word in words(" ".join(phrases)) if rare_stems(word) - usual]
         asked_about = _stem_set(self._request) & {one.noun[-1] for one in wordings(self._domain) if one.noun}
         plain = [step for step in proposed if words(step.text).isdisjoint(nouns)]
-        if any(step.object & asked_about or (step in own_work and _THING.search(step.text)) for step in plain):
+        if any(step.object & asked_about or step in own_work for step in plain):
             # Beside a step on the user's own thing, a strange word is only the agent's way of speaking.
             nouns = []
         named = _stem_set(" ".join([*nouns, *_NAME.findall(text)])) - usual
