@@ -43,6 +43,11 @@ def portable(value: Any) -> Any:
     return value
 
 
+def with_zone(moment: datetime) -> datetime:
+    """A time that names no zone is in UTC."""
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
 def matcher(value: Any) -> tuple[str, Any] | None:
     """The name and operand of an expected value that is a matcher."""
     if isinstance(value, dict) and len(value) == 1:

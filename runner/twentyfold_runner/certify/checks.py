@@ -66,6 +66,7 @@ TASK_CHECKS: list[Check[TaskUnderTest]] = [
     Check("reference", "each reference passes", reference.passes),
     Check("refusals", "its refusals are declared", reference.refusals_are_declared),
     Check("invariants", "invariants hold before and after", reference.invariants_hold),
+    Check("clock", "the server keeps the task's time", reference.clock_is_the_tasks),
     Check("labels", "new rows are named by labels", labelling.new_rows_are_labelled),
     Check("nothing", "doing nothing fails", shortcuts.nothing_fails),
     Check("no_work", "closing with no work fails", shortcuts.closing_fails),

@@ -2,14 +2,21 @@
 
 import json
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from twentyfold_core.journal import FINISH_TASK
 from twentyfold_core.saved import saved_from
+from twentyfold_core.values import as_json, with_zone
 from twentyfold_grader.readable import cut
+from twentyfold_runner.certify.leaves import leaves
 from twentyfold_runner.certify.replay import first_number
 from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_runner.steps import play_steps
+
+_SAME_TIME = timedelta(hours=15)
+"""Within this of the wall clock, a task's time cannot be told from that of another zone."""
 
 
 def passes(subject: TaskUnderTest) -> Iterator[str]:
@@ -48,6 +55,35 @@ def refusals_are_declared(subject: TaskUnderTest) -> Iterator[str]:
                 yield f"{where} is declared to be refused, but succeeds."
             elif step.meets == "nothing" and not call.empty:
                 yield f"{where} is declared to find nothing, but finds something."
+
+
+def clock_is_the_tasks(subject: TaskUnderTest) -> Iterator[str]:
+    """A task that sets `now` must not be played on the wall clock, or its verdict changes with the date."""
+    if subject.task.now is None or abs(with_zone(subject.task.now) - datetime.now(UTC)) < _SAME_TIME:
+        raise NotApplicable("The task sets no time of its own.")
+    places = {
+        f"{change.table}.{path[0]}"
+        for call in subject.solution.replayed.calls
+        for change in call.changes
+        for path, value in leaves({name: as_json(value) for name, value in (change.after or {}).items()})
+        if _is_wall_time(value, call.at)
+    }
+    if places:
+        yield Caution(
+            f"The task sets `now`, but the wall clock's time was written to {', '.join(sorted(places))}. A rule that "
+            'depends on the date will then change its answer. Write clock = "task" for an outside server, and see '
+            "docs/clock.md for what that cannot reach. A tool of your own uses ctx.now."
+        )
+
+
+def _is_wall_time(value: Any, written: float) -> bool:
+    """A time on the minute is more likely an appointment. One with no zone may be in UTC, or in this machine's."""
+    try:
+        moment = datetime.fromisoformat(value)
+        readings = (moment.timestamp(), with_zone(moment).timestamp()) if moment.second or moment.microsecond else ()
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return any(abs(reading - written) < 60 for reading in readings)
 
 
 def invariants_hold(subject: TaskUnderTest) -> Iterator[str]:

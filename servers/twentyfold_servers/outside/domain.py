@@ -14,6 +14,7 @@ from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_claims, distinct_names
 from twentyfold_servers.conduct import checked
 from twentyfold_servers.files.documents import FileValueError
+from twentyfold_servers.outside.clock.needs import INSTEAD
 from twentyfold_servers.outside.database.seed_file import seed_as_sqlite
 from twentyfold_servers.outside.database.states import SCHEMA, difference
 from twentyfold_servers.outside.fork import OutsideFork
@@ -65,6 +66,9 @@ class Outside(Backend):
             check_claims(self._settings.deeds, self._settings.refusals, tools, resources.reader.tables)
         except InputError as error:
             raise FileValueError(str(error)) from None
+        for server in instance.servers.values():
+            if obstacle := server.clock_obstacle():
+                raise FileValueError(f"clock: {obstacle}. {INSTEAD}", server.settings.clock)
         self._require_untouched(instance)
         resources.pool.give_back(instance, Instance.start if self._settings.spares else None)
         return tools
@@ -118,4 +122,4 @@ class Outside(Backend):
         return read_tasks(self._settings.folder / "tasks", self)
 
     def fork(self, task: Task, answer: Answer | None = None) -> Fork:
-        return OutsideFork(self.offers, self._resources, self.starting_changes(task), answer)
+        return OutsideFork(self.offers, self._resources, self.starting_changes(task), task.now or self.now, answer)

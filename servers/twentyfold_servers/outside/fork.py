@@ -2,15 +2,16 @@
 
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
+from twentyfold_core.values import with_zone
 from twentyfold_servers.arguments import BadArguments, clean
 from twentyfold_servers.backend import BrokenCall, Fork, Outcome
 from twentyfold_servers.outside.database.states import SCHEMA, State, applied, difference
@@ -27,11 +28,18 @@ class OutsideFork(Fork):
     """One session's database. It may lose its instance while idle, and then rebuilds one from its journal."""
 
     def __init__(
-        self, tools: Mapping[str, Offer], resources: Resources, start: Sequence[Change], answer: Answer | None = None
+        self,
+        tools: Mapping[str, Offer],
+        resources: Resources,
+        start: Sequence[Change],
+        now: datetime,
+        answer: Answer | None = None,
     ) -> None:
         """`answer` stands in for the services that the servers call in this session."""
         self._tools, self._resources, self._reader, self._start = tools, resources, resources.reader, start
-        self._answer = answer
+        self._answer, self._began = answer, with_zone(now)
+        self._reached = self._began
+        """The time that the server saw at the end of the last call."""
         self._journal: list[Sequence[Change]] = []
         self._instance: Instance | None = None
         self._written = 0
@@ -57,7 +65,8 @@ class OutsideFork(Fork):
             try:
                 instance = self._ready()
                 try:
-                    reply = self._send(instance, sent)
+                    with self._at(instance, now):
+                        reply = self._send(instance, sent)
                 except DomainBug as bug:
                     raise BrokenCall(str(bug), self._last_changes(instance, sent)) from None
                 changes = [*self._take_late(), *self._changes(instance, sent)]
@@ -70,6 +79,15 @@ class OutsideFork(Fork):
             if not spec.read_only:
                 self._awaited, self._quiet_at = sent, max(self._quiet_at, self._used + server.late_writes)
         return outcome_of(reply, self._tools[tool], self._resources, changes)
+
+    @contextmanager
+    def _at(self, instance: Instance, now: datetime) -> Iterator[None]:
+        """The task's clock runs only in calls, so that a slow agent meets the same time as a quick one."""
+        # A second for each write keeps rows in their order, even in a session that was rebuilt from its journal.
+        start, began = max(with_zone(now) + timedelta(seconds=len(self._journal)), self._reached), time.monotonic()
+        instance.set_clock(start)
+        yield
+        self._reached = start + timedelta(seconds=time.monotonic() - began)
 
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
         with self._lock:
@@ -126,7 +144,7 @@ class OutsideFork(Fork):
         reader = self._reader
         if self._instance is None:
             self._instance = self._resources.take(self._evict)
-            self._state, self._written = self._resources.started(self._instance.db, self._start), 0
+            self._state, self._written = self._resources.started(self._instance.db, self._start, self._began), 0
         instance, wanted = self._instance, self._state
         assert wanted is not None
         self._resources.pool.used(instance)
@@ -153,7 +171,7 @@ class OutsideFork(Fork):
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         with self._lock:
             if self._state is None:
-                self._state = self._resources.starting_state(self._start)
+                self._state = self._resources.starting_state(self._start, self._began)
             behind = (change for batch in self._journal[self._written :] for change in batch)
             state = applied(self._state, behind, self._reader.tables)
         return self._reader.matching(state, table, where or {})

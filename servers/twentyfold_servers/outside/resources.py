@@ -4,12 +4,16 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from datetime import datetime
 from pathlib import Path
 
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.extras import install_command
 from twentyfold_core.session import Change
+from twentyfold_core.values import with_zone
 from twentyfold_servers.files.documents import FileValueError
+from twentyfold_servers.outside.clock.faketime import ProcessClock
+from twentyfold_servers.outside.clock.needs import library_for
 from twentyfold_servers.outside.database.base import Copier, Database, Unreadable
 from twentyfold_servers.outside.database.janitor import Janitor
 from twentyfold_servers.outside.database.sqlite import SqliteSeed
@@ -35,6 +39,7 @@ class Resources:
         with ExitStack() as self._held:
             janitor = Janitor()
             self._held.callback(janitor.dismiss)
+            self._faketime = library_for(settings, janitor.scratch)
             try:
                 self._copy = self._copier(janitor)
                 original = self._copy()
@@ -43,14 +48,19 @@ class Resources:
             except (DomainBug, Unreadable) as error:
                 raise FileValueError(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
             self.ignored = declare(self.reader, settings)
-            self.pool = Pool(settings, lambda: Instance(self._copy(), settings, self.passwords, unclaimed))
+            self.pool = Pool(
+                settings, lambda: Instance(self._copy(), settings, self.passwords, unclaimed, self._clock())
+            )
             self._held = self._held.pop_all()
 
+    def _clock(self) -> ProcessClock | None:
+        return ProcessClock(self._faketime) if self._faketime else None
+
     def _copier(self, janitor: Janitor) -> Copier:
-        seed = self.settings.seed
+        seed, now = self.settings.seed, with_zone(self.settings.now) if self.settings.clock else None
         if "://" not in seed and "password=" not in seed.lower():
             sqlite = SqliteSeed(
-                self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed, wal=self.settings.wal
+                self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed, wal=self.settings.wal, now=now
             )
             self._held.callback(sqlite.close)
             return sqlite.copy
@@ -62,25 +72,26 @@ class Resources:
             install = install_command("postgres", "psycopg[binary]")
             raise FileValueError(f"seed: PostgreSQL needs psycopg. Run: {install}", seed) from None
         try:
-            postgres = PostgresSeed(seed, janitor)
+            postgres = PostgresSeed(seed, janitor, on_task_clock=now is not None)
         except FileValueError as error:
             raise FileValueError(self.passwords.hide(str(error)), seed) from None
         self._held.callback(postgres.close)
         return postgres.copy
 
-    def started(self, db: Database, rows: Sequence[Change]) -> State:
+    def started(self, db: Database, rows: Sequence[Change], now: datetime) -> State:
         """Write a task's rows to an untouched copy."""
         if not rows:
             return self.reader.seed
+        db.set_clock(now, running=False)
         self.reader.add(db, rows)
         return self.reader.read(db, self.reader.seed)
 
-    def starting_state(self, rows: Sequence[Change]) -> State:
+    def starting_state(self, rows: Sequence[Change], now: datetime) -> State:
         """It takes a copy, since only the database knows its defaults and constraints, but no process."""
         with self._drafting:
             db, self._draft = self._draft or self._copy(), None
             try:
-                return self.started(db, rows)
+                return self.started(db, rows, now)
             finally:
                 if self.reader.reset(db, in_use=True):
                     self._draft = db

@@ -20,7 +20,7 @@ DOMAIN_KEYS = ("name", "now", "policy", "topics", "prerequisites", "private", "d
 SERVER_KEYS = (
     *("command", "env", "http", "seed", "tools", "read_only", "error_prefixes", "allow_hosts"),
     *("ignore", "compare", "keys", "append_only", "timeout", "start_timeout", "processes", "spares", "reuse"),
-    *("late_writes", "wal"),
+    *("late_writes", "wal", "clock"),
 )
 KEYS = (*DOMAIN_KEYS, *SERVER_KEYS)
 D = TypeVar("D", Deed, Prerequisite, Private)
@@ -28,6 +28,7 @@ PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{([A-Za-z_]+)\}")
 SERVICE = re.compile(r"\{services\.([\w-]*)\}")
 _NEVER_INNER = (
     *("now", "ignore", "read_only", "error_prefixes", "append_only", "timeout", "start_timeout", "spares", "reuse"),
+    "clock",
 )
 """Within a [table] these are misplaced, where `name` or `tools` could be a topic or a table of the database."""
 _PLACES = ("database", "database_name", "port")
@@ -90,6 +91,8 @@ class Settings(DomainSettings):
     reuse: bool
     late_writes: float
     wal: bool
+    clock: Text | None
+    """`task` if the server and its database see the task's time, and `database` if only that does."""
     sharing: tuple["Settings", ...] = ()
     """The other servers that work on this one's database."""
 
@@ -219,8 +222,16 @@ def read_settings(path: Path, document: Any, server: Text | None = None) -> Sett
         spares=bounded("spares", "integer", 2, 0, 1000),
         reuse=one("reuse", "boolean", False),
         late_writes=bounded("late_writes", "float", 0.5, 0, 60),
+        clock=_clock(given.get("clock"), lines.get("clock")),
         wal=one("wal", "boolean", True),
     )
+
+
+def _clock(given: Any, key: Text | None) -> Text | None:
+    if key is None:
+        return None
+    chosen = resolve("clock", given, ("task", "database", "wall"), key)
+    return None if chosen == "wall" else Text(chosen, key.line)
 
 
 def _declared(model: type[D], entries: Any, key: str | None) -> list[D]:

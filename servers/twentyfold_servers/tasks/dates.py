@@ -2,10 +2,11 @@
 
 import calendar
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from twentyfold_core.rules import Column
+from twentyfold_core.values import with_zone
 from twentyfold_servers.files.cells import known_as, read_value
 from twentyfold_servers.files.documents import Fields, Items, Text, is_null, within
 
@@ -58,7 +59,7 @@ def _spelt(found: re.Match[str], now: datetime, source: Text) -> str:
     if form == "words":
         return f"{moment:%B} {moment.day}, {moment.year}" + ("" if is_day else f" at {moment:%H:%M}")
     if form == "epoch":
-        return str(int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()))
+        return str(int(with_zone(moment).timestamp()))
     return moment.strftime(form) if form else (moment.date() if is_day else moment).isoformat()
 
 

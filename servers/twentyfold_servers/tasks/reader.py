@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
@@ -66,7 +67,7 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
         with _started(domain, {}, None) as seed:
             given["rows"] = read_rows(written_rows, domain, seed)
     expect = given["expect"] = given.get("expect") or Fields(draft=True)
-    with _started(domain, given.get("rows", {}), written_rows) as start:
+    with _started(domain, given.get("rows", {}), written_rows, given.get("now")) as start:
         if "draft" not in expect:
             _read_expect(expect, domain, start)
     join_requests(given, expect.get("requests", []))
@@ -108,9 +109,10 @@ def located(error: ValidationError, document: Any) -> FileValueError:
 
 
 @contextmanager
-def _started(domain: Backend, rows: dict[str, Any], source: object) -> Iterator[Fork]:
+def _started(domain: Backend, rows: dict[str, Any], source: object, now: str | None = None) -> Iterator[Fork]:
+    moment = datetime.fromisoformat(now) if now else None
     try:
-        with closing(domain.fork(Task(id="reading", domain=domain.name, rows=rows, user=User()))) as fork:
+        with closing(domain.fork(Task(id="reading", domain=domain.name, now=moment, rows=rows, user=User()))) as fork:
             if rows:
                 database, table = find_table(next(iter(rows)), domain.rules)
                 fork.rows(table, next(iter(rows.values()))[0], database)

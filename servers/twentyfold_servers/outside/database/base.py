@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, TypeAlias
 
 from twentyfold_core.base import Row
@@ -128,6 +129,10 @@ class Database(ABC):
     @abstractmethod
     def drop(self) -> None:
         """Delete the copy."""
+
+    @abstractmethod
+    def set_clock(self, now: datetime, *, running: bool) -> None:
+        """Make it this time for the database's own SQL, if its seed is on the task's clock."""
 
     def is_behind(self) -> bool:
         """Whether a write was committed so near the last `reading` that it must be read again."""

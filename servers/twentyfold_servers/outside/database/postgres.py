@@ -7,8 +7,9 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, time
+from pathlib import Path
 from time import sleep
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
@@ -20,6 +21,8 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import ColumnType
 from twentyfold_servers.files.documents import FileValueError, Text
+from twentyfold_servers.outside.clock import postgres as clock
+from twentyfold_servers.outside.clock.relay import Relay
 from twentyfold_servers.outside.database import postgres_capture as capture
 from twentyfold_servers.outside.database import postgres_schema as schema
 from twentyfold_servers.outside.database.base import (
@@ -78,10 +81,27 @@ def _said(error: Exception) -> str:
     return " ".join(str(error).split()).rstrip(".")
 
 
+def _relay_to(db: psycopg.Connection[Any], url: str, scratch: Path) -> Relay:
+    return Relay(url, db.info.hostaddr or db.info.host, db.info.port, scratch)
+
+
+def _try_relay(relay: Relay) -> None:
+    """Raises ValueError now, where a server would fail in each call and the agent be blamed."""
+    try:
+        with closing(relay):
+            _connect(relay.url).close()
+    except psycopg.Error as error:
+        raise ValueError(
+            f"the server reaches its copy through a relay, which takes no TLS and no .pgpass: {_said(error)}. "
+            "Put the seed in a cluster that allows a plain connection, and the password in its URL."
+        ) from None
+
+
 class PostgresSeed:
     """Makes copies of a PostgreSQL seed. The user's database is copied once, and never connected to."""
 
-    def __init__(self, url: Text, janitor: Janitor) -> None:
+    def __init__(self, url: Text, janitor: Janitor, *, on_task_clock: bool = False) -> None:
+        self.on_task_clock, self.scratch = on_task_clock, janitor.scratch
         self._janitor, self._numbers, self._lock = janitor, itertools.count(), threading.RLock()
         self._options: dict[str, str] = {}
         """The seed's custom settings that the role may make only for a connection."""
@@ -103,6 +123,9 @@ class PostgresSeed:
             self._settings = self.administer(_SETTINGS, seed)
             self._template = self._create(seed)
             self._prepare()
+        except ValueError as error:
+            self.close()
+            raise FileValueError(f"clock: {error}", url) from None
         except psycopg.Error as error:
             self.close()
             busy = isinstance(error, psycopg.errors.ObjectInUse)
@@ -110,7 +133,7 @@ class PostgresSeed:
             raise FileValueError(f"seed: cannot copy the database {seed}: {_said(error)}.{hint}", url) from None
 
     def _prepare(self) -> None:
-        """Add capture to the template."""
+        """Add capture to the template, and the clock."""
         with _connect(self.url(self._template)) as db:
 
             def execute(sql: str) -> list[Any]:
@@ -118,6 +141,9 @@ class PostgresSeed:
                 return cursor.fetchall() if cursor.description else []
 
             execute(_SESSION)
+            if self.on_task_clock:
+                clock.install(execute)
+                _try_relay(_relay_to(db, self.url(self._template), self.scratch))
             theirs = dict(execute(schema.DEFINITIONS))
             self.forces_row_security = capture.install(execute)
             self.ours = dict(execute(schema.DEFINITIONS)).keys() - theirs.keys()
@@ -210,6 +236,9 @@ class PostgresCopy(Database):
         self._is_closed, self.is_large = False, seed.is_large
         # Now, before the session's SQL can shut the database to new connections.
         self._connect()
+        self._relay = _relay_to(self._db, self.location, seed.scratch) if seed.on_task_clock else None
+        if self._relay:
+            self.location = self._relay.url
         self.columns()
         found = self.execute(capture.SEALS)
         self._seals = {table: seal for table, _, seal in found}
@@ -255,6 +284,18 @@ class PostgresCopy(Database):
             except psycopg.Error as error:
                 raise DomainBug(f"Cannot read the session's database: {_said(error)}.") from None
             return self._messages != self._messages_read
+
+    def set_clock(self, now: datetime, *, running: bool) -> None:
+        if self._relay is None:
+            return
+        try:
+            with self._lock:
+                self._catch_up()
+                self._db.execute(clock.SET, (round(now.timestamp() * 1e6), 0 if running else 1))
+        except psycopg.Error as error:
+            # Anything else is the doing of the session's own SQL, which is graded.
+            if (error.sqlstate or "08")[:2] in _OUR_FAULTS:
+                raise DomainBug(f"Cannot set the database's clock: {_said(error)}.") from None
 
     def _check_seals(self) -> None:
         seals = {table: seal for table, _, seal in self.execute(capture.SEALS)}
@@ -461,6 +502,8 @@ class PostgresCopy(Database):
         self.execute(f"{sql} WHERE seqrelid = to_regclass($1)", (name, last))
 
     def disconnect(self) -> None:
+        if self._relay:
+            self._relay.close()
         with self._lock:
             self._is_closed = True
             self._db.close()

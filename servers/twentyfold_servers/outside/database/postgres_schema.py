@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from twentyfold_core.rules import Column, ColumnType, Table
+from twentyfold_servers.outside.clock.rewriting import SCHEMA as CLOCK
 from twentyfold_servers.outside.database.base import Reflection
 
-_OWN = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
+_OWN = f"n.nspname !~ '^pg_' AND n.nspname NOT IN ('information_schema', '{CLOCK}')"
 RELATIONS = f"""
 WITH r AS (
     SELECT c.*, c.xmin AS version, CASE n.nspname WHEN 'public' THEN '' ELSE n.nspname || '.' END || c.relname AS name,

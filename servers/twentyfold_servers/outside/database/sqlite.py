@@ -9,6 +9,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import ColumnType
 from twentyfold_servers.files.documents import FileValueError, Text, read_text, reading
+from twentyfold_servers.outside.clock.sqlite import stop_clock
 from twentyfold_servers.outside.database.base import (
     LOCK_SECONDS,
     MAX_CHANGES,
@@ -42,8 +44,11 @@ _OUR_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, 
 class SqliteSeed:
     """Makes copies of a SQLite file, or of the database that a .sql script builds."""
 
-    def __init__(self, source: Path, scratch: Path, setting: Text, *, wal: bool = True) -> None:
-        """With `wal`, the copies of a large seed are in WAL mode."""
+    def __init__(
+        self, source: Path, scratch: Path, setting: Text, *, wal: bool = True, now: datetime | None = None
+    ) -> None:
+        """With `wal`, the copies of a large seed are in WAL mode. With `now`, it is on the task's clock."""
+        self.now = now
         self._scratch, self._numbers = scratch, itertools.count(1)
         self._template = scratch / "seed"
         if not source.is_file():
@@ -59,6 +64,8 @@ class SqliteSeed:
             try:
                 with closing(sqlite3.connect(self._template, isolation_level=None)) as db:
                     db.execute("PRAGMA synchronous = OFF")
+                    if now:
+                        stop_clock(db, now)
                     if is_script:
                         _run_script(db, read_text(source, MAX_SEED_BYTES))
                     never_reuse_ids(db)
@@ -155,6 +162,7 @@ class SqliteCopy(Database):
     def __init__(self, seed: SqliteSeed, path: Path) -> None:
         super().__init__()
         self._seed, self._path, self.location, self.name = seed, path, str(path), path.name
+        self._now = seed.now
         # Closing any descriptor of a file drops this process's locks on it, so this one outlives each connection.
         self._file = path.open("r+b", buffering=0)
         self._holder: sqlite3.Connection | None = None
@@ -296,6 +304,8 @@ class SqliteCopy(Database):
     def writing(self, tables: Collection[str]) -> Iterator[None]:
         try:
             with self._open("BEGIN IMMEDIATE"):
+                if self._now:
+                    stop_clock(self._db, self._now)
                 # What a trigger wrote is in the journal already, unless it wrote to a search index.
                 indexes = search_indexes(self._db)
                 found = self.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
@@ -307,6 +317,9 @@ class SqliteCopy(Database):
                     self.execute(sql)
         except sqlite3.Error as error:
             raise DomainBug(f"Cannot write the session's rows: {error}.") from None
+
+    def set_clock(self, now: datetime, *, running: bool) -> None:
+        self._now = self._now and now
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         try:

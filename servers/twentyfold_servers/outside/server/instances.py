@@ -2,11 +2,14 @@
 
 import threading
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.redaction import Passwords
+from twentyfold_core.values import with_zone
+from twentyfold_servers.outside.clock.faketime import ProcessClock
 from twentyfold_servers.outside.database.base import Database
 from twentyfold_servers.outside.server.client import Client
 from twentyfold_servers.outside.server.process import Failure, Process
@@ -18,14 +21,32 @@ from twentyfold_servers.outside.settings import SERVICE, Settings
 class Instance:
     """One copy of the database, and the servers that work on it, by name."""
 
-    def __init__(self, db: Database, settings: Settings, passwords: Passwords, unclaimed: Answer | None) -> None:
+    def __init__(
+        self,
+        db: Database,
+        settings: Settings,
+        passwords: Passwords,
+        unclaimed: Answer | None,
+        clock: ProcessClock | None,
+    ) -> None:
         """`unclaimed` answers the requests for services that are sent while no session holds the instance."""
         self.db, self._unclaimed = db, unclaimed
         self.answer: Answer | None = None
         """The stand-ins of the session that holds it."""
         self.is_kept = False
         """A process has come with it from an earlier session."""
-        self.servers = {one.name: Server(db, one, passwords, self._answer) for one in settings.servers}
+        self._clock = clock
+        self.servers = {
+            one.name: Server(db, one, passwords, self._answer, clock if one.clock == "task" else None)
+            for one in settings.servers
+        }
+        self.set_clock(with_zone(settings.now))
+
+    def set_clock(self, now: datetime) -> None:
+        """Make it this time for the servers and the database, where they are on the task's clock."""
+        self.db.set_clock(now, running=True)
+        if self._clock:
+            self._clock.set(now)
 
     def _answer(self, service: str, request: Request) -> Response:
         answer = self.answer or self._unclaimed
@@ -57,12 +78,17 @@ class Instance:
         """End the processes, and drop the copy."""
         self.stop(for_good=True)
         self.db.drop()
+        if self._clock:
+            self._clock.close()
 
 
 class Server:
     """One server on one copy. Its process is started when first needed."""
 
-    def __init__(self, db: Database, settings: Settings, passwords: Passwords, answer: Answer) -> None:
+    def __init__(
+        self, db: Database, settings: Settings, passwords: Passwords, answer: Answer, clock: ProcessClock | None
+    ) -> None:
+        self._clock = clock
         self.settings, self._db, self._passwords, self._answer = settings, db, passwords, answer
         self._process: Process | None = None
         self._client: Client | None = None
@@ -85,12 +111,16 @@ class Server:
                 with self._lock:
                     if self._closed:
                         raise Failure("was closed")
-                    self._process = Process(self._with_stand_ins(), self._db)
+                    self._process = Process(self._with_stand_ins(), self._db, self._clock)
                 client = Client(self._process, self.settings.http, self.settings.start_timeout)
             except Failure as failure:
                 raise self._failed(failure, "at its start") from None
             self._client = client
         return self._client
+
+    def clock_obstacle(self) -> str | None:
+        """Why the running process cannot see the task's clock, if it is meant to and cannot."""
+        return self._clock.obstacle(self._process.stdin.fileno()) if self._clock and self._process else None
 
     def _with_stand_ins(self) -> Settings:
         """Open a port for each service, and return the settings with their addresses put in."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from subprocess import PIPE, STDOUT
 
 from twentyfold_core.processes import OutputTail, ProcessGroup
+from twentyfold_servers.outside.clock.faketime import ProcessClock
 from twentyfold_servers.outside.database.base import Database
 from twentyfold_servers.outside.settings import Settings, filled
 
@@ -41,11 +42,14 @@ def _free_port() -> int:
 class Process:
     """A running server, with its pipes or its port. Raises Failure if it cannot be started."""
 
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, clock: ProcessClock | None = None) -> None:
         self.port = _free_port() if settings.http else 0
         places = {"database": database.location, "database_name": database.name, "port": str(self.port)}
         environment = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+        # A task's time that names no zone is in UTC, and must be the same hour on every machine.
+        environment |= {"TZ": "UTC"} if clock else {}
         environment |= {name: filled(value, **places) for name, value in settings.env.items()}
+        environment |= clock.environment(environment.get("LD_PRELOAD")) if clock else {}
         command = [filled(word, **places) for word in settings.command]
         stderr = STDOUT if settings.http else PIPE
         try:

@@ -1,0 +1,1 @@
+"""Giving an outside server and its database the task's time."""
