@@ -65,7 +65,7 @@ class OutsideFork(Fork):
             try:
                 instance = self._ready()
                 try:
-                    with self._at(instance, now):
+                    with self._at(instance, tool, now):
                         reply = self._send(instance, sent)
                 except DomainBug as bug:
                     raise BrokenCall(str(bug), self._last_changes(instance, sent)) from None
@@ -81,11 +81,17 @@ class OutsideFork(Fork):
         return outcome_of(reply, self._tools[tool], self._resources, changes)
 
     @contextmanager
-    def _at(self, instance: Instance, now: datetime) -> Iterator[None]:
+    def _at(self, instance: Instance, tool: str, now: datetime) -> Iterator[None]:
         """The task's clock runs only in calls, so that a slow agent meets the same time as a quick one."""
         # A second for each write keeps rows in their order, even in a session that was rebuilt from its journal.
-        start, began = max(with_zone(now) + timedelta(seconds=len(self._journal)), self._reached), time.monotonic()
+        start = max(with_zone(now) + timedelta(seconds=len(self._journal)), self._reached)
+        server = instance.servers[self._tools[tool].server.name]
+        if not server.running:
+            # It starts on the task's date, and the time that this takes does not count.
+            instance.set_clock(start)
+            server.start()
         instance.set_clock(start)
+        began = time.monotonic()
         yield
         self._reached = start + timedelta(seconds=time.monotonic() - began)
 
