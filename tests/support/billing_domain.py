@@ -44,5 +44,5 @@ def billing(folder, tasks, cluster=None, settings="", more_sql="", command=SERVE
     for name, text in tasks.items():
         write(folder / "tasks" / f"{name}.yaml", text)
     head = f'command = {json.dumps(command)}\nseed = "{seed}"\nname = "billing"\nnow = 2021-03-10\nreuse = true\n'
-    write(folder / "domain.toml", f"{head}spares = 0\n{settings}\n")
+    write(folder / "domain.toml", f"{head}spares = 0\nlate_writes = 0\n{settings}\n")
     return str(folder)

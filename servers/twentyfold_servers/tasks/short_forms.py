@@ -40,7 +40,10 @@ def _step(node: Any) -> Any:
         return _like(node, {"tool": node})
     if not isinstance(node, dict) or any(known_as(name, ("tool",)) for name in node):
         return node
-    rest = {name: value for name, value in node.items() if known_as(name, ("meets", "save"))}
+    # A tool may itself be named `save`.
+    names_another = any(not known_as(name, ("meets", "save")) for name in node)
+    beside = ("meets", "save") if names_another else ("meets",)
+    rest = {name: value for name, value in node.items() if known_as(name, beside)}
     if len(node) - len(rest) != 1:
         raise FileValueError("a step is `TOOL: {ARGUMENTS}`. Indent the arguments further than the tool's name.", node)
     ((tool, arguments),) = ((name, value) for name, value in node.items() if name not in rest)

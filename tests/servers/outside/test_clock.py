@@ -19,7 +19,7 @@ from twentyfold_servers.outside.clock.rewriting import on_task_clock
 needs_faketime = pytest.mark.skipif(
     not any(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")), reason="libfaketime is not installed."
 )
-CLOCK = 'clock = "task"\nlate_writes = 0'
+CLOCK = 'clock = "task"'
 WINDOW = """
 now: NOW
 rows:
@@ -129,7 +129,7 @@ def test_node_sees_the_tasks_time_and_its_timers_work(tmp_path, opened):
 
 
 def test_check_warns_of_the_wall_clock(tmp_path, opened):
-    domain = opened(folder=billing(tmp_path, {"future": TASKS["future"]}, None, "late_writes = 0", SQLITE))
+    domain = opened(folder=billing(tmp_path, {"future": TASKS["future"]}, more_sql=SQLITE))
     step = domain.tasks["future"].reference[1]
     sql = "UPDATE invoices SET paid_at = strftime('%Y-%m-%d %H:%M:%S.5')"
     task = domain.tasks["future"].model_copy(

@@ -19,6 +19,7 @@ from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_runner.steps import play_steps
 from twentyfold_servers.discovery import load
 from twentyfold_servers.tasks.files import read_task_file
+from twentyfold_servers.tasks.short_forms import spelt_out
 
 (TASK,) = (text for kind, _, text in blocks("tasks.md") if kind == "yml")
 (PROGRAM,) = (text for kind, _, text in blocks("tasks.md") if kind == "py")
@@ -127,3 +128,11 @@ def test_the_scripted_agents_and_a_program_play_it(tmp_path, opened):
         names = {"task": listed, "call": lambda *sent: live.answer(live.call(*sent)).text}
         exec(PROGRAM, names | {"re": re, "json": json, "functools": functools})
     assert grade(live.task, domain.rules, live.calls).status == "pass"
+
+
+def test_a_tool_may_be_named_save():
+    written = {"reference": [{"save": {"id": 1}, "meets": "refusal"}, {"save": {"id": "id"}, "load": {}}]}
+    assert spelt_out(written)["reference"] == [
+        {"tool": "save", "arguments": {"id": 1}, "meets": "refusal"},
+        {"tool": "load", "arguments": {}, "save": {"id": "id"}},
+    ]
