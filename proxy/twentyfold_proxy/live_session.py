@@ -102,7 +102,11 @@ class LiveSession:
 
     def add_late_writes(self) -> Call | None:
         """Add what a server wrote after its last reply to the last call that could write, and return that call."""
-        changes, tools = self.fork.late_changes(), self.domain.tools
+        try:
+            changes = self.fork.late_changes()
+        except BrokenCall as broken:
+            changes, self.stop, self.error = broken.changes, "error", abridged(str(broken))
+        tools = self.domain.tools
         made = [place for place, call in enumerate(self.calls) if call.tool in tools] if changes else []
         if not made:
             return None

@@ -130,8 +130,11 @@ class Sessions:
         """End a session, and hand it to the grader."""
         session = self.store.session(session_id)
         self.troubles.write_for(session)
-        self._journal_late_writes(self._cache.get(session.token))
-        self.store.end(session_id, stop)
+        cached = self._cache.get(session.token)
+        self._journal_late_writes(cached)
+        # A stand-in may have been sent a request that it could not answer after the last reply.
+        error = cached.live.error if cached and cached.live else None
+        self.store.end(session_id, "error" if error else stop, error=error)
         self._drop(session.token)
 
     def close(self) -> None:

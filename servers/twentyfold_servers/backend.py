@@ -122,6 +122,7 @@ class Fork(ABC):
         """What a server has written since its last reply, after a short wait for that.
 
         Unless `always_wait`, there is no wait after a tool that was watched before and wrote nothing late.
+        Raises BrokenCall.
         """
         return []
 

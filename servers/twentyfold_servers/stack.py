@@ -1,5 +1,6 @@
 """A domain.toml with `[servers.NAME]` or `[services.NAME]`: several servers and stand-ins, with one verdict."""
 
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -38,6 +39,7 @@ class Stack(Composite):
         passwords = passwords_of(outside)
         self._services = {one.name: ServiceBackend(one, passwords, settings.now) for one in stack.services}
         self._fault_at_start: str | None = None
+        self._sends_late = threading.Event()
         with ExitStack() as held:
             parts: list[Backend] = []
             for name, database in stack.databases.items():
@@ -127,7 +129,7 @@ class Stack(Composite):
             return stand_ins[name] if name in stand_ins else part.fork(own)
 
         forks = {name: fork_part(name, own) for name, own in self._split(task).items()}
-        return StackFork(forks, self.route, [*stand_ins.values()])
+        return StackFork(forks, self.route, [*stand_ins.values()], self._sends_late)
 
 
 def _kit_domain(found: Backend, source: Text) -> Domain:
@@ -140,10 +142,15 @@ class StackFork(CompositeFork):
     """Puts the requests that the stand-ins were sent down to the call that was being made."""
 
     def __init__(
-        self, forks: Mapping[str, Fork], route: Callable[[str], tuple[str, str]], stand_ins: list[StandIn]
+        self,
+        forks: Mapping[str, Fork],
+        route: Callable[[str], tuple[str, str]],
+        stand_ins: list[StandIn],
+        sends_late: threading.Event,
     ) -> None:
+        """`sends_late` is set once any session has seen a request arrive after its call's reply."""
         super().__init__(forks, route)
-        self._stand_ins = stand_ins
+        self._stand_ins, self._sends_late = stand_ins, sends_late
 
     def call(self, tool: str, arguments: Any, now: datetime) -> Outcome:
         for stand_in in self._stand_ins:
@@ -157,6 +164,13 @@ class StackFork(CompositeFork):
                 raise BrokenCall(str(bug), changes) from bug
             raise
         return replace(outcome, changes=self._with_requests(outcome.changes))
+
+    def late_changes(self, *, always_wait: bool = True) -> list[Change]:
+        written = super().late_changes(always_wait=always_wait or self._sends_late.is_set())
+        changes = self._with_requests(written)
+        if len(changes) > len(written):
+            self._sends_late.set()
+        return changes
 
     def _with_requests(self, changes: list[Change]) -> list[Change]:
         """Raises BrokenCall if a stand-in could not answer."""

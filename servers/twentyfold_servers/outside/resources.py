@@ -11,7 +11,7 @@ from twentyfold_core.errors import DomainBug
 from twentyfold_core.extras import install_command
 from twentyfold_core.session import Change
 from twentyfold_core.values import with_zone
-from twentyfold_servers.files.documents import FileValueError
+from twentyfold_servers.files.documents import FileValueError, Text
 from twentyfold_servers.outside.clock.faketime import ProcessClock
 from twentyfold_servers.outside.clock.needs import library_for
 from twentyfold_servers.outside.database.base import Copier, Database, Unreadable
@@ -57,7 +57,12 @@ class Resources:
         return ProcessClock(self._faketime) if self._faketime else None
 
     def _copier(self, janitor: Janitor) -> Copier:
-        seed, now = self.settings.seed, with_zone(self.settings.now) if self.settings.clock else None
+        on_task_clock = any(server.clock for server in self.settings.servers)
+        seed, now = self.settings.seed, with_zone(self.settings.now) if on_task_clock else None
+        if not seed:
+            empty = janitor.scratch / "empty.sql"
+            empty.write_text("VACUUM")  # So that the file has its first page.
+            seed = Text(str(empty), seed.line)
         if "://" not in seed and "password=" not in seed.lower():
             sqlite = SqliteSeed(
                 self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed, wal=self.settings.wal, now=now

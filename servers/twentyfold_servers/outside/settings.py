@@ -75,6 +75,7 @@ class Settings(DomainSettings):
     env: dict[str, str]
     http: str | None
     seed: Text
+    """Empty for a server with no database."""
     secrets: list[str]
     tools: list[Text]
     read_only: list[Text]
@@ -185,7 +186,6 @@ def read_settings(path: Path, document: Any, server: Text | None = None) -> Sett
     keys = Keys(document, KEYS)
     given, lines, one, bounded, listed, table = keys.given, keys.lines, keys.one, keys.bounded, keys.listed, keys.table
     keys.require("command", '["my-server", "{database}"]', server)
-    keys.require("seed", '"shop.db"', server)
     domain = read_domain_settings(path, keys, server)
     with within("command", lines["command"]):
         words = shlex.split(given["command"]) if isinstance(given["command"], str) else listed("command")
@@ -193,11 +193,16 @@ def read_settings(path: Path, document: Any, server: Text | None = None) -> Sett
             raise ValueError("it is empty.")
     command = [Text(word, lines["command"].line) for word in words]
     env = {name: Text(str(v).lower() if isinstance(v, bool) else str(v), name.line) for name, v in table("env").items()}
-    seed = Text(one("seed", "text").strip(), lines["seed"].line)
+    handed = " ".join([*command, *env.values()])
+    # A server whose whole state is at a service needs no database.
+    has_database = "seed" in given or "{database" in handed or not SERVICE.search(handed)
+    if has_database:
+        keys.require("seed", '"shop.db"', server)
+    seed = Text(one("seed", "text", "").strip(), lines.get("seed", lines["command"]).line)
     http = one("http", "text")
     if http is not None and not re.fullmatch(r"/[!-~]*", http):
         raise FileValueError('http is the path that the server answers at, as in: http = "/mcp"', lines["http"])
-    _require_places([*command, *env.values()], http is not None, lines["command"])
+    _require_places([*command, *env.values()], http is not None, has_database, lines["command"])
     used = [name for text in (*command, *env.values(), seed) for name in _variables(text)]
     values = {name: os.environ[name] for name in used} | {name: filled(value) for name, value in env.items()}
     return Settings(
@@ -259,14 +264,14 @@ def _variables(text: Text) -> list[str]:
     return names
 
 
-def _require_places(texts: list[Text], over_http: bool, source: Text) -> None:
+def _require_places(texts: list[Text], over_http: bool, has_database: bool, source: Text) -> None:
     used = set()
     for text in texts:
         for place in (place for _, place in PLACEHOLDER.findall(text) if place):
             if (meant := resolve("placeholder", Text(place, text.line), _PLACES)) != place:
                 raise FileValueError(f"write {{{place}}} as {{{meant}}}.", text)
             used.add(place)
-    if not used - {"port"}:
+    if has_database and not used - {"port"}:
         raise FileValueError(
             "nothing tells the server which database to use. Put {database} in `command` or in [env].", source
         )

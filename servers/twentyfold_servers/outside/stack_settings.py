@@ -92,7 +92,7 @@ def _by_database(servers: Mapping[str, Settings | Text]) -> dict[str, Settings |
     for server in servers.values():
         if isinstance(server, Settings):
             seed = server.seed if "://" in server.seed else (server.folder / Path(server.seed).expanduser()).resolve()
-            by_seed.setdefault(seed, []).append(server)
+            by_seed.setdefault(seed if server.seed else server.name, []).append(server)
     shared = {group[0].name: _together(group) for group in by_seed.values()}
     return {name: shared.get(name, one) for name, one in servers.items() if name in shared or isinstance(one, Text)}
 
@@ -116,5 +116,6 @@ def _together(servers: Sequence[Settings]) -> Settings:
         keys={name: kind for server in servers for name, kind in server.keys.items()},
         processes=min(server.processes for server in servers),
         spares=min(server.spares for server in servers),
+        wal=all(server.wal for server in servers),
         reuse=all(server.reuse for server in servers),
     )

@@ -212,6 +212,19 @@ def test_an_undeclared_route_is_an_error_that_names_it(domain):
         assert "hush" not in play.error
 
 
+def test_a_server_with_no_database_is_graded_on_a_request_that_it_sends_after_its_reply(opened, tmp_path):
+    more = 'spares = 0\nlate_writes = 1\n[env]\nMORE_TOOLS = "later"'
+    shop(tmp_path, (', "{database}"', ""), ('seed = "seed.sql"', ""), ("[env]", more))
+    for name in ("refund", "busy"):
+        (tmp_path / f"tasks/{name}.yaml").unlink()
+    domain = opened(folder=tmp_path)
+    for route, stop, tables in (("POST /refunds", None, ["refused_requests"]), ("POST /other", "error", [])):
+        with LiveSession(domain, domain.tasks["declined"]) as play:
+            play.call("later", {"seconds": 0.2, "request": [route]})
+            play.add_late_writes()
+            assert (play.stop, [change.table for change in play.calls[0].changes]) == (stop, tables)
+
+
 def test_a_request_that_a_session_left_behind_never_reaches_the_next(domain):
     _, (first,) = played(domain, "refund", [("later", {"seconds": 0.6, "request": ["POST /refunds"]})])
     with LiveSession(domain, domain.tasks["refund"]) as play:

@@ -16,7 +16,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 def declare(reader: StateReader, settings: Settings) -> list[Housekeeping]:
     """Put the file's settings into the reader's tables, or raise FileValueError. Returns those ignored whole."""
     tables = {name: table for name, table in reader.tables.items() if name != SCHEMA}
-    if not tables:
+    if not tables and settings.seed:
         raise FileValueError("seed: the database has no tables.", settings.seed)
     columns = {name: dict(table.columns) for name, table in tables.items()}
     for name, how in settings.compare.items():
