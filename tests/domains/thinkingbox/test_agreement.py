@@ -11,9 +11,10 @@ from random import Random
 
 import pytest
 
+from twentyfold_core.values import replaced
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
-from twentyfold_runner.certify.leaves import leaves, replaced
+from twentyfold_runner.certify.leaves import leaves
 from twentyfold_runner.certify.schemas import ArgumentFactory
 from twentyfold_servers.discovery import load
 from twentyfold_thinkingbox.importer import import_suite
