@@ -166,8 +166,11 @@ class _Answer:
 
     def _lacks_a_reference(self) -> bool:
         """Whether an id or a reference is asked for that the user has not got."""
-        asked = [topic for topic, words in self._heard.questions.items() if asks_for_a_reference(words)]
-        return any(_lacks(topic, self._heard.questions[topic], self._facts) for topic in asked if topic != CONFIRM)
+        asked = {topic: words for topic, words in self._heard.questions.items() if asks_for_a_reference(words)}
+        spoken_for = {CONFIRM, *self._turn.domain.user_tools, *(self._user.moves[index].topic for index in self._moves)}
+        # One question may be heard under several topics, of which one answers it.
+        met = [words for topic, words in asked.items() if topic in spoken_for or not _lacks(topic, words, self._facts)]
+        return any(all(words not in other for other in met) for words in asked.values())
 
     def _option(self) -> str:
         """Of the options that are offered, the only one that serves the request."""
