@@ -37,6 +37,7 @@ from twentyfold_servers.sqlite.statements import quoted
 
 _COMPARED_BYTES = 8 * 2**20
 """Up to this size, comparing a copy with the template takes a few milliseconds, and needs no write-ahead log."""
+_COMPARED_ROWS = 200_000
 _TABLES = "SELECT name, rootpage, replace(sql, '\"', '') FROM sqlite_master WHERE type = 'table'"
 _OUR_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN)
 
@@ -47,7 +48,7 @@ class SqliteSeed:
     def __init__(
         self, source: Path, scratch: Path, setting: Text, *, wal: bool = True, now: datetime | None = None
     ) -> None:
-        """With `wal`, the copies of a large seed are in WAL mode. With `now`, it is on the task's clock."""
+        """With `wal`, the copies of a large seed may be in WAL mode. With `now`, it is on the task's clock."""
         self.now = now
         self._scratch, self._numbers = scratch, itertools.count(1)
         self._template = scratch / "seed"
@@ -70,7 +71,7 @@ class SqliteSeed:
                         _run_script(db, read_text(source, MAX_SEED_BYTES))
                     never_reuse_ids(db)
                     self.is_large = self._template.stat().st_size > _COMPARED_BYTES
-                    self.is_logged = wal and self.is_large
+                    self.is_logged = wal and self.is_large and self._needs_log(db)
                     if self.is_logged:
                         db.execute("PRAGMA journal_mode = WAL")
                     self.tables = {name: (root, sql) for name, root, sql in db.execute(_TABLES)}
@@ -81,6 +82,13 @@ class SqliteSeed:
         self._file = self._template.open("rb", buffering=0)
         self._stamp = _stamped(self._template)
         self._pages = Template(Pages(self._file), roots)
+
+    def _needs_log(self, db: sqlite3.Connection) -> bool:
+        """Not every server works in WAL mode, so a seed that is not in it already is put in it only if very large."""
+        if db.execute("PRAGMA journal_mode").fetchone() == ("wal",) or self._template.stat().st_size > MAX_SEED_BYTES:
+            return True
+        counts = (db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone() for table in stored_tables(db))
+        return sum(int(count) for (count,) in counts) > _COMPARED_ROWS
 
     def template(self) -> Template:
         """The pages that every copy starts with. Raises DomainBug if something has written to them."""
@@ -153,7 +161,7 @@ def _text(stored: bytes) -> str | bytes:
 class SqliteCopy(Database):
     """One session's SQLite file.
 
-    A large one is in WAL mode, and we keep a read of it open from before the first write. SQLite then cannot move a
+    A very large one is in WAL mode, and we keep a read of it open from before the first write. SQLite then cannot move a
     page from the log into the file, so the log lists every page that was written.
     """
 
