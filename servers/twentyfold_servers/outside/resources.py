@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from twentyfold_core.errors import DomainBug
@@ -16,7 +17,8 @@ from twentyfold_servers.outside.clock.faketime import ProcessClock
 from twentyfold_servers.outside.clock.needs import library_for
 from twentyfold_servers.outside.database.base import Copier, Database, Unreadable
 from twentyfold_servers.outside.database.janitor import Janitor
-from twentyfold_servers.outside.database.sqlite import SqliteSeed
+from twentyfold_servers.outside.database.sqlite import sqlite_copy
+from twentyfold_servers.outside.database.sqlite_seed import SqliteSeed
 from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import State
 from twentyfold_servers.outside.database.tables import declare
@@ -68,11 +70,12 @@ class Resources:
                 self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed, wal=self.settings.wal, now=now
             )
             self._held.callback(sqlite.close)
-            return sqlite.copy
+            return partial(sqlite_copy, sqlite)
         if not seed.startswith(("postgresql://", "postgres://")):
             raise FileValueError("seed: a URL must start with postgresql://. For SQLite, give the file's path.", seed)
         try:
-            from twentyfold_servers.outside.database.postgres import PostgresSeed
+            from twentyfold_servers.outside.database.postgres import postgres_copy
+            from twentyfold_servers.outside.database.postgres_seed import PostgresSeed
         except ImportError:
             install = install_command("postgres", "psycopg[binary]")
             raise FileValueError(f"seed: PostgreSQL needs psycopg. Run: {install}", seed) from None
@@ -81,7 +84,7 @@ class Resources:
         except FileValueError as error:
             raise FileValueError(self.passwords.hide(str(error)), seed) from None
         self._held.callback(postgres.close)
-        return postgres.copy
+        return partial(postgres_copy, postgres)
 
     def started(self, db: Database, rows: Sequence[Change], now: datetime) -> State:
         """Write a task's rows to an untouched copy."""

@@ -13,7 +13,8 @@ from twentyfold_core.session import Change
 from twentyfold_servers.files.documents import Text
 from twentyfold_servers.outside.database.janitor import Janitor
 from twentyfold_servers.outside.database.seed_file import seed_as_sqlite
-from twentyfold_servers.outside.database.sqlite import SqliteSeed
+from twentyfold_servers.outside.database.sqlite import sqlite_copy
+from twentyfold_servers.outside.database.sqlite_seed import SqliteSeed
 from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import SCHEMA, applied, difference, encoded
 
@@ -95,9 +96,9 @@ POSTGRES_TRICKS = [
 
 
 class Engine:
-    def __init__(self, seed, stack):
-        self.seed, self.is_sqlite = seed, isinstance(seed, SqliteSeed)
-        self.original = original = seed.copy()
+    def __init__(self, seed, copy, stack):
+        self.seed, self.copy, self.is_sqlite = seed, copy, isinstance(seed, SqliteSeed)
+        self.original = original = copy(seed)
         stack.callback(original.drop)
         self.reader = StateReader("db", original)
         self.seeded = self.every_row(original)
@@ -105,7 +106,7 @@ class Engine:
     @contextmanager
     def served(self):
         """A copy, and a function that runs SQL on one lasting connection to it."""
-        db = self.seed.copy()
+        db = self.copy(self.seed)
         if self.is_sqlite:
             server = sqlite3.connect(db.location, isolation_level=None)
             server.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = OFF")
@@ -153,13 +154,14 @@ def engine_on(source):
         janitor = Janitor()
         stack.callback(janitor.dismiss)
         if isinstance(source, str):
-            from twentyfold_servers.outside.database.postgres import PostgresSeed
+            from twentyfold_servers.outside.database.postgres import postgres_copy
+            from twentyfold_servers.outside.database.postgres_seed import PostgresSeed
 
-            seed = PostgresSeed(Text(source, 1), janitor)
+            seed, copy = PostgresSeed(Text(source, 1), janitor), postgres_copy
         else:
-            seed = SqliteSeed(source, janitor.scratch, Text("seed", 1))
+            seed, copy = SqliteSeed(source, janitor.scratch, Text("seed", 1)), sqlite_copy
         stack.callback(seed.close)
-        yield Engine(seed, stack)
+        yield Engine(seed, copy, stack)
 
 
 def postgres_seed(cluster, name, script):

@@ -101,7 +101,7 @@ class Database(ABC):
 
     @abstractmethod
     def locator(self, table: str, address: Address) -> Row:
-        """An address as a key for `delete`."""
+        """An address as the key of an edit."""
 
     @abstractmethod
     def undo(self, put_back: Callable[[], object], *, in_use: bool) -> bool:

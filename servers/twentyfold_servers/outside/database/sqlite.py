@@ -1,9 +1,6 @@
-"""Copies of a SQLite seed, as files. Changes are found, and undone, page by page."""
+"""One copy of a SQLite seed. Changes are found, and undone, page by page."""
 
-import itertools
 import json
-import os
-import re
 import shutil
 import sqlite3
 import threading
@@ -16,7 +13,6 @@ from typing import Any
 from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.rules import ColumnType
-from twentyfold_servers.files.documents import FileValueError, Text, read_text, reading
 from twentyfold_servers.outside.clock.sqlite import stop_clock
 from twentyfold_servers.outside.database.base import (
     LOCK_SECONDS,
@@ -30,115 +26,20 @@ from twentyfold_servers.outside.database.base import (
     Values,
 )
 from twentyfold_servers.outside.database.raw import RAW, from_json, raw_of
-from twentyfold_servers.outside.database.sqlite_pages import Pages, Template
-from twentyfold_servers.outside.database.sqlite_schema import never_reuse_ids, reflect, search_indexes, stored_tables
-from twentyfold_servers.sqlite.seed_files import MAX_SEED_BYTES
+from twentyfold_servers.outside.database.sqlite_pages import Pages
+from twentyfold_servers.outside.database.sqlite_schema import reflect, search_indexes, stored_tables
+from twentyfold_servers.outside.database.sqlite_seed import TABLES, SqliteSeed, stamp, stamped, stored_key
 from twentyfold_servers.sqlite.statements import quoted
 
-_COMPARED_BYTES = 8 * 2**20
-"""Up to this size, comparing a copy with the template takes a few milliseconds, and needs no write-ahead log."""
-_COMPARED_ROWS = 200_000
-_TABLES = "SELECT name, rootpage, replace(sql, '\"', '') FROM sqlite_master WHERE type = 'table'"
 _OUR_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN)
 
 
-class SqliteSeed:
-    """Makes copies of a SQLite file, or of the database that a .sql script builds."""
-
-    def __init__(
-        self, source: Path, scratch: Path, setting: Text, *, wal: bool = True, now: datetime | None = None
-    ) -> None:
-        """With `wal`, the copies of a large seed may be in WAL mode. With `now`, it is on the task's clock."""
-        self.now = now
-        self._scratch, self._numbers = scratch, itertools.count(1)
-        self._template = scratch / "seed"
-        if not source.is_file():
-            raise FileValueError(
-                f"seed: there is no file {source}. Give a SQLite file, a .sql file or a postgresql:// URL.", setting
-            )
-        is_script = source.suffix.lower() == ".sql"
-        with reading(source):
-            # Even a reader may write beside a database, so SQLite never opens the user's file.
-            for ending in () if is_script else ("", "-wal", "-journal"):
-                if (part := Path(f"{source.resolve()}{ending}")).exists():
-                    shutil.copyfile(part, f"{self._template}{ending}")
-            try:
-                with closing(sqlite3.connect(self._template, isolation_level=None)) as db:
-                    db.execute("PRAGMA synchronous = OFF")
-                    if now:
-                        stop_clock(db, now)
-                    if is_script:
-                        _run_script(db, read_text(source, MAX_SEED_BYTES))
-                    never_reuse_ids(db)
-                    self.is_large = self._template.stat().st_size > _COMPARED_BYTES
-                    self.is_logged = wal and self.is_large and self._needs_log(db)
-                    if self.is_logged:
-                        db.execute("PRAGMA journal_mode = WAL")
-                    self.tables = {name: (root, sql) for name, root, sql in db.execute(_TABLES)}
-                    self.keys = {name: _stored_key(db, name) for name, (root, _) in self.tables.items() if root}
-                    roots = [root for (root,) in db.execute("SELECT rootpage FROM sqlite_master WHERE rootpage")]
-            except sqlite3.Error as error:
-                raise FileValueError(f"cannot read it as SQLite: {error}.") from None
-        self._file = self._template.open("rb", buffering=0)
-        self._stamp = _stamped(self._template)
-        self._pages = Template(Pages(self._file), roots)
-
-    def _needs_log(self, db: sqlite3.Connection) -> bool:
-        """Not every server works in WAL mode, so a seed that is not in it already is put in it only if very large."""
-        if db.execute("PRAGMA journal_mode").fetchone() == ("wal",) or self._template.stat().st_size > MAX_SEED_BYTES:
-            return True
-        counts = (db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone() for table in stored_tables(db))
-        return sum(int(count) for (count,) in counts) > _COMPARED_ROWS
-
-    def template(self) -> Template:
-        """The pages that every copy starts with. Raises DomainBug if something has written to them."""
-        if _stamp(self._template) != self._stamp:
-            raise DomainBug("Something wrote to Twentyfold's own copy of the seed.")
-        return self._pages
-
-    def close(self) -> None:
-        """Close the template's file."""
-        self._file.close()
-
-    def copy(self) -> Database:
-        path = self._scratch / str(next(self._numbers)) / "database.db"
-        path.parent.mkdir()
-        shutil.copyfile(self._template, path)
-        try:
-            return SqliteCopy(self, path)
-        except sqlite3.Error as error:
-            raise DomainBug(f"Cannot copy the seed: {error}.") from None
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    found = path.stat()
-    return found.st_ino, found.st_mtime_ns
-
-
-def _stamped(path: Path) -> tuple[int, int]:
-    """Date a file long ago, so that a write shows however coarse the system's clock is."""
-    os.utime(path, (10**9, 10**9))
-    return _stamp(path)
-
-
-def _stored_key(db: sqlite3.Connection, table: str) -> list[str]:
-    """The columns by which a WITHOUT ROWID table is stored. Empty for any other."""
-    sql = "SELECT i.name FROM pragma_table_list(?1) t, pragma_table_info(?1) i WHERE t.wr AND pk ORDER BY pk"
-    return [name for (name,) in db.execute(sql, (table,))]
-
-
-def _run_script(db: sqlite3.Connection, script: str) -> None:
-    start = 0
-    for end in [*(found.end() for found in re.finditer(";", script)), len(script)]:
-        statement = script[start:end]
-        if end == len(script) or sqlite3.complete_statement(statement):
-            try:
-                db.execute(statement)
-            except sqlite3.Error as error:
-                first = start + len(statement) - len(statement.lstrip())
-                raise FileValueError(f"{error}.", line=script.count("\n", 0, first) + 1) from None
-            start = end
-    db.commit()
+def sqlite_copy(seed: SqliteSeed) -> Database:
+    """A new copy. Raises DomainBug."""
+    try:
+        return SqliteCopy(seed, seed.new_file())
+    except sqlite3.Error as error:
+        raise DomainBug(f"Cannot copy the seed: {error}.") from None
 
 
 def _data_version(db: sqlite3.Connection) -> list[Any]:
@@ -161,8 +62,8 @@ def _text(stored: bytes) -> str | bytes:
 class SqliteCopy(Database):
     """One session's SQLite file.
 
-    A very large one is in WAL mode, and we keep a read of it open from before the first write. SQLite then cannot move a
-    page from the log into the file, so the log lists every page that was written.
+    A very large one is in WAL mode, and we keep a read of it open from before the first write. SQLite then cannot
+    move a page from the log into the file, so the log lists every page that was written.
     """
 
     mark = "?"
@@ -187,7 +88,7 @@ class SqliteCopy(Database):
         db.execute("PRAGMA synchronous = OFF")
         db.execute("BEGIN")
         db.execute("PRAGMA schema_version").fetchall()
-        self._stamp = _stamped(self._path)
+        self._stamp = stamped(self._path)
 
     @contextmanager
     def _open(self, begin: str) -> Iterator[None]:
@@ -208,7 +109,7 @@ class SqliteCopy(Database):
                 log = files.enter_context(open(f"{self._path}-wal", "rb", buffering=0))
             pages = Pages(self._file, log)
             if self._holder is not None:
-                self._is_trusted &= log is not None and self._path.exists() and _stamp(self._path) == self._stamp
+                self._is_trusted &= log is not None and self._path.exists() and stamp(self._path) == self._stamp
             else:
                 self._is_trusted &= pages.size == template.size
             if not self._is_trusted:
@@ -228,7 +129,7 @@ class SqliteCopy(Database):
             yield
 
     def touched(self) -> dict[str, Collection[Address] | None]:
-        now = {name: (root, sql) for name, root, sql in self.execute(_TABLES)}
+        now = {name: (root, sql) for name, root, sql in self.execute(TABLES)}
         template, seeded = self._seed.template(), self._seed.tables
         found: dict[str, Collection[Address] | None] = dict.fromkeys(seeded)
         with self._pages() as (pages, changed):
@@ -352,7 +253,7 @@ class SqliteCopy(Database):
     def _address(self, table: str) -> list[str]:
         sql = "SELECT lower(name) FROM pragma_table_xinfo(?)"
         taken = {name for (name,) in self.execute(sql, (table,))}
-        return _stored_key(self._db, table) or [next((n for n in ("_rowid_", "rowid") if n not in taken), "oid")]
+        return stored_key(self._db, table) or [next((n for n in ("_rowid_", "rowid") if n not in taken), "oid")]
 
     def _select(self, table: str, columns: Columns) -> tuple[str, list[str]]:
         address = self._address(table)
