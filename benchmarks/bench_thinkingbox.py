@@ -32,9 +32,13 @@ def measure() -> list[Figure]:
     ours = [*COMMAND, "run", "--domain", folder, "--agent", "reference", *(f"--task={t['id']}" for t in one_each)]
     with TemporaryDirectory() as runs:
         short, long = (_cpu(*ours, f"--trials={n}", f"--run={runs}/{n}") for n in (1, 1 + MORE_TRIALS))
+        direct = _cpu(*ours, f"--trials={1 + MORE_TRIALS}", f"--run={runs}/direct", "--in-process")
     each, their_each = (long - short) / MORE_TRIALS / len(one_each), (their_long - their_short) / len(one_each)
     return [
         Figure("A trial, beside one in ThinkingBox", each * 1000, "ms", their_each * 1000, "under 1/30"),
+        Figure(
+            "The same with --in-process", (direct - short) / MORE_TRIALS / len(one_each) * 1000, "ms", their_each * 1000
+        ),
         Figure("A run of five trials with its start-up, beside ThinkingBox's", short, "s", their_short),
     ]
 

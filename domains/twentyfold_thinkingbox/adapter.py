@@ -12,10 +12,11 @@ import importlib
 import inspect
 import json
 import logging
-import re
+import math
 import sqlite3
 import sys
 from abc import ABC, abstractmethod
+from collections import Counter
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -25,7 +26,6 @@ PACKAGE = "tb_business_ops_servers_202606"
 ARTICLES = "articles.json"
 RECORD, POSITION = "record_key", "record_position"
 """Columns added to a table with no `id`: what its server knows a row by, and its place, which the hash counts."""
-_MAX_QUERY_WORDS = 64
 
 
 def fingerprint(checkout: str) -> str:
@@ -88,15 +88,29 @@ class KeywordSearch(Search):
         self._texts = [(article["name"], text) for article in articles for text in article["snippets"]]
 
     def _find(self, query: str) -> list[dict[str, Any]]:
-        # Quoted, the agent's words cannot be read as FTS5 operators.
-        words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query)[:_MAX_QUERY_WORDS]) or '""'
-        with closing(sqlite3.connect(":memory:")) as db:
-            db.execute("CREATE VIRTUAL TABLE articles USING fts5(name, text, tokenize = 'porter unicode61')")
-            db.executemany("INSERT INTO articles VALUES (?, ?)", self._texts)
-            sql = "SELECT rowid, -bm25(articles, 4, 1) FROM articles WHERE articles MATCH ?"
-            scores = dict(db.execute(sql, (words,)))
-        ranked = sorted(enumerate(self._texts, 1), key=lambda article: -scores.get(article[0], 0))
-        return [{"source": name, "score": round(scores.get(row, 0), 3), "text": text} for row, (name, text) in ranked]
+        # A word of an article's name counts as several of its text.
+        *articles, asked = _stems([*(f"{name} " * 5 + text for name, text in self._texts), query])
+        usual_length = sum(article.total() for article in articles) / len(articles)
+        # SQLite's own BM25 gives no weight to a word that half of the articles have, and among ten most words are so.
+        rarity = {word: math.log((len(articles) + 1) / (sum(word in one for one in articles) + 0.5)) for word in asked}
+        found: list[dict[str, Any]] = []
+        for (name, text), counts in zip(self._texts, articles, strict=True):
+            damping = 2 * (0.25 + 0.75 * counts.total() / usual_length)
+            score = sum(rarity[word] * counts[word] / (counts[word] + damping) for word in asked)
+            found.append({"source": name, "score": round(score, 4), "text": text})
+        return sorted(found, key=lambda hit: -hit["score"])
+
+
+def _stems(texts: list[str]) -> list[Counter[str]]:
+    """For each text, how often it has each word, in any of its forms."""
+    counts: list[Counter[str]] = [Counter() for _ in texts]
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = 'porter unicode61')")
+        db.execute("CREATE VIRTUAL TABLE words USING fts5vocab(texts, instance)")
+        db.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", enumerate(texts))
+        for place, stem, count in db.execute("SELECT doc, term, count(*) FROM words GROUP BY term, doc"):
+            counts[place][stem] = count
+    return counts
 
 
 class ThinkingBox:
