@@ -47,6 +47,8 @@ class Change(Data):
     actor: Actor = "agent"
     attempt: bool = False
     """The row only notes a try that did nothing, such as a payment that a service declined."""
+    counters: dict[str, int] | None = None
+    """The last number of each sequence that no key shows, such as that of invoice numbers. It is never graded."""
 
 
 class Usage(Data):

@@ -132,7 +132,7 @@ class OutsideFork(Fork):
                 changes.append(change.model_copy(update={"after": noted}))
                 change = change.model_copy(update={"before": noted})
             changes.append(change)
-        self._state = state
+        self._state, changes = state, self._reader.with_counters(instance.db, changes)
         if changes:
             self._reusable &= all(change.table != SCHEMA for change in changes)
             self._journal.append(changes)

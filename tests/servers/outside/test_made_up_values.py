@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from support import desks
 from support.authoring import blocks, command
 from support.billing_domain import billing
 from twentyfold_core.errors import InputError
@@ -136,3 +137,10 @@ def test_a_tool_may_be_named_save():
         {"tool": "save", "arguments": {"id": 1}, "meets": "refusal"},
         {"tool": "load", "arguments": {}, "save": {"id": "id"}},
     ]
+
+
+@pytest.mark.parametrize("domain", ["postgres"], indirect=True)
+def test_a_rebuilt_session_gives_out_no_invoice_number_twice(domain):
+    draw = {"sql": "INSERT INTO invoices (number) VALUES ('INV-' || nextval('numbers')) RETURNING id, number"}
+    _, calls = desks.played(domain, "upgrade", [("query", draw)] * 2, respawn=True)
+    assert [call.result for call in calls] == [[[1, "INV-1001"]], [[2, "INV-1002"]]]

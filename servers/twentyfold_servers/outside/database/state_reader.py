@@ -4,7 +4,7 @@ import json
 import threading
 from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 
 from twentyfold_core.base import Row
@@ -43,6 +43,9 @@ class StateReader:
             self.definitions, self.counters = original.definitions(), original.counters()
         self.tables, self.portable = reflection.tables, original.portable
         self.defaults, self._counted = reflection.defaults, reflection.counted
+        in_integers = (name for (t, c), name in self._counted.items() if self.tables[t].columns[c].type == "integer")
+        self._hidden_counters = self.counters.keys() - {*in_integers}
+        """Those whose place cannot be told from the rows."""
         self._columns: dict[str, Columns] = {
             table: {name: column.type for name, column in described.columns.items()}
             for table, described in self.tables.items()
@@ -187,6 +190,17 @@ class StateReader:
             )
         return {table: last[table] if rows == last[table] else rows for table, rows in state.items()}
 
+    def with_counters(self, db: Database, changes: list[Change]) -> list[Change]:
+        """A call's changes, the last of which notes the counters that `settle` could not otherwise restore."""
+        if not (changes and self._hidden_counters):
+            return changes
+        with suppress(Unreadable), db.reading():
+            found = db.counters()
+            hidden = sorted(self._hidden_counters & found.keys())
+            if moved := {name: found[name] for name in hidden if found[name] != self.counters[name]}:
+                return [*changes[:-1], changes[-1].model_copy(update={"counters": moved})]
+        return changes
+
     def _schema_changes(self, db: Database, present: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, str]]:
         found = db.definitions()
         changes = {name: ("dropped", "") for name in self.definitions if name not in found}
@@ -228,12 +242,12 @@ class StateReader:
             raise DomainBug("The session's changes to the schema could not be made again.")
         if encoded({"object": "database"}) in found[SCHEMA]:
             return found
-        inserts = [change for change in journalled if change.before is None]
+        counting = [change for change in journalled if change.before is None or change.counters]
         # The second round puts right what a foreign key's cascade did in the first.
         for rounds_left in (2, 1, 0):
             changes = [c for c in difference(found, wanted, self.name, self.tables) if c.table != SCHEMA]
             tables = {change.table for change in changes}
-            if not (changes or inserts):
+            if not (changes or counting):
                 break
             if not rounds_left:
                 raise DomainBug(
@@ -243,8 +257,8 @@ class StateReader:
                 removed = [edit for table in sorted(tables) for edit in self._removals(db, table, changes)]
                 kept = [c if c.key else c.model_copy(update={"before": None}) for c in changes if c.key or c.after]
                 db.apply(kept, self.tables, removed)
-                self._count_past(db, inserts)
-            found, inserts = self.read(db, wanted), []
+                self._count_past(db, counting)
+            found, counting = self.read(db, wanted), []
         return found
 
     def _removals(self, db: Database, table: str, changes: Sequence[Change]) -> Iterator[Edit]:
@@ -294,6 +308,8 @@ class StateReader:
                 db.moved[table][address] = found.get(address)
 
     def _count_past(self, db: Database, changes: Sequence[Change]) -> None:
+        for name, last in {n: last for change in changes for n, last in (change.counters or {}).items()}.items():
+            db.set_counter(name, last)
         counters = db.counters()
         for (table, column), name in self._counted.items():
             given = [(change.after or {}).get(column) for change in changes if change.table == table]
