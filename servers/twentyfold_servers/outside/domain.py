@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from twentyfold_core.base import Row
+from twentyfold_core.base import Row, digest
 from twentyfold_core.effects import is_housekeeping, net_effects
 from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.rules import GradingRules
@@ -115,7 +115,10 @@ class Outside(Backend):
 
     @cached_property
     def seeds(self) -> Mapping[str, Seed]:
-        return {self.name: seed_as_sqlite(self._resources.reader)}
+        """The hash also covers whose clock each server reads, since the agent sees what they make of it."""
+        seed = seed_as_sqlite(self._resources.reader)
+        clocks = [server.clock for server in self._settings.servers]
+        return {self.name: replace(seed, hash=digest(seed.hash, clocks)) if any(clocks) else seed}
 
     @cached_property
     def tasks(self) -> Mapping[str, Task]:

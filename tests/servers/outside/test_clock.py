@@ -97,6 +97,7 @@ def test_a_window_a_trigger_and_a_default_follow_each_tasks_time(domain):
 def test_each_of_postgresqls_forms_gives_the_tasks_time(domain):
     forms = "now(), pg_catalog.NOW (), current_timestamp(2), localtimestamp, clock_timestamp(), statement_timestamp()"
     forms += ", transaction_timestamp(), 'now'::timestamptz, date 'today', CAST('today' AS date), today()"
+    forms += ', "now"(), "pg_catalog".now()'
     with LiveSession(domain, domain.tasks["future"]) as live:
         assert {value[:10] for value in asked(live, f"SELECT {forms}")} == {"2077-10-05"}
         times = "SELECT extract(year FROM age(date '2000-01-01'))::int, localtime(0)::text < '09:01', 'now()'"
@@ -108,6 +109,7 @@ def test_each_of_postgresqls_forms_gives_the_tasks_time(domain):
     "sql",
     [
         "SELECT 'now()', E'it\\'s now()', $$ now() $$, \"now\", t.current_date, my.now(), snow(), 1 AS current_time",
+        "SELECT 'today' AS date, 'now' AS time_frame, 'today'::timeframe, CAST('now' AS date_kind), my.\"now\"()",
         "SELECT now, age, current_dates, é_now() FROM t WHERE word = 'today' -- now()\n /* CURRENT_DATE */",
     ],
 )
@@ -152,3 +154,9 @@ def test_a_clock_that_cannot_be_had_is_refused_at_the_start(tmp_path, cluster, m
     refused("stored", "materialized view m", cluster=cluster, more_sql="CREATE MATERIALIZED VIEW m AS SELECT now()")
     monkeypatch.setenv("TWENTYFOLD_FAKETIME", str(tmp_path / "none.so"))
     refused("missing", "apt-get install libfaketime")
+
+
+@needs_faketime
+def test_turning_the_clock_on_changes_a_tasks_version(opened):
+    wall, task = (opened(f"spares = 0\n{setting}") for setting in ("", CLOCK))
+    assert not task.edition(task.tasks["rename"]).shows_the_same_as(wall.edition(wall.tasks["rename"]))

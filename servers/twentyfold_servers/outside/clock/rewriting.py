@@ -15,15 +15,18 @@ _TODAY = f"{SCHEMA}.current_date()"
 _WORDS = {"now": f"{SCHEMA}.now()", "today": _TODAY, "tomorrow": f"({_TODAY} + 1)", "yesterday": f"({_TODAY} - 1)"}
 _WORD = "|".join(_WORDS)
 _TYPE = r"(?:date|timestamptz|timestamp(?:\s+with(?:out)?\s+time\s+zone)?)"
+_CAST_TYPE = r"(?:date|time(?:stamp)?(?:tz)?)"
 _NAME = r"[\w$\x80-\U0010ffff]"
 _PARTS = re.compile(
     rf"""
-    --[^\n]* | /\*.*?\*/ | "[^"]*"
+    --[^\n]* | /\*.*?\*/
+    | (?:"?pg_catalog"?\s*\.\s*)?(?P<quote>"?)(?P<function>{_FUNCTIONS})(?P=quote)(?=\s*\()
+    | (?:\.\s*)?"[^"]*"
     | (?P<type>{_TYPE})\s*'(?P<typed>{_WORD})'
-    | '(?P<cast>{_WORD})'(?=(?:::text\))?\s*(?:::|AS\s)\s*(?:date|time))
+    | '(?P<cast>{_WORD})'(?=(?:::text\))?\s*::\s*{_CAST_TYPE}(?!{_NAME}))
+    | (?P<opening>CAST\s*\(\s*)'(?P<inner>{_WORD})'(?=\s*AS\s+{_CAST_TYPE}(?!{_NAME}))
     | (?P<text>E'(?:[^'\\]|\\.|'')*+' | '[^']*')
     | (?P<tag>\$(?:[^\W\d]\w*)?\$)(?P<body>.*?)(?P=tag)
-    | (?:pg_catalog\s*\.\s*)?(?P<function>{_FUNCTIONS})(?=\s*\()
     | (?P<keyword>{"|".join(_KEYWORDS)})(?!{_NAME})(?P<precision>\s*\(\s*\d+\s*\))?
     | (?:\.\s*|AS\s+(?=current_|localtime))?{_NAME}+
     """,
@@ -44,6 +47,8 @@ def on_task_clock(sql: str, *, in_code: bool = False) -> str:
             return f"CAST({_WORDS[part['typed'].lower()]} AS {part['type']})"
         if part["cast"]:
             return _WORDS[part["cast"].lower()]
+        if part["inner"]:
+            return part["opening"] + _WORDS[part["inner"].lower()]
         if part["function"]:
             return f"{SCHEMA}.{part['function']}"
         if part["keyword"]:
