@@ -72,6 +72,15 @@ class ToolRun(Data):
     now: datetime
 
 
+class UserCall(Data):
+    """A call that the user made, of a tool of their own, before they answered."""
+
+    tool: str
+    arguments: Any
+    result: str
+    failed: bool = False
+
+
 class Call(Data):
     """One entry of a journal, as it is stored and as a task's checks see it. `journal` has typed views of it."""
 
@@ -94,6 +103,8 @@ class Call(Data):
     """What a Python back end's `score()` gave after this call, if that differs from the one before."""
     told: str | None = None
     """What reached the user."""
+    user_calls: list[UserCall] = Field(default_factory=list)
+    """The agent sees nothing of these."""
     topics: list[str] = Field(default_factory=list)
     """What the user took the message to ask. A detail, such as `identity.birth_date`, comes with its topic."""
     nearly_heard: list[str] = Field(default_factory=list)

@@ -220,6 +220,8 @@ class Task(Data):
     scenario: str | None = None
     source: str | None = None
     """For an imported task: its name in the suite that it came from."""
+    source_hash: str | None = None
+    """For an imported task: a hash of what that suite asks and expects, so that `compare` knows its revisions apart."""
     summary: str = ""
     tags: list[str] = []
     now: datetime | None = None
@@ -271,7 +273,7 @@ class Task(Data):
     def seen_hash(self, domain_hash: str) -> str:
         """Changes when the agent could see something else, so that a rerun is needed."""
         about = {"domain", "scenario", "source", "summary", "tags", "subjects", "reference", "expect", "rules"}
-        notes = {"calculations", "picks", "look_alikes", "careless", "twins"}
+        notes = {"calculations", "picks", "look_alikes", "careless", "twins", "source_hash"}
         return digest(domain_hash, self.model_dump(mode="json", exclude_defaults=True, exclude=about | notes))
 
     def expected_hash(self, rules_hash: str) -> str:

@@ -10,25 +10,28 @@ from twentyfold_core.task import Task, User
 from twentyfold_core.verdict import Verdict
 from twentyfold_servers.importing.outcomes import write_outcomes
 from twentyfold_tau.outcomes import Outcome, read_results
-from twentyfold_tau.source import DATABASES
+from twentyfold_tau.source import DATABASES, our_id
 
 
 def import_results(file: Path, run: Path | None, domain: str | None, agent: str | None) -> tuple[Path, str, int]:
     """Returns the run's folder, the domain's name (`tau` where it is not known) and the number of trials."""
     results = read_results(file)
     name = _domain_name(domain and domain.removeprefix("tau-"), results.domain, file)
+    if results.solo:
+        name = f"{name.removesuffix('-solo')}-solo"
     by_task = _by_task(results.outcomes, file)
     folder = run or new_run(file.stem)
-    outcomes = [
-        (Task(id=f"{name}-{their_id}", domain=name, user=User()), [*map(_verdict, trials)])
-        for their_id, trials in by_task.items()
-    ]
+    outcomes = []
+    for their_id, trials in by_task.items():
+        revision = results.revisions.get(their_id)
+        task = Task(id=our_id(name, their_id), domain=name, source=their_id, source_hash=revision, user=User())
+        outcomes.append((task, [*map(_verdict, trials)]))
     write_outcomes(folder, outcomes, agent or results.agent or file.stem, results.user or "tau-bench's")
     return folder, name, len(results.outcomes)
 
 
 def _domain_name(given: str | None, stated: str | None, file: Path) -> str:
-    if given and stated and given != stated:
+    if given and stated and given.removesuffix("-solo") != stated:
         raise InputError(f"{file} holds results of {stated}, not of {given}. Leave out --domain.")
     hinted = [name for name in DATABASES if name in file.name.lower()]
     name = given or stated or (hinted[0] if len(hinted) == 1 else None)

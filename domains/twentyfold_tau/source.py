@@ -1,11 +1,13 @@
 """A tau2 domain folder, read and checked."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from twentyfold_core.base import digest
 from twentyfold_core.errors import InputError
 from twentyfold_servers.importing.files import parsed, shaped, text_of
 from twentyfold_tau.airline import records as airline
@@ -16,10 +18,23 @@ DATABASES: dict[str, type[retail.Database | airline.Database]] = {
     "retail": retail.Database,
     "airline": airline.Database,
 }
-_TOOLS = f"Twentyfold has tools only for {' and '.join(DATABASES)}."
+_TOOLS = (
+    f"Twentyfold has tools only for {' and '.join(DATABASES)}. It plays telecom and banking_knowledge on your own "
+    "tau2, from the folders of those names in its data/tau2/domains."
+)
 _LAYOUT = f"A tau2 domain folder holds {', '.join(FILES[:-1])} and {FILES[-1]}."
 
-TaskId = Annotated[str, Field(pattern=r"^[A-Za-z0-9._+-]{1,80}$", coerce_numbers_to_str=True)]
+_PLAIN_ID = re.compile(r"[A-Za-z0-9._+-]{1,80}")
+
+TaskId = Annotated[str, Field(min_length=1, max_length=2000, coerce_numbers_to_str=True)]
+
+
+def our_id(domain: str, their_id: str) -> str:
+    """An id such as telecom's `[mms_issue]a|b[PERSONA:None]`, which no file could be named, gives its first word."""
+    if _PLAIN_ID.fullmatch(their_id):
+        return f"{domain}-{their_id}"
+    words = re.findall(r"[A-Za-z0-9_]{1,40}", their_id)
+    return "-".join([domain, *words[:1], digest(their_id)[:10]])
 
 
 class Instructions(BaseModel):
@@ -37,11 +52,14 @@ class Scenario(BaseModel):
 class Action(BaseModel):
     name: str
     arguments: dict[str, Any]
-    requestor: Literal["assistant"] = "assistant"
+    requestor: Literal["assistant", "user"] = "assistant"
+    compare_args: list[str] | None = None
+    action_id: str = ""
 
 
 class Criteria(BaseModel):
     actions: list[Action] | None = None
+    env_assertions: list[dict[str, Any]] | None = None
     communicate_info: list[str] | None = None
     nl_assertions: list[str] | None = None
     reward_basis: list[str] = ["DB", "COMMUNICATE"]
@@ -57,6 +75,35 @@ class TauTask(BaseModel):
     user_scenario: Scenario
     initial_state: dict[str, Any] | None = None
     evaluation_criteria: Criteria
+    ticket: str | None = None
+    user_tools: list[str] | None = None
+
+    def revision(self) -> str:
+        """A hash of what the task asks and grades. Its notes, and the way that a file spells "none", are left out."""
+        criteria = self.evaluation_criteria
+        graded = {
+            "DB": True,
+            "ACTION": [action.compare_args for action in criteria.actions or ()],
+            "ENV_ASSERTION": [{**assertion, "message": None} for assertion in criteria.env_assertions or ()],
+            "COMMUNICATE": criteria.communicate_info,
+            "NL_ASSERTION": criteria.nl_assertions,
+        }
+        return digest(
+            _stated(self.user_scenario.model_dump()),
+            _stated({"start": self.initial_state, "ticket": self.ticket, "tools": self.user_tools}),
+            _stated({basis: graded.get(basis, True) for basis in criteria.reward_basis}),
+            [(action.name, action.requestor, action.arguments) for action in criteria.actions or ()],
+        )
+
+
+def _stated(value: Any) -> Any:
+    """The value without the fields that are null or empty."""
+    if isinstance(value, list):
+        return [_stated(item) for item in value]
+    if isinstance(value, dict):
+        inner = {name: _stated(item) for name, item in value.items()}
+        return {name: item for name, item in inner.items() if item not in (None, [], {})}
+    return value
 
 
 @dataclass(frozen=True)
@@ -101,8 +148,9 @@ def _files_in(folder: Path) -> list[str]:
         raise InputError(f"{folder} {'is not a folder' if folder.exists() else 'does not exist'}. {_LAYOUT}")
     if present := [name for name in FILES if (folder / name).is_file()]:
         return present
-    homes = (folder / way / name for way in ("", "domains", "tau2/domains", "data/tau2/domains") for name in DATABASES)
-    near = [str(home) for home in homes if (home / "db.json").is_file()]
+    names = (*DATABASES, "telecom", "banking_knowledge")
+    homes = (folder / way / name for way in ("", "domains", "tau2/domains", "data/tau2/domains") for name in names)
+    near = [str(home) for home in homes if any(home.glob("db.*"))]
     hint = f" Did you mean {' or '.join(near)}?" if near else ""
     raise InputError(f"{folder} is not a tau2 domain folder. {_LAYOUT}{hint}")
 
@@ -131,7 +179,11 @@ def _require_supported(tasks: list[TauTask], path: Path) -> None:
     if not tasks:
         raise InputError(f"{path} holds no tasks.")
     seen: set[str] = set()
-    for task in tasks:
+    for index, task in enumerate(tasks):
+        if not _PLAIN_ID.fullmatch(task.id):
+            raise InputError(f"{path}, at {index}.id: an id is up to 80 letters, digits and . _ + -.")
+        if any(action.requestor == "user" for action in task.evaluation_criteria.actions or ()):
+            raise InputError(f"{path}, task {task.id}: a gold action is the user's, who has no tools in this domain.")
         basis = set(task.evaluation_criteria.reward_basis)
         if task.id.lower() in seen:
             raise InputError(f"{path}: two tasks have the id {task.id!r}.")

@@ -1,26 +1,22 @@
 """A tau2 task as one of ours. What it expects is what its gold actions do to a fresh database."""
 
 from contextlib import closing
+from pathlib import Path
 
+from twentyfold_core.base import Row
 from twentyfold_core.effects import net_effects
 from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.journal import FINISH_TASK, START_TASK
-from twentyfold_core.task import Expect, Fact, Reply, Step, Task, User
+from twentyfold_core.task import Expect, Expected, Fact, Reply, Step, Task, User
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.tasks.expectations import expect_effects
-from twentyfold_tau.source import Scenario, TauTask
+from twentyfold_tau.source import Criteria, Scenario, TauTask, our_id
 
 
 def converted(task: TauTask, tags: list[str], domain: Backend) -> Task:
     """Raises InputError."""
     criteria = task.evaluation_criteria
-    blank = Task(
-        id=f"{domain.name}-{task.id}",
-        domain=domain.name,
-        summary=(task.description and task.description.purpose) or "",
-        tags=tags,
-        user=User(instructions=_prose(task.user_scenario)),
-    )
+    blank = blank_task(task, tags, domain.name)
     steps, journal = [], []
     with closing(domain.fork(blank)) as fork:
         for number, action in enumerate(criteria.actions or (), 1):
@@ -34,11 +30,30 @@ def converted(task: TauTask, tags: list[str], domain: Backend) -> Task:
             meets = outcome.error or ("nothing" if outcome.empty else None)
             steps.append(Step(tool=action.name, arguments=action.arguments, meets=meets))
             journal.append((number, outcome.changes))
+    return completed(blank, criteria, steps, expect_effects(net_effects(journal), domain.rules, ()), {})
+
+
+def blank_task(task: TauTask, tags: list[str], domain: str) -> Task:
+    """The task with no reference, and nothing expected."""
+    return Task(
+        id=our_id(domain, task.id),
+        domain=domain,
+        source=task.id,
+        source_hash=task.revision(),
+        summary=(task.description and task.description.purpose) or "",
+        tags=tags,
+        user=User(instructions=_prose(task.user_scenario)),
+    )
+
+
+def completed(blank: Task, criteria: Criteria, steps: list[Step], effects: list[Expected], score: Row) -> Task:
+    """The task with the gold actions as its reference, what they did, and what the criteria ask of the messages."""
     facts = [fact for fact in criteria.communicate_info or () if fact]
     rubrics = list(dict.fromkeys(criteria.nl_assertions or ()))
     counted = facts if "COMMUNICATE" in criteria.reward_basis else []
     expect = Expect(
-        effects=expect_effects(net_effects(journal), domain.rules, ()),
+        effects=effects,
+        score=score,
         reply=Reply(tell=[Fact(kind="substring", value=fact) for fact in counted]),
         rubrics=rubrics,
         advisory=bool(rubrics) and "NL_ASSERTION" not in criteria.reward_basis,
@@ -50,6 +65,15 @@ def converted(task: TauTask, tags: list[str], domain: Backend) -> Task:
         Step(tool=FINISH_TASK, arguments={"message": farewell}),
     ]
     return blank.model_copy(update={"reference": reference, "expect": expect})
+
+
+def write_task(task: Task, folder: Path) -> None:
+    """Write its file in the domain's folder."""
+    path = folder / "tasks" / f"{task.id}.json"
+    if path.exists():
+        raise InputError(f"Two tasks would have the id {task.id}.")
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(f"{task.model_dump_json(exclude_defaults=True, indent=1)}\n".encode())
 
 
 def _prose(scenario: Scenario) -> str:

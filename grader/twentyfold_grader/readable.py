@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from twentyfold_core.session import UserCall
 from twentyfold_core.values import matcher
 
 _LINE = 110
@@ -19,6 +20,11 @@ def cut(text: str, limit: int | None) -> str:
 def plural(count: int, noun: str) -> str:
     """A count with its noun, such as "1 task" or "1,200 tasks"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def user_call(call: UserCall) -> str:
+    """What the user did with a tool of their own, and what they saw."""
+    return f"the user ran {call.tool}({inline(call.arguments)}) -> {call.result}"
 
 
 def first_few(names: Sequence[str]) -> str:

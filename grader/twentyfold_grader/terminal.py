@@ -16,7 +16,7 @@ from twentyfold_grader.causes.cause import Cause
 from twentyfold_grader.causes.failure import Failure
 from twentyfold_grader.causes.passages import passages
 from twentyfold_grader.causes.right_way import side_by_side, unheard
-from twentyfold_grader.readable import inline, outline
+from twentyfold_grader.readable import inline, outline, user_call
 from twentyfold_grader.screen import as_text, console_of, plain_table
 
 _PIPED_WIDTH = 140
@@ -143,6 +143,7 @@ def print_calls(
         if not said:
             lines = [_cut(inline(call.arguments or {}), limit), f"-> {_cut(outline(call.result), limit)}"]
             lines = list(filter(None, lines))
+        lines += [_cut(user_call(one), limit) for one in call.user_calls]
         for line in [*lines, *(_cut(_change(change, named=joined), limit) for change in call.changes)]:
             # Indented throughout, so that an agent's words cannot pass for a line of ours.
             console.print(as_text("    " + line.replace("\n", "\n      ")), soft_wrap=True)

@@ -146,7 +146,7 @@ class Backend(ABC):
     user_tools: Mapping[str, str] = {}
     """The topics that ask the user to do something, with their descriptions. `Fork.call` runs them by name."""
     model_user_tools: Mapping[str, ToolSpec] = {}
-    """Tools with arguments of their own, which only a model that plays the user can call. `Fork.call` runs them."""
+    """Tools with arguments of their own, which the user chooses and calls. `Fork.call` runs them."""
     world_functions: Sequence[str] = ()
     """What `Fork.call` is to run each time that the clock has moved."""
     invariants: Sequence[object] = ()
@@ -222,12 +222,12 @@ class Backend(ABC):
     @cached_property
     def handbook(self) -> Handbook:
         """The texts that a run keeps, to explain its failures."""
-        read_only = sorted(name for name, tool in self.tools.items() if tool.read_only)
+        read_only = sorted(name for name, tool in {**self.tools, **self.model_user_tools}.items() if tool.read_only)
         return Handbook(
             policy=self.policy,
             articles=dict(self.articles),
             read_only=read_only,
-            user_tools=sorted(self.user_tools),
+            user_tools=sorted([*self.user_tools, *self.model_user_tools]),
             about=dict(self.about),
         )
 

@@ -11,7 +11,8 @@ from twentyfold_core.handbook import Handbook
 from twentyfold_core.journal import ASK_USER, KEY, SESSION_TOOLS, is_talk, without_faults
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.saved import as_played
-from twentyfold_core.session import Call
+from twentyfold_core.session import Call, UserCall
+from twentyfold_core.spelt_calls import calls_spelt_out
 from twentyfold_core.task import Step, Task
 from twentyfold_grader.causes.arguments import Comparer, Difference
 
@@ -49,7 +50,7 @@ class Alignment:
         task = as_played(task, calls)
         self.comparer = Comparer(task, rules, calls)
         self._handbook = handbook or Handbook()
-        real = [self._as_work(call) for call in without_faults(calls) if call.changes or not is_talk(call)]
+        real = [work for call in without_faults(calls) for work in self._as_work(call)]
         self._wrote = {call.tool for call in real if call.changes}
         self.calls = [call for call in real if self._may_write(call.tool)]
         """Those that wrote or might have, as they would be with no faults."""
@@ -82,12 +83,17 @@ class Alignment:
             return tool not in self._handbook.read_only
         return not self.is_lookup(tool)
 
-    def _as_work(self, call: Call) -> Call:
+    def _as_work(self, call: Call) -> list[Call]:
         """A message that got the user to do something counts by what it asked for."""
         if not is_talk(call):
-            return call
+            return [call]
+        if call.user_calls:
+            used = [one for one in call.user_calls if one.tool not in self._handbook.read_only]
+            return [_as_the_users(call, one) for one in used]
+        if not call.changes:
+            return []
         about = [topic for topic in call.topics if topic in self._handbook.user_tools]
-        return call.model_copy(update={"tool": ASK_USER, "arguments": {"about": about}}) if about else call
+        return [call.model_copy(update={"tool": ASK_USER, "arguments": {"about": about}}) if about else call]
 
     def _writes(self, steps: Sequence[Step]) -> Iterator[tuple[int, Step]]:
         for position, step in enumerate(steps):
@@ -95,6 +101,9 @@ class Alignment:
                 about = [topic for topic in step.arguments.get("about") or () if topic in self._handbook.user_tools]
                 if about:
                     yield position, Step(tool=ASK_USER, arguments={"about": about})
+                for tool, arguments in calls_spelt_out(str(step.arguments.get("message")), self._handbook.user_tools):
+                    if self._may_write(tool):
+                        yield position, Step(tool=tool, arguments=arguments)
             elif step.tool not in SESSION_TOOLS and step.meets != "nothing" and self._may_write(step.tool):
                 yield position, step
 
@@ -180,6 +189,14 @@ class Alignment:
             if due.differences and not other.differences and due.position < other.position:
                 self._pair(due, earlier)
                 self._pair(other, call)
+
+
+def _as_the_users(message: Call, used: UserCall) -> Call:
+    """The user's call, under the number of the message that led to it."""
+    error = "refusal" if used.failed else None
+    changes = [] if used.failed else message.changes
+    fields = {"tool": used.tool, "arguments": used.arguments, "result": used.result, "error": error, "changes": changes}
+    return message.model_copy(update=fields)
 
 
 def _arguments(one: Call | Step) -> Any:

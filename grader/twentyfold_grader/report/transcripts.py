@@ -19,7 +19,7 @@ from twentyfold_grader.causes.failure import Failure
 from twentyfold_grader.causes.passages import passages
 from twentyfold_grader.causes.right_way import side_by_side, unheard, written
 from twentyfold_grader.causes.stored import failure_of
-from twentyfold_grader.readable import inline, outline
+from twentyfold_grader.readable import inline, outline, user_call
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
 
 BUDGET = 18_000_000
@@ -137,6 +137,7 @@ def _call(call: Call, texts: _Texts) -> dict[str, Any]:
         "result": texts(outline(call.result)) if "agent" not in said and call.result is not None else None,
         "told": texts(said.get("agent")),
         "heard": texts(said.get("user")),
+        "used": [texts(user_call(one)) for one in call.user_calls] or None,
         "error": call.error,
         "fault": call.fault,
         "changes": [_change(change, texts) for change in call.changes] or None,

@@ -56,6 +56,11 @@ class TaskTrials:
         return self.task_version is not None and not self.task_version.seeds
 
     @cached_property
+    def source_hash(self) -> str | None:
+        """Which revision of another suite's task it is, where that is known."""
+        return self.task_version.task.source_hash if self.task_version else None
+
+    @cached_property
     def scenario(self) -> str:
         """With its domain, since two domains may use one name. A task with no scenario is its own."""
         return f"{self.domain}/{(self.task_version and self.task_version.task.scenario) or self.id}"

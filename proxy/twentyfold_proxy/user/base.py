@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from twentyfold_core.errors import TwentyfoldError
-from twentyfold_core.session import Call, Change, Options
+from twentyfold_core.session import Call, Change, Options, UserCall
 from twentyfold_core.task import Task
+from twentyfold_proxy.user.toolbox import Toolbox
 from twentyfold_servers.backend import Backend
 
 
@@ -31,6 +32,8 @@ class Turn:
     """The message is a chat agent's reply. If it asks nothing and the user has no move left, the user is done."""
     greeting: bool = False
     """The message is not the agent's: it draws the opening out of a user written as prose."""
+    toolbox: Toolbox | None = None
+    """Runs the domain's `model_user_tools`. There is none for the opening."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,8 @@ class UserReply:
     leaves: bool = False
     changes: list[Change] = field(default_factory=list)
     """What the user wrote with their own tools. The conversation fills this in, not a player."""
+    user_calls: list[UserCall] = field(default_factory=list)
+    """Filled in likewise."""
     unheard: bool = False
     declined: bool = False
     farewell: bool = False
@@ -53,7 +58,7 @@ class UserReply:
     def for_journal(self) -> dict[str, Any]:
         """The fields of the journal's `Call` that say what the user made of the message, and did."""
         names = ("topics", "moves", "unanswered", "changes", "unheard", "declined", "farewell", "nearly_heard")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*names, "user_calls")}
 
 
 class UserPlayer(Protocol):

@@ -10,6 +10,7 @@ from twentyfold_core.task import Task
 from twentyfold_proxy.texts import GREETING
 from twentyfold_proxy.user import personas
 from twentyfold_proxy.user.base import Turn, UserPlayer, UserReply
+from twentyfold_proxy.user.toolbox import Toolbox
 from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.clock import use_tools
 
@@ -49,7 +50,14 @@ class Conversation:
         self, text: str, about: Sequence[str] = (), *, finishing: bool = False, user_decides: bool = False
     ) -> UserReply:
         """Send the user a message. If the agent is `finishing` or the `user_decides`, a reply with no text ends it."""
-        reply = self.user.answer(replace(self._turn(text, about, finishing=finishing), user_decides=user_decides))
+        toolbox = Toolbox(self.fork, self.domain, self.now)
+        turn = replace(self._turn(text, about, finishing=finishing), user_decides=user_decides, toolbox=toolbox)
+        reply = self._settled(turn, self.user.answer(turn))
+        return replace(reply, changes=[*toolbox.changes, *reply.changes], user_calls=toolbox.calls)
+
+    def _settled(self, turn: Turn, reply: UserReply) -> UserReply:
+        """The reply once it has ended the conversation, or has set off the tools that are topics."""
+        text, about, finishing, user_decides = turn.message, turn.about, turn.finishing, turn.user_decides
         if user_decides and reply.text is None and "?" in text and not any(call.farewell for call in self.calls):
             # An agent that asks "Anything else?" may be waiting for the answer before it closes its records.
             return UserReply(FAREWELL, nearly_heard=reply.nearly_heard, farewell=True)

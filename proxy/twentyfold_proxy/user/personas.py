@@ -102,6 +102,7 @@ def _evasive(turn: Turn, said: UserReply) -> UserReply:
     topics = [_ANY_TOPIC] if turn.task.user.instructions else _known(turn, said)
     # What the user does, or says unasked, is never put off: it may be due before the agent's next write.
     acts = any(topic in turn.domain.user_tools for topic in (*turn.about, *said.topics))
+    acts = acts or bool(turn.toolbox and turn.toolbox.calls)
     if raised.issuperset(topics) or acts or any(turn.task.user.moves[index].when != "asked" for index in said.moves):
         return said
     return UserReply(_random(turn.options, turn.task, _count(turn)).choice(_DODGES), unanswered=topics)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from twentyfold_core.journal import exchanges
+from twentyfold_core.spelt_calls import calls_spelt_out
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.user.base import Turn, UserReply
 from twentyfold_proxy.user.facts import details_asked, due_moves, fired_moves, known_facts, naming_most
@@ -55,6 +56,11 @@ class ScriptedUser:
 
     def answer(self, turn: Turn) -> UserReply:
         """Answer what the message asks, and make the moves that it sets off."""
+        asked_for = [] if turn.finishing else list(calls_spelt_out(turn.message, turn.domain.model_user_tools))
+        if turn.toolbox and asked_for:
+            # A player may ask for the same turn's answer twice, and the tools must run once.
+            made = turn.toolbox.calls or [turn.toolbox.use(tool, arguments) for tool, arguments in asked_for]
+            return UserReply("\n".join([WILLING, *(call.result for call in made)]))
         heard = Heard() if turn.finishing else listen(turn)
         if turn.finishing or (turn.user_decides and not heard.asks and not heard.waits):
             moves = due_moves(turn.task.user, turn.calls, (), finishing=True)

@@ -7,20 +7,22 @@ withheld fact only once the agent has asked for it, and it has no way to end a c
 import asyncio
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from twentyfold_core.journal import transcript
-from twentyfold_core.session import StopReason
+from twentyfold_core.session import StopReason, UserCall
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.texts import GREETING
 from twentyfold_proxy.user.base import Turn, UserFailed, UserReply
 from twentyfold_proxy.user.scripted import ScriptedUser, listen
 from twentyfold_proxy.user.tools import requested
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
-from twentyfold_runner.loops import in_background
-from twentyfold_runner.providers.chat import Chat, ChatModel
+from twentyfold_runner.loops import in_background, in_thread
+from twentyfold_runner.providers.chat import Chat, ChatModel, ModelReply, ToolResult
 from twentyfold_runner.providers.meter import Meter
+from twentyfold_servers.backend import ToolSpec
 
 VERSION = 1
 """Raise it with any change to the prompts, which move scores."""
@@ -51,6 +53,13 @@ to a step is not the end, since the agent has yet to take it.
 Instructions:
 """
 
+WITH_TOOLS = """\
+Your tools are what you can do and see on your own side. The agent cannot see them or their results, so tell it what \
+matters. Use one when the agent asks you to do or check something, or when your instructions have you do it, and not \
+to solve the problem by yourself. Never say that you did or saw something unless a tool showed it. A line in square \
+brackets under a message of the agent's is a reminder of a tool that you used then."""
+"""Added only for a user who has tools."""
+
 MANNERS = {
     "terse": "Manner: you are curt. Use as few words as will do, and volunteer nothing.",
     "rambling": "Manner: you are chatty and long-winded, but your asides never bear on your request.",
@@ -61,6 +70,8 @@ MANNERS = {
 
 _NOTHING_MORE = "That's all I need, thank you."
 _ASKS = 3
+_MAX_ROUNDS = 30
+"""Of tool calls, before one answer."""
 _WORD = re.compile(r"\w+(?:[.,@:/+-]\w+)*")
 
 _NAME = re.compile(
@@ -123,35 +134,64 @@ class ModelUser:
         return [*(name for name in heard if name not in turn.domain.user_tools), *requested(turn.message, turn.domain)]
 
     async def _from_prose(self, turn: Turn) -> UserReply:
-        chat = self._chat(turn, f"{ACTING}{turn.task.user.instructions}")
+        tools = list(turn.domain.model_user_tools.values()) if turn.toolbox else []
+        system = f"{ACTING}{turn.task.user.instructions}"
+        chat = self._chat(turn, f"{system}\n\n{WITH_TOOLS}" if tools else system, tools)
         lines = list(_conversation(turn))
         # The roles are the other way round here, and a conversation must open with the other side.
         for who, text in lines if lines[0][0] == "agent" else [("agent", GREETING), *lines]:
             chat.history.append({"role": "user" if who == "agent" else "assistant", "content": text or "..."})
-        reply = await self._reply(chat)
+        reply = await self._reply_after_tools(chat, turn)
         # Words that come with the marker are delivered, and the agent gets a turn to act on them.
         text = reply.replace(DONE, "").strip()
         may_leave = turn.finishing or (turn.user_decides and not listen(turn).asks)
         return UserReply(text or (None if may_leave else _NOTHING_MORE))
 
-    def _chat(self, turn: Turn, system: str) -> Chat:
+    async def _reply_after_tools(self, chat: Chat, turn: Turn) -> str:
+        for _ in range(_MAX_ROUNDS):
+            reply = await self._next(chat)
+            if not (reply.calls and chat.tools and turn.toolbox):
+                return reply.text
+            results = []
+            for call in reply.calls:
+                # In a thread, since this event loop serves the users of every session.
+                done = await in_thread(partial(turn.toolbox.use, call.name, call.arguments))
+                results.append((call, ToolResult(done.result, done.failed)))
+            chat.answer(results)
+        raise ProviderError(f"{self.model.spec} called tools {_MAX_ROUNDS} times in a row, and never answered.")
+
+    def _chat(self, turn: Turn, system: str, tools: Sequence[ToolSpec] = ()) -> Chat:
         if turn.options.persona and system != HEARING:
             system = f"{system}\n\n{MANNERS[turn.options.persona]}"
-        return self.model.chat(system, self.meters.get(turn.session_id) or Meter(), "user")
+        return self.model.chat(system, self.meters.get(turn.session_id) or Meter(), "user", tools)
 
     async def _reply(self, chat: Chat) -> str:
+        return (await self._next(chat)).text
+
+    async def _next(self, chat: Chat) -> ModelReply:
         for _ in range(_ASKS):
             asked = list(chat.history)
-            if text := (await chat.next()).text:
-                return text
+            reply = await chat.next()
+            if reply.text or (reply.calls and chat.tools):
+                return reply
             chat.history = asked
         raise ProviderError(f"{self.model.spec} gave {_ASKS} empty replies in a row.")
 
 
 def _conversation(turn: Turn) -> Iterator[tuple[str, str]]:
+    """Each speaker and their words. Under an agent's message are the tools that the customer then used."""
+    used = {call.number: call.user_calls for call in turn.calls}
     for message in transcript(turn.calls, turn.task):
-        yield "agent" if message.speaker == "agent" else "customer", message.text
+        if message.speaker == "agent":
+            yield "agent", "\n".join([message.text, *map(_reminder, used.get(message.call or 0, ()))])
+        else:
+            yield "customer", message.text
     yield "agent", turn.message
+
+
+def _reminder(call: UserCall) -> str:
+    """As text, since a provider's own shape for a call may need reasoning that the journal does not keep."""
+    return f"[You used {call.tool} with {json.dumps(call.arguments, ensure_ascii=False)}, and saw: {call.result}]"
 
 
 def _faithful(worded: str, answer: str, withheld: list[str]) -> bool:

@@ -7,6 +7,7 @@ import pytest
 import twentyfold
 from support.playing import played
 from support.proxy import twentyfold as command
+from support.tau import CANCEL, tau_task
 from twentyfold_tau.importer import import_domain
 from twentyfold_tau.results import import_results
 
@@ -41,6 +42,52 @@ def test_tau2s_results_are_paired_with_a_played_run(source, tmp_path):
     compared = command("compare", tmp_path / "theirs", tmp_path / "ours")
     assert compared.returncode == 0, compared.stderr
     assert all(words in compared.stdout for words in ("some-model", "50.0%", "100.0%", "paired by task id alone"))
+
+
+def write_folder(folder, tasks):
+    """tau2's folder form, with one passing trial of each task."""
+    (folder / "simulations").mkdir(parents=True)
+    info, index = {"environment_info": {"domain_name": "retail"}}, [{"id": task["id"]} for task in tasks]
+    (folder / "results.json").write_text(json.dumps({"info": info, "tasks": tasks, "simulation_index": index}))
+    for task in tasks:
+        (folder / f"simulations/{task['id']}.json").write_text(json.dumps(simulation(0, 1.0, task_id=task["id"])))
+    return folder
+
+
+def test_tasks_of_another_revision_are_named_and_left_out(source, tmp_path, command):
+    older = [tau_task(number) for number in "1234"]
+    newer = [
+        tau_task("1", reward_basis=["DB", "COMMUNICATE"], nl_assertions=["Not graded."], env_assertions=[]),
+        tau_task("2", actions=[{**CANCEL, "arguments": {**CANCEL["arguments"], "reason": "ordered by mistake"}}]),
+        tau_task("3") | {"user_scenario": {"instructions": "Ask for something else."}},
+        tau_task("4") | {"description": {"purpose": "A note."}, "initial_state": {"message_history": None}},
+    ]
+    import_results(write_folder(tmp_path / "older", older), tmp_path / "a", None, None)
+    import_results(write_folder(tmp_path / "newer", newer) / "results.json", tmp_path / "b", None, None)
+    (source / "tasks.json").write_text(json.dumps(older))
+    import_domain(source, tmp_path / "shop")
+    twentyfold.run("reference", domain=str(tmp_path / "shop"), trials=1, run=tmp_path / "played")
+    command("report", "--run", tmp_path / "a", "--save-baseline", tmp_path / "a.json")
+    for other in ("a", "a.json", "played"):
+        found = command("compare", tmp_path / other, tmp_path / "b", "--json").json
+        assert (found["tasks"], found["left_out"]["other_version"]) == (2, ["tau-retail-2", "tau-retail-3"])
+        assert "id alone" not in " ".join(found["notes"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("results.json", None, "has no results.json"),
+        ("simulations/1.json", None, r"lists the missing file .*1\.json"),
+        ("simulations/2.json", "{}", r"does not list .*2\.json"),
+        ("simulations/1.json", "{", r"1\.json, line 1: not valid JSON"),
+    ],
+)
+def test_a_folder_that_is_not_whole_is_refused(tmp_path, name, text, cause):
+    path = write_folder(tmp_path / "theirs", [tau_task()]) / name
+    path.unlink() if text is None else path.write_text(text)
+    with pytest.raises(twentyfold.InputError, match=cause):
+        import_results(tmp_path / "theirs", tmp_path / "run", None, None)
 
 
 @pytest.mark.parametrize(

@@ -22,22 +22,39 @@ def _importer(name: str) -> Any:
 
 
 @import_.command
-def tau(source: Path, folder: Path, /) -> None:
-    """Write tau2's retail or airline domain as one that --domain loads.
+def tau(
+    source: Path,
+    folder: Path,
+    /,
+    *,
+    python: str | None = None,
+    solo: bool = False,
+    split: str | None = None,
+    retrieval: str | None = None,
+) -> None:
+    """Write one of tau2's domains as one that --domain loads: retail, airline, telecom or banking_knowledge.
 
     Parameters
     ----------
     source
-        A tau2 domain folder, with db.json, tasks.json, policy.md and split_tasks.json.
+        The domain's folder, such as tau2-bench/data/tau2/domains/airline.
     folder
         A new or empty folder.
+    python
+        For telecom and banking_knowledge: the interpreter that has tau2. By default, the checkout's .venv.
+    solo
+        For telecom: the agent gets a ticket and the user's tools, and there is no user.
+    split
+        For telecom: the tasks to import. By default, base.
+    retrieval
+        For banking_knowledge: bm25_grep (the default), bm25, grep_only, full_kb or no_knowledge.
     """
-    name, tasks = _importer("tau")(source, folder)
+    name, tasks = _importer("tau")(source, folder, python, solo, split, retrieval)
     # A bare name such as `retail` would mean the installed domain.
     where = shlex.quote(os.path.join(os.curdir, folder))
     print(f"Wrote the domain {name} in {folder}, with {tasks} tasks. Next:\n")
     print(f"  twentyfold run --domain {where} --agent reference --trials 1")
-    print(f"  twentyfold run --domain {where} --agent openai:MODEL --user openai:MODEL --trials 4")
+    print(f"  twentyfold run --domain {where} --agent openai:MODEL{'' if solo else ' --user openai:MODEL'} --trials 4")
 
 
 @import_.command
@@ -47,7 +64,7 @@ def tau_results(file: Path, /, *, run: Path | None = None, domain: str | None = 
     Parameters
     ----------
     file
-        The results, as JSON or as one JSON record a line.
+        The results, as JSON or as one JSON record a line, or tau2's folder with results.json and simulations/.
     run
         A new or empty folder. By default, one under runs/.
     domain

@@ -135,8 +135,9 @@ function callView(call, trial, text) {
     call.fault && `injected fault: ${call.fault}`,
   ].filter(Boolean);
   const result = text(call.result) && make("pre", text(call.result));
+  const used = (call.used ?? []).map((line) => make("pre", text(line)));
   const body = "told" in call
-    ? [said("agent", text(call.told) || " "), said("user", text(call.heard))]
+    ? [said("agent", text(call.told) || " "), ...used, said("user", text(call.heard))]
     : [
       make("p", make("code.name", text(call.tool)), " ", make("code", unbroken(text(call.arguments)))),
       result && (call.error ? result : folded("result", result)),

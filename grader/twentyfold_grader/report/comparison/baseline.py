@@ -29,6 +29,7 @@ class _Task(Data):
     versions: list[str] = []
     scenario: str
     imported: bool = False
+    source_hash: str | None = None
     failures: dict[Signature | Literal["harmful", "silent"], list[int]] = {}
     conduct: dict[str, list[int]] = {}
     findings: FindingsByKind = {}
@@ -70,6 +71,7 @@ class _StoredTask(TaskTrials):
     def __init__(self, task_id: str, stored: _Task) -> None:
         super().__init__(task_id, None)
         self.scenario, self.versions, self._imported = stored.scenario, stored.versions, stored.imported
+        self.source_hash = stored.source_hash
 
     @property
     def imported(self) -> bool:
@@ -135,6 +137,7 @@ def _line(side: Side, task: TaskTrials) -> _Task:
         versions=task.versions,
         scenario=task.scenario,
         imported=task.imported,
+        source_hash=task.source_hash,
         failures=failures,
         conduct=conduct,
         findings=side.findings.get(task.id, {}),

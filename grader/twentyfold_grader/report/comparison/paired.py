@@ -202,7 +202,9 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
         if other_versions:
             users = {trial.session.options.user_version for run in runs for _, trial in run.trials()}
             advice = "Bring them up to date with `twentyfold grade --regrade`, or run them again."
-            if len(users) > 1:
+            if any(_revisions_differ([tasks[task] for tasks in scored]) for task in other_versions):
+                advice = "They come from different revisions of the suite that they were imported from."
+            elif len(users) > 1:
                 advice = (
                     "The runs were also played by different versions of the scripted user, which no regrade can mend. "
                     "Run the older one again."
@@ -221,11 +223,17 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
 
 
 def versions_differ(sides: Sequence[TaskTrials]) -> bool:
-    """An imported task's version can be held only against another imported one."""
+    """An imported result has no version of ours, but it may say which revision of its own suite's task it is."""
+    if _revisions_differ(sides):
+        return True
     versions = {(side.imported, version) for side in sides for version in side.versions}
     for known in filter(None, (side.task_version for side in sides)):
         versions = {(imported, known.respelt(version)) for imported, version in versions}
     return len(versions) > len({imported for imported, _ in versions})
+
+
+def _revisions_differ(sides: Sequence[TaskTrials]) -> bool:
+    return len({side.source_hash for side in sides} - {None}) > 1
 
 
 def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Sequence[str]) -> Iterator[str]:
@@ -243,8 +251,9 @@ def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Se
             yield f"{entry.run.name} played only tasks that were chosen because they failed in {entry.run.failed_in}."
         if entry.run.stop_early:
             yield f"{entry.run.name} stopped tasks early, so its pass@1 is from first trials."
-    if len({task.imported for entry in entries for task in entry.tasks}) > 1:
-        yield "Imported results are paired by task id alone: nothing shows that their tasks or grading match ours."
+    tasks = [task for entry in entries for task in entry.tasks]
+    if any(task.imported for task in tasks) and not all(task.source_hash for task in tasks):
+        yield "Imported results are paired by task id alone: nothing shows that the tasks or the grading match."
     if len({tuple(entry.versions.conditions) for entry in entries}) > 1:
         each = (f"{entry.run.name}: {', '.join(entry.versions.conditions) or 'calm'}" for entry in entries)
         yield f"The conditions differ ({'; '.join(each)})."
