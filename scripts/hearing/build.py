@@ -1,218 +1,287 @@
-"""Rebuild the weights that the scripted user hears with. Run it from this folder, after a change to `train/`.
+"""Rebuild the weights that the scripted user hears with. Run it from this folder, after a change to its texts.
 
-    pip install numpy scipy onnxruntime huggingface_hub
+    pip install torch safetensors huggingface_hub
     OMP_NUM_THREADS=1 python build.py
 
-It downloads all-MiniLM-L6-v2 (90 MB) and takes about three CPU-minutes. The word vectors are weighted on the texts,
-so they are rebuilt too. The built-in domains' topics and articles are among its inputs, and another processor or
-version of these libraries may round a few weights the other way.
+It downloads paraphrase-MiniLM-L3-v2 (70 MB), and takes about 10 CPU-minutes on a processor with bfloat16. The built-in
+domains' topics and articles are among its inputs. Another processor gives other weights, so measure them again.
 """
 
 import json
+import math
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
-from corpus import DOMAINS, statements, topics, training_texts
-from scipy import optimize, sparse, special
+import torch
+from corpus import DOMAINS, invented, topics
+from huggingface_hub import hf_hub_download
+from lessons import SHARED, Course, Stretch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
 
-from twentyfold_core.task import CONFIRM
-from twentyfold_proxy.user.hearing import model
-from twentyfold_proxy.user.hearing.message import ACTS, ASK, LEAD, QUESTION_ACTS, REPORT, THING, WAIT
-from twentyfold_proxy.user.hearing.topics import GENERAL
-
-DIMENSIONS = 128
-PENALTY = 0.1
-"""The weight of the squared weights in the loss."""
-QUESTION_WORD = re.compile(
-    r"(?i)(wh\w+|how|do|does|did|is|are|was|were|has|have|can|could|will|would|shall|should|may)\b"
+from twentyfold_proxy.user.hearing import words
+from twentyfold_proxy.user.hearing.encoder import (
+    EARLIER_BIAS,
+    HEADS,
+    LAYERS,
+    POSITIONS,
+    REACH,
+    STEPS,
+    WIDTH,
+    Vocabulary,
 )
-FRAMES = (
-    *("Could you share {}?", "Please provide {}.", "I'll need {}.", "Can you confirm {}?", "Please confirm {}."),
-    *("May I have {}?", "Let me know {}.", "Would you mind giving me {}?", "Kindly send {}.", "And {}?", "{}, please."),
-    *("Could you please tell me {}?", "I just need to know {}.", "Do you have {} handy?", "Can I get {}?"),
-    *("It would help to have {}.", "All I need is {}.", "Send over {} when you can.", "I have to ask for {}."),
-    *("Could you also give me {}?", "Please include {}.", "Can you double-check {}?", "I still need {}."),
-    *("May I know {}?", "Could you point me to {}?", "If you have it, please send {} too.", "Can I take {}?"),
-    *("Pop in {} and we'll get started.", "Type {} and I'll take it from there."),
-)
-GO_AHEAD_FRAMES = (
-    *("Shall I {}?", "Should I go ahead and {}?", "Would you like me to {}?", "Do you want me to {}?", "Can I {}?"),
-    *("OK to {}?", "Is it okay if I {}?", "May I {}?", "Want me to {}?", "Are you happy for me to {}?"),
-    *("Ready for me to {}?", "Do I have your permission to {}?", "Can you confirm that I should {}?", "ok to {} then"),
-    *("Please confirm that you want me to {}.", "Let me know if you'd like me to {}.", "Reply yes and I'll {}."),
-    *("Just to confirm, you'd like me to {}?", "Say the word and I'll {}.", "With your approval I'll {}."),
-    *("So I'll {}, correct?", "I'll {}, okay?", "Do you authorize me to {}?", "If that works for you, I'll {}."),
-    *("Do you confirm that I should {}?", "Just to double check, you'd like to {}?", "So you want to {}, right?"),
-    *("Do you agree that I {}?", "Shall I proceed to {}?", "Please confirm and I'll {}.", "Are you OK for me to {}?"),
-)
-PLAN_FRAMES = ("I can {}.", "I would {}.", "The plan is to {}.", "I was able to {}.", "You asked me to {}.")
+from twentyfold_proxy.user.hearing.labels import ACTS, OTHER, REPORT
+from twentyfold_proxy.user.hearing.model import FEATURE_UNIT
+from twentyfold_proxy.user.hearing.sentences import passages
+
+BASE = "sentence-transformers/paraphrase-MiniLM-L3-v2"
+ROUNDS, MESSAGES_A_ROUND, INNER, ROW = 2500, 24, 768, 64
+TRAINED = [OTHER, *dict.fromkeys(name for domain in DOMAINS for name in topics(domain))]
+
+Passages = Sequence[Sequence[str]]
 
 
-class Example(NamedTuple):
-    """A text, its right labels, and the labels that it is told apart from."""
+class Layer(nn.ModuleDict):
+    """One layer of the base model, in the shape that `encoder.py` runs."""
 
-    text: str
-    right: tuple[str, ...]
-    among: tuple[str, ...]
-    weight: float = 1.0
+    def __init__(self, base: dict[str, Tensor], number: int) -> None:
+        def taken(*names: str) -> list[Tensor]:
+            return [
+                torch.cat([base[f"encoder.layer.{number}.{one}.{kind}"] for one in names])
+                for kind in ("weight", "bias")
+            ]
+
+        attend = taken("attention.self.query", "attention.self.key", "attention.self.value")
+        for tensor in attend:
+            tensor[:WIDTH] /= math.sqrt(WIDTH // HEADS)
+        super().__init__(
+            {
+                "attend": linear(*attend),
+                "mix": linear(*taken("attention.output.dense")),
+                "widen": linear(*taken("intermediate.dense")),
+                "narrow": linear(*taken("output.dense")),
+                "mix_norm": norm(*taken("attention.output.LayerNorm")),
+                "narrow_norm": norm(*taken("output.LayerNorm")),
+            }
+        )
+
+    def forward(self, states: Tensor, bias: Tensor, *, prune: bool) -> Tensor:
+        """With `prune`, it then keeps only the inner units that matter most to these texts."""
+        query, key, value = self.attend(states).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        attended = (query @ key.transpose(2, 3) + bias).softmax(3) @ value
+        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
+        inner = functional.gelu(self.widen(states))
+        result = self.narrow_norm(states + self.narrow(inner))
+        if prune:
+            inner = inner.flatten(0, 1)
+            kept = (inner.std(0) * self.narrow.weight.norm(dim=0)).topk(INNER).indices
+            # The kept units are refitted to do the work of all.
+            inputs = functional.pad(inner[:, kept], (0, 1), value=1.0)
+            start = torch.cat([self.narrow.weight[:, kept].T, self.narrow.bias[None]])
+            ridge = inputs.T @ inputs + 10 * torch.eye(INNER + 1)
+            fitted = start + torch.linalg.solve(ridge, inputs.T @ (self.narrow(inner) - inputs @ start))
+            self["widen"] = linear(self.widen.weight[kept], self.widen.bias[kept])
+            self["narrow"] = linear(fitted[:-1].T, fitted[-1])
+        return result
 
 
-def examples() -> list[Example]:
-    """Every text teaches what its sentence does, and a question also teaches its topic in each of its domains."""
-    found = [Example(text, (f"({labels[0]})",), ACTS) for labels, text in training_texts("acts")]
-    found += [one._replace(text=one.text.rstrip("?"), weight=0.5) for one in found if "?" in one.text]
-    found += [Example(text, (REPORT,), (*QUESTION_ACTS, THING, WAIT, REPORT), 0.2) for text in statements()]
+def linear(weight: Tensor, bias: Tensor) -> nn.Linear:
+    """A linear layer that starts with these weights."""
+    layer = nn.Linear(*reversed(weight.shape))
+    layer.load_state_dict({"weight": weight, "bias": bias})
+    return layer
+
+
+def norm(weight: Tensor, bias: Tensor) -> nn.LayerNorm:
+    """A layer norm that starts with these weights."""
+    layer = nn.LayerNorm(WIDTH, eps=1e-12)
+    layer.load_state_dict({"weight": weight, "bias": bias})
+    return layer
+
+
+class Network(nn.Module):
+    """The model, as it is trained. The word pieces' own weights are rounded to four bits first, and never change."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        base = load_file(hf_hub_download(BASE, "model.safetensors"))
+        listed = Path(hf_hub_download(BASE, "vocab.txt")).read_text(encoding="utf-8").split("\n")
+        kept = [at for at, piece in enumerate(listed) if re.fullmatch(r"(##)?[a-z]+|[?!.,:;'$%#()/-]|12|\[CLS]", piece)]
+        self.pieces = [listed[at] for at in kept]
+        self.vocabulary = Vocabulary(self.pieces)
+        table = base["embeddings.word_embeddings.weight"][kept]
+        self.word_steps = torch.maximum(table.std(1, keepdim=True) * 0.335, table.abs().amax(1, keepdim=True) / 12)
+        self.words = (table / self.word_steps + 7.5).round().clamp(0, 15)
+        self.positions = (
+            base["embeddings.position_embeddings.weight"][:POSITIONS]
+            + base["embeddings.token_type_embeddings.weight"][0]
+        )
+        self.words_norm = norm(base["embeddings.LayerNorm.weight"], base["embeddings.LayerNorm.bias"])
+        self.layers = nn.ModuleList(Layer(base, number) for number in range(LAYERS))
+        self.meaning = linear(torch.eye(WIDTH), torch.zeros(WIDTH))
+        self.acts = nn.Linear(WIDTH, len(ACTS))
+        self.topics = nn.Parameter(torch.randn(len(TRAINED), WIDTH + len(words.vector(""))) * 0.01)
+
+    def encode(self, messages: Sequence[Passages], *, prune: bool = False) -> Tensor:
+        """A vector for each part. Messages are packed side by side in rows, and cannot see one another."""
+        tokens, sizes, passage_number = [], [], 0
+        for message in messages:
+            tokens.append([])
+            for passage in map(self.vocabulary.passage, message):
+                numbered = [(piece, len(sizes) + at) for at, part in enumerate(passage) for piece in part]
+                tokens[-1] += [(*one, min(at, POSITIONS - 1), passage_number) for at, one in enumerate(numbered)]
+                sizes += map(len, passage)
+                passage_number += 1
+            passage_number += 1
+        length, rows = math.ceil(max(ROW, *map(len, tokens)) / 16) * 16, []
+        for one in sorted(tokens, key=len, reverse=True):
+            if all(len(row) + len(one) > length for row in rows):
+                rows.append([])
+            next(row for row in rows if len(row) + len(one) <= length).extend(one)
+        padded = np.array([row + [(0, len(sizes), 0, -2)] * (length - len(row)) for row in rows])
+        piece, part, position, passage = torch.from_numpy(padded).unbind(2)
+        back = (passage[:, :, None] - passage[:, None, :])[:, None]
+        bias = (back == 1) * torch.tensor(EARLIER_BIAS).bfloat16()[:, None, None] + (
+            (back < 0) | (back > 1)
+        ).bfloat16() * -1e4
+        embedded = (self.words[piece] - 7.5) * self.word_steps[piece]
+        if self.training:
+            # With a word blanked out now and then, no one word carries a sentence.
+            embedded = embedded * (torch.rand(*piece.shape, 1) > 0.03)
+        states = functional.dropout(self.words_norm(embedded + self.positions[position]), 0.1, self.training)
+        with torch.autocast("cpu", enabled=not prune):
+            for layer in self.layers:
+                states = layer(states, bias, prune=prune)
+        totals = torch.zeros(len(sizes) + 1, WIDTH).index_add(0, part.flatten(), states.flatten(0, 1).float())
+        return totals[:-1] / torch.tensor(sizes)[:, None]
+
+    def log_shares(self, messages: Sequence[Passages], examples: dict[str, list[str]]) -> Tensor:
+        """As `model.py` scores each part: its acts but the last, and then the topics, which share that one."""
+        declared = [[[text]] for texts in examples.values() for text in texts]
+        texts = [part for message in (*messages, *declared) for passage in message for part in passage]
+        encoded, count = self.encode([*messages, *declared]), len(texts) - len(declared)
+        by_word = functional.normalize(torch.from_numpy(np.array([words.vector(text) for text in texts], np.float32)))
+        meanings = functional.normalize(torch.cat([functional.normalize(self.meaning(encoded)), by_word / 2], 1))
+        parts, scores = meanings[:count], []
+        for name, rows in zip(examples, meanings[count:].split([len(one) for one in examples.values()]), strict=True):
+            rows = rows if len(rows) else functional.normalize(self.topics[TRAINED.index(name)][None])
+            scores.append(parts @ functional.normalize(rows.sum(0), dim=0) + (parts @ rows.T).amax(1))
+        acts = self.acts(encoded[:count]).log_softmax(1)
+        return torch.cat([acts[:, :-1], acts[:, -1:] + (8 * torch.stack(scores, 1)).log_softmax(1)], 1)
+
+
+def loss(network: Network, course: Course, random: Random) -> Tensor:
+    """Each wanted label must be heard in some part of its stretch, and no part may be heard as what is not allowed."""
+    # A built-in domain is sometimes taught as if it were an author's, or as if an author had added to it.
+    share_by_examples = random.choice((0, 0, 0, 0, 0, 0.3, 1)) if course.name in DOMAINS else 1
+    examples = {name: course.examples(name) if random.random() < share_by_examples else [] for name in course.topics}
+    examples[OTHER] = []
+    declared = {text for texts in examples.values() for text in texts}
+    drawn = [course.message() for _ in range(3 * MESSAGES_A_ROUND if declared else MESSAGES_A_ROUND)]
+    messages = [one for one in drawn if declared.isdisjoint(stretch.text for stretch in one)][:MESSAGES_A_ROUND]
+    cut = [[passages(stretch.text) for stretch in message] for message in messages]
+    shares = network.log_shares([[one for stretch in message for one in stretch] for message in cut], examples)
+    column = {label: at for at, label in enumerate([*ACTS[:-1], *examples])}
+    stretches: list[Stretch] = [stretch for message in messages for stretch in message]
+    sizes = [sum(map(len, stretch)) for message in cut for stretch in message]
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+
+    def barring_all_but(groups: Sequence[Sequence[str]]) -> Tensor:
+        bars = np.full((len(groups), len(column)), -1e4, np.float32)
+        for row, labels in zip(bars, groups, strict=True):
+            row[[column[label] for label in labels]] = 0
+        return torch.from_numpy(bars)
+
+    allowed = barring_all_but([(REPORT, *one.allowed, *sum(one.wanted, ())) for one in stretches])
+    wanted = [(at, group) for at, one in enumerate(stretches) for group in sorted(set(one.wanted)) if sizes[at]]
+    heard = (shares + barring_all_but([group for _, group in wanted])[:, None]).logsumexp(2)
+    elsewhere = torch.from_numpy(np.array([owner != at for at, _ in wanted]))
+    missed = -heard.masked_fill(elsewhere, -1e4).amax(1).sum()
+    return (missed - (shares + allowed[owner]).logsumexp(1).sum() / 2) / len(messages)
+
+
+def train(rounds: int = ROUNDS) -> Network:
+    """Halve the base model's inner layers, and fine-tune it on one domain a round."""
     random = Random(0)
-    for name in ("shared", *DOMAINS):
-        for labels, text in training_texts(name):
-            if labels == ["action"]:
-                found += _about_an_action(text, name, random)
-                continue
-            is_thing = text[-1] not in "?.,:"
-            if not text.endswith(","):
-                act = LEAD if labels == ["lead"] else THING if is_thing else ASK
-                found.append(Example(text, (act,), ACTS, 0.5))
-            # People leave the question mark out, but "Booking confirmed?" is then no question.
-            if labels != ["lead"] and text.endswith("?") and QUESTION_WORD.match(text):
-                found.append(Example(text[:-1], (ASK,), ACTS, 0.2))
-            # The same frames around every topic's things teach that the frame says nothing of the topic.
-            framed = [frame.format(text) for frame in random.sample(FRAMES, 3 * is_thing)]
-            found += [Example(one, (ASK,), ACTS, 0.3) for one in framed]
-            for domain in DOMAINS if name == "shared" else [name]:
-                among = (*topics(domain), *GENERAL)
-                right = [next(filter(among.__contains__, [*one.split("/"), f"({one})"]), "") for one in labels]
-                if all(right):
-                    weight = 0.4 if name == "shared" else 1.0
-                    found.append(Example(text, tuple(right), among, weight))
-                    found += [Example(one, tuple(right), among, weight / 2) for one in framed]
-    return found
-
-
-def _about_an_action(action: str, domain: str, random: Random) -> list[Example]:
-    """The same action, proposed and merely told, teaches that a go-ahead is one whatever it names."""
-    asking = [frame.format(action) for frame in random.sample(GO_AHEAD_FRAMES, 5)]
-    return [
-        *(Example(text, (CONFIRM,), (*topics(domain), *GENERAL), 0.5) for text in asking),
-        *(Example(text, (ASK,), ACTS, 0.3) for text in asking),
-        Example(random.choice(PLAN_FRAMES).format(action), (REPORT,), ACTS, 0.5),
+    torch.manual_seed(0)
+    network = Network().eval()
+    built_in, others = ([Course(name, random) for name in names] for names in (DOMAINS, invented()))
+    with torch.no_grad():
+        sample = [" ".join(one.text for one in random.choice(built_in + others).message()) for _ in range(500)]
+        network.encode([passages(text) for text in sample + SHARED["other"]], prune=True)
+    groups = [
+        {"params": [*network.layers.parameters(), *network.meaning.parameters(), *network.words_norm.parameters()]},
+        {"params": [*network.acts.parameters(), network.topics], "lr": 2e-3},
     ]
+    optimizer = torch.optim.AdamW(groups, 2e-4, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda done: min((done + 1) / 100, 1 - done / rounds))
+    network.train()
+    recent = 0.0
+    for done in range(1, rounds + 1):
+        error = loss(network, random.choice(others if random.random() < 0.35 else built_in), random)
+        error.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        recent += error.item() / 100
+        if done % 100 == 0:
+            print(f"round {done} of {rounds}: loss {recent:.3f}", flush=True)
+            recent = 0.0
+    return network.eval()
 
 
-def fit(found: Sequence[Example], inputs: sparse.csr_array, labels: Sequence[str]) -> np.ndarray:
-    """Logistic regression, in which each example competes only among its own labels."""
-    wanted = np.array([[(label in one.right) / len(one.right) for label in labels] for one in found])
-    barred = np.array([[0 if label in one.among else -1e4 for label in labels] for one in found])
-    weight = np.array([[one.weight] for one in found])
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = flat.reshape(-1, len(labels))
-        logs = special.log_softmax(inputs @ weights + barred, axis=1)
-        slope = inputs.T @ (weight * (np.exp(logs) - wanted)) + PENALTY * weights
-        return -(weight * wanted * logs).sum() + PENALTY * (flat @ flat) / 2, slope.ravel()
-
-    start = np.zeros(inputs.shape[1] * len(labels))
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 160, "maxcor": 8})
-    return best.x.reshape(-1, len(labels))
-
-
-def labels_and_phrases() -> tuple[list[str], dict[str, list[str]]]:
-    """Every label, and the phrases that the built-in domains declare for each topic."""
-    names = dict.fromkeys(name for domain in DOMAINS for name in topics(domain))
-    phrases = {name: sorted({way for domain in DOMAINS for way in topics(domain).get(name, ())}) for name in names}
-    return [*ACTS, *GENERAL, *names], phrases
-
-
-def word_inputs(texts: Sequence[str], names: Sequence[str]) -> sparse.csr_array:
-    """For each text, which of the named features it has."""
-    column = {name: at for at, name in enumerate(names)}
-    cells = [(row, column[name]) for row, text in enumerate(texts) for name in model.features(text) if name in column]
-    rows, columns = np.array(cells).T
-    return sparse.csr_array((_strengths(names)[columns], (rows, columns)), shape=(len(texts), len(names)))
+def write(network: Network, folder: Path = words.FOLDER) -> None:
+    """Write the weights as `encoder.py` and `model.py` read them."""
+    nibbles, grid = network.words.to(torch.uint8), torch.arange(-REACH * STEPS, REACH * STEPS + 1) / STEPS
+    arrays = {
+        "words": nibbles[:, : WIDTH // 2] * 16 + nibbles[:, WIDTH // 2 :],
+        "words.step": network.word_steps,
+        "positions": network.positions.half(),
+        "topics": network.topics,
+        "gelu": functional.gelu(grid),
+        "exp": (grid.clamp(max=0).exp() * 2**16).round(),
+    }
+    for path, module in network.named_modules():
+        name = path.removeprefix("layers.").removesuffix("_norm")
+        if isinstance(module, nn.Linear):
+            step = module.weight.abs().amax(1) / 127
+            arrays[name] = (module.weight.T / step).round().to(torch.int8).contiguous()
+            arrays |= {f"{name}.step": step, f"{name}.bias": module.bias}
+        elif isinstance(module, nn.LayerNorm):
+            arrays |= {f"{name}.gain": module.weight, f"{name}.shift": module.bias}
+    np.savez(folder / "encoder.npz", **{name: array.detach().numpy() for name, array in arrays.items()})
+    phrases = {name: sorted({way for domain in DOMAINS for way in topics(domain).get(name, ())}) for name in TRAINED}
+    (folder / "topics.json").write_text(json.dumps(phrases) + "\n", encoding="utf-8")
+    (folder / "pieces.txt").write_text("\n".join(network.pieces) + "\n", encoding="utf-8")
 
 
-def _strengths(names: Sequence[str]) -> np.ndarray:
-    """A pair of words is seen less often than a word, so it is trusted less."""
-    return np.array([0.6 if " " in name else 1.0 for name in names])
-
-
-def vector_inputs(texts: Sequence[str]) -> np.ndarray:
-    """For each text, its summed word vector."""
-    return np.array([model.vector(text) for text in texts]) * model.VECTOR_GAIN / model.LENGTH
-
-
-def build_weights() -> None:
-    """Train the linear layer, and write it."""
-    found, (labels, phrases) = examples(), labels_and_phrases()
-    texts = [one.text for one in found]
-    names = sorted({name for text in texts for name in model.features(text)})
-    weights = fit(found, sparse.hstack([word_inputs(texts, names), vector_inputs(texts)], format="csr"), labels)
-    weights[: len(names)] *= _strengths(names)[:, None]
-    rounded = np.rint(weights * model.UNIT).astype(int)
-    _write_table(model.FOLDER / "features", names, rounded[: len(names)])
-    layer = {"labels": dict(zip(labels, rounded[len(names) :].T.tolist(), strict=True)), "phrases": phrases}
-    (model.FOLDER / "labels.json").write_text(json.dumps(layer, separators=(",", ":")) + "\n")
-
-
-@cache
-def minilm() -> tuple[dict[str, int], Callable[[Sequence[Sequence[str]]], np.ndarray]]:
-    """all-MiniLM-L6-v2's vocabulary, and a function that embeds lists of words."""
-    import onnxruntime
-    from huggingface_hub import hf_hub_download
-
-    listed = Path(hf_hub_download("sentence-transformers/all-MiniLM-L6-v2", "vocab.txt")).read_text(encoding="utf-8")
-    vocabulary = {piece: number for number, piece in enumerate(listed.split("\n"))}
-    session = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
-
-    def pieces(word: str, mark: str = "") -> list[int]:
-        for end in range(len(word), 0, -1):
-            if mark + word[:end] in vocabulary:
-                return [vocabulary[mark + word[:end]], *pieces(word[end:], "##")]
-        return []
-
-    def embed(texts: Sequence[Sequence[str]]) -> np.ndarray:
-        rows = [
-            [vocabulary["[CLS]"], *(n for word in text for n in pieces(word)), vocabulary["[SEP]"]] for text in texts
-        ]
-        pooled = np.zeros((len(rows), 384))
-        for length in set(map(len, rows)):
-            same = [at for at, row in enumerate(rows) if len(row) == length]
-            for start in range(0, len(same), 256):
-                ids = np.array([rows[at] for at in same[start : start + 256]])
-                given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-                pooled[same[start : start + 256]] = session.run(None, given)[0].mean(axis=1)
-        return pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
-
-    return vocabulary, embed
-
-
-def build_vectors() -> None:
-    """Embed each word alone, keep the main directions, and shorten the vectors of common words."""
-    vocabulary, embed = minilm()
-    texts = {one.text for one in examples()}
-    counts = Counter(word for text in texts for word in set(model.tokens(text)))
-    words = sorted(word for word in {*vocabulary, *counts} if word.isascii() and word.isalpha() and len(word) > 1)
-    vectors = embed([[word] for word in words])
-    vectors -= vectors.mean(axis=0)
-    vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -DIMENSIONS:]
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    # The vocabulary lists whole words from the most common on, starting with "the".
-    rank = np.array([vocabulary.get(word, len(vocabulary)) - vocabulary["the"] + 1 for word in words])
-    share = np.array([counts[word] / len(texts) for word in words])
-    vectors *= (np.minimum(rank / (rank + 60), 0.03 / (0.03 + share)))[:, None]
-    _write_table(model.FOLDER / "vectors", words, np.rint(vectors * model.FULL_WEIGHT))
-
-
-def _write_table(path: Path, names: Sequence[str], rows: np.ndarray) -> None:
-    path.with_suffix(".txt").write_text("\n".join(names) + "\n", encoding="utf-8")
-    path.with_suffix(".bin").write_bytes(rows.clip(-127, 127).astype(np.int8).tobytes())
+def write_features(folder: Path = words.FOLDER) -> None:
+    """Fit the linear model, in which each text's topic competes with the others of its domain."""
+    courses = [Course(name, Random(0)) for name in DOMAINS]
+    texts = [(one, course.topics) for course in courses for one in course.on_one_topic()]
+    names = sorted({name for one, _ in texts for name in words.features(one.text)})
+    row = {name: at for at, name in enumerate(names)}
+    held = [sorted(row[name] for name in words.features(one.text)) for one, _ in texts]
+    flat, starts = torch.tensor([at for one in held for at in one]), torch.tensor([0, *map(len, held[:-1])]).cumsum(0)
+    barred = torch.tensor([[0 if name in among else -1e4 for name in TRAINED] for _, among in texts])
+    right = torch.tensor([TRAINED.index(one.wanted[0][0]) for one, _ in texts])
+    weights = torch.zeros(len(names), len(TRAINED), requires_grad=True)
+    optimizer = torch.optim.Adam([weights], 0.2)
+    for _ in range(80):
+        optimizer.zero_grad()
+        scores = functional.embedding_bag(flat, weights, starts, mode="sum") + barred
+        (functional.cross_entropy(scores, right, reduction="sum") + weights.square().sum() / 10).backward()
+        optimizer.step()
+    rounded = (weights.detach() * FEATURE_UNIT).round().clamp(-127, 127).to(torch.int8)
+    (folder / "features.bin").write_bytes(rounded.numpy().tobytes())
+    (folder / "features.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    build_vectors()
-    build_weights()
+    write_features()
+    write(train())

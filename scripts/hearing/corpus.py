@@ -1,4 +1,7 @@
-"""The model-written messages: `train/` teaches the model, `tune/` set its thresholds, and `held_out/` measures it."""
+"""The model-written messages: `train/`, `messages/` and `tune/` teach the model, and `held_out/` measures it.
+
+The domains of authors.toml are never trained on.
+"""
 
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,9 +35,22 @@ def training_texts(name: str) -> Iterator[tuple[list[str], str]]:
             labels = line.strip("[]").split()
         elif line and not line.startswith("#"):
             yield from ((labels, text) for text in line.split(" | "))
-    for line in (FOLDER / "train" / "words.txt").read_text().splitlines():
-        domain, label, *words = line.split()
-        yield from (([label], f"{word},") for word in words if domain == name)
+
+
+@cache
+def invented() -> dict[str, list[tuple[list[str], str]]]:
+    """The texts of each invented domain. A topic written `caller=identity` also has those of a shared one."""
+    found: dict[str, list[tuple[list[str], str]]] = {}
+    shared = list(training_texts("shared"))
+    for block in (FOLDER / "train" / "invented.txt").read_text().split("\n## ")[1:]:
+        name, *lines = block.strip().splitlines()
+        found[name] = []
+        for line in lines:
+            heading, _, texts = line.partition(": ")
+            topic, _, source = heading.partition("=")
+            borrowed = [text for labels, text in shared if len(labels) == 1 and source in labels[0].split("/")]
+            found[name] += [([topic], text) for text in (*texts.split(" | "), *borrowed) if text]
+    return found
 
 
 def statements() -> list[str]:
@@ -69,7 +85,7 @@ class Case:
 
 
 def cases(part: str, domains: Sequence[str] = DOMAINS) -> list[Case]:
-    """The messages of `tune` or `held_out`."""
+    """The messages of `messages`, `tune` or `held_out`."""
     found = []
     for domain in domains:
         for line in (FOLDER / part / f"{domain}.txt").read_text().splitlines():

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from twentyfold_core.journal import without_faults
 from twentyfold_core.session import Call
 from twentyfold_core.task import User
-from twentyfold_proxy.user.hearing.model import rare_stems, stems
+from twentyfold_proxy.user.hearing.words import rare_stems, stems
 
 _DETAILS = {
     "name": r"name\b|\bwho\b|\bwhom\b|call you",

@@ -15,7 +15,7 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import CONFIRM, Task
 from twentyfold_core.task import Step as SolutionStep
 from twentyfold_proxy.user.hearing import ALTERNATIVES, IDENTITY
-from twentyfold_proxy.user.hearing.model import FULL_WEIGHT, dot, rare_stems, stems, word_vector, words
+from twentyfold_proxy.user.hearing.words import FULL_WEIGHT, dot, rare_stems, stems, word_vector, words
 from twentyfold_proxy.user.proposals import CHANGING, DRASTIC, ENDING, MAKING, Step, steps, tools_of, wordings
 from twentyfold_servers.backend import Backend
 

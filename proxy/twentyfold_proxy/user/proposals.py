@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from twentyfold_proxy.user.hearing.model import stems
 from twentyfold_proxy.user.hearing.sentences import ASIDE, sentences
+from twentyfold_proxy.user.hearing.words import stems
 from twentyfold_servers.backend import Backend
 
 ENDING = frozenset(stems("cancel remove revoke end drop release void withdraw terminate delete close stop erase"))

@@ -1,14 +1,17 @@
 """The measured rates of docs/user.md, on messages that the model was not trained on."""
 
+from hashlib import sha256
+
 import pytest
 from corpus import DOMAINS, Case, cases, plans, topics, training_texts
 
 from twentyfold_proxy.user.hearing import hear
+from twentyfold_proxy.user.hearing.model import trained_model
 from twentyfold_proxy.user.plans import opinion_of
 
 
 @pytest.mark.parametrize(
-    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 1, 7), (("garage", "utility"), 60, 9, 12)]
+    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 1, 6), (("garage", "utility"), 60, 6, 10)]
 )
 def test_the_measured_rates_hold(domains, total, missed, stray):
     held_out = cases("held_out", domains)
@@ -68,3 +71,25 @@ def test_a_phrase_is_not_heard_inside_a_longer_one():
 )
 def test_a_huge_message_is_heard_by_its_ends(filler):
     assert "policy" in hear(f"{filler}\nWhat is your policy number?", topics("insurance")).topics
+
+
+@pytest.mark.parametrize("asking", ["Your call.", "Let me know and I'll get it done.", "Sound good?", "Go with that?"])
+def test_a_go_ahead_is_heard_however_lightly_it_is_asked(asking):
+    assert hear(f"I can take the Accord off the policy from Friday. {asking}", topics("insurance")).topics == [
+        "confirm"
+    ]
+
+
+def test_a_follow_up_takes_its_topic_from_the_sentence_before():
+    assert hear("The bank refused that card. Do you have another one?", topics("insurance")).topics == ["payment"]
+
+
+@pytest.mark.parametrize("message", ["?", "¿Qué?", "你好?", "Blorp the zindle?", "Done. And the frobnicator?"])
+def test_a_question_that_makes_no_sense_still_asks_something(message):
+    assert hear(message, topics("retail")).asks
+
+
+def test_every_machine_gives_the_same_chances_to_the_last_bit():
+    cut = (("I can't move it.",), ("Which card should I use,", "and when can you come?"))
+    shares = trained_model().shares(cut, {**topics("retail"), "visit": ["What day suits you?"]}, [{}] * 3)
+    assert sha256(repr(shares).encode()).hexdigest()[:16] == "80e9f9a5e93103d5"

@@ -1,57 +1,40 @@
-"""Hearing a whole message: first what each sentence does, and then the topics of those that ask something."""
+"""Hearing a whole message: from the model's chances for each of its parts to what the user takes it to ask."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from math import fsum
+from typing import TYPE_CHECKING, NamedTuple
 
 from twentyfold_core.task import CONFIRM
-from twentyfold_proxy.user.hearing.model import UNIT, Model, rare_stems, trained_model
-from twentyfold_proxy.user.hearing.sentences import ASIDE, Sentence, clauses, sentences, things
-from twentyfold_proxy.user.hearing.topics import AGAIN, CHOOSE, GENERAL, OTHER, Topics, topics_of
+from twentyfold_proxy.user.hearing.labels import AGAIN, ASKING_NOTHING, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT
+from twentyfold_proxy.user.hearing.sentences import passages
+from twentyfold_proxy.user.hearing.words import rare_stems, stems
 
-ASK, LEAD, REQUEST, CLOSING = "(ask)", "(lead)", "(request)", "(closing)"
-THING, WAIT, CANNOT, REPORT = "(thing)", "(wait)", "(cannot)", "(report)"
-QUESTION_ACTS = (ASK, LEAD, REQUEST, CLOSING)
-ACTS = (*QUESTION_ACTS, THING, WAIT, CANNOT, REPORT)
-"""What a sentence can do: ask, lead up to a list of questions, ask what the user wants, close, merely name a thing, ask
-for patience, say that something cannot be done, or report anything else."""
+if TYPE_CHECKING:
+    from twentyfold_proxy.user.hearing.model import Model
 
 IDENTITY = "identity"
 ALTERNATIVES = ("alternative", "preference")
 """The names of the topic that holds what a user wants when their request cannot be met."""
 
-# A topic this close to the best is heard too. One this close is noted, in case the best was wrong.
-_ALSO, _NEARLY = UNIT // 2, UNIT * 2
-# How far ahead a topic must be for a mere part of a question, or a statement before one, to bring it up.
-_CLEAR = UNIT * 3 // 4
-# After "I can't do that", a yes-or-no question offers an alternative, unless it only asks to go on with the rest.
-_INSTEAD = re.compile(r"\b(?:instead|in its place)\b", re.IGNORECASE)
-_PLAIN_GO_AHEAD = re.compile(r"\b(?:ahead|proceed|confirm\w*|continue|correct)\b", re.IGNORECASE)
-_REQUEST_WORD = re.compile(
-    r"\b(?:please|kindly|need\w*|require\w*|must|have to|ask|like|me|let|if|once|soon|until|a?wait\w*|confirm\w*|yes|"
-    r"approv\w+|say|reply)\b",
-    re.IGNORECASE,
-)
-_SUBJECT_FIRST = re.compile(r"(?:i|we|you|the|that|this|it|there|thanks?)\b", re.IGNORECASE)
-_YES_OR_NO = re.compile(
-    r"(?:shall|should|can|may) I (?!have|get|know|ask)|(?:would|do) you (?:like|want|confirm)", re.I
-)
-_PLEASE_TELL = re.compile(
-    r"\b(?:please|kindly) (?:provide|verify|confirm|share|tell|give me|send me|state|supply|specify|describe)\b", re.I
-)
-_ASKS_TO_GO_AHEAD = re.compile(
-    r"(?:(?:shall|should|can|may) I|(?:would|do) you (?:like|want)(?: me)? to) (?:go ahead|proceed)|do you confirm",
-    re.IGNORECASE,
-)
-_OPEN_QUESTION = re.compile(r"(?:(?:and|so)\W+)?(?:which|when|where|who|why)\b", re.IGNORECASE)
-_PLEASE_OR_NEED = re.compile(r"\b(?:please|kindly|(?:I|we)\S* (?:\w+ )?need|let me know|tell me)\b", re.IGNORECASE)
+# To miss a question is worse than to answer one too many, so these chances are mostly low.
+_ASKS, _ASKS_TOO = 0.3, 0.8
+"""How likely a part of a question must be to ask something, and a part of a statement beside an open question."""
+_ALSO, _AWAITED, _NEARLY = 0.3, 0.1, 0.05
+"""The chance at which a second topic is heard, at which one with a move waiting is, and at which one is noted."""
+_CLEAR = 0.5
+"""The chance at which it is plain what a part asks, or that a statement asks at all."""
+_CLOSES = 0.8
+"""A question must be this likely to be a courtesy before the user may leave on it."""
+
+# What is added to a topic's log-odds: this user can answer it, in the part's own words, or the part holds its phrase.
+_ANSWERABLE, _SHARED_WORD, _NAMED = 1.0, 0.5, 20.0
+_PHRASE_WORDS = 4
+_REQUEST_SIGN = re.compile(r"\?|\b(?:please|kindly|need|let me know|tell me)\b", re.IGNORECASE)
 _WISH = re.compile(r"\b(?:like|want|prefer|rather)\b", re.IGNORECASE)
-_QUESTION_WORD = re.compile(r"\b(?:what|which|who|when|where|why|how)\b", re.IGNORECASE)
-_SOMEONE_ELSES = re.compile(
-    r"\b(?:his|her|their)\b|\b(?!(?:what|who|that|it|let|when|here|there|driver|phone|holder)\b)\w+['\u2019]s\b",
-    re.IGNORECASE,
-)
-_ONES_OWN = re.compile(r"\byour (?!\w+['\u2019]s)", re.IGNORECASE)
+_CHOICE = re.compile(r"\b(?:or|which)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -86,214 +69,130 @@ class Heard:
         return bool(self.unheard_words)
 
 
+class _Part(NamedTuple):
+    """A clause or a listed thing, with the chance of each act and topic."""
+
+    text: str
+    chances: dict[str, float]
+
+    @property
+    def asking(self) -> float:
+        """The chance that it asks something."""
+        return 1 - fsum(self.chances[act] for act in ASKING_NOTHING)
+
+    @property
+    def clearness(self) -> float:
+        """The chance of the likeliest thing that it may ask."""
+        return max(chance for label, chance in self.chances.items() if label not in ASKING_NOTHING)
+
+
 def hear(
     message: str,
     topics: Mapping[str, Sequence[str]],
     answers: Mapping[str, str] | None = None,
     last_asked: Sequence[str] = (),
     awaited: Collection[str] = (),
-    model: Model | None = None,
+    model: "Model | None" = None,
 ) -> Heard:
     """Hear a message, given a domain's topics and this user's answers on them.
 
     A bare "Could you check that?" asks again about `last_asked`. The user has a move waiting on each `awaited` topic.
     """
-    prepared = topics_of(model or trained_model(), topics)
-    return _Listener(prepared, answers or {}, sentences(message), last_asked, awaited).listen()
+    # Imported here, so that a command that hears nothing does not wait for numpy.
+    from twentyfold_proxy.user.hearing.model import trained_model
+
+    cut = tuple(map(tuple, passages(message)))
+    if not cut:
+        return Heard(asks="?" in message, unheard_words=message * ("?" in message))
+    model = model or trained_model()
+    topics = {name: ways for name, ways in topics.items() if name != CONFIRM}
+    phrases = _phrases({name: ways for name, ways in topics.items() if not model.knows(name, ways)})
+    leanings = [_leaning(text, phrases, answers or {}) for passage in cut for text in passage]
+    chances = iter(model.shares(cut, topics, leanings))
+    read = [[_Part(text, next(chances)) for text in passage] for passage in cut]
+    return _Listener(topics, last_asked, awaited).listen(read)
+
+
+def _phrases(topics: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:
+    """Each phrase, with its topic. Example questions say more than a name does, so beside them it is no phrase."""
+    found = []
+    for name, ways in topics.items():
+        texts = ways if "?" in "".join(ways) else [name.replace("_", " "), *ways]
+        found += [(_spaced(text), name) for text in texts if "?" not in text and 0 < len(stems(text)) <= _PHRASE_WORDS]
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _spaced(text: str) -> str:
+    return f" {' '.join(stems(text))} "
+
+
+def _leaning(text: str, phrases: Sequence[tuple[str, str]], answers: Mapping[str, str]) -> dict[str, float]:
+    """What speaks for each topic, beside the model. "Date" does not count inside "date of birth"."""
+    named = rare_stems(text)
+    leaning = {
+        topic: _ANSWERABLE + _SHARED_WORD * min(len(named & rare_stems(answer)), 2) for topic, answer in answers.items()
+    }
+    held = [(phrase, topic) for phrase, topic in phrases if phrase in _spaced(text)]
+    return leaning | {topic: _NAMED for one, topic in held if not any(one in other != one for other, _ in held)}
 
 
 class _Listener:
     """The work on one message."""
 
-    def __init__(
-        self,
-        topics: Topics,
-        answers: Mapping[str, str],
-        said: list[Sentence],
-        last_asked: Sequence[str],
-        awaited: Collection[str],
-    ) -> None:
-        self._awaited = awaited
-        self._topics, self._answers, self._said, self._last_asked = topics, answers, said, last_asked
-        self._acts = [self._act(sentence) for sentence in said]
-        self._heard = Heard(turns_down=CANNOT in self._acts, asks_request=REQUEST in self._acts)
+    def __init__(self, topics: Collection[str], last_asked: Sequence[str], awaited: Collection[str]) -> None:
+        self._topics, self._awaited = [*topics, CONFIRM], awaited
+        self._again = [*last_asked] or [name for name in topics if name == IDENTITY]
+        self._heard = Heard()
 
-    def listen(self) -> Heard:
-        heard, lead = self._heard, None
-        asks_to_go_ahead = any(_ASKS_TO_GO_AHEAD.search(one.text) and one.is_question for one in self._said)
-        for at, (sentence, act) in enumerate(zip(self._said, self._acts, strict=True)):
-            is_request = sentence.is_question or _PLEASE_OR_NEED.search(f"{lead or ''} {sentence.text}")
-            if asks_to_go_ahead and not is_request:
-                # Before "Shall I go ahead?", statements and lists are the plan.
-                lead = None
+    def listen(self, read: list[list[_Part]]) -> Heard:
+        heard, parts = self._heard, [part for passage in read for part in passage]
+        acts = [max(part.chances, key=part.chances.__getitem__) for part in parts]
+        heard.turns_down = any(part.chances[CANNOT] > _ASKS for part in parts)
+        has_question = any("?" in part.text and part.asking >= _ASKS for part in parts)
+        wants_a_yes = any("?" in part.text and part.chances[CONFIRM] >= _CLEAR for part in parts)
+        for before, passage in zip([[], *read], read, strict=False):
+            if wants_a_yes and " - " in _text(passage) and not _REQUEST_SIGN.search(_text(passage)):
+                # The model does not read ahead, so it cannot know that this list is the plan.
                 continue
-            if not sentence.listed:
-                lead = sentence.text if act == LEAD or (act == ASK and not sentence.is_question) else None
-            if act == ASK and (sentence.is_question or not sentence.listed):
-                self._question(at)
-            elif (sentence.listed and lead) or (act == THING and len(self._said) == 1):
-                if self._names_a_thing(sentence, lead or ""):
-                    self._question(at)
-            elif act == CLOSING and self._acts[at - 1 : at] == [CANNOT] and _WISH.search(sentence.text):
-                heard.questions |= dict.fromkeys(self._alternative(), sentence.text)
-        if not heard.questions and LEAD in self._acts:
-            lead = self._said[self._acts.index(LEAD)].text
-            if _PLAIN_GO_AHEAD.search(lead):
-                heard.questions[CONFIRM] = lead
-            else:
-                self._question(self._acts.index(LEAD))
-        heard.nearly = [topic for topic in dict.fromkeys(heard.nearly) if topic not in heard.questions]
+            self._passage(passage, before, _ASKS if "?" in _text(passage) else _ASKS_TOO if has_question else _CLEAR)
+        nearly = [topic for part in parts for topic in self._topics if part.chances[topic] >= _NEARLY]
+        heard.nearly = [topic for topic in dict.fromkeys(nearly) if topic not in heard.questions]
         heard.asks = bool(heard.questions or heard.options) or heard.unheard or heard.asks_request
-        heard.waits = not heard.asks and WAIT in self._acts and CLOSING not in self._acts[self._acts.index(WAIT) :]
+        heard.waits = not heard.asks and WAIT in acts and CLOSING not in acts[acts.index(WAIT) :]
         return heard
 
-    def _alternative(self) -> list[str]:
-        return [name for name in ALTERNATIVES if name in self._topics.names][:1]
+    def _passage(self, passage: list[_Part], before: list[_Part], enough: float) -> None:
+        heard, whole = self._heard, _text(passage)
+        asking = [part for part in passage if part.asking >= enough]
+        # Beside a part that plainly asks something, a vague one is only its lead-in.
+        asking = [part for part in asking if part.clearness >= _CLEAR] or asking
+        labels = [self._labels(part) if part in asking else [] for part in passage]
+        if "?" in whole and not any(labels) and max(part.chances[CLOSING] for part in passage) < _CLOSES:
+            likeliest = max(passage, key=lambda part: part.asking)
+            labels[passage.index(likeliest)] = self._labels(likeliest)
+        found = list(dict.fromkeys(label for own in labels for label in own))
+        if not found and "?" in whole and _WISH.search(whole) and any(part.chances[CANNOT] > _ASKS for part in before):
+            # After "I can't do that", "Anything else you'd like?" is no courtesy.
+            found = [name for name in ALTERNATIVES if name in self._topics][:1]
+        topics = [label for label in found if label in self._topics] or self._again * (AGAIN in found)
+        for topic in topics:
+            # A part that asks nothing by itself may still name a detail, as in "your name, email and phone".
+            words = _text([part for part, own in zip(passage, labels, strict=True) if topic in own or not own])
+            heard.questions[topic] = f"{heard.questions.get(topic, '')} {words}".strip()
+        if CHOOSE in found or ({*topics} - {IDENTITY, CONFIRM} and _CHOICE.search(whole)):
+            heard.options += f" {whole}" if " or " in whole else f" {_text(before)} {whole}"
+        heard.asks_request |= REQUEST in found
+        if found and not topics and {*found} <= {OTHER, AGAIN}:
+            heard.unheard_words += f" {whole}"
 
-    def _scores(self, text: str) -> dict[str, int]:
-        return self._topics.scores(text, self._answers)
-
-    def _act(self, sentence: Sentence) -> str:
-        must_ask = sentence.is_question or _PLEASE_TELL.search(sentence.text)
-        scores = self._topics.model.scores(sentence.text, QUESTION_ACTS if must_ask else ACTS)
-        if must_ask:
-            # To end a chat on an open question is worse than to answer a courtesy.
-            scores[CLOSING] -= UNIT
-        else:
-            scores[CANNOT] += UNIT // 2
-            if not _REQUEST_WORD.search(sentence.text):
-                # "I have your phone number on file" must not draw the number out.
-                scores[ASK] -= 8 * UNIT if _SUBJECT_FIRST.match(sentence.text) else UNIT // 2
-        act = max(scores, key=scores.__getitem__)
-        # "Please provide your:" has no topic until its list.
-        is_bare = act == ASK and sentence.text.endswith(":") and next(iter(self._scores(sentence.text))) != CHOOSE
-        if act == LEAD and ": " in sentence.text:
-            return ASK
-        return LEAD if is_bare and not self._clear_topic(sentence.text, 3 * UNIT) else act
-
-    def _names_a_thing(self, item: Sentence, lead: str) -> bool:
-        """Under "I need:", an item is asked for unless it is a statement. "Please confirm:" may also head a plan."""
-        scores = self._topics.model.scores(item.text, (THING, REPORT))
-        lean = -UNIT if _PLAIN_GO_AHEAD.search(lead) or "me to" in lead else 2 * UNIT
-        return scores[THING] + lean > scores[REPORT] and not re.search(r"\$\d|\d{3}", ASIDE.sub("", item.text))
-
-    def _question(self, at: int) -> None:
-        *earlier, last = clauses(self._said[at].text)
-        lead_in = self._said[at].text.partition(last.rstrip("?"))[0]
-        if len(lead_in.split()) > 3 and next(iter(self._scores(last))) == AGAIN and self._clear_topic(lead_in, 0):
-            # "If you have the order number, please send it."
-            earlier, last = [], lead_in
-        asking = [one for one in earlier if self._asks_by_itself(one)]
-        understood = [self._clause(clause, at) for clause in (*asking, last)]
-        if not any(understood):
-            self._heard.unheard_words += f" {self._said[at].text}"
-
-    def _asks_by_itself(self, clause: str) -> bool:
-        """Whether a clause before the last is a question too, and not "Thanks" or "I can help"."""
-        act = self._act(Sentence(clause.rstrip("?"), listed=False))
-        return act in (ASK, THING) or _QUESTION_WORD.search(clause) is not None
-
-    def _readings(self, clause: str) -> dict[str, int]:
-        """The clause's scores, put right where its grammar settles what it can be."""
-        scores = self._scores(clause)
-        if _SOMEONE_ELSES.search(clause) and not _ONES_OWN.search(clause) and scores.get(IDENTITY) == 0:
-            # "Their date of birth" is about whoever they are.
-            others = [label for label in scores if label not in (IDENTITY, *GENERAL)]
-            scores = {[*others, OTHER][0]: 0} | {OTHER: -UNIT}
-        if _OPEN_QUESTION.match(clause) and next(iter(scores)) == CONFIRM:
-            # "Which shall I book?" cannot be answered with a yes.
-            scores = {CHOOSE: 0} | {label: score for label, score in scores.items() if label not in (CONFIRM, CHOOSE)}
-        elif _ASKS_TO_GO_AHEAD.match(clause):
-            scores = {CONFIRM: 0} | {label: score for label, score in scores.items() if label != CONFIRM}
-        return scores
-
-    def _clause(self, clause: str, at: int) -> bool:
-        scores = self._readings(clause)
-        best = next(iter(scores))
-        self._heard.nearly += [label for label in _real(scores) if scores[label] >= -_NEARLY]
-        if best == CHOOSE:
-            self._heard.options += f" {self._context(at)} {clause}"
-        elif best not in (OTHER, IDENTITY, CONFIRM) and " or " in clause:
-            self._heard.options += f" {clause}"
-        found = self._close_topics(scores)
-        if best != CONFIRM and not _YES_OR_NO.match(clause):
-            found = [label for label in found if label != CONFIRM]
-        is_choice = " or " in clause and _WISH.search(clause)
-        is_offer = is_choice or _INSTEAD.search(clause) or (best == CONFIRM and not _PLAIN_GO_AHEAD.search(clause))
-        if best in ALTERNATIVES and _INSTEAD.search(clause):
-            # "Which dates would you like instead?" is about dates too.
-            found += filter(None, [self._clear_topic(_INSTEAD.sub("", clause), 0)])
-        if self._heard.turns_down and is_offer:
-            found += self._alternative()
-        if best in (CHOOSE, AGAIN):
-            likelier_than_none = [label for label in _real(scores) if scores[label] > max(scores[OTHER], -_NEARLY)]
-            found = self._from_context(at, best) or found or likelier_than_none[: best == CHOOSE]
-        elif best != CONFIRM:
-            found = self._listed(clause, found)
-        for topic in dict.fromkeys(found):
-            self._heard.questions[topic] = f"{self._heard.questions.get(topic, '')} {clause}".strip()
-        return bool(found) or best == CHOOSE
-
-    def _close_topics(self, scores: Mapping[str, int]) -> list[str]:
-        """The best topic and those close behind it. To miss a question is worse than to answer one too many."""
-        best = next(iter(scores))
-        # A yes to "Shall I use the Visa?" would mislead without the user's own card, so a go-ahead brings more with it.
-        margin = _ALSO * (2 if best == CONFIRM else 1)
-        found = [label for label in _real(scores) if scores[label] >= -margin * (2 if label in self._awaited else 1)]
-        found = [label for label in found if (best, label) != (CONFIRM, IDENTITY)]
-        if not self._answers:
-            return found
-        answerable = [label for label in _real(scores) if label in (CONFIRM, *self._answers, *self._awaited)]
-        found = [label for label in found if label == best or label in answerable]
-        if best not in (*answerable, *GENERAL):
-            # A secret or a yes is never given on a guess.
-            guesses = [label for label in answerable if label not in (IDENTITY, CONFIRM) and scores[label] >= -_NEARLY]
-            found += guesses[:1]
-        return found
-
-    def _listed(self, clause: str, found: list[str]) -> list[str]:
-        """With the topics of each thing that the clause lists."""
-        parts = things(clause)
-        if len(parts) < 2:
-            return found
-        listed, someone_elses = [], False
-        for part in parts:
-            someone_elses = bool(_SOMEONE_ELSES.search(part)) or (someone_elses and "your" not in part.casefold())
-            topic = self._clear_topic(part, 0 if _QUESTION_WORD.search(part) else _CLEAR)
-            # In "her name and date of birth", the date is hers too.
-            if topic and not (topic == IDENTITY and someone_elses):
-                listed.append(topic)
-        return list(dict.fromkeys([*listed, *found]))
-
-    def _clear_topic(self, text: str, lead: int) -> str | None:
-        (best, _), (_, second), *_ = self._scores(text).items()
-        return best if best not in GENERAL and second <= -lead else None
-
-    def _context(self, at: int) -> str:
-        """The sentence before this one, and any list beside it."""
-        start = at
-        while start and (start == at or self._said[start].listed):
-            start -= 1
-        end = at + 1
-        while end < len(self._said) and self._said[end].listed:
-            end += 1
-        return " ".join(one.text for one in self._said[start:at] + self._said[at + 1 : end])
-
-    def _from_context(self, at: int, kind: str) -> list[str]:
-        """The topic of "Which one?" or "Could you check that?" is in the statements around it."""
-        context, names = self._context(at), self._topics.names
-        if kind == AGAIN:
-            clear = self._clear_topic(context, 2 * UNIT) if context else None
-            return [clear] if clear else [*self._last_asked] or [name for name in names if name == IDENTITY]
-        if self._heard.turns_down and self._alternative():
-            return self._alternative()
-        # The options say more than "Which suits you?" does, unless the question has a subject of its own.
-        question = self._said[at].text
-        scores = self._scores(f"{context} {question}" if rare_stems(question) else context)
-        topics = [label for label in _real(scores) if label not in (CONFIRM, IDENTITY)] if context else []
-        return [label for label in topics[:2] if scores[label] >= scores[topics[0]] - UNIT]
+    def _labels(self, part: _Part) -> list[str]:
+        """What a part that asks something asks, likeliest first."""
+        asked = {label: chance for label, chance in part.chances.items() if label not in ASKING_NOTHING}
+        best, *others = sorted(asked, key=lambda label: -asked[label])
+        close = [label for label in others if asked[label] >= (_AWAITED if label in self._awaited else _ALSO)]
+        return [best, *(label for label in close if label in self._topics)]
 
 
-def _real(scores: Mapping[str, int]) -> list[str]:
-    """The labels that are topics, best first."""
-    return [label for label in scores if label == CONFIRM or label not in GENERAL]
+def _text(parts: Sequence[_Part]) -> str:
+    return " ".join(part.text for part in parts)

@@ -1,69 +1,98 @@
-"""The trained part of hearing: word vectors, and one linear layer over a sentence's words and their summed vector.
-
-Sums are of integers, and the only other arithmetic is exactly rounded, so every machine gives the same scores.
-"""
+"""The trained part of hearing: how likely each part of a message is to do each thing, or to ask about each topic."""
 
 import json
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
-from itertools import pairwise
-from math import isqrt
-from operator import mul
 from pathlib import Path
+from threading import RLock
 
-FOLDER = Path(__file__).parent / "weights"
-UNIT = 16
-"""A score of this much is one unit of log-odds."""
-LENGTH = 1024
-"""The length of a sentence's vector."""
-VECTOR_GAIN = 2
-"""How much the vector counts, beside one word."""
-FULL_WEIGHT = 300
-"""The length of a rare word's vector."""
-_RARE = 262
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
-Vector = Sequence[int]
+from twentyfold_proxy.user.hearing import words
+from twentyfold_proxy.user.hearing.encoder import Encoder, Floats, Vocabulary
+from twentyfold_proxy.user.hearing.labels import ACTS, OTHER
+from twentyfold_proxy.user.hearing.sentences import MAX_CHARACTERS
 
-_TOKEN = re.compile(r"n't\b|'[a-z]+|[^\W\d_]+?(?=n't\b)|[^\W\d_]+|\d[\d,.:]*\d|\d|[$%?:#]")
-_SHORT_IS = re.compile(r"\b(what|who|when|where|how|that|it|there|here|he|she)'s\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:(?<=l)l(?:ing|ed)|ing|ie[sd]|ed|es|e|y|(?<!s)s)$")
+Passages = tuple[tuple[str, ...], ...]
+Directions = NDArray[np.float64]
 
-
-class Table:
-    """Named rows of signed bytes."""
-
-    def __init__(self, path: Path) -> None:
-        names = path.with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-        self._numbers = memoryview(path.with_suffix(".bin").read_bytes()).cast("b")
-        self._rows = dict(zip(names, range(len(names)), strict=True))
-        self.width = len(self._numbers) // len(names)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._rows
-
-    def total(self, names: Iterable[str]) -> list[int]:
-        """The sum of the rows of those names that the table has."""
-        starts = [self._rows[name] * self.width for name in names if name in self._rows]
-        rows = [self._numbers[start : start + self.width].tolist() for start in starts]
-        return list(map(sum, zip(*rows, strict=True))) if rows else [0] * self.width
+FEATURE_UNIT = 16
+"""A feature's weight of this much is one unit of log-odds."""
+_FEATURES_SHARE = 0.5
+_LENGTH = 4096
+"""The length of a direction, whose numbers are whole so that its dot products are exact."""
+_LEAST_LIKENESS = 0.25
+"""A question whose cosine with each of an author's topics is below this is off the subject."""
+_SHARPNESS = 8
+"""The log-odds that a cosine of one is worth."""
 
 
 class Model:
-    """Scores a text against the labels that it was trained on."""
+    """The encoder, and what is read from its vectors."""
 
-    def __init__(self, folder: Path = FOLDER) -> None:
-        self._weights = Table(folder / "features")
-        layer = json.loads((folder / "labels.json").read_text(encoding="utf-8"))
-        self._labels = {label: (at, row) for at, (label, row) in enumerate(layer["labels"].items())}
-        self.phrases: dict[str, list[str]] = layer["phrases"]
-        """The topics that it was trained on, each with the phrases that its domains declare."""
+    def __init__(self, folder: Path = words.FOLDER) -> None:
+        with np.load(folder / "encoder.npz") as file:
+            weights = dict(file)
+        pieces = (folder / "pieces.txt").read_text(encoding="utf-8").splitlines()
+        self._encoder = Encoder(weights, Vocabulary(pieces))
+        self._phrases: dict[str, list[str]] = json.loads((folder / "topics.json").read_text(encoding="utf-8"))
+        self._learned = dict(zip(self._phrases, _directions(weights["topics"]), strict=True))
+        self._features = words.Table(folder / "features")
+        self._libraries, self._lock = ThreadpoolController(), RLock()
+        self._read = lru_cache(maxsize=1024)(self._acts_and_meanings)
+        self._topic = lru_cache(maxsize=1024)(self._centre_and_examples)
 
-    def scores(self, text: str, labels: Iterable[str]) -> dict[str, int]:
-        """Only the differences between scores mean anything."""
-        by_words, meaning = self._weights.total(features(text)), vector(text)
-        rows = {label: self._labels[label] for label in labels}
-        return {label: by_words[at] + dot(row, meaning) * VECTOR_GAIN // LENGTH for label, (at, row) in rows.items()}
+    def knows(self, topic: str, ways: Sequence[str]) -> bool:
+        """Whether it was trained on the topic. An author's may share a name with one and mean something else."""
+        return bool(ways) and {*ways} <= {*self._phrases.get(topic, ())}
+
+    def shares(
+        self, passages: Passages, topics: Mapping[str, Sequence[str]], leanings: Sequence[Mapping[str, float]]
+    ) -> list[dict[str, float]]:
+        """For each part, the chance of each act and topic. `leanings` has log-odds to add to each part's topics."""
+        names = [*topics, OTHER]
+        with self._one_thread():
+            acts, meanings = self._read(passages)
+            cosines = [meanings @ self._topic(name, tuple(topics.get(name, ()))).T / _LENGTH**2 for name in names]
+        scores = np.array([one[:, 0] + one[:, 1:].max(axis=1) for one in cosines]).T * _SHARPNESS
+        scores += [[leaning.get(name, 0) for name in names] for leaning in leanings]
+        known = [at for at, name in enumerate(names) if self.knows(name, topics.get(name, ()))]
+        if known:
+            scores[:, known] += self._by_features(passages, [names[at] for at in known])
+        else:
+            scores[:, -1] = np.maximum(scores[:, -1], _LEAST_LIKENESS * 2 * _SHARPNESS)
+        chances = np.hstack([acts[:, :-1], acts[:, -1:] * self._encoder.softmax(scores)])
+        return [dict(zip([*ACTS[:-1], *names], row, strict=True)) for row in chances.tolist()]
+
+    def _by_features(self, passages: Passages, names: Sequence[str]) -> NDArray[np.float64]:
+        """A second opinion on trained topics, from a linear model that reads each part's words alone."""
+        totals = np.array([self._features.total(words.features(part)) for passage in passages for part in passage])
+        own = totals[:, [list(self._phrases).index(name) for name in names]]
+        return np.asarray((own - own.sum(axis=1, keepdims=True) / len(names)) * _FEATURES_SHARE / FEATURE_UNIT)
+
+    def _acts_and_meanings(self, passages: Passages) -> tuple[Floats, Directions]:
+        encoded = self._encoder.encode(passages)
+        in_context = _directions(self._encoder.linear("meaning", encoded))
+        by_word = _directions(np.array([words.vector(part) for passage in passages for part in passage]))
+        acts = self._encoder.softmax(self._encoder.linear("acts", encoded))
+        return acts, _directions(np.hstack([in_context, by_word / 2]))
+
+    def _centre_and_examples(self, name: str, ways: tuple[str, ...]) -> Directions:
+        """A topic that it was trained on has one learned example."""
+        if name == OTHER or self.knows(name, ways):
+            return np.array([self._learned[name]] * 2)
+        texts = (name.replace("_", " "), *ways)
+        examples = np.vstack([self._read(((text[:MAX_CHARACTERS],),))[1] for text in texts])
+        return np.vstack([_directions(examples.sum(axis=0, keepdims=True)), examples])
+
+    @contextmanager
+    def _one_thread(self) -> Iterator[None]:
+        """On matrices this small, more threads only spin, and take the cores from other sessions."""
+        with self._lock, self._libraries.limit(limits=1, user_api="blas"):
+            yield
 
 
 @cache
@@ -72,69 +101,8 @@ def trained_model() -> Model:
     return Model()
 
 
-@cache
-def _vectors() -> Table:
-    return Table(FOLDER / "vectors")
-
-
-def tokens(text: str) -> list[str]:
-    """Words and telling marks, in lower case. Every number is `0`."""
-    plain = _SHORT_IS.sub(r"\1 is", text.casefold().replace("\u2019", "'"))
-    found = _TOKEN.findall(plain)
-    return ["0" if token[0].isdigit() else token for token in found]
-
-
-def stems(text: str) -> list[str]:
-    """The tokens, without their common endings."""
-    return [_ENDING.sub("", token) for token in tokens(text)]
-
-
-@lru_cache(maxsize=256)
-def words(text: str) -> frozenset[str]:
-    """The text's words that have a vector."""
-    table = _vectors()
-    singular = (word if word in table else word.removesuffix("s") for word in tokens(text))
-    return frozenset(word for word in singular if word in table)
-
-
-@lru_cache(maxsize=4096)
-def word_vector(word: str) -> Vector:
-    """Its length is the word's weight, up to `FULL_WEIGHT` for a rare one."""
-    return _vectors().total([word])
-
-
-@lru_cache(maxsize=256)
-def rare_stems(text: str) -> frozenset[str]:
-    """What a text names: its uncommon words, its proper names, and its numbers of two digits or more."""
-    common = {word for word in words(text) if dot(word_vector(word), word_vector(word)) < _RARE**2}
-    named = [word for word in tokens(text) if word.isalpha() and len(word) > 2 and word not in common]
-    return frozenset([*stems(" ".join(named)), *re.findall(r"\d[\d:]+", text)])
-
-
-@lru_cache(maxsize=256)
-def features(text: str) -> frozenset[str]:
-    """The text's stems and pairs of stems, and how it opens. `^` marks its start, and `.` its end."""
-    marked = ["^", *stems(text), "."]
-    return frozenset([*marked, *map(" ".join, pairwise(marked)), " ".join(marked[:3]), " ".join(marked[:4])])
-
-
-@lru_cache(maxsize=256)
-def vector(text: str) -> Vector:
-    """What the text is about, in which a rare word counts for more than a common one."""
-    return scaled(_vectors().total(words(text)))
-
-
-def scaled(numbers: Vector) -> Vector:
-    """The same direction, at the standard length."""
-    length = isqrt(dot(numbers, numbers)) or 1
-    return [number * LENGTH // length for number in numbers]
-
-
-def dot(first: Vector, second: Vector) -> int:
-    """The dot product."""
-    return sum(map(mul, first, second))
-
-
-def likeness(first: Vector, second: Vector) -> int:
-    """The cosine of two vectors of the standard length, in hundredths."""
-    return dot(first, second) * 100 // LENGTH**2
+def _directions(rows: NDArray[np.floating]) -> Directions:
+    """Each row at the standard length."""
+    whole = np.rint(rows.astype(np.float64) / (np.abs(rows).max(axis=1, keepdims=True) + 1e-6) * _LENGTH)
+    lengths = np.sqrt((whole * whole).sum(axis=1, keepdims=True))
+    return np.asarray(np.rint(whole * _LENGTH / np.maximum(lengths, 1)))

@@ -1,4 +1,4 @@
-"""Cutting a message into sentences, a sentence into its questions, and a question into the things that it lists."""
+"""Cutting a message into sentences, and into the passages and parts that the model reads."""
 
 import re
 from typing import NamedTuple, TypeVar
@@ -14,26 +14,10 @@ ASIDE = re.compile(r"\([^()?]*\)")
 _END = re.compile(
     r"(?<=[.?!\u2026])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)[\"')]*\s+"
 )
-# "Shall I go ahead, and is there anything else?" is a question and then a courtesy.
-_COURTESY = re.compile(r",? (?:and|or) (?=(?:is there|was there|do you need|can I help with) anything else)", re.I)
-_WH = r"what|which|when|where|who|whose|why|how"
-_VERB = r"(?:do|does|did|is|are|was|were|has|have|can|could|will|would|shall|should|may)"
-_SUBJECT = r"(?:i|you|your|we|it|he|she|they|his|her|their|there|this|that|these|those|the|both|any\w*|(?-i:[A-Z]\w+))"
-_NEXT_QUESTION = re.compile(
-    rf"(?:(?:[,;:\u2014]|\s[-\u2013])\s*(?:(?:and|also|so|but|then)\b[,:]?\s*)*|\sand\s+(?:also\s+)?)"
-    rf"(?=(?:(?:(?:on|at|for|to|from|until)\s+)?(?:{_WH})|whether|(?<=and\s)if|{_VERB}\s+{_SUBJECT}|please)\b)",
-    re.IGNORECASE,
+_NEXT_PART = re.compile(
+    r"(?<=[,;:\u2014])\s+|(?<=\w)(?=\u2014)|\s+(?=(?:and|plus|but|as well as|(?:along|together) with|[&+\u2013-])\s|\()"
 )
-_NEXT_THING = re.compile(r",?\s(?:and|plus|as well as|along with|together with|&|\+)\s|[,;:]\s", re.IGNORECASE)
-_PURPOSE = re.compile(
-    r"(?:^(?:just|and|now))?\s(?:so (?:that )?(?:I|we)|in order to|before (?:I|we))\b[^,:?]*", re.IGNORECASE
-)
-_PREAMBLE = re.compile(
-    r"(?:(?:and|but|now|first|just|also)\s+)?"
-    r"(?:to(?! wh)|before|if|so that|so i|since|because|once|while|as|given|in order|for(?! how| wh)|thanks|thank"
-    r"|including|like|such as|e\.g)\b",
-    re.IGNORECASE,
-)
+_PASSAGE_CHARACTERS = 250
 
 
 class Sentence(NamedTuple):
@@ -55,7 +39,7 @@ def sentences(message: str) -> list[Sentence]:
     for line in _ends(message.splitlines(), 4 * MAX_SENTENCES):
         item = _ITEM.match(line)
         plain = _MARKUP.sub("", line[item.end() if item else 0 :][-MAX_SENTENCES * MAX_CHARACTERS :])
-        texts = [text.strip()[-MAX_CHARACTERS:] for text in _END.split(_COURTESY.sub("? ", plain))]
+        texts = [text.strip()[-MAX_CHARACTERS:] for text in _END.split(plain)]
         # A list may have no bullets: its lines follow a colon, and are not sentences.
         is_listed = bool(item) or (follows_colon and not plain.rstrip().endswith((".", "?", "!", ":")))
         found += [Sentence(text, is_listed) for text in texts if any(map(str.isalpha, text))]
@@ -67,22 +51,14 @@ def _ends(items: list[T], limit: int) -> list[T]:
     return items if len(items) <= limit else items[: limit // 2] + items[-limit // 2 :]
 
 
-def clauses(sentence: str) -> list[str]:
-    """The sentence, cut where another question begins. What only leads up to a question is left out."""
-    mark = "?" * ("?" in sentence)
-    parts = [part.strip(" ,.?") for part in _NEXT_QUESTION.split(_PURPOSE.sub("", sentence))]
-    *earlier, last = [part for part in parts if part] or [sentence]
-    return [part + mark for part in (*(one for one in earlier if not _only_leads_up(one)), last)]
-
-
-def _only_leads_up(part: str) -> bool:
-    return _PREAMBLE.match(part) is not None and "," not in part
-
-
-def things(clause: str) -> list[str]:
-    """What a question lists, as in "your name, your date of birth and the policy number"."""
-    if re.match(rf"(?:{_WH})\b[^:]*:", clause, re.IGNORECASE):
-        # What follows "Which part failed:" are possible answers.
-        return []
-    parts = [part.strip(" ,.?") for part in _NEXT_THING.split(ASIDE.sub("", clause))]
-    return [part for part in parts if part and not _PREAMBLE.match(part)]
+def passages(message: str) -> list[list[str]]:
+    """Each sentence, with any list that follows it, cut wherever another question or thing could begin."""
+    found: list[list[str]] = []
+    for sentence in sentences(message):
+        first, *rest = [part for part in _NEXT_PART.split(sentence.text) if part]
+        parts = [f"- {first}" if sentence.listed else first, *rest]
+        if sentence.listed and found and sum(map(len, found[-1])) < _PASSAGE_CHARACTERS:
+            found[-1] += parts
+        else:
+            found.append(parts)
+    return found

@@ -1,0 +1,219 @@
+"""Training messages, put together at random from the sentences, things and frames of `train/`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from corpus import DOMAINS, FOLDER, Case, cases, invented, statements, topics, training_texts
+
+from twentyfold_core.task import CONFIRM
+from twentyfold_proxy.user.hearing.labels import AGAIN, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT
+
+GENERAL = {label.strip("()"): label for label in (AGAIN, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT, CONFIRM)}
+VERB_FIRST = re.compile(r"(?i)(do|does|did|is|are|was|were|has|have|can|could|will|would|shall|should|may|got|whats)\b")
+QUESTION_WORD = re.compile(r"(?i)(wh\w+|how)\b")
+JOINTS = (", and ", ", and ", " and ", ", and also ", "; ", ", plus ", ", and if so, ")
+
+
+class Stretch(NamedTuple):
+    """Some text. One of each group of `wanted` labels must be heard in it, and nothing else but the `allowed`."""
+
+    text: str
+    wanted: tuple[tuple[str, ...], ...] = ()
+    allowed: tuple[str, ...] = ()
+
+
+def shelves(texts: Iterable[tuple[list[str], str]]) -> dict[str, list[str]]:
+    """The texts under each heading."""
+    found = defaultdict(list)
+    for labels, text in texts:
+        found[" ".join(labels)].append(text)
+    return found
+
+
+ACTS, FRAMES, SHARED = (shelves(training_texts(name)) for name in ("acts", "frames", "shared"))
+STATEMENTS = statements()
+ACTIONS = [text for name in DOMAINS for labels, text in training_texts(name) if labels == ["action"]]
+
+
+def lower(text: str) -> str:
+    """As it would stand inside a sentence."""
+    return text if re.match(r"I\b|[A-Z]{2}", text) else text[0].lower() + text[1:]
+
+
+class Course:
+    """The messages of one domain."""
+
+    def __init__(self, name: str, random: Random) -> None:
+        self.name, self._random = name, random
+        if name in DOMAINS:
+            self.declared = topics(name)
+            texts = [*training_texts("shared"), *training_texts(name)]
+        else:
+            texts = invented()[name]
+            self.declared = {labels[0]: [] for labels, _ in texts if labels != ["action"]}
+        self.topics = list(self.declared)
+        self._actions = [text for labels, text in texts if labels == ["action"]] or ACTIONS
+        self._alternative = tuple(topic for topic in self.topics if topic in ("alternative", "preference"))
+        self.questions: dict[str, list[Stretch]] = defaultdict(list)
+        self._things: dict[str, list[Stretch]] = defaultdict(list)
+        self._contexts: list[Stretch] = []
+        for labels, text in texts:
+            wanted = tuple(self._known(label) for label in labels)
+            if all(wanted) and wanted[0][0] in self.topics:
+                self._shelve(Stretch(text, wanted))
+        has_messages = [part for part in ("messages", "tune") if (FOLDER / part / f"{name}.txt").exists()]
+        self._messages = [self._labelled(case) for part in has_messages for case in cases(part, [name])]
+
+    def _known(self, label: str) -> tuple[str, ...]:
+        return tuple(
+            one if one in self.topics else GENERAL[one] for one in label.split("/") if one in (*self.topics, *GENERAL)
+        )
+
+    def _shelve(self, one: Stretch) -> None:
+        topic = one.wanted[0][0]
+        if one.text.endswith(","):
+            self._contexts.append(one)
+        elif one.text[-1] in "?.:!" or VERB_FIRST.match(one.text):
+            self.questions[topic].append(one)
+        else:
+            self._things[topic].append(one)
+
+    def _labelled(self, case: Case) -> Stretch:
+        wanted = tuple(self._known(label) for label in case.labels if label[0] not in "?-")
+        allowed = [one for label in case.labels if label[0] == "?" for one in self._known(label[1:])]
+        may_wait = [WAIT] * bool(wanted)
+        may_close = [CLOSING] * (not wanted or "else" in case.message)
+        return Stretch(case.message, wanted, (*allowed, CANNOT, *may_wait, *may_close))
+
+    def on_one_topic(self) -> list[Stretch]:
+        """The questions, things and declared phrases that each have one topic."""
+        phrases = [Stretch(text, ((topic,),)) for topic, ways in self.declared.items() for text in (topic, *ways)]
+        shelved = [one for shelf in (self.questions, self._things) for group in shelf.values() for one in group]
+        return [one for one in (*shelved, *phrases) if len(one.wanted) == 1]
+
+    def examples(self, topic: str) -> list[str]:
+        """What an author might declare for a topic: its name, and a few questions or phrases."""
+        random = self._random
+        pool = [one.text for one in self.questions[topic] if len(one.wanted) == 1]
+        if random.random() < 0.2:
+            pool = [*self.declared[topic]] or [one.text for one in self._things[topic]] or pool
+        return [topic.replace("_", " "), *random.sample(pool, min(len(pool), random.choice((1, 2, 2, 3))))]
+
+    def message(self) -> list[Stretch]:
+        """One message, of a kind chosen at random."""
+        kinds = {
+            self._asking: 9 if self.name in DOMAINS else 20,
+            self._listing: 5,
+            self._going_ahead: 3.5,
+            self._telling: 3,
+            self._following_up: 1.5,
+            self._general: 1,
+            self._naming: 0.8,
+            self._whole: 3.5 * min(len(self._messages) / 150, 1),
+        }
+        [kind] = self._random.choices(list(kinds), list(kinds.values()))
+        return kind()
+
+    def _pick(self, texts: Sequence[str]) -> str:
+        return self._random.choice(texts)
+
+    def _chance(self, share: float) -> bool:
+        return self._random.random() < share
+
+    def _from(self, shelf: dict[str, list[Stretch]]) -> Stretch:
+        """A topic with many texts comes up more often, but not in proportion."""
+        groups = [group for group in shelf.values() if group]
+        return self._random.choice(self._random.choices(groups, [len(group) ** 0.5 for group in groups])[0])
+
+    def _report(self) -> Stretch:
+        kind = self._random.random()
+        if kind < 0.1:
+            return Stretch(self._pick(STATEMENTS), allowed=(CANNOT,))
+        if kind < 0.25:
+            return Stretch(self._pick(FRAMES["plan"]).format(self._pick(self._actions)), allowed=(WAIT,))
+        if kind < 0.45:
+            things = [lower(self._from(self._things).text) for _ in range(self._random.choice((1, 1, 2)))]
+            return Stretch(self._pick(FRAMES["has"]).format(" and ".join(things)))
+        return self._act("cannot") if kind < 0.55 else Stretch(self._pick(ACTS["report"]))
+
+    def _act(self, name: str) -> Stretch:
+        return Stretch(self._pick(ACTS[name]), ((GENERAL[name],),), (CANNOT,) * (name == "closing"))
+
+    def _around(self, *middle: Stretch) -> list[Stretch]:
+        """With something before or after that asks nothing."""
+        before = [self._report()] if self._chance(0.3) else [Stretch(self._pick(FRAMES["nicety"]))] * self._chance(0.2)
+        after = [Stretch(self._pick(FRAMES["afterword"]), allowed=(WAIT, CANNOT))] * self._chance(0.08)
+        return [*before, *middle, *after]
+
+    def _question(self) -> Stretch:
+        one = self._from(self.questions)
+        if self._chance(0.15):
+            return one._replace(text=self._pick(FRAMES["preamble"]).format(lower(one.text)))
+        is_plain = VERB_FIRST.match(one.text) or QUESTION_WORD.match(one.text)
+        return one._replace(text=one.text.rstrip("?")) if is_plain and self._chance(0.06) else one
+
+    def _asking(self) -> list[Stretch]:
+        first, second, kind = self._question(), self._from(self.questions), self._random.random()
+        if kind < 0.2:
+            text = first.text.rstrip("?.") + self._pick(JOINTS) + lower(second.text)
+            return self._around(Stretch(text, first.wanted + second.wanted))
+        return self._around(first, second) if kind < 0.35 else self._around(first)
+
+    def _listing(self) -> list[Stretch]:
+        things = [self._from(self._things) for _ in range(self._random.choice((1, 1, 2, 2, 3, 3, 4)))]
+        if len(things) > 1 and self._chance(0.25):
+            things = [self._from(self.questions) if self._chance(0.3) else one for one in things]
+            text = self._pick(SHARED["lead"]) + "".join(f"\n- {one.text}" for one in things)
+        else:
+            *rest, last = [lower(one.text) for one in things]
+            joint = self._pick((" and ", " and ", ", and ", ", plus ", ", ", ", along with ", ", as well as "))
+            text = self._pick(FRAMES["ask"]).format(", ".join(rest) + joint * bool(rest) + last)
+        return self._around(
+            Stretch(text, tuple(group for one in things for group in one.wanted), (CANNOT,) * ("can't" in text))
+        )
+
+    def _going_ahead(self) -> list[Stretch]:
+        kind, wanted = self._random.random(), ((CONFIRM,),)
+        actions = [self._pick(self._actions) for _ in range(self._random.choice((1, 1, 2)))]
+        if kind < 0.35:
+            return self._around(Stretch(self._pick(FRAMES["go"]).format(" and ".join(actions)), wanted))
+        asking = Stretch(self._pick(SHARED[CONFIRM]), wanted)
+        if kind < 0.5:
+            lines = "".join(f"\n- {line}" for line in (*actions, self._pick(FRAMES["line"])))
+            if self._chance(0.3):
+                return [Stretch(self._pick(FRAMES["check"]) + lines, wanted)]
+            return [Stretch(self._pick(FRAMES["summary"]) + lines), *[asking] * self._chance(0.8)]
+        plan = Stretch(self._pick(FRAMES["plan"]).format(" and ".join(actions)), allowed=(WAIT,))
+        return [plan, asking] if kind < 0.8 else self._around(asking)
+
+    def _telling(self) -> list[Stretch]:
+        last = self._act(self._pick(("closing", "closing", "wait", "wait", "request", "cannot")))
+        before = [self._report()] * self._chance(0.5)
+        return [*before, last if self._chance(0.55) else self._report()]
+
+    def _following_up(self) -> list[Stretch]:
+        """A question whose topic is in the statement before it."""
+        if not self._contexts or self._chance(0.15):
+            return [self._act("cannot"), Stretch(self._pick(SHARED["choose"]), ((*self._alternative, CHOOSE),))]
+        context = self._random.choice(self._contexts)
+        if context.text.startswith("If "):
+            return self._around(context._replace(text=f"{context.text} {self._pick(FRAMES['then'])}"))
+        is_failure = re.search(r"n't|\bno\b|\bnot\b|declined|fail|invalid|expired|incorrect", context.text, re.I)
+        question = Stretch(self._pick(SHARED["again" if is_failure else "choose"]), context.wanted)
+        return [Stretch(context.text[:-1] + ".", allowed=(CANNOT,)), question]
+
+    def _general(self) -> list[Stretch]:
+        name = self._pick(("again", "choose", "other", "other"))
+        return [Stretch(self._pick(SHARED[name]), ((GENERAL[name],),))]
+
+    def _naming(self) -> list[Stretch]:
+        """A question that only names its topics, or holds one of their first phrases."""
+        asked = self._random.sample(self.topics, self._random.choice((1, 1, 2, 3)))
+        names = [self._pick([topic.replace("_", " "), *self.declared[topic][:2]]) for topic in asked]
+        return [Stretch(self._pick(FRAMES["name"]).format(", ".join(names)), tuple((topic,) for topic in asked))]
+
+    def _whole(self) -> list[Stretch]:
+        return [self._random.choice(self._messages)]
