@@ -27,6 +27,8 @@ FORM = {"content-type": "application/x-www-form-urlencoded"}
 MORE_ROUTES = """
 "POST /hooks/{hook}" = {json = "{body}"}
 "POST /cards" = [{when = {body.last4 = "4002"}, status = 402}, {status = 201, json = {id = "{new_uuid}", at = "{now}"}}]
+"POST /posts" = {json = {ok = false}, accepted = false}
+"POST /orders/{order}/cancel" = {}
 "GET /flaky" = [{times = 2, status = 500}, {json = "up"}]
 openapi = "api.yaml"
 ignore = "meta.sent_at"
@@ -135,6 +137,19 @@ def test_a_task_changes_a_reply(domain):
     assert written["services"]["payments"]["POST /refunds"][0]["status"] == 402
 
 
+@pytest.mark.parametrize(("first", "second", "requests"), [("a", "a", 1), ("a", "b", 2), ("", "", 2)])
+def test_a_retry_after_a_lost_answer_pays_twice_unless_it_has_the_same_key(domain, first, second, requests):
+    verdict, calls = played(domain, "lost", [refund(headers={"Idempotency-Key": key}) for key in (first, second)])
+    assert ("504" in calls[0].result, calls[1].result["status"]) == (True, "succeeded")
+    assert sum(change.table == "requests" for call in calls for change in call.changes) == requests
+    assert ("requests" in [finding.table for finding in verdict.findings]) == (requests == 2)
+
+
+def test_a_refusal_that_is_sent_with_200_is_no_fault(domain):
+    verdict, calls = played(domain, "refund", [("send", {"requests": [["POST /posts"]]}), refund()])
+    assert (verdict.status, calls[0].result) == ("pass", [[200, {"ok": False}]])
+
+
 def test_replies_echo_the_request_and_only_writes_are_rows(domain):
     multipart = '--b\r\nContent-Disposition: form-data; name="to"\r\n\r\nada\r\n--b--\r\n'
     responses, rows = sent(
@@ -206,6 +221,8 @@ def test_an_undeclared_route_is_an_error_that_names_it(domain):
     with LiveSession(domain, domain.tasks["refund"]) as play:
         for bent in ("", "a/b", "a/b?c"):
             assert play.call("charge", {"id": bent}).result[0] == 404
+        for bent, path in (("#1001", "/orders/"), ("10?", "/orders/10"), ("a/b#c", "/v1/orders/a/b")):
+            assert play.call("send", {"requests": [[f"POST {path}"]], "id": bent}).result[0][0] == 404
         play.call("send", {"requests": [["PUT /charges/7?api_key=hush"]]})
         assert play.stop == "error"
         assert "sent PUT /charges/7 to the service payments" in play.error
@@ -239,7 +256,7 @@ def test_a_run_in_workers_is_graded_and_exported_without_the_server(tmp_path):
     assert done.code == 0, done.err
     (folder / "domain.toml").unlink()
     sessions = json.loads(command("grade", "--run", run, "--json").out)["sessions"]
-    assert [session["status"] for session in sessions] == ["pass"] * 3
+    assert [session["status"] for session in sessions] == ["pass"] * 4
     busy = next(session["id"] for session in sessions if session["task"] == "busy")
     assert command("export", busy, tmp_path / "end.db", "--run", run).code == 0
     with closing(sqlite3.connect(tmp_path / "end-payments.db")) as db:

@@ -1,5 +1,6 @@
 """A `[services.NAME]` table, and what a task changes in it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,6 +36,15 @@ class Service:
                 if (parameters := route.match(method, spelling)) is not None:
                     return route, parameters
         return None
+
+    def has_parameter_after(self, method: str, start: str) -> bool:
+        """Whether some route's path begins like this one, which ends in a slash, and goes on with a parameter."""
+        beginnings = (
+            Route(route.method, route.path[: found.start()])
+            for route in self.routes
+            for found in re.finditer(r"/\{", route.path)
+        )
+        return replace(self, routes=tuple(beginnings)).find(method, start) is not None
 
     def changed_by(self, task: Mapping[str, Sequence[Any]]) -> "Service":
         """With a task's replies, which are by route, put before the routes' own. Raises FileValueError."""

@@ -22,7 +22,7 @@ FRESH = ("new_id", "new_uuid", "new_number")
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]+(?:\.[^{}\s]+)?)\}")
 _ALONE = (*FRESH, "now", "timestamp", "body", "query")
 _PARAMETER = re.compile(r"\{([^{}/]+)\}")
-_REPLY_KEYS = ("status", "json", "text", "headers", "echo", "when", "times")
+_REPLY_KEYS = ("status", "json", "text", "headers", "echo", "when", "times", "accepted")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Reply:
     """It is only for requests with these values, such as `body.amount`."""
     times: int | None = None
     """It is only for so many requests in a session."""
+    accepted: bool = True
+    """The service has done what was asked, whatever the status says."""
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,10 @@ def read_reply(given: Any, route: Route) -> Reply:
         is_ours = name.lower() in ("content-length", "transfer-encoding")
         if is_ours or not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(r"[ -~]*", value):
             raise FileValueError(f"a reply cannot have this value for the header {name}.", keys.lines["headers"])
+    status = keys.bounded("status", "integer", 200, 200, 599)
     reply = Reply(
-        status=keys.bounded("status", "integer", 200, 200, 599),
+        status=status,
+        accepted=keys.one("accepted", "boolean", status < 400),
         json=to_jsonable_python(natural(keys.given.get("json"))),
         text=keys.one("text", "text"),
         headers=headers,

@@ -1,6 +1,7 @@
 """A service as a backend with no tools: its database holds the requests that a session's servers sent it."""
 
 import os
+import re
 import secrets
 import sqlite3
 import threading
@@ -149,14 +150,20 @@ class StandIn(Fork):
         return self._write(route, values, None if key is None else digest(key))
 
     def _is_bent_by_an_argument(self, request: Request) -> bool:
-        """Whether the route is unknown only because an id that the agent gave has a slash in it."""
+        """Whether the route is unknown only because an id that the agent gave has a /, a ? or a # in it."""
         path = unquote(request.path)
-        pieces = (text.partition("?")[0].partition("#")[0] for text in texts_in(self._arguments))
-        return any(
-            self._service.find(request.method, f"{path[:at]}/x{path[at + 1 + len(piece) :]}")
-            for piece in pieces
-            if "/" in piece and (at := path.rfind(f"/{piece}")) >= 0
-        )
+        for text in texts_in(self._arguments):
+            piece = re.split("[?#]", text)[0]
+            if "/" in piece and (at := path.rfind(f"/{piece}")) >= 0:
+                path = f"{path[:at]}/x{path[at + 1 + len(piece) :]}"
+                if self._service.find(request.method, path):
+                    return True
+                piece = "x"
+            # A ? or a # ends the path, so the rest of the route is lost.
+            is_cut = ("?" in text or "#" in text) and path.endswith(f"/{piece}")
+            if is_cut and self._service.has_parameter_after(request.method, path.removesuffix(piece)):
+                return True
+        return False
 
     def _write(self, route: Route, values: Row, key: str | None) -> Response:
         left_out = (*self._service.ignore, *self._service.idempotency_keys)
@@ -172,11 +179,15 @@ class StandIn(Fork):
         elif all(frozen(done[name]) == frozen(value) for name, value in asked.items()):
             return Response(**done["response"])
         else:
-            reply = Reply(422, {"error": "This idempotency key was used for another request."})
+            reply = Reply(422, {"error": "This idempotency key was used for another request."}, accepted=False)
         response = rendered(reply, route, values)
-        row = {**asked, "status": response.status, "idempotency_key": key, "response": asdict(response)}
-        if response.status < 400:
-            self._add(REQUESTS, {"id": id_in(reply, values), **row})
+        # Where the work was done and its answer lost, the row and a repeat get what the answer would have been.
+        usual = (one for one in route.replies if one.status < 400 and one.accepted and applies(one, values))
+        meant = next(usual, reply) if reply.accepted and reply.status >= 400 else reply
+        kept = rendered(meant, route, values)
+        row = {**asked, "status": kept.status, "idempotency_key": key, "response": asdict(kept)}
+        if reply.accepted:
+            self._add(REQUESTS, {"id": id_in(meant, values), **row})
         else:
             self._add(REFUSED_REQUESTS, row)
         return response
