@@ -65,9 +65,11 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
     state = score_findings(task.expect.score, calls, best.state) if task.expect.score else list(best.state)
     finished = has_finished(calls)
 
-    fault = (session and excuse(session)) or next(("A tool failed." for call in calls if call.error == "bug"), None)
+    tool_failed = any(call.error == "bug" for call in calls)
+    fault = (session and excuse(session)) or ("A tool failed." if tool_failed else None)
     # An error is retried, so a session that had already failed for certain must stay a failure.
-    is_certain = conduct.findings or (finished and (state or reply))
+    # A tool can fail after its reply, and then the agent finishes without knowing that its work was left undone.
+    is_certain = conduct.findings or (finished and not tool_failed and (state or reply))
     if fault and not is_certain and not _is_lost(task, rules, calls, effects):
         return Verdict(status="error", error=fault, replied=bool(messages), grader=VERSION)
 

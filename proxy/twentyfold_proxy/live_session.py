@@ -102,17 +102,20 @@ class LiveSession:
 
     def add_late_writes(self) -> Call | None:
         """Add what a server wrote after its last reply to the last call that could write, and return that call."""
+        fault: dict[str, Any] = {}
         try:
             changes = self.fork.late_changes()
         except BrokenCall as broken:
             changes, self.stop, self.error = broken.changes, "error", abridged(str(broken))
+            fault = {"error": "bug"}
         tools = self.domain.tools
-        made = [place for place, call in enumerate(self.calls) if call.tool in tools] if changes else []
+        made = [place for place, call in enumerate(self.calls) if call.tool in tools] if changes or fault else []
         if not made:
             return None
         writes = [place for place in made if self.calls[place].changes or not tools[self.calls[place].tool].read_only]
         place = (writes or made)[-1]
-        self.calls[place] = self.calls[place].model_copy(update={"changes": [*self.calls[place].changes, *changes]})
+        amended = {"changes": [*self.calls[place].changes, *changes], **fault}
+        self.calls[place] = self.calls[place].model_copy(update=amended)
         return self.calls[place]
 
     def next_conversation(self, last_words: str | None = None) -> Call:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 _LOG = logging.getLogger("twentyfold.proxy")
 # A journal in memory takes about 150 KB. Past this many, the oldest are read from the store again when next called.
 _MAX_LOADED = 1000
+_LOOK_SECONDS = 5
 
 
 @dataclass(eq=False)
@@ -52,10 +53,14 @@ class _Cached:
     live: LiveSession | None = None
     busy_since: float | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
+    timer: threading.Timer | None = None
+    """It looks for late writes once their time is over."""
 
     def unload(self) -> None:
         """Give the fork back."""
         live, self.live = self.live, None
+        if self.timer:
+            self.timer.cancel()
         if live is not None:
             live.close()
 
@@ -302,6 +307,8 @@ class Sessions:
                     self.monitor.called(cached.session, cached.domain.name, call, live.stop, seconds)
                 if live.stop is not None or self._cache.get(cached.session.token) is not cached:
                     cached.unload()
+                elif cached.session.trial is None and (quiet_at := live.fork.quiet_at):
+                    self._look_later(cached, quiet_at)
                 return live.answer(call)
             # The session has ended, or another process has moved it on. Start again from the journal.
             cached.unload()
@@ -359,8 +366,28 @@ class Sessions:
                 self._journal_late_writes(cached)
             cached.unload_if_idle()
 
+    def _look_later(self, cached: _Cached, quiet_at: float) -> None:
+        """A session that no run ends may be graded at any time, from its journal alone."""
+
+        def look() -> None:
+            with cached.lock, suppress(*HOST_ERRORS):
+                # After a later call it is that call's turn.
+                if cached.timer is timer and (live := cached.live):
+                    if amended := live.add_late_writes():
+                        self.store.amend(cached.session.id, amended)
+                    if live.error:
+                        self.store.end(cached.session.id, "error", error=live.error, release=False)
+                        cached.unload()
+
+        if cached.timer:
+            cached.timer.cancel()
+        timer = cached.timer = threading.Timer(quiet_at - time.monotonic(), look)
+        timer.daemon = True
+        timer.start()
+
     def _journal_late_writes(self, cached: _Cached | None) -> None:
-        if cached is not None and cached.lock.acquire(blocking=False):
+        # It waits for a look that is under way, but not for a call.
+        if cached is not None and cached.lock.acquire(timeout=0 if cached.busy_since else _LOOK_SECONDS):
             try:
                 if cached.live and (amended := cached.live.add_late_writes()):
                     self.store.amend(cached.session.id, amended)

@@ -118,6 +118,11 @@ class Fork(ABC):
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         """The rows that hold the given values, as they stand."""
 
+    @property
+    def quiet_at(self) -> float | None:
+        """From when, by `time.monotonic`, `late_changes` would not wait. None if it has looked since the last write."""
+        return None
+
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
         """What a server has written since its last reply, after a short wait for that.
 

@@ -13,7 +13,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task
-from twentyfold_servers.backend import Backend, Fork, Outcome, Seed, ToolSpec
+from twentyfold_servers.backend import Backend, BrokenCall, Fork, Outcome, Seed, ToolSpec
 from twentyfold_servers.conduct import joined_prerequisite, joined_private
 from twentyfold_servers.tasks.files import read_sources
 
@@ -135,8 +135,21 @@ class CompositeFork(Fork):
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         return self._forks[database or next(iter(self._forks))].rows(table, where)
 
+    @property
+    def quiet_at(self) -> float | None:
+        return max(filter(None, (fork.quiet_at for fork in self._forks.values())), default=None)
+
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
-        return [change for fork in self._forks.values() for change in fork.late_changes(always_wait=always_wait)]
+        changes: list[Change] = []
+        fault = None
+        for fork in self._forks.values():
+            try:
+                changes += fork.late_changes(always_wait=always_wait)
+            except BrokenCall as broken:
+                changes, fault = [*changes, *broken.changes], fault or str(broken)
+        if fault:
+            raise BrokenCall(fault, changes)
+        return changes
 
     def breaches(self, now: datetime) -> list[str]:
         return [breach for fork in self._forks.values() for breach in fork.breaches(now)]

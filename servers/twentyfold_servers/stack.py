@@ -1,7 +1,7 @@
 """A domain.toml with `[servers.NAME]` or `[services.NAME]`: several servers and stand-ins, with one verdict."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
@@ -19,6 +19,7 @@ from twentyfold_servers.conduct import checked
 from twentyfold_servers.domain import Domain, Joined
 from twentyfold_servers.files.cells import named
 from twentyfold_servers.files.documents import FileValueError, Text, natural
+from twentyfold_servers.outside.clock.session import SessionClock
 from twentyfold_servers.outside.domain import Outside
 from twentyfold_servers.outside.services.listener import Request, Response
 from twentyfold_servers.outside.services.stand_in import REQUESTS, ServiceBackend, StandIn
@@ -121,15 +122,16 @@ class Stack(Composite):
 
     def fork(self, task: Task) -> Fork:
         stand_ins = {name: service.fork(task) for name, service in self._services.items()}
+        clock = SessionClock()
 
         def fork_part(name: str, own: Task) -> Fork:
             part = self.parts[name]
             if isinstance(part, Outside):
-                return part.fork(own, lambda service, request: stand_ins[service].answer(request))
+                return part.fork(own, lambda service, request: stand_ins[service].answer(request), clock)
             return stand_ins[name] if name in stand_ins else part.fork(own)
 
         forks = {name: fork_part(name, own) for name, own in self._split(task).items()}
-        return StackFork(forks, self.route, [*stand_ins.values()], self._sends_late)
+        return StackFork(forks, self.route, stand_ins, clock, self._sends_late)
 
 
 def _kit_domain(found: Backend, source: Text) -> Domain:
@@ -145,15 +147,16 @@ class StackFork(CompositeFork):
         self,
         forks: Mapping[str, Fork],
         route: Callable[[str], tuple[str, str]],
-        stand_ins: list[StandIn],
+        stand_ins: Mapping[str, StandIn],
+        clock: SessionClock,
         sends_late: threading.Event,
     ) -> None:
         """`sends_late` is set once any session has seen a request arrive after its call's reply."""
         super().__init__(forks, route)
-        self._stand_ins, self._sends_late = stand_ins, sends_late
+        self._stand_ins, self._clock, self._sends_late = stand_ins, clock, sends_late
 
     def call(self, tool: str, arguments: Any, now: datetime) -> Outcome:
-        for stand_in in self._stand_ins:
+        for stand_in in self._stand_ins.values():
             stand_in.begin(arguments, now)
         try:
             outcome = super().call(tool, arguments, now)
@@ -163,10 +166,24 @@ class StackFork(CompositeFork):
             if changes:
                 raise BrokenCall(str(bug), changes) from bug
             raise
-        return replace(outcome, changes=self._with_requests(outcome.changes))
+        changes = self._with_requests(outcome.changes)
+        self._note_requests(changes)
+        return replace(outcome, changes=changes)
+
+    def restore(self, changes: Sequence[Change]) -> None:
+        super().restore(changes)
+        self._note_requests(changes)
+
+    def _note_requests(self, changes: Sequence[Change]) -> None:
+        # Or a server that makes its idempotency keys from the time would send a retry with the same one.
+        if any(change.database in self._stand_ins for change in changes):
+            self._clock.note_write()
 
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
-        written = super().late_changes(always_wait=always_wait or self._sends_late.is_set())
+        try:
+            written = super().late_changes(always_wait=always_wait or self._sends_late.is_set())
+        except BrokenCall as broken:
+            raise BrokenCall(str(broken), self._with_requests(broken.changes)) from broken
         changes = self._with_requests(written)
         if len(changes) > len(written):
             self._sends_late.set()
@@ -174,7 +191,7 @@ class StackFork(CompositeFork):
 
     def _with_requests(self, changes: list[Change]) -> list[Change]:
         """Raises BrokenCall if a stand-in could not answer."""
-        taken = [stand_in.take() for stand_in in self._stand_ins]
+        taken = [stand_in.take() for stand_in in self._stand_ins.values()]
         changes = [*(change for rows, _ in taken for change in rows), *changes]
         for fault in (fault for _, fault in taken if fault):
             raise BrokenCall(fault, changes)

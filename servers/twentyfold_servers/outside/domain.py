@@ -15,6 +15,7 @@ from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec, check_clai
 from twentyfold_servers.conduct import checked
 from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.outside.clock.needs import INSTEAD
+from twentyfold_servers.outside.clock.session import SessionClock
 from twentyfold_servers.outside.database.seed_file import seed_as_sqlite
 from twentyfold_servers.outside.database.states import SCHEMA, difference
 from twentyfold_servers.outside.fork import OutsideFork
@@ -124,5 +125,6 @@ class Outside(Backend):
     def tasks(self) -> Mapping[str, Task]:
         return read_tasks(self._settings.folder / "tasks", self)
 
-    def fork(self, task: Task, answer: Answer | None = None) -> Fork:
-        return OutsideFork(self.offers, self._resources, self.starting_changes(task), task.now or self.now, answer)
+    def fork(self, task: Task, answer: Answer | None = None, clock: SessionClock | None = None) -> Fork:
+        start, now = self.starting_changes(task), task.now or self.now
+        return OutsideFork(self.offers, self._resources, start, now, answer, clock)

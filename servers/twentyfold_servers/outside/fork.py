@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from twentyfold_core.session import Change
 from twentyfold_core.values import with_zone
 from twentyfold_servers.arguments import BadArguments, clean
 from twentyfold_servers.backend import BrokenCall, Fork, Outcome
+from twentyfold_servers.outside.clock.session import SessionClock
 from twentyfold_servers.outside.database.states import SCHEMA, State, applied, difference
 from twentyfold_servers.outside.replies import Offer, outcome_of
 from twentyfold_servers.outside.resources import Resources
@@ -34,12 +35,12 @@ class OutsideFork(Fork):
         start: Sequence[Change],
         now: datetime,
         answer: Answer | None = None,
+        clock: SessionClock | None = None,
     ) -> None:
-        """`answer` stands in for the services that the servers call in this session."""
+        """`answer` stands in for the services that the servers call in this session. Its databases share `clock`."""
         self._tools, self._resources, self._reader, self._start = tools, resources, resources.reader, start
         self._answer, self._began = answer, with_zone(now)
-        self._reached = self._began
-        """The time that the server saw at the end of the last call."""
+        self._clock = clock or SessionClock()
         self._journal: list[Sequence[Change]] = []
         self._instance: Instance | None = None
         self._written = 0
@@ -65,11 +66,11 @@ class OutsideFork(Fork):
             try:
                 instance = self._ready()
                 try:
-                    with self._at(instance, tool, now):
-                        reply = self._send(instance, sent)
+                    reply = self._send_on_time(instance, sent, now)
                 except DomainBug as bug:
-                    raise BrokenCall(str(bug), self._last_changes(instance, sent)) from None
-                changes = [*self._take_late(), *self._changes(instance, sent)]
+                    raise BrokenCall(str(bug), [*self._take_late(), *self._last_changes(instance, sent)]) from None
+                if changes := [*self._take_late(), *self._changes(instance, sent)]:
+                    self._clock.note_write()
             except BaseException:
                 self._reusable = False
                 self._release()
@@ -80,26 +81,31 @@ class OutsideFork(Fork):
                 self._awaited, self._quiet_at = sent, max(self._quiet_at, self._used + server.late_writes)
         return outcome_of(reply, self._tools[tool], self._resources, changes)
 
-    @contextmanager
-    def _at(self, instance: Instance, tool: str, now: datetime) -> Iterator[None]:
-        """The task's clock runs only in calls, so that a slow agent meets the same time as a quick one."""
-        # A second for each write keeps rows in their order, even in a session that was rebuilt from its journal.
-        start = max(with_zone(now) + timedelta(seconds=len(self._journal)), self._reached)
-        server = instance.servers[self._tools[tool].server.name]
-        if not server.running:
-            # It starts on the task's date, and the time that this takes does not count.
+    def _send_on_time(self, instance: Instance, sent: Row, now: datetime) -> Message:
+        start = self._clock.reading(now)
+        if not instance.running:
+            # All of them, since one may work on what another writes. The time that they take does not count.
             instance.set_clock(start)
-            server.start()
+            instance.start()
         instance.set_clock(start)
-        began = time.monotonic()
-        yield
-        self._reached = start + timedelta(seconds=time.monotonic() - began)
+        with self._clock.running(start):
+            reply = self._send(instance, sent)
+        instance.require_alive(but=self._tools[sent["name"]].server.name)
+        return reply
+
+    @property
+    def quiet_at(self) -> float | None:
+        return None if self._awaited is None else self._quiet_at
 
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
         with self._lock:
             if self._instance is not None and (always_wait or self._may_write_late()):
                 time.sleep(max(0, self._quiet_at - time.monotonic()))
                 self._collect_late(self._instance)
+                try:
+                    self._instance.require_alive()
+                except DomainBug as bug:
+                    raise BrokenCall(str(bug), self._take_late()) from None
             return self._take_late()
 
     def _may_write_late(self) -> bool:
@@ -173,6 +179,7 @@ class OutsideFork(Fork):
     def restore(self, changes: Sequence[Change]) -> None:
         if changes:
             self._journal.append(changes)
+            self._clock.note_write()
 
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:
         with self._lock:
@@ -197,7 +204,8 @@ class OutsideFork(Fork):
         if instance is not None:
             resources = self._resources
             # A process that is known to write late could do so in the next session.
-            if not (resources.settings.reuse and instance.running) or any([*resources.writes_late.values()]):
+            writes_late = resources.wrote_after_a_session or any([*resources.writes_late.values()])
+            if writes_late or not (resources.settings.reuse and instance.running):
                 instance.stop()
             instance.leave_session()
             reset = partial(resources.reset, quiet_at=self._quiet_at if self._may_write_late() else 0)

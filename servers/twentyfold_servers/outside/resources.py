@@ -36,6 +36,7 @@ class Resources:
         self.settings, self.passwords = settings, settings.passwords()
         self.writes_late: dict[str, bool] = {}
         """Whether each tool that has been watched was ever seen to write after its reply."""
+        self.wrote_after_a_session = False
         self._draft: Database | None = None
         self._drafting = threading.Lock()
         with ExitStack() as self._held:
@@ -123,6 +124,7 @@ class Resources:
             with suppress(DomainBug):
                 if not instance.is_kept or not any(self.reader.read(instance.db, self.reader.seed).values()):
                     return instance
+                self.wrote_after_a_session = True
             self.pool.give_back(instance)
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from twentyfold_core.errors import unknown
 from twentyfold_servers.files.cells import known_as
@@ -93,8 +94,29 @@ def _by_database(servers: Mapping[str, Settings | Text]) -> dict[str, Settings |
         if isinstance(server, Settings):
             seed = server.seed if "://" in server.seed else (server.folder / Path(server.seed).expanduser()).resolve()
             by_seed.setdefault(seed if server.seed else server.name, []).append(server)
+    _require_one_url_each([group[0] for group in by_seed.values() if "://" in group[0].seed])
     shared = {group[0].name: _together(group) for group in by_seed.values()}
     return {name: shared.get(name, one) for name, one in servers.items() if name in shared or isinstance(one, Text)}
+
+
+def _require_one_url_each(servers: Sequence[Settings]) -> None:
+    """Two spellings of one database would get a copy each, and neither server would see the other's writes."""
+    first: dict[object, str] = {}
+    for server in servers:
+        try:
+            url = urlsplit(server.seed)
+            given = dict(parse_qsl(url.query))
+            host, port = given.get("host") or url.hostname or "", given.get("port") or url.port or 5432
+        except ValueError:
+            continue  # Connecting to it says what is wrong.
+        is_here = host in ("", "localhost", "127.0.0.1", "::1") or unquote(host).startswith("/")
+        place = ("" if is_here else host, str(port), given.get("dbname") or unquote(url.path[1:]))
+        if first.setdefault(place, server.name) != server.name:
+            raise FileValueError(
+                f"seed: this is the database of {first[place]}, under another URL. Give both the same `seed`. For "
+                'another role, give the server a URL of its own, such as "postgresql://ROLE@HOST/{database_name}".',
+                server.seed,
+            )
 
 
 def _together(servers: Sequence[Settings]) -> Settings:

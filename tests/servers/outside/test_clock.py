@@ -1,11 +1,14 @@
 """clock = "task", for Python and Node, on both engines. No task's time is near the wall clock's."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
+from support.authoring import write
 from support.billing_domain import SERVER, billing
+from support.desks import DESK, played
 from twentyfold_core.errors import InputError
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
@@ -160,3 +163,16 @@ def test_a_clock_that_cannot_be_had_is_refused_at_the_start(tmp_path, cluster, m
 def test_turning_the_clock_on_changes_a_tasks_version(opened):
     wall, task = (opened(f"spares = 0\n{setting}") for setting in ("", CLOCK))
     assert not task.edition(task.tasks["rename"]).shows_the_same_as(wall.edition(wall.tasks["rename"]))
+
+
+@needs_faketime
+def test_rows_keep_their_order_across_databases(opened, tmp_path):
+    servers = "".join(f'[servers.{name}]\ncommand = {json.dumps(DESK)}\nseed = "{name}.sql"\n' for name in "ab")
+    for name in ("a.sql", "b.sql"):
+        write(tmp_path / name, "CREATE TABLE log (at TEXT DEFAULT CURRENT_TIMESTAMP)")
+    write(tmp_path / "policy.md", "Do as asked.")
+    write(tmp_path / "tasks/any.yaml", "user: {opening: Hello.}")
+    write(tmp_path / "domain.toml", f'now = 2019-06-15\nspares = 0\n{CLOCK}\nenv.DESK_DB = "{{database}}"\n{servers}')
+    steps = [(f"{name}_sql", {"script": "INSERT INTO log DEFAULT VALUES"}) for name in "aab"]
+    _, calls = played(opened(folder=tmp_path), "any", steps, respawn=True)
+    assert [call.changes[0].after["at"][-5:] for call in calls] == ["00:00", "00:01", "00:02"]

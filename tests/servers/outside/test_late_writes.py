@@ -1,3 +1,5 @@
+import os
+import signal
 from contextlib import closing
 
 import pytest
@@ -6,10 +8,12 @@ from support.desks import RENAME, played, sql
 from support.waiting import until
 from twentyfold_core.store import Store
 from twentyfold_grader.grading import grade
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_servers.catalog import Catalog
 
 NAME = ("read", {"query": "SELECT name FROM people WHERE id = 2"})
+ABOUT = ("about", {})
 
 
 @pytest.mark.parametrize("ending", ["finish_task", "harness", "exit"])
@@ -33,5 +37,25 @@ def test_a_late_write_of_a_kept_process_does_not_reach_the_next_session(opened, 
     domain = opened(f"reuse = true\nprocesses = 1\nlate_writes = {wait}")
     played(domain, "rename", [sql(RENAME, after=0.3)])
     until((tmp_path / "desk0" / "written-late").exists)
-    (call,) = played(domain, "rename", [NAME])[1]
+    (call, about), (again,) = (played(domain, "rename", steps)[1] for steps in ([NAME, ABOUT], [ABOUT]))
     assert (call.result, call.changes) == ([["Bo"]], [])
+    assert wait or about.result["pid"] != again.result["pid"]
+
+
+def test_an_open_session_has_its_late_write_in_the_journal(domain, tmp_path):
+    with Store(tmp_path / "run", create=True) as store, closing(Sessions(store, Catalog.choose([domain]))) as sessions:
+        session = sessions.open("rename")
+        sessions.call(session.token, *sql(RENAME, after=0.1))
+        until(lambda: store.calls(session.id)[0].changes)
+        assert grade(domain.tasks["rename"], domain.rules, store.calls(session.id)).status == "pass"
+
+
+def test_a_server_that_dies_with_a_write_still_queued_is_not_the_agents_fail(domain):
+    with LiveSession(domain, domain.tasks["rename"]) as live:
+        pid = live.call("about", {}).result["pid"]
+        live.call(*sql(RENAME, after=60))
+        os.kill(pid, signal.SIGKILL)
+        live.call("finish_task", {"message": "Done."})
+        live.add_late_writes()
+    assert "failed between calls" in live.error
+    assert grade(live.task, domain.rules, live.calls).status == "error"

@@ -112,6 +112,22 @@ def test_a_mistake_is_named_with_its_line(tmp_path, old, new, said):
     assert said in str(refused.value)
 
 
+def test_one_postgresql_database_under_two_urls_is_refused(tmp_path):
+    settings = SETTINGS.replace('"front.sql"', '"postgresql://shop@127.0.0.1:1/shop"')
+    with pytest.raises(InputError, match="line 26: seed: this is the database of front, under another URL"):
+        load(company(tmp_path, settings.replace("./front.sql", "postgres://reader@localhost:1/shop?sslmode=disable")))
+
+
+def test_a_server_that_is_never_called_runs_beside_the_one_that_it_shares_with(opened, tmp_path):
+    starts = json.dumps(["sh", "-c", 'echo >> started; exec "$@"', "sh", *DESK])
+    settings = SETTINGS.replace(f"reports]\ncommand = {json.dumps(DESK)}", f"reports]\ncommand = {starts}")
+    domain = opened(folder=company(tmp_path, settings.partition("[servers.books]")[0]))
+    played(domain, "both", [FRONT])
+    before = (tmp_path / "started").read_text()
+    played(domain, "both", [FRONT])
+    assert (tmp_path / "started").read_text() == f"{before}\n"
+
+
 @pytest.mark.outside
 def test_a_rest_service_is_served_through_the_bridge(opened, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{outside.python().parent}{os.pathsep}{os.environ['PATH']}")

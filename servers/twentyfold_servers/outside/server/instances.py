@@ -62,6 +62,12 @@ class Instance:
         for server in self.servers.values():
             server.start()
 
+    def require_alive(self, but: str | None = None) -> None:
+        """Raises DomainBug if a server other than `but` has ended by itself, since it may have left work undone."""
+        for name, server in self.servers.items():
+            if name != but:
+                server.require_alive()
+
     def leave_session(self) -> None:
         """End each process that knows a service's address: it could yet send a request on this session's behalf."""
         for server in self.servers.values():
@@ -140,6 +146,13 @@ class Server:
             return self.start().request(method, params, self.settings.timeout)
         except Failure as failure:
             raise self._failed(failure, f"in {params.get('name', method)}") from None
+
+    def require_alive(self) -> None:
+        """Raises DomainBug if the process has ended, and we did not end it."""
+        with self._lock:
+            status = self._process.status() if self._client and self._process else None
+        if status is not None:
+            raise self._failed(Failure(f"exited with status {status}"), "between calls")
 
     def _failed(self, failure: Failure, when: str) -> DomainBug:
         self.stop()
