@@ -32,7 +32,10 @@ _NEVER_INNER = (
 )
 """Within a [table] these are misplaced, where `name` or `tools` could be a topic or a table of the database."""
 _PLACES = ("database", "database_name", "port")
-_SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|_PASS|_PWD)$", re.IGNORECASE)
+_SECRET = re.compile(
+    r"(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|_PASS|_PWD)(?:_(?:V?\d+|BASE|TEST|LIVE|DEV|PROD|SANDBOX|STAGING))?$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, repr=False)

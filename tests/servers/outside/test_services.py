@@ -86,6 +86,7 @@ def domain(tmp_path_factory):
     folder = shop(
         tmp_path_factory.mktemp("shop"),
         ("[env]", 'reuse = true\nprocesses = 2\nspares = 0\n[env]\nMORE_TOOLS = "send charge later"'),
+        ("[env]", '[env]\nMAIL_CREDENTIALS = "hush-9-a"\nAPI_KEY_LIVE = "hush-9-b"'),
         ("[services.payments]", f"[services.payments]{MORE_ROUTES}"),
         ('"{database}"', '"{database}", "POST /oauth/token"'),
         ("[services.payments]", '[[deeds]]\ntools = "refund"\nverbs = "refund"\n[services.payments]'),
@@ -173,6 +174,13 @@ def test_replies_echo_the_request_and_only_writes_are_rows(domain):
     ]
 
 
+def test_a_forms_bracketed_fields_are_nested(domain):
+    form = "meta[sent_at]=5&meta[to]=x&items[1][sku]=b&items[0][sku]=a&a=1&a[b]=2&tags[]=t&card[number]=4242"
+    _, (row,) = sent(domain, ["POST /hooks/7", form, FORM])
+    nested = {"meta": {"to": "x"}, "items": [{"sku": "a"}, {"sku": "b"}], "card": {"number": "[redacted]"}}
+    assert row["body"] == {**nested, "a": 1, "a[b]": 2, "tags[]": "t"}
+
+
 def test_routes_come_from_an_openapi_file(domain):
     payout = ["POST /v1/payouts", "amount=250&zip=90210", FORM]
     responses, rows = sent(domain, payout, payout, ["GET /payouts/42"], ["GET /payouts/next"], ["DELETE /payouts/42"])
@@ -201,7 +209,7 @@ def test_a_swagger_file_in_json_is_read_too(tmp_path):
 
 def test_no_secret_is_kept(domain):
     body = {
-        "note": f"with {KEY}",
+        "note": f"with {KEY}, hush-9-a or hush-9-b",
         "deep": [{"client_secret": "hush1"}],
         "card": {"number": "hush8"},
         "token": "hush2",

@@ -17,6 +17,7 @@ from twentyfold_servers.outside.services.listener import Request
 HIDDEN = "[redacted]"
 _MAX_DEPTH = 32
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_BRACKETED = re.compile(r"([^\[]+)\[([^\[\]]+)\]((?:\[.*)?)")
 _SECRET_NAME = re.compile(
     r".*(?:password|passwd|secret|signature|authorization|credentials?|(?:api|access|secret|private|auth)key"
     r"|(?:access|refresh|auth|api|bearer|session)token|cardnumber|cv[cv]2?)|sig|pwd|cookie|clientassertion"
@@ -71,7 +72,24 @@ def _fields(pairs: Iterable[tuple[str, Any]]) -> Row:
     for name, value in pairs:
         is_number = isinstance(value, str) and _NUMBER.fullmatch(value)
         found.setdefault(name, []).append(json.loads(value, parse_float=exact_number) if is_number else value)
-    return {name: values[0] if len(values) == 1 else values for name, values in found.items()}
+    return _nested({name: values[0] if len(values) == 1 else values for name, values in found.items()})
+
+
+def _nested(fields: Row, depth: int = 0) -> Row:
+    """With `metadata[order]` as the field `order` of `metadata`, so that a dotted name finds it as it would in JSON."""
+    plain: Row = {}
+    inner: dict[str, Row] = {}
+    for name, value in fields.items():
+        parts = _BRACKETED.fullmatch(name)
+        if parts and parts[1] not in fields and depth < _MAX_DEPTH:
+            inner.setdefault(parts[1], {})[parts[2] + parts[3]] = value
+        else:
+            plain[name] = value
+    for name, own in inner.items():
+        found = _nested(own, depth + 1)
+        indexes = [*map(str, range(len(found)))]
+        plain[name] = [found[index] for index in indexes] if found.keys() == {*indexes} else found
+    return plain
 
 
 def read_body(body: bytes, content_type: str) -> Any:
