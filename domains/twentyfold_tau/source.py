@@ -80,7 +80,11 @@ class TauTask(BaseModel):
 
     def revision(self) -> str:
         """A hash of what the task asks and grades. Its notes, and the way that a file spells "none", are left out."""
-        criteria = self.evaluation_criteria
+        criteria, start = self.evaluation_criteria, dict(self.initial_state or {})
+        if isinstance(start.get("initialization_data"), dict):
+            # Two banking tasks have other keys here, which tau2 ignores and leaves out of its results.
+            data = start["initialization_data"]
+            start["initialization_data"] = {side: data.get(side) for side in ("agent_data", "user_data")}
         graded = {
             "DB": True,
             "ACTION": [action.compare_args for action in criteria.actions or ()],
@@ -90,7 +94,7 @@ class TauTask(BaseModel):
         }
         return digest(
             _stated(self.user_scenario.model_dump()),
-            _stated({"start": self.initial_state, "ticket": self.ticket, "tools": self.user_tools}),
+            _stated({"start": start, "ticket": self.ticket, "tools": self.user_tools}),
             _stated({basis: graded.get(basis, True) for basis in criteria.reward_basis}),
             [(action.name, action.requestor, action.arguments) for action in criteria.actions or ()],
         )

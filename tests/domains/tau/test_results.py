@@ -60,7 +60,8 @@ def test_tasks_of_another_revision_are_named_and_left_out(source, tmp_path, comm
         tau_task("1", reward_basis=["DB", "COMMUNICATE"], nl_assertions=["Not graded."], env_assertions=[]),
         tau_task("2", actions=[{**CANCEL, "arguments": {**CANCEL["arguments"], "reason": "ordered by mistake"}}]),
         tau_task("3") | {"user_scenario": {"instructions": "Ask for something else."}},
-        tau_task("4") | {"description": {"purpose": "A note."}, "initial_state": {"message_history": None}},
+        tau_task("4")
+        | {"description": {"purpose": "A note."}, "initial_state": {"initialization_data": {"ignored": 1}}},
     ]
     import_results(write_folder(tmp_path / "older", older), tmp_path / "a", None, None)
     import_results(write_folder(tmp_path / "newer", newer) / "results.json", tmp_path / "b", None, None)
