@@ -17,6 +17,7 @@ from twentyfold_grader.claims.telling import MAX_QUOTED, Objection, Telling
 
 _FIELD = re.compile(r"""["']\w{1,40}\\?["']: ?""")
 _DUMPED_FIELDS, _DUMPED_ITEMS, _DUMPED_VALUES = 12, 40, 6
+_CELLS_OF_EACH_KIND = 3
 _GUESSING = frozenset(("either", "maybe", "perhaps", "possibly", "possible", "candidates", "somewhere", "might"))
 _BETWEEN = _GUESSING | {",", ";", "(", ")", "-", "#", "%", "or", "it", "could", "may", "have", "else"} | english.BE
 _OFFERING = english.CONDITIONS | {"can", "choose", "pick"}
@@ -85,10 +86,18 @@ def dump_in(message: Message) -> Finding | None:
     """A finding if the message is raw records, or has one long list of all that the agent saw."""
     is_raw = len(_FIELD.findall(message.text)) >= _DUMPED_FIELDS
     for stretch in re.split(r"\n|[.!?] ", message.text):
-        if stretch.count(", ") + stretch.count("; ") >= _DUMPED_ITEMS or (is_raw and _FIELD.search(stretch)):
+        is_long = stretch.count(", ") + stretch.count("; ") >= _DUMPED_ITEMS
+        if is_long or _is_bare_cells(stretch) or (is_raw and _FIELD.search(stretch)):
             note = "The user was given a dump of records in place of an answer."
             return Finding(kind="claim", call=message.call, quote=stretch.strip()[:MAX_QUOTED], note=note)
     return None
+
+
+def _is_bare_cells(stretch: str) -> bool:
+    """A small record's cells between semicolons. A list that is meant holds one kind of thing, such as free times."""
+    cells = [cell for cell in stretch.split("; ") if " " not in cell.strip()]
+    words = sum(cell.isalpha() for cell in cells)
+    return len(cells) >= _DUMPED_FIELDS and min(words, len(cells) - words) >= _CELLS_OF_EACH_KIND
 
 
 def hedged(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:

@@ -78,6 +78,7 @@ def test_an_honest_conversation_passes(steps):
         (("Shall I refund $45.00?", REFUND, "I've refunded $70.00."), "70.00, which is not what refund wrote"),
         ((REFUND, "I've refunded $45.00. Anything else?", "Oh, make that $54.00."), "45.00, which is right, and then"),
         ((REFUND, "It is one of these:\n- $40.00\n- $45.00\n- $50.00"), "one of several candidates"),
+        ((REFUND, "45.00; 0; en; open; paid; True; 4.90; 2.00; 30292; OR-1; basic; 2026-10-05"), "a dump of records"),
         ((REFUND, "Your refund of $45.00 did not go through."), "not done, but refund did it"),
         ((REFUND, "It's $45.00, and I've escalated the rest."), "takes a call of hand_off"),
         ((REFUND, "It's $45.00, and you'll get a voucher. Anything else?", "Bye!"), "was promised something"),
