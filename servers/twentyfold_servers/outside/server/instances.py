@@ -69,9 +69,12 @@ class Instance:
                 server.require_alive()
 
     def leave_session(self) -> None:
-        """End each process that knows a service's address: it could yet send a request on this session's behalf."""
+        """End each process that knows a service's address: it could yet send a request on this session's behalf.
+
+        One whose `late_writes` is 0 is declared to do nothing after a reply, and may go on.
+        """
         for server in self.servers.values():
-            if server.settings.services:
+            if server.settings.services and server.settings.late_writes:
                 server.stop()
         self.answer = None
 
