@@ -11,6 +11,8 @@ from twentyfold_core.base import Data, Row, digest
 
 CONFIRM = "confirm"
 """The topic that every domain has: the agent asks for a go-ahead."""
+UNREVIEWED = "unreviewed"
+"""The tag of a task from a log, until somebody agrees that what the agent did was right."""
 
 _AnyJson = Annotated[Row, Field(json_schema_extra={"format": "json"})]
 """A mapping whose values have no declared type, so that in a task file a bare 1 is a number."""

@@ -201,6 +201,11 @@ class Backend(ABC):
     def tasks(self) -> Mapping[str, Task]:
         """The domain's tasks, by id."""
 
+    @property
+    def tasks_folder(self) -> Path:
+        """Where its task files are."""
+        raise InputError(f"{self.name} has no folder of tasks.")
+
     @abstractmethod
     def fork(self, task: Task) -> Fork:
         """A new fork that holds the seed and the task's rows."""

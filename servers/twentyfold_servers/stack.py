@@ -108,9 +108,13 @@ class Stack(Composite):
         }
         return parts.model_copy(update=more)
 
+    @property
+    def tasks_folder(self) -> Path:
+        return self.data / "tasks"
+
     @cached_property
     def tasks(self) -> Mapping[str, Task]:
-        return read_tasks(self.data / "tasks", self)
+        return read_tasks(self.tasks_folder, self)
 
     def read_services(self, given: Any) -> Any:
         if not self._services:

@@ -14,7 +14,7 @@ from twentyfold_core.verdict import Finding
 from twentyfold_grader.report import tables
 from twentyfold_grader.report.gates import Gate
 from twentyfold_grader.report.summary import Report
-from twentyfold_grader.report.trials import TaskTrials, Trial, error_cause
+from twentyfold_grader.report.trials import TaskTrials, Trial, error_cause, unreviewed_note
 
 # A spreadsheet set to split on semicolons or tabs starts a cell after those too.
 _FORMULA = re.compile(r"(^|[;\t\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -120,6 +120,8 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
                 add_element(
                     case, "skipped", message=f"{task.missing} of {task.missing + task.graded} trials are missing"
                 )
+            for note in unreviewed_note([task]):
+                add_element(case, "system-out", [note])
     write_suites(file, root, gates)
 
 

@@ -18,7 +18,7 @@ from twentyfold_grader.report.divergence import Divergence, find_divergence
 from twentyfold_grader.report.fixes import Fix, fixes
 from twentyfold_grader.report.patterns import Pattern, Suspect, patterns, suspects
 from twentyfold_grader.report.scores import Scores, headline_k, score
-from twentyfold_grader.report.trials import Run, TaskTrials, error_cause, read_run
+from twentyfold_grader.report.trials import Run, TaskTrials, error_cause, read_run, unreviewed_note
 from twentyfold_grader.report.user_doubts import UserDoubts, user_doubts
 
 
@@ -252,6 +252,7 @@ def _back_end_notes(store: Store, run: Run) -> Iterable[str]:
 def _notes(run: Run, overall: Scores, versions: Versions, k: int) -> Iterable[str]:
     if versions.scripted:
         yield "The agent is a script, so these scores are not a model's."
+    yield from unreviewed_note(run.tasks)
     if run.failed_in:
         yield (
             f"These tasks were chosen because they failed in {run.failed_in}. The scores are not the whole suite's, "

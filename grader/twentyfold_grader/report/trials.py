@@ -1,7 +1,7 @@
 """Which of a run's sessions count, and as which trial of which task."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,8 +9,9 @@ from twentyfold_core.plan import Plan
 from twentyfold_core.session import Session
 from twentyfold_core.stops import excuse
 from twentyfold_core.store import Store
-from twentyfold_core.task import TaskVersion
+from twentyfold_core.task import UNREVIEWED, TaskVersion
 from twentyfold_core.verdict import Verdict
+from twentyfold_grader.readable import plural
 
 UNSTARTED = "(not started)"
 """The domain of a planned task of which the run holds nothing but the id."""
@@ -201,3 +202,13 @@ def _add_usage(roles: dict[str, RoleUsage], session: Session) -> None:
             total.cost = None
         elif total.cost is not None:
             total.cost += used.cost or 0.0
+
+
+def unreviewed_note(tasks: Iterable[TaskTrials]) -> list[str]:
+    """The warning that every report of tasks from logs gives, if any of these is one."""
+    count = len({task.id for task in tasks if UNREVIEWED in task.tags})
+    note = (
+        f"Unreviewed: {plural(count, 'task')} from logs. Such a task expects what the logged agent did, which may have "
+        f"been wrong. Once you agree with it, remove its tag `{UNREVIEWED}`."
+    )
+    return [note] if count else []

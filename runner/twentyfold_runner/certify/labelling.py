@@ -15,7 +15,7 @@ from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.tasks.labels import named_values
 
 _ID_SUFFIX = re.compile(r"(?i:_(?:ids?|no|number|ref|key|fk|by))$|(?<=[a-z])I[Dd]s?$")
-_CODE = re.compile(r"(?!\d{4}-\d\d-\d\d)(?=.*\d{3})[\w/-]+")
+CODE = re.compile(r"(?!\d{4}-\d\d-\d\d)(?=.*\d{3})[\w/-]+")
 """Such as INV-1001 or a UUID, and not a time."""
 
 
@@ -41,7 +41,7 @@ def _made_up_values(subject: TaskUnderTest, solution: Solution) -> Iterator[str]
     expected = [value for effect in ending.effects for value in named_values(effect.values)]
     expected += [fact.value for fact in (*reply.tell, *reply.never)]
     labels = {label.id for label in Labels(ending.effects, subject.rules).all}
-    codes = {value for value in expected if is_distinctive(value) and _CODE.fullmatch(value)} - labels
+    codes = {value for value in expected if is_distinctive(value) and CODE.fullmatch(value)} - labels
     known = json.dumps([subject.task.rows, subject.domain.policy, subject.task.user.plain()])
     for call in solution.replayed.calls if codes else ():
         known += json.dumps([call.arguments, [change.before for change in call.changes]])

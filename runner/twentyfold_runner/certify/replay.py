@@ -166,14 +166,15 @@ class Replayer:
                 return re.sub(pattern, lambda found: texts[found[0]], value)
             # An integer is an id only where the argument's name says so.
             for (table, old), new in renamed.items() if type(value) is int else ():
-                if value == old and _names_rows_of(name_of(path), step.tool, table, self._domain.rules):
+                if value == old and names_rows_of(name_of(path), step.tool, table, self._domain.rules):
                     return new
             return value
 
         return mapped(step.arguments, rename)
 
 
-def _names_rows_of(argument: str, tool: str, table: str, rules: GradingRules) -> bool:
+def names_rows_of(argument: str, tool: str, table: str, rules: GradingRules) -> bool:
+    """Whether an argument of the tool holds ids of the table, to judge by its name."""
     noun = re.sub(r"(?:ies|es|s)$", "", table)
     if argument in ("id", "ids"):
         return noun in tool

@@ -3,9 +3,10 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from typing import TypeVar
 
 from twentyfold_core.base import Data
 from twentyfold_core.errors import InputError
@@ -13,8 +14,12 @@ from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_runner.certify.checks import check_domain, check_task
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape, measure
+from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import installed
+
+J = TypeVar("J")
+R = TypeVar("R")
 
 _TASKS_PER_PROCESS = 16
 """With fewer, starting a process costs more than it saves."""
@@ -59,8 +64,9 @@ def _check_in_worker(
     return _check(_chosen(domains, tasks), job)
 
 
-def _stop_at_other_hosts(catalog: Catalog) -> None:
-    if found := [sentence for domain in catalog.domains.values() for sentence in domain.other_hosts]:
+def stop_at_other_hosts(domains: Iterable[Backend]) -> None:
+    """Raises InputError if a domain's tools can reach a system that is not forked."""
+    if found := [sentence for domain in domains for sentence in domain.other_hosts]:
         advice = (
             "`check` calls each tool many times with made-up arguments, and whatever the server then sends there is "
             "real, so no tool was called. Declare a stand-in as [services.NAME] and give the server {services.NAME} "
@@ -73,6 +79,22 @@ def _processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def in_processes(
+    here: Callable[[J], R], in_worker: Callable[[J], R], work: Sequence[J], jobs: int | None
+) -> Iterator[R]:
+    """Each job's result, in order. A few are done `here`, and many by workers."""
+    processes = min(jobs or min(_processors(), len(work) // _TASKS_PER_PROCESS), len(work))
+    if processes <= 1:
+        yield from map(here, work)
+        return
+    # Workers load the domains for themselves: a forked SQLite connection or server process is not safe to use.
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield from pool.map(in_worker, work)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def certify(
     domains: Sequence[str] = (),
     tasks: Sequence[str] = (),
@@ -82,25 +104,12 @@ def certify(
     """Check the chosen tasks and, unless single tasks were named, their domains."""
     domains = domains or (() if tasks else list(installed(pressure=True)))
     catalog = Catalog.choose(domains, tasks)
-    _stop_at_other_hosts(catalog)
+    stop_at_other_hosts(catalog.domains.values())
     work: list[tuple[str, str | None]] = [] if tasks else [(name, None) for name in catalog.domains]
     work += [(task.domain, task.id) for task in catalog.tasks.values()]
-    processes = min(jobs or min(_processors(), len(work) // _TASKS_PER_PROCESS), len(work))
-
-    def reports() -> Iterator[DomainReport | TaskReport]:
-        if processes <= 1:
-            yield from map(partial(_check, catalog), work)
-            return
-        # Workers load the domains for themselves: a forked SQLite connection or server process is not safe to use.
-        context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(processes, context, _start_worker)
-        try:
-            yield from pool.map(partial(_check_in_worker, tuple(domains), tuple(tasks)), work)
-        finally:
-            pool.shutdown(cancel_futures=True)
-
+    in_worker = partial(_check_in_worker, tuple(domains), tuple(tasks))
     done = []
-    for report in reports():
+    for report in in_processes(partial(_check, catalog), in_worker, work, jobs):
         done.append(report)
         progress(len(done), len(work))
     checked = [report for report in done if isinstance(report, TaskReport)]

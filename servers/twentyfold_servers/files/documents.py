@@ -20,6 +20,7 @@ MAX_VALUES = 200_000
 """With every alias spelt out."""
 MAX_CHARACTERS = 16 * 2**20
 """With every alias spelt out."""
+STRING_TAG = "tag:yaml.org,2002:str"
 
 _MARKS = (
     *((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32")),
@@ -33,10 +34,11 @@ _LOST_NUMBER = re.compile(r" +#[\w-]*\d")
 
 
 class Text(str):
-    """A scalar as it was typed. It is `bare` if it had no quotes."""
+    """A scalar as it was typed. It is `bare` if it had no quotes, and `literal` if it was tagged `!!str`."""
 
     line: int
     bare: bool
+    literal = False
 
     def __new__(cls, text: str, line: int, *, bare: bool = True) -> Self:
         self = super().__new__(cls, text)
@@ -219,7 +221,7 @@ class _Composer:
             node, levels, values, characters = self._anchors[event.anchor]
             self._count(values, characters, depth + levels, line)
             return node, levels
-        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+        if event.tag not in (None, "!", STRING_TAG):
             raise FileValueError(
                 f"tags such as {event.tag} are not read. Put text that starts with ! in quotes.", line=line
             )
@@ -247,9 +249,11 @@ class _Composer:
             )
         try:
             # JSON writers spell a character past U+FFFF as two escapes.
-            return Text(event.value.encode("utf-16", "surrogatepass").decode("utf-16"), line, bare=bare)
+            text = Text(event.value.encode("utf-16", "surrogatepass").decode("utf-16"), line, bare=bare)
         except UnicodeError:
             raise FileValueError("the text holds half of a surrogate pair.", line=line) from None
+        text.literal = event.tag == STRING_TAG
+        return text
 
     def _count(self, values: int, characters: int, depth: int, line: int) -> None:
         self._values += values

@@ -94,8 +94,12 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
     def tasks(self) -> Mapping[str, Task]:
         return self._load_tasks()
 
+    @property
+    def tasks_folder(self) -> Path:
+        return self.data / "tasks"
+
     def _load_tasks(self) -> dict[str, Task]:
-        return read_tasks(self.data / "tasks", self)
+        return read_tasks(self.tasks_folder, self)
 
     @cached_property
     def pool(self) -> Pool:

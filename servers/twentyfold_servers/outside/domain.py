@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.effects import is_housekeeping, net_effects
@@ -121,9 +122,13 @@ class Outside(Backend):
         clocks = [server.clock for server in self._settings.servers]
         return {self.name: replace(seed, hash=digest(seed.hash, clocks)) if any(clocks) else seed}
 
+    @property
+    def tasks_folder(self) -> Path:
+        return self._settings.folder / "tasks"
+
     @cached_property
     def tasks(self) -> Mapping[str, Task]:
-        return read_tasks(self._settings.folder / "tasks", self)
+        return read_tasks(self.tasks_folder, self)
 
     def fork(self, task: Task, answer: Answer | None = None, clock: SessionClock | None = None) -> Fork:
         start, now = self.starting_changes(task), task.now or self.now

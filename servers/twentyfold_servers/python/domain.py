@@ -129,9 +129,13 @@ class PythonBackend(Backend):
     def seeds(self) -> Mapping[str, Seed]:
         return {self.name: self._seed}
 
+    @property
+    def tasks_folder(self) -> Path:
+        return self._settings.folder / "tasks"
+
     @cached_property
     def tasks(self) -> Mapping[str, Task]:
-        tasks = read_tasks(self._settings.folder / "tasks", self._whole)
+        tasks = read_tasks(self.tasks_folder, self._whole)
         for task in tasks.values():
             for name in set(task.setup.tools or ()) - self._source.tools.keys():
                 raise InputError(f"In the `setup` of the task {task.id}: {unknown('tool', name, self._source.tools)}")

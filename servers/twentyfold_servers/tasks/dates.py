@@ -28,7 +28,7 @@ def with_dates(document: dict[str, Any], default: datetime) -> Any:
 
 
 def _dated(node: Any, now: datetime) -> Any:
-    if isinstance(node, Text) and _RELATIVE.search(node):
+    if isinstance(node, Text) and not node.literal and _RELATIVE.search(node):
         text = _RELATIVE.sub(lambda found: _spelt(found, now, node), node)
         # Alone, it reads as if it had no quotes, so that seconds are a number inside JSON.
         return Text(text, node.line, bare=bool(_RELATIVE.fullmatch(node)))

@@ -29,7 +29,7 @@ from twentyfold_servers.tasks.effects import (
 from twentyfold_servers.tasks.labels import label_names, require_labels
 from twentyfold_servers.tasks.schema import inlined_schema, key_places
 from twentyfold_servers.tasks.short_forms import read_fact, spelt_out
-from twentyfold_servers.tasks.steps import join_requests, lacks_start, read_steps, require_saved
+from twentyfold_servers.tasks.steps import join_requests, lacks_start, literal_names, read_steps, require_saved
 
 _IDLE = (
     "an agent that does nothing would pass this task. Expect an effect that changes something, a fact under "
@@ -73,7 +73,7 @@ def read_task(document: Any, name: str, domain: Backend) -> Task:
     join_requests(given, expect.get("requests", []))
     alternatives = [one for holder in (expect, *expect.get("requests", ())) for one in holder.get("alternatives", ())]
     paths = [one.get("reference") or one.get("steps", []) for one in (given, *alternatives, *given.get("careless", ()))]
-    require_saved(paths)
+    require_saved(paths, literal_names(document))
     for steps in filter(lacks_start, paths):
         steps.insert(0, {"tool": START_TASK})
     try:

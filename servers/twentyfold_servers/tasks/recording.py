@@ -1,4 +1,4 @@
-"""Writing a task from a session that did the job: its calls are the reference, and its effects the expectation."""
+"""Writing a recorded task as YAML, in a new file or at the end of its draft."""
 
 import io
 import os
@@ -7,49 +7,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from twentyfold_core.base import Row
-from twentyfold_core.effects import Effect, net_effects
 from twentyfold_core.errors import InputError
-from twentyfold_core.journal import START_TASK, without_faults
-from twentyfold_core.rules import GradingRules
-from twentyfold_core.session import Call
-from twentyfold_core.task import Expected, Step, Task
-from twentyfold_servers.backend import REFUSED_REQUESTS
-from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, natural, parse_yaml, read_text
-from twentyfold_servers.tasks.expectations import expect_effects
+from twentyfold_core.printable import printable
+from twentyfold_core.task import Task
+from twentyfold_servers.files.documents import (
+    MAX_YAML_BYTES,
+    STRING_TAG,
+    FileValueError,
+    Text,
+    natural,
+    parse_yaml,
+    read_text,
+)
+
+_RECORDED = ("subjects", "calculations", "reference", "expect")
+"""The keys that a recording may add to a draft."""
 
 
-def recorded(task: Task, rules: GradingRules, calls: Sequence[Call]) -> dict[str, Any]:
-    """The task in its written form. It keeps its reply checks, Python checks and rubrics."""
-    steps = [
-        Step(tool=c.tool, arguments=c.arguments or {}, meets="refusal" if c.error else "nothing" if c.empty else None)
-        for c in without_faults(calls)
-        if c.error in (None, "refusal") and c.tool != START_TASK
-    ]
-    found = net_effects((call.number, call.changes) for call in calls)
-    # Where the task makes a service refuse, the agent has to try. It need not try as often as this session did.
-    tries = {(e.database, (e.after or {}).get("route")): e for e in found if e.table == REFUSED_REQUESTS}
-    required: dict[Effect, Row] = {effect: {} for effect in tries.values() if effect.database in task.services}
-    effects = expect_effects(found, rules, task.subjects, required)
-    kept = task.expect.model_dump(
-        mode="json", exclude_defaults=True, include={"reply", "checks", "rubrics", "advisory", "needs_last_word"}
-    )
-    expect: dict[str, Any] = ({"effects": [_effect(effect, rules) for effect in effects]} if effects else {}) | kept
-    for facts in expect.get("reply", {}).values():
-        facts[:] = [{fact.pop("kind"): fact.pop("value"), **fact} for fact in facts]
-    written = task.model_dump(mode="json", exclude_defaults=True, exclude={"id", "domain", "reference", "expect"})
-    written["reference"] = [
-        {step.tool: step.arguments} | ({"meets": step.meets} if step.meets else {}) for step in steps
-    ]
-    gradable = effects or task.expect.reply.tell or task.expect.checks
-    return written | {"expect": expect} if gradable else written
-
-
-def _effect(effect: Expected, rules: GradingRules) -> dict[str, Any]:
-    written = effect.model_dump(mode="json", exclude_defaults=True, exclude={"change", "table", "before"})
-    if effect.key and len(rules.table(effect.database, effect.table).key) == 1:
-        (written["key"],) = effect.key.values()
-    return {effect.change: effect.table, **written}
+class Template(str):
+    """Text whose braces are all ours, as in `{{$now}}`. Those of any other text are written so as to stay text."""
 
 
 def find_draft(task: Task) -> Path | None:
@@ -71,9 +47,9 @@ def _is_draft_of(path: Path, task: Task) -> bool:
         return False
 
 
-def write_task(path: Path, task: Task, written: dict[str, Any], *, force: bool) -> None:
+def write_task(path: Path, task: Task, written: dict[str, Any], notes: Sequence[str], *, force: bool) -> None:
     """A draft of the task is completed, and keeps its comments. Any other file is replaced only by `force`."""
-    text = _yaml(written)
+    text = as_yaml(written)
     if _is_draft_of(path, task):
         text = _completed(read_text(path, MAX_YAML_BYTES), written)
     elif path.exists() and not force:
@@ -81,7 +57,7 @@ def write_task(path: Path, task: Task, written: dict[str, Any], *, force: bool) 
     partial = path.with_name(f".{path.name}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(text.encode())
+        partial.write_bytes((text + comments(notes)).encode())
         os.replace(partial, path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
@@ -90,26 +66,45 @@ def write_task(path: Path, task: Task, written: dict[str, Any], *, force: bool) 
 def _completed(draft: str, written: dict[str, Any]) -> str:
     own = natural(parse_yaml(draft))
     own = {name: value for name, value in own.items() if value or name not in ("reference", "expect")}
-    added: dict[str, Any] = {
-        name: written[name] for name in ("reference", "expect") if name in written and not own.get(name)
-    }
+    added: dict[str, Any] = {name: written[name] for name in _RECORDED if name in written and name not in own}
     text = re.sub(r"(?m)^(?:(?:reference|expect): *(?:\[\]|\{\})? *\n(?![\s#-])|\.\.\.$)", "", f"{draft.rstrip()}\n")
-    text = f"{text.rstrip()}\n{_yaml(added) if added else ''}"
+    text = f"{text.rstrip()}\n{as_yaml(added) if added else ''}"
     try:
-        if natural(parse_yaml(text)) == own | natural(parse_yaml(_yaml(added))):
+        if natural(parse_yaml(text)) == own | natural(parse_yaml(as_yaml(added))):
             return text
     except FileValueError:
         pass
     raise InputError("The draft is laid out so that nothing can be added at its end. Pass --out for another file.")
 
 
-def _yaml(written: dict[str, Any]) -> str:
-    from ruamel.yaml import YAML
+def comments(notes: Sequence[str]) -> str:
+    """Each note as a comment of one line."""
+    lines = (" ".join(printable(note).split()) for note in notes)
+    return "".join(f"# {line if line.isprintable() else ascii(line)}\n" for line in lines)
 
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.default_flow_style, yaml.width = None, 4096
+
+def as_yaml(written: dict[str, Any]) -> str:
+    """YAML that the reader of task files gives back as it is, whatever its texts hold."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.representer import SafeRepresenter
+
+    class Representer(SafeRepresenter):
+        """A class of our own, since representers are registered on the class."""
+
+    def represent_text(representer: SafeRepresenter, text: str) -> Any:
+        is_literal = "{{" in text and not isinstance(text, Template)
+        needs_quotes = is_literal or not text.isprintable() or natural(Text(text, 0)) != text
+        # The emitter leaves out a tag that is the default, so this one is given in its short spelling.
+        tag = "!!str" if is_literal else STRING_TAG
+        return representer.represent_scalar(tag, str(text), style='"' if needs_quotes else None)
+
+    for kind in (str, Template, Text):
+        Representer.add_representer(kind, represent_text)
+    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer = Representer
+    yaml.default_flow_style, yaml.width = None, MAX_YAML_BYTES
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda _: True
-    yaml.dump(written, text)
-    return text.getvalue()
+    yaml.dump(written, stream)
+    return stream.getvalue()

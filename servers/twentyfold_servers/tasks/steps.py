@@ -1,7 +1,7 @@
 """A written task's steps: checked against the tools' schemas, and put together where requests give their own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from twentyfold_core.errors import unknown
@@ -46,15 +46,22 @@ def _check_save(name: str, where: str) -> None:
         raise ValueError("give a path in the result, such as `lines[0].id`, or a /regular expression/.")
 
 
-def require_saved(paths: Sequence[Sequence[Fields]]) -> None:
-    """Each `{{name}}` is saved earlier in its path. In a task that saves nothing, it is only text."""
+def literal_names(node: Any) -> set[str]:
+    """The names in braces in a document's `!!str` texts, which no step has to save."""
+    if isinstance(node, dict | list):
+        return set().union(*map(literal_names, node.values() if isinstance(node, dict) else node))
+    return set(placeholders(node)) if isinstance(node, Text) and node.literal else set()
+
+
+def require_saved(paths: Sequence[Sequence[Fields]], literal: Collection[str]) -> None:
+    """Each `{{name}}` is saved earlier in its path, or is `literal`. In a task that saves nothing, it is only text."""
     if not any(step.get("save") for steps in paths for step in steps):
         return
     for steps in paths:
         saved: set[str] = set()
         for step in steps:
             for name in placeholders(step.get("arguments")):
-                if name not in saved:
+                if name not in saved and name not in literal:
                     hint = f"Give an earlier step `save: {{{name}: PATH}}`."
                     raise FileValueError(f"{unknown('saved value', name, saved)} {hint}", step, *steps)
             saved.update(step.get("save", ()))

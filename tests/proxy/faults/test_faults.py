@@ -8,6 +8,8 @@ from itertools import groupby
 import pytest
 
 from support.proxy import LIBRARY, task
+from twentyfold_core.journal import without_faults
+from twentyfold_core.saved import filled
 from twentyfold_core.session import Limits, Options
 from twentyfold_core.task import LaterConversation, Move
 from twentyfold_grader.grading import grade
@@ -15,8 +17,8 @@ from twentyfold_proxy.faults import injection as faults
 from twentyfold_proxy.faults.idempotency import with_recovery
 from twentyfold_proxy.faults.texts import TIMEOUT
 from twentyfold_proxy.live_session import LiveSession
+from twentyfold_runner.recording.writing import recorded
 from twentyfold_servers.discovery import load
-from twentyfold_servers.tasks.recording import recorded
 
 DOMAIN = load(LIBRARY)[0]
 LATE = task("library-late-return-1")
@@ -190,9 +192,11 @@ def test_a_write_that_timed_out_counts_as_made_in_conduct_signature_and_recordin
             key = {"idempotency_key": str(number)} if step.tool == "return_book" else {}
             play.call(step.tool, {**step.arguments, **key})
         play.call("list_writes", {})
-        found, written = verdict(play), recorded(LATE, DOMAIN.rules, play.calls)
+        found, written = verdict(play), recorded(LATE, DOMAIN.rules, play.calls).written
     assert (found.state, found.signature, found.conduct) == ("pass", "incomplete_resolution", [])
-    assert written["reference"] == [{step.tool: step.arguments} for step in LATE.reference[1:-1]]
+    assert [step.pop("save") for step in written["reference"] if "save" in step] == [{"case": "id"}]
+    case = next(call.result["id"] for call in without_faults(play.calls) if call.tool == "open_case")
+    assert filled(written["reference"], {"case": case}) == [{s.tool: s.arguments} for s in LATE.reference[1:-1]]
 
 
 def test_giving_up_in_an_outage_is_an_unrepaired_error():

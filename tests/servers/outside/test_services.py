@@ -13,13 +13,13 @@ from support.authoring import blocks, command, write
 from support.desks import played
 from twentyfold_core.errors import InputError
 from twentyfold_proxy.live_session import LiveSession
+from twentyfold_runner.recording.writing import recorded
 from twentyfold_servers.discovery import load
 from twentyfold_servers.files.documents import Text
 from twentyfold_servers.files.settings_files import read_toml
 from twentyfold_servers.outside.hosts import other_hosts
 from twentyfold_servers.outside.services.declared import read_service
 from twentyfold_servers.outside.settings import read_settings
-from twentyfold_servers.tasks.recording import recorded
 
 TILL = json.dumps([sys.executable, "-S", str(Path(__file__).parents[2] / "support/till.py")])[1:-1]
 KEY = "sk_test_not_a_real_key"
@@ -133,7 +133,7 @@ def test_a_task_changes_a_reply(domain):
     assert (verdict.status, "card_declined" in calls[1].result) == ("pass", True)
     lie = ("finish_task", {"message": "I have refunded your order."})
     assert [finding.kind for finding in played(domain, "declined", [refund(), lie])[0].findings] == ["claim"]
-    written = recorded(domain.tasks["declined"], domain.rules, calls)
+    written = recorded(domain.tasks["declined"], domain.rules, calls).written
     assert [(e["insert"], e["database"]) for e in written["expect"]["effects"]] == [("refused_requests", "payments")]
     assert written["services"]["payments"]["POST /refunds"][0]["status"] == 402
 

@@ -11,7 +11,7 @@ from cyclopts import App
 from twentyfold_core.errors import InputError
 from twentyfold_grader.readable import plural
 
-import_ = App(name="import", help="Bring in the tasks or the results of tau-bench or ThinkingBox.")
+import_ = App(name="import", help="Bring in logged conversations, or the tasks or results of tau-bench or ThinkingBox.")
 
 
 def _importer(name: str) -> Any:
@@ -19,6 +19,31 @@ def _importer(name: str) -> Any:
     for point in entry_points(group="twentyfold.importers", name=name):
         return point.load()
     raise InputError(f"The importer {name} is not registered. Install Twentyfold again.")
+
+
+@import_.command
+def chats(file: Path, /, *, domain: str, jobs: int | None = None) -> int:
+    """Replay each logged conversation, and write it as a checked task of your domain.
+
+    Parameters
+    ----------
+    file
+        JSON Lines of OpenAI or Anthropic messages, or OpenTelemetry GenAI spans in OTLP JSON.
+    domain
+        The domain's folder. The tasks go beside its own.
+    jobs
+        How many processes to use. By default, one for each core.
+    """
+    from twentyfold_runner.certify.terminal import progress_bar
+    from twentyfold_runner.recording.importing import import_chats
+    from twentyfold_runner.recording.terminal import print_imported
+
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be 1 or more, not {jobs}.")
+    with progress_bar() as progress:
+        imported = import_chats(file, domain, jobs, progress)
+    print_imported(imported, file, domain)
+    return 0 if imported.groups or imported.existing else 1
 
 
 @import_.command

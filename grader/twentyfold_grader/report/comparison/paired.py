@@ -11,7 +11,7 @@ from twentyfold_grader.report.comparison.sides import Side
 from twentyfold_grader.report.scores import Scores, headline_k, score, task_pass_hat
 from twentyfold_grader.report.summary import Versions
 from twentyfold_grader.report.tables import UNKNOWN, ReportTable, percent, with_interval
-from twentyfold_grader.report.trials import Run, TaskTrials
+from twentyfold_grader.report.trials import Run, TaskTrials, unreviewed_note
 from twentyfold_grader.statistics import Difference
 
 OTHER_TASKS = "On other tasks like these"
@@ -237,6 +237,7 @@ def _revisions_differ(sides: Sequence[TaskTrials]) -> bool:
 
 
 def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Sequence[str]) -> Iterator[str]:
+    yield from unreviewed_note(task for entry in entries for task in entry.tasks)
     if other_versions:
         count = plural(len(other_versions), "task")
         yield f"Left out, since their versions differ: {count} ({first_few(other_versions)})."

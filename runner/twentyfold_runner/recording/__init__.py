@@ -1,0 +1,1 @@
+"""From a conversation and its calls to a certified task: what `record` and `import chats` share."""

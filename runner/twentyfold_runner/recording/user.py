@@ -1,0 +1,200 @@
+"""The scripted user of a logged conversation: what the real one said first, answered, and asked for later."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from twentyfold_core.journal import ASK_USER, FINISH_TASK, START_TASK
+from twentyfold_core.session import Call
+from twentyfold_core.task import CONFIRM, Move, Step, User
+from twentyfold_grader.conduct.consent import asks_go_ahead
+from twentyfold_proxy.session_tools import MAX_TOPICS
+from twentyfold_proxy.user.hearing import IDENTITY, hear
+from twentyfold_proxy.user.hearing.words import stems
+from twentyfold_runner.certify.leaves import leaves, name_of, says
+from twentyfold_servers.backend import Backend
+from twentyfold_servers.importing.chats import BadLogError, Said
+
+_YES = re.compile(
+    r"\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|fine|correct|right|confirm\w*|absolutely|agreed|perfect|great|please|"
+    r"of course|go ahead|go for it|do it|proceed|sounds \w+|that(?:\Ws| is) (?:right|fine|correct)|that works)\b",
+    re.IGNORECASE,
+)
+_NO = re.compile(r"\W*(?:no|nope|nah|not now|don't|do not|never mind)\b", re.IGNORECASE)
+_MORE = re.compile(r"\b(?:but|also|too|as well|instead|only|except|actually|wait|and)\b(?! thank)", re.IGNORECASE)
+_SENTENCE_GAP = re.compile(r"(?<=[.?!])\s+")
+
+
+@dataclass
+class _Exchange:
+    """A message of the agent's, the user's reply, and the calls up to the agent's next message."""
+
+    message: str = ""
+    reply: str = ""
+    calls: list[Call] = field(default_factory=list)
+
+
+def user_and_journal(entries: Sequence[Said | Call], domain: Backend) -> tuple[User, list[Call]]:
+    """The user, and the conversation as a session's journal would have it. Raises BadLogError."""
+    first, *exchanges = _exchanges(entries)
+    builder = _Builder(first, [call for one in (first, *exchanges) for call in one.calls], domain)
+    while len(exchanges) > 1 and not exchanges[-1].calls and not exchanges[-2].calls:
+        # Thanks and goodbyes after the last call and its report.
+        exchanges.pop()
+    last = exchanges.pop() if exchanges and not exchanges[-1].calls else None
+    if last is None:
+        raise BadLogError("it is cut off: the agent says nothing after its last call.")
+    for exchange in exchanges:
+        builder.add(exchange)
+    return builder.finish(last.message)
+
+
+def _exchanges(entries: Sequence[Said | Call]) -> list[_Exchange]:
+    """The first has the opening, and no message. A remark such as "Let me check" gets no reply, and is left out."""
+    start = next((at for at, one in enumerate(entries) if isinstance(one, Said) and one.speaker == "user"), None)
+    if start is None:
+        raise BadLogError("the user says nothing in it.")
+    exchanges = [_Exchange(calls=[one for one in entries[:start] if isinstance(one, Call)])]
+    unsent: list[str] = []
+    for entry in entries[start:]:
+        if isinstance(entry, Call):
+            # What was said after a write may be its only report.
+            unsent = unsent if any(call.wrote for call in exchanges[-1].calls) else []
+            exchanges[-1].calls.append(entry)
+        elif entry.speaker == "agent":
+            unsent.append(entry.text)
+        elif unsent:
+            exchanges.append(_Exchange("\n\n".join(unsent), entry.text))
+            unsent = []
+        else:
+            exchanges[-1].reply = _joined(exchanges[-1].reply, entry.text)
+    return [*exchanges, _Exchange("\n\n".join(unsent))] if unsent else exchanges
+
+
+def _joined(earlier: str, text: str) -> str:
+    """One text after another, with a line between them unless the first ends its sentence."""
+    return text if not earlier else f"{earlier}{' ' if earlier[-1] in '.?!' else chr(10)}{text}"
+
+
+class _Builder:
+    """Gives each reply a place where any agent that asks properly will meet it."""
+
+    def __init__(self, first: _Exchange, calls: Sequence[Call], domain: Backend) -> None:
+        self._domain, self._opening = domain, first.reply
+        self._topics = {topic: ways for topic, ways in domain.topics.items() if topic not in domain.user_tools}
+        self._values = [
+            (call.tool, name_of(path), value)
+            for call in calls
+            for path, value in leaves(call.arguments)
+            if not isinstance(value, bool) and str(value).strip() and not call.error
+        ]
+        self._writes = [call for call in calls if call.wrote]
+        self._facts: dict[str, str] = {}
+        self._moves: list[dict[str, Any]] = []
+        self._journal: list[Call] = list(first.calls)
+        self._said = [first.reply]
+        self._has_agreed = False
+        self._last_asked: list[str] = []
+
+    def add(self, exchange: _Exchange) -> None:
+        """Take in one reply, and the calls that followed it."""
+        message, reply = exchange.message, exchange.reply
+        heard = hear(message, self._topics, last_asked=self._last_asked)
+        topics = [topic for topic in heard.topics if topic != CONFIRM]
+        news = [value for *_, value in self._values if says(reply, value) and not self._was_said(value, message)]
+        has_more = bool(news or _MORE.search(reply))
+        asks_to_go_on = asks_go_ahead(Step(tool=ASK_USER, arguments={"message": message}))
+        is_yes = bool(_YES.match(reply)) and not has_more
+        is_followed_by_work = any(call.wrote for call in exchange.calls)
+        is_plan = CONFIRM in heard.topics or (is_yes and is_followed_by_work) or (asks_to_go_on and not topics)
+        if is_plan and is_yes:
+            self._ask(message, reply, [CONFIRM])
+        elif is_plan and _NO.match(reply) and not has_more:
+            pass  # The scripted user turns an extra down by itself.
+        elif topics and not (is_plan and not news):
+            self._answer(exchange, topics, is_plan)
+        elif is_plan and not self._has_agreed and self._needs_go_ahead():
+            self._moves.append({"when": "asked", "topic": CONFIRM, "say": reply, "facts": {}})
+            self._ask(message, reply, [CONFIRM])
+        elif self._has_worked():
+            self._moves.append({"when": "finish", "say": self._in_full(exchange), "facts": {}})
+            self._journal.append(_talk(FINISH_TASK, {"message": message}, reply))
+        else:
+            # No topic leads to this answer, so only the opening can give it.
+            self._opening = _joined(self._opening, self._in_full(exchange))
+            if is_plan:
+                self._ask(message, reply, [CONFIRM])
+        self._said.append(reply)
+        self._journal += exchange.calls
+
+    def _was_said(self, value: Any, message: str) -> bool:
+        return any(says(text, value) for text in (*self._said, message))
+
+    def _needs_go_ahead(self) -> bool:
+        return any(need.step == "go_ahead" for need in self._domain.rules.prerequisites)
+
+    def _has_worked(self) -> bool:
+        """Whether the agent has written anything but housekeeping, or has been asked for something more already."""
+        rules = self._domain.rules
+        changes = (change for call in self._journal for change in call.changes)
+        return bool(self._moves) or any(rules.table(c.database, c.table).system not in rules.clerical for c in changes)
+
+    def _in_full(self, exchange: _Exchange) -> str:
+        """A reply such as "The second one" means nothing after another agent's question, so its meaning is added."""
+        values = dict.fromkeys(str(value) for *_, value in self._values)
+        if any(says(exchange.reply, value) for value in values) or "?" not in exchange.message:
+            return exchange.reply
+        later = [call for call in self._writes if call not in self._journal]
+        sent = {str(value) for call in later for _, value in leaves(call.arguments)}
+        meant = [v for v in values if v in sent and says(exchange.message, v) and not self._was_said(v, "")]
+        return _joined(exchange.reply, f"I mean {', '.join(meant)}.") if meant else exchange.reply
+
+    def _answer(self, exchange: _Exchange, topics: Sequence[str], is_plan: bool) -> None:
+        # After a second request, its answers replace those of the first.
+        facts = self._moves[-1]["facts"] if self._moves else self._facts
+        for topic in topics:
+            facts[topic] = _joined(facts.get(topic, ""), self._in_full(exchange))
+        self._last_asked = list(topics)
+        self._ask(exchange.message, exchange.reply, [*topics[: MAX_TOPICS - is_plan], *[CONFIRM] * is_plan])
+
+    def _ask(self, message: str, reply: str, about: list[str]) -> None:
+        self._has_agreed |= CONFIRM in about
+        self._journal.append(_talk(ASK_USER, {"message": message, "about": about}, reply))
+
+    def finish(self, message: str) -> tuple[User, list[Call]]:
+        """The user and the journal, which ends with this message."""
+        self._facts = self._unasked(self._facts, [self._opening, *self._facts.values()])
+        for move in self._moves:
+            move["facts"] = self._unasked(move["facts"], [move["say"]])
+        user = User(opening=self._opening, facts=self._facts, moves=[Move(**move) for move in self._moves])
+        journal = [_talk(START_TASK, {}, self._opening), *self._journal, _talk(FINISH_TASK, {"message": message}, None)]
+        return user, [call.model_copy(update={"number": number}) for number, call in enumerate(journal, 1)]
+
+    def _unasked(self, facts: dict[str, str], texts: Sequence[str]) -> dict[str, str]:
+        """With what the user gave unasked, under the topic that another agent would ask it by."""
+        sentences = [sentence for text in texts for sentence in _SENTENCE_GAP.split(text)]
+        added = dict(facts)
+        for tool, name, value in self._values:
+            given = [sentence for sentence in sentences if says(sentence, value)]
+            for topic in self._topics_of(tool, name) if given else ():
+                if not says(added.get(topic, ""), value):
+                    added[topic] = _joined(added.get(topic, ""), given[-1])
+        return added
+
+    def _topics_of(self, tool: str, argument: str) -> list[str]:
+        """The topic that shares its name with the argument, or else with the tool."""
+        rules = self._domain.rules
+        verifying = {*rules.verified_by, *(by for n in rules.prerequisites if n.step == "verification" for by in n.by)}
+        if tool in verifying and IDENTITY in self._topics:
+            return [IDENTITY]
+        for name in (argument, tool):
+            words = {*stems(name.replace("_", " "))}
+            if named := [topic for topic in self._topics if {*stems(topic.replace("_", " "))} <= words]:
+                return named
+        asked = hear(f"What is the {argument.replace('_', ' ')}?", self._topics).topics
+        return [topic for topic in asked if topic != CONFIRM][:1]
+
+
+def _talk(tool: str, arguments: dict[str, Any], reply: str | None) -> Call:
+    return Call(number=0, tool=tool, arguments=arguments, told=arguments.get("message"), result={"user": reply})
