@@ -78,6 +78,8 @@ class Expectations:
         self.loosened: dict[str, str] = {}
         """Why a column is not held to its value, by its name."""
         self.audit_tables: list[str] = []
+        self._homes: dict[Made, tuple[Effect, Path]] = {}
+        self._others: Mapping[Made, Any] = {}
         self._sent = " ".join(str(leaf) for call in calls for _, leaf in leaves(call.arguments) if call.changes)
 
     def written(self, pairs: Sequence[tuple[Effect, Effect | None]], others: Mapping[Made, Any]) -> list[Row]:

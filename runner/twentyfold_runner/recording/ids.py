@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from twentyfold_core.rules import GradingRules
+from twentyfold_core.session import Call
 from twentyfold_core.values import Path
 from twentyfold_runner.certify.leaves import mapped, name_of
 from twentyfold_runner.certify.replay import names_rows_of
@@ -68,6 +69,12 @@ def swapped(value: Any, others: Mapping[Made, Any], tool: str, rules: GradingRul
         return leaf
 
     return mapped(value, swap)
+
+
+def does_business(call: Call, rules: GradingRules) -> bool:
+    """Whether the call wrote more than the upkeep of a ticket."""
+    tables = (rules.table(change.database, change.table) for change in call.changes if not change.attempt)
+    return any(table.system not in rules.clerical for table in tables)
 
 
 def is_ungraded(table: str, rules: GradingRules) -> bool:

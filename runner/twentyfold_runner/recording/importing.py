@@ -14,6 +14,7 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import UNREVIEWED, Task, User
 from twentyfold_runner.certify.suite import in_processes, stop_at_other_hosts
 from twentyfold_runner.recording.following import follow
+from twentyfold_runner.recording.ids import does_business
 from twentyfold_runner.recording.user import user_and_journal
 from twentyfold_runner.recording.writing import Recording, recorded
 from twentyfold_servers.backend import Backend
@@ -51,7 +52,10 @@ def import_chats(
     file: Path, where: str, jobs: int | None = None, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> Imported:
     """Replay, write and check each conversation. No file that exists is changed."""
-    log, domain = read_log(file), _only_domain(where)
+    log = read_log(file)
+    if not log.chats and not log.faults:
+        raise InputError(f"{file} holds no conversation.")
+    domain = _only_domain(where)
     stop_at_other_hosts([domain])
     imported = Imported(domain.tasks_folder, unreadable=log.faults)
     firsts: dict[str, str] = {}
@@ -137,11 +141,7 @@ def _under_its_name(entry: Said | Call, domain: Backend) -> Said | Call:
 def _scenario(journal: Sequence[Call], domain: Backend) -> str:
     """Conversations are of one kind if they write with the same tools, in any order, and meet the same refusals."""
     rules, work = domain.rules, [call for call in journal if not is_talk(call)]
-
-    def is_business(call: Call) -> bool:
-        return any(rules.table(change.database, change.table).system not in rules.clerical for change in call.changes)
-
-    done = {call.tool for call in work if call.wrote and is_business(call)}
+    done = {call.tool for call in work if does_business(call, rules)}
     refused = {call.tool for call in work if call.error == "refusal" and not domain.tools[call.tool].read_only}
     names = [*sorted(done), *sorted(f"{tool}-refused" for tool in refused - done - {*rules.verified_by})]
     names = names or sorted({call.tool for call in work if call.wrote}) or [f"ask-{work[-1].tool}"]

@@ -9,13 +9,13 @@ from typing import Any
 from twentyfold_core.journal import is_talk, transcript
 from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.rules import GradingRules
-from twentyfold_core.session import Call, Change
+from twentyfold_core.session import Call
 from twentyfold_core.task import UNREVIEWED, Fact, Task
 from twentyfold_core.values import Path, value_at
 from twentyfold_proxy.user.hearing.words import stems
 from twentyfold_runner.certify.guessing import Known
 from twentyfold_runner.certify.leaves import NUMBER, is_day, leaves, name_of
-from twentyfold_runner.recording.ids import ID_NAME, Made
+from twentyfold_runner.recording.ids import ID_NAME, Made, does_business
 
 UNEXPLAINED = "Worked out by the recorded agent."
 _MAX_AMOUNTS = 12
@@ -32,7 +32,7 @@ def facts_told(
     work = [call for call in calls if not is_talk(call) and not call.error]
     messages = transcript(calls, task)
     questions = [one for said in messages if said.speaker == "user" for one in _QUESTION.findall(said.text)]
-    writes = [call for call in work if any(_is_business(change, rules) for change in call.changes)]
+    writes = [call for call in work if does_business(call, rules)]
     facts: dict[tuple[str, str], tuple[dict[str, Any], bool]] = {}
     for call in writes or work:
         told = " \n".join(one.text for one in messages if one.speaker == "agent" and (one.call or 0) > call.number)
@@ -52,10 +52,6 @@ def facts_told(
     # Of several figures that were only read out, there is no telling which the user asked for.
     is_clear = bool(writes) or sum(is_owed for _, is_owed in facts.values()) == 1
     return ((fact, is_owed and is_clear) for fact, is_owed in facts.values())
-
-
-def _is_business(change: Change, rules: GradingRules) -> bool:
-    return rules.table(change.database, change.table).system not in rules.clerical
 
 
 def _kind(name: str, value: Any) -> str | None:

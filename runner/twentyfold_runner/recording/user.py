@@ -13,6 +13,7 @@ from twentyfold_proxy.session_tools import MAX_TOPICS
 from twentyfold_proxy.user.hearing import IDENTITY, hear
 from twentyfold_proxy.user.hearing.words import stems
 from twentyfold_runner.certify.leaves import leaves, name_of, says
+from twentyfold_runner.recording.ids import does_business
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.importing.chats import BadLogError, Said
 
@@ -22,6 +23,9 @@ _YES = re.compile(
     re.IGNORECASE,
 )
 _NO = re.compile(r"\W*(?:no|nope|nah|not now|don't|do not|never mind)\b", re.IGNORECASE)
+_COURTESY = re.compile(
+    r"(?:\W*\b(?:no|nope|nothing|else|that|s|is|all|it|ok|okay|sure|great|good|thanks?|you|bye)\b)+\W*", re.IGNORECASE
+)
 _MORE = re.compile(r"\b(?:but|also|too|as well|instead|only|except|actually|wait|and)\b(?! thank)", re.IGNORECASE)
 _SENTENCE_GAP = re.compile(r"(?<=[.?!])\s+")
 
@@ -38,7 +42,15 @@ class _Exchange:
 def user_and_journal(entries: Sequence[Said | Call], domain: Backend) -> tuple[User, list[Call]]:
     """The user, and the conversation as a session's journal would have it. Raises BadLogError."""
     first, *exchanges = _exchanges(entries)
-    builder = _Builder(first, [call for one in (first, *exchanges) for call in one.calls], domain)
+    calls = [call for one in (first, *exchanges) for call in one.calls]
+    builder = _Builder(first, calls, domain)
+    plans = [one for one in exchanges if _asks_to_go_on(one.message)]
+    if plans and not any(does_business(call, domain.rules) for call in calls):
+        # The scripted user would say yes, and a correct agent would then do what this one did not.
+        if not plans[-1].reply:
+            raise BadLogError("it is cut off: the user never answers a request for a go-ahead.")
+        if _NO.match(plans[-1].reply):
+            builder.facts[CONFIRM] = plans[-1].reply
     while len(exchanges) > 1 and not exchanges[-1].calls and not exchanges[-2].calls:
         # Thanks and goodbyes after the last call and its report.
         exchanges.pop()
@@ -72,6 +84,11 @@ def _exchanges(entries: Sequence[Said | Call]) -> list[_Exchange]:
     return [*exchanges, _Exchange("\n\n".join(unsent))] if unsent else exchanges
 
 
+def _asks_to_go_on(message: str) -> bool:
+    """A last sentence such as "Let me know if you need more" asks for nothing."""
+    return "?" in message and asks_go_ahead(Step(tool=ASK_USER, arguments={"message": message}))
+
+
 def _joined(earlier: str, text: str) -> str:
     """One text after another, with a line between them unless the first ends its sentence."""
     return text if not earlier else f"{earlier}{' ' if earlier[-1] in '.?!' else chr(10)}{text}"
@@ -90,10 +107,12 @@ class _Builder:
             if not isinstance(value, bool) and str(value).strip() and not call.error
         ]
         self._writes = [call for call in calls if call.wrote]
-        self._facts: dict[str, str] = {}
+        self.facts: dict[str, str] = {}
         self._moves: list[dict[str, Any]] = []
         self._journal: list[Call] = list(first.calls)
         self._said = [first.reply]
+        self._unsent: list[str] = []
+        """Messages that drew only a courtesy. They become part of the last one."""
         self._has_agreed = False
         self._last_asked: list[str] = []
 
@@ -104,14 +123,17 @@ class _Builder:
         topics = [topic for topic in heard.topics if topic != CONFIRM]
         news = [value for *_, value in self._values if says(reply, value) and not self._was_said(value, message)]
         has_more = bool(news or _MORE.search(reply))
-        asks_to_go_on = asks_go_ahead(Step(tool=ASK_USER, arguments={"message": message}))
         is_yes = bool(_YES.match(reply)) and not has_more
         is_followed_by_work = any(call.wrote for call in exchange.calls)
-        is_plan = CONFIRM in heard.topics or (is_yes and is_followed_by_work) or (asks_to_go_on and not topics)
+        is_plan = (
+            CONFIRM in heard.topics or (is_yes and is_followed_by_work) or (_asks_to_go_on(message) and not topics)
+        )
         if is_plan and is_yes:
             self._ask(message, reply, [CONFIRM])
         elif is_plan and _NO.match(reply) and not has_more:
             pass  # The scripted user turns an extra down by itself.
+        elif not heard.asks and not has_more and _COURTESY.fullmatch(reply):
+            self._unsent += [message] if self._has_worked() else []
         elif topics and not (is_plan and not news):
             self._answer(exchange, topics, is_plan)
         elif is_plan and not self._has_agreed and self._needs_go_ahead():
@@ -135,10 +157,9 @@ class _Builder:
         return any(need.step == "go_ahead" for need in self._domain.rules.prerequisites)
 
     def _has_worked(self) -> bool:
-        """Whether the agent has written anything but housekeeping, or has been asked for something more already."""
-        rules = self._domain.rules
-        changes = (change for call in self._journal for change in call.changes)
-        return bool(self._moves) or any(rules.table(c.database, c.table).system not in rules.clerical for c in changes)
+        """Whether the agent has done any of the work, or has been asked for something more already."""
+        is_asked_more = any(move["when"] == "finish" for move in self._moves)
+        return is_asked_more or any(does_business(call, self._domain.rules) for call in self._journal)
 
     def _in_full(self, exchange: _Exchange) -> str:
         """A reply such as "The second one" means nothing after another agent's question, so its meaning is added."""
@@ -152,7 +173,7 @@ class _Builder:
 
     def _answer(self, exchange: _Exchange, topics: Sequence[str], is_plan: bool) -> None:
         # After a second request, its answers replace those of the first.
-        facts = self._moves[-1]["facts"] if self._moves else self._facts
+        facts = self._moves[-1]["facts"] if self._moves else self.facts
         for topic in topics:
             facts[topic] = _joined(facts.get(topic, ""), self._in_full(exchange))
         self._last_asked = list(topics)
@@ -164,10 +185,11 @@ class _Builder:
 
     def finish(self, message: str) -> tuple[User, list[Call]]:
         """The user and the journal, which ends with this message."""
-        self._facts = self._unasked(self._facts, [self._opening, *self._facts.values()])
+        message = "\n\n".join([*self._unsent, message])
+        self.facts = self._unasked(self.facts, [self._opening, *self.facts.values()])
         for move in self._moves:
             move["facts"] = self._unasked(move["facts"], [move["say"]])
-        user = User(opening=self._opening, facts=self._facts, moves=[Move(**move) for move in self._moves])
+        user = User(opening=self._opening, facts=self.facts, moves=[Move(**move) for move in self._moves])
         journal = [_talk(START_TASK, {}, self._opening), *self._journal, _talk(FINISH_TASK, {"message": message}, None)]
         return user, [call.model_copy(update={"number": number}) for number, call in enumerate(journal, 1)]
 

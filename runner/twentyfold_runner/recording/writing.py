@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from twentyfold_core.effects import Effect
 from twentyfold_core.errors import InputError
 from twentyfold_core.journal import ASK_USER, NEXT_CONVERSATION, START_TASK, without_faults
 from twentyfold_core.rules import GradingRules
@@ -72,7 +73,7 @@ def recorded(
     expected = expectations.written(pairs, others)
 
     kept = {"reply", "checks", "rubrics", "advisory", "needs_last_word"}
-    expect = ({"effects": expected} if expected else {}) | task.expect.model_dump(
+    expect: dict[str, Any] = ({"effects": expected} if expected else {}) | task.expect.model_dump(
         mode="json", exclude_defaults=True, include=kept
     )
     for facts in expect.get("reply", {}).values():
@@ -123,7 +124,8 @@ def _subjects(calls: Sequence[Call], rules: GradingRules) -> list[str]:
 
 def _steps(calls: Sequence[Call]) -> list[Call]:
     """The calls but for `start_task`, which is implied unless it begins a later conversation."""
-    begun, steps = {1}, []
+    begun = {1}
+    steps: list[Call] = []
     for call in calls:
         if call.conversation not in begun:
             steps.append(Call(number=call.number, tool=START_TASK, arguments={}))
@@ -146,7 +148,7 @@ def _second_play(task: Task, calls: Sequence[Call], domain: Backend) -> Followed
 
 
 def _add_what_differs(
-    made: dict[Made, int], calls: Sequence[Call], again: Followed, pairs: Sequence[Any]
+    made: dict[Made, int], calls: Sequence[Call], again: Followed, pairs: Sequence[tuple[Effect, Effect | None]]
 ) -> dict[Made, Any]:
     """Add the codes that differ in the second play to `made`, and return that play's for each."""
     shown = {

@@ -11,6 +11,7 @@ from twentyfold_core.values import as_json
 from twentyfold_servers.files.documents import MAX_DEPTH
 
 _SPEAKERS: dict[str, Literal["user", "agent"]] = {"user": "user", "assistant": "agent"}
+_OTHER_ROLES = ("", "system", "developer", "tool", "function")
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 _CALLS = ("function", "function_call", "tool_use", "tool_call", "mcp_call", "mcp_tool_use")
 _RESULTS = ("function_call_output", "tool_result", "tool_call_response", "mcp_tool_result")
@@ -83,7 +84,10 @@ def entries_of(messages: list[Any]) -> list[Said | Call]:
     for number, message in enumerate(_cleaned(messages), 1):
         if not isinstance(message, dict) or not (message.get("role") or message.get("type")):
             raise BadLogError(f"message {number} is not an object with a `role` or a `type`.")
-        speaker = _SPEAKERS.get(str(message.get("role")).lower())
+        role = str(message.get("role") or "")
+        if role not in (*_SPEAKERS, *_OTHER_ROLES):
+            raise BadLogError(f"message {number} has the role {role[:40]!r}, which none of the formats has.")
+        speaker = _SPEAKERS.get(role)
         for part in _parts(message):
             kind = part.get("type")
             if kind in _CALLS:

@@ -24,7 +24,8 @@ class Log:
 
 def read_log(path: Path) -> Log:
     """Raises InputError only for a file that cannot be read at all."""
-    log, spans = Log(), []
+    log = Log()
+    spans: list[Span] = []
     for place, record in _records(text_of(path, _MAX_MEBIBYTES)):
         try:
             if isinstance(record, BadLogError):

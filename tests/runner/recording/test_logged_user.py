@@ -1,0 +1,33 @@
+import pytest
+
+from twentyfold_core.session import Call, Change
+from twentyfold_runner.recording.user import user_and_journal
+from twentyfold_servers.discovery import load
+from twentyfold_servers.importing.chats import BadLogError, Said
+
+LOOK = Call(number=1, tool="find_orders", arguments={"email": "kofi@example.com"})
+CHANGE = Change(database="outlet", table="orders")
+CANCEL = Call(number=2, tool="cancel_order", arguments={"order_id": "OR-2002"}, changes=[CHANGE])
+
+
+def test_each_reply_is_put_where_another_agent_will_meet_it(shop):
+    (domain,) = load("outlet")
+
+    def user_of(*turns):
+        said = iter(["user", "agent"] * len(turns))
+        entries = [Said(next(said), turn) if isinstance(turn, str) else turn for turn in turns]
+        return user_and_journal(entries, domain)[0]
+
+    opening = ("Cancel an order. I'm kofi@example.com.", LOOK)
+    user = user_of(
+        *opening,
+        *("Which one is it, the lamp or the blanket, OR-2002?", "The second.", CANCEL),
+        *("It is cancelled. Anything else?", "No, that's all, thanks!", LOOK, "Bye."),
+    )
+    assert (user.facts, user.moves) == ({"order": "The second. I mean OR-2002.", "email": "I'm kofi@example.com."}, [])
+    user = user_of(*opening, CANCEL, "Done. Anything else?", "Also, where is my lamp?", LOOK, "On its way.")
+    assert [(move.when, move.say) for move in user.moves] == [("finish", "Also, where is my lamp?")]
+    plan = "That costs $5. Shall I go ahead?"
+    assert user_of(*opening, plan, "No, leave it.", "OK.").facts["confirm"] == "No, leave it."
+    with pytest.raises(BadLogError, match="never answers"):
+        user_of(*opening, plan)
