@@ -1,7 +1,7 @@
 """The task format: starting rows, a user, a reference solution and what is expected."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain, pairwise, repeat
 from typing import Annotated, Any, Literal, Self
 
@@ -252,7 +252,8 @@ class Task(Data):
 
     @model_validator(mode="after")
     def _conversations_fit(self) -> Self:
-        clocks = [now for now in (self.now, *(one.now for one in self.later)) if now]
+        given = (self.now, *(one.now for one in self.later))
+        clocks = [now.replace(tzinfo=now.tzinfo or UTC) for now in given if now]
         if any(second <= first for first, second in pairwise(clocks)):
             raise ValueError("each later conversation needs a `now` after that of the one before")
         for ending in self.expect.parts:

@@ -22,7 +22,7 @@ from twentyfold_core.journal import (
 )
 from twentyfold_core.session import Call, Change, Options, StopReason
 from twentyfold_core.task import Task
-from twentyfold_core.values import frozen
+from twentyfold_core.values import frozen, with_zone
 from twentyfold_proxy import texts
 from twentyfold_proxy.chat_turns import take_turn
 from twentyfold_proxy.faults.injection import Faults
@@ -131,7 +131,7 @@ class LiveSession:
         return self.calls[-1]
 
     def _begin_next(self) -> list[Change]:
-        self.now = max(self.now, self.task.later[self.conversation - 1].now)
+        self.now = max(self.now, self.task.later[self.conversation - 1].now, key=with_zone)
         self.conversation += 1
         return run_world_functions(self.fork.call, self.domain, self.now)
 

@@ -176,3 +176,10 @@ def test_rows_keep_their_order_across_databases(opened, tmp_path):
     steps = [(f"{name}_sql", {"script": "INSERT INTO log DEFAULT VALUES"}) for name in "aab"]
     _, calls = played(opened(folder=tmp_path), "any", steps, respawn=True)
     assert [call.changes[0].after["at"][-5:] for call in calls] == ["00:00", "00:01", "00:02"]
+
+
+def test_a_tasks_times_may_be_given_with_and_without_a_zone(opened, tmp_path):
+    task = "now: 2026-10-05T23:30:00-07:00\nuser: {opening: Hi}\nlater: [{now: 2026-10-08 09:00, user: {opening: Hi}}]"
+    domain = opened(folder=billing(tmp_path, {"mixed": task}))
+    with LiveSession(domain, domain.tasks["mixed"]) as live:
+        assert live.next_conversation().clock.isoformat() == "2026-10-08T09:00:00"
