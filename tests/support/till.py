@@ -32,6 +32,8 @@ def run(tool, arguments):
         return [send(*request) for request in arguments["requests"]]
     if tool == "charge":
         return send(f"GET /charges/{arguments['id']}")
+    if tool == "pid":
+        return os.getpid()
     if tool == "later":
         threading.Timer(arguments["seconds"], send, arguments["request"]).start()
         return os.getpid()

@@ -322,3 +322,11 @@ def test_a_task_cannot_change_a_route_that_is_not_there(opened, tmp_path):
     write(tmp_path / "tasks/b.yaml", "user: {opening: Hi}\nservices:\n  pay: {}")
     with pytest.raises(InputError, match=r"(?s)a.yaml, line 4: .*mean 'POST /refunds'.*b.yaml, line 3: .*'pay'"):
         _ = opened(folder=tmp_path).tasks
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows what a process waits for.")
+def test_a_process_with_nothing_left_to_do_goes_on_to_the_next_session(opened, tmp_path):
+    shop(tmp_path, ("[env]", 'reuse = true\nprocesses = 1\nspares = 0\nlate_writes = 0\n[env]\nMORE_TOOLS = "pid"'))
+    domain = opened(folder=tmp_path)
+    (first, before), (second, after) = (played(domain, "refund", [("pid", {}), refund()]) for _ in range(2))
+    assert (first.status, second.status, before[0].result) == ("pass", "pass", after[0].result)

@@ -69,12 +69,9 @@ class Instance:
                 server.require_alive()
 
     def leave_session(self) -> None:
-        """End each process that knows a service's address: it could yet send a request on this session's behalf.
-
-        One whose `late_writes` is 0 is declared to do nothing after a reply, and may go on.
-        """
+        """End each process that could yet send a service a request on this session's behalf."""
         for server in self.servers.values():
-            if server.settings.services and server.settings.late_writes:
+            if server.settings.services and not server.is_idle():
                 server.stop()
         self.answer = None
 
@@ -126,6 +123,10 @@ class Server:
                 raise self._failed(failure, "at its start") from None
             self._client = client
         return self._client
+
+    def is_idle(self) -> bool:
+        """Whether its process runs, and is known to do nothing until its next request."""
+        return self.running and self._process is not None and self._process.is_idle()
 
     def clock_obstacle(self) -> str | None:
         """Why the running process cannot see the task's clock, if it is meant to and cannot."""

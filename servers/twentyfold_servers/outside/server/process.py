@@ -11,6 +11,7 @@ from subprocess import PIPE, STDOUT
 from twentyfold_core.processes import OutputTail, ProcessGroup
 from twentyfold_servers.outside.clock.faketime import ProcessClock
 from twentyfold_servers.outside.database.base import Database
+from twentyfold_servers.outside.server.idleness import waits_only_for
 from twentyfold_servers.outside.settings import Settings, filled
 
 _KEPT_BYTES = 4000
@@ -70,6 +71,10 @@ class Process:
         with suppress(subprocess.TimeoutExpired):
             return self._process.wait(wait)
         return None
+
+    def is_idle(self) -> bool:
+        """Whether it is known to have nothing left to do: no timer, no work under way and no reply to wait for."""
+        return not self.stdin.closed and waits_only_for(self.stdin.fileno(), self._process.pid)
 
     def stderr(self) -> str:
         """The end of it, once the process has ended."""
