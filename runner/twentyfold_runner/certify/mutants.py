@@ -20,7 +20,10 @@ from twentyfold_runner.certify.subject import BLAND, AlternativeUnderTest, TaskU
 from twentyfold_runner.certify.variations import changes, neighbours
 
 _EXTRA_WRITES = 2
-_MEND = "No solution ends that way: expect what the reference writes, or leave it free with a matcher."
+_MEND = (
+    "No solution ends that way: expect what the reference writes, or leave it free with a matcher. "
+    "If a server fills in a column by itself, such as a `created_at`, list it under `ignore`."
+)
 
 
 @dataclass(frozen=True)
