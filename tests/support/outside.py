@@ -7,6 +7,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
+needs_faketime = pytest.mark.skipif(
+    not any(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")), reason="libfaketime is not installed."
+)
 
 
 def python():

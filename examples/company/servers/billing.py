@@ -153,7 +153,7 @@ def call(db: Database, name: str, arguments: Row) -> Row:
     try:
         with db.transaction():
             text, failed = json.dumps(TOOLS[name][0](db, **arguments), default=str, ensure_ascii=False), False
-    except (RefusedError, psycopg.DataError, psycopg.IntegrityError, ArithmeticError, TypeError) as error:
+    except Exception as error:
         text, failed = str(error), True
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 

@@ -9,6 +9,7 @@ import pytest
 from support.authoring import write
 from support.billing_domain import SERVER, billing
 from support.desks import DESK, played
+from support.outside import needs_faketime
 from twentyfold_core.errors import InputError
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
@@ -19,9 +20,6 @@ from twentyfold_runner.steps import play_steps
 from twentyfold_servers.discovery import load
 from twentyfold_servers.outside.clock.rewriting import on_task_clock
 
-needs_faketime = pytest.mark.skipif(
-    not any(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")), reason="libfaketime is not installed."
-)
 CLOCK = 'clock = "task"'
 WINDOW = """
 now: NOW

@@ -1,75 +1,34 @@
-"""The MCP project's mcp-server-sqlite, through the tutorial, and a server on the official SDK over HTTP."""
+"""The tutorial for one's own servers, on the example company. A script plays the chat service's model."""
 
 import json
-import sys
 
 import pytest
 
-from support.authoring import blocks, command, write
-from support.desks import installed, played
+from support.authoring import command
+from support.company import copied, variables
+from support.outside import EXAMPLES, needs_faketime, python
 from support.tutorials import follow
 
 pytestmark = pytest.mark.outside
 
 
-@pytest.fixture
-def gym(tmp_path):
-    (tmp_path / "gym").mkdir()
-    (tmp_path / "gym/server").symlink_to(installed(".venv/installed"))
-    return tmp_path / "gym"
+@needs_faketime
+def test_the_company_is_certified_and_a_regression_in_its_chat_agent_is_stopped(cluster, tmp_path, monkeypatch):
+    python()
+    for name, value in variables(cluster.url).items():
+        monkeypatch.setenv(name, value)
+    company = copied(tmp_path / "company")
+    (tmp_path / "python").symlink_to(EXAMPLES / "python")
 
+    printed, _ = follow("servers.md", company, tmp_path, ports=(8000, 8001, 8765))
 
-@pytest.fixture
-def written(gym):
-    for _, words, text in blocks("servers.md"):
-        if words.startswith("file="):
-            write(gym / words.removeprefix("file="), text)
-    return gym
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="The tutorial's commands are for a POSIX shell.")
-def test_the_tutorial_goes_from_an_empty_folder_to_twenty_trials_of_five_tasks(gym, tmp_path):
-    printed, _ = follow("servers.md", gym, tmp_path)
-    assert "5 of 5 tasks certified." in printed
-    assert "pass^20" in printed
-    (run,) = gym.glob("runs/*flaky*")
-    overall = json.loads(command("report", "--run", run, "--json").out)["overall"]
-    assert (overall["tasks"], overall["trials"], overall["errors"]) == (5, 100, 0)
-    assert 0 <= overall["pass_hat"]["20"] < overall["pass_at_1"] < 1
-    assert overall["pass_at_1"] > 0.7
-
-
-def test_a_dropped_table_fails_and_an_error_in_plain_text_is_an_error(written, opened):
-    book = "INSERT INTO bookings (member_id, class_code) VALUES (1, 'yoga')"
-    steps = [("write_query", {"query": query}) for query in (book, "DROP TABLE waiting", "DELETE FROM waiting")]
-    verdict, calls = played(opened(folder=written), "book", steps)
-    assert [call.error for call in calls] == [None, None, "refusal"]
-    assert [(f.kind, f.row, f.call) for f in verdict.findings] == [("extra", {"object": "table waiting"}, 2)]
-
-
-def test_a_server_with_transport_sessions_and_event_streams(written, opened):
-    server = """
-        import sqlite3, sys
-        from mcp.server.fastmcp import Context, FastMCP
-
-        server = FastMCP(port=int(sys.argv[2]))
-
-        @server.tool()
-        async def book(member: int, code: str, ctx: Context) -> int:
-            await ctx.info("Booking.")
-            await ctx.session.send_ping()
-            with sqlite3.connect(sys.argv[1]) as db:
-                return db.execute("INSERT INTO bookings VALUES (NULL, ?, ?, NULL)", (member, code)).lastrowid
-
-        server.run("streamable-http")
-    """
-    write(written / "desk.py", server)
-    settings = 'command = "server/bin/python desk.py {database} {port}"\nhttp = "/mcp"\nseed = "seed.sql"\nspares = 1'
-    write(written / "domain.toml", f"{settings}\nnow = 2026-03-10")
-    for task in written.glob("tasks/*"):
-        task.unlink()
-    effect = "{insert: bookings, values: {member_id: 1, class_code: yoga}}"
-    write(written / "tasks/book.yaml", f"user: {{opening: Hi}}\nexpect: {{effects: [{effect}]}}")
-    steps = [("book", {"member": "me", "code": "yoga"}), ("book", {"member": 1, "code": "yoga"})]
-    verdict, calls = played(opened(folder=written), "book", steps)
-    assert (verdict.status, calls[0].error, calls[1].result) == ("pass", "refusal", 3)
+    assert "6 of 6 tasks certified." in printed
+    (in_workers,) = company.glob("runs/*reference*")
+    for run, trials in ((in_workers, 6), (company / "runs/main", 8), (company / "runs/unchanged", 8)):
+        overall = json.loads(command("report", "--run", run, "--json").out)["overall"]
+        assert (overall["trials"], overall["errors"], overall["pass_at_1"]) == (trials, 0, 1)
+    comparison = json.loads(command("compare", company / "baseline.json", company / "runs/edited", "--json").out)
+    assert comparison["on_these_tasks"]["conclusion"] == "worse"
+    sessions = json.loads(command("grade", "--run", company / "runs/edited", "--json").out)["sessions"]
+    findings = [(one["task"], found["database"], found["table"]) for one in sessions for found in one["findings"]]
+    assert findings == [("cancel", "crm", "contacts")] * 4
