@@ -3,7 +3,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-EXTRAS := dev,openai,anthropic,postgres,ray
+EXTRAS := dev,openai,anthropic,postgres,ray,inspect,openenv
 UV := uv>=0.9,<1
 
 .PHONY: help demo serve grade report check test lint bench lock setup

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, ExitStack
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -59,22 +60,26 @@ class SandboxSession:
 
     def assert_passed(self, output: str | None = None) -> None:
         """Raises AssertionError with the findings of a failure, and GraderError for an `error`."""
-        from rich.console import Console
-
-        from twentyfold_grader.causes.stored import cause_of
-        from twentyfold_grader.terminal import print_verdict
-
         __tracebackhide__ = True
         verdict = self.verdict(output)
         if verdict.status == "error":
             raise GraderError(verdict.error)
         if verdict.status == "fail":
             store = self._sessions.store
-            console = Console(width=120, color_system=None, markup=False, highlight=False, emoji=False)
-            session = store.session(self.id)
-            with console.capture() as captured:
-                print_verdict(console, session, verdict, cause_of(store, session, verdict))
-            raise AssertionError(f"{captured.get()}Its calls: twentyfold show {self.id} --run {store.folder}")
+            raise AssertionError(explained(store, store.session(self.id), verdict))
+
+
+def explained(store: Store, session: Session, verdict: Verdict) -> str:
+    """A verdict with its cause and findings, as plain text."""
+    from rich.console import Console
+
+    from twentyfold_grader.causes.stored import cause_of
+    from twentyfold_grader.terminal import print_verdict
+
+    text = StringIO()
+    console = Console(file=text, width=120, color_system=None, markup=False, highlight=False, emoji=False)
+    print_verdict(console, session, verdict, cause_of(store, session, verdict))
+    return f"{text.getvalue()}Its calls: twentyfold show {session.id} --run {store.folder}"
 
 
 class Sandbox:

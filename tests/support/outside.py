@@ -1,4 +1,4 @@
-"""What examples/setup.sh installs. Each function skips its test if that has not been run."""
+"""What the setup scripts install. Each function skips its test if its script has not been run."""
 
 import shutil
 from pathlib import Path
@@ -25,7 +25,12 @@ def conformance():
     return _installed(ROOT / "tests/conformance/node_modules/.installed").with_name(".bin") / "conformance"
 
 
-def _installed(marker):
+def openenv_python():
+    marker = ROOT / "tests/outside/openenv/.venv/installed"
+    return _installed(marker, "tests/outside/openenv/setup.sh").with_name("bin") / "python"
+
+
+def _installed(marker, script="examples/setup.sh"):
     if not marker.exists():
-        pytest.skip("Run examples/setup.sh to install what this needs.")
+        pytest.skip(f"Run {script} to install what this needs.")
     return marker

@@ -59,7 +59,7 @@ class Acceptor:
             return await self._app(scope, receive, send)
         path = scope["path"]
         connection.token = path.split("/")[2] if path.startswith("/s/") else ""
-        if scope["method"] != "POST":
+        if scope.get("method") != "POST":
             return await self._app(scope, receive, send)
 
         async def receive_call() -> Message:

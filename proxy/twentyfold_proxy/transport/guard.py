@@ -1,6 +1,7 @@
 """Who may talk to the proxy. A web page must not reach it, even through a name that was rebound to this machine."""
 
 import ipaddress
+import secrets
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -28,7 +29,7 @@ class Guard:
         self._last_host: list[str] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = self._refusal(Headers(scope=scope)) if scope["type"] in ("http", "websocket") else None
         await (refusal or self._app)(scope, receive, send)
 
     def _refusal(self, headers: Headers) -> JSONResponse | None:
@@ -43,6 +44,20 @@ class Guard:
 
     def _is_ours(self, name: str) -> bool:
         return is_loopback(name) or name in self._names
+
+
+class NeedsKey:
+    """Lets a request through if it has the key as a bearer token, or if there is no key."""
+
+    def __init__(self, app: ASGIApp, key: str | None) -> None:
+        self._app, self._key = app, key
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        given = Headers(scope=scope).get("authorization", "").encode("latin-1")
+        app = self._app
+        if self._key and not secrets.compare_digest(given, f"Bearer {self._key}".encode()):
+            app = problem(401, "Send the proxy's key as `Authorization: Bearer KEY`.")
+        await app(scope, receive, send)
 
 
 def _name(url: str) -> str:

@@ -1,11 +1,11 @@
 """The routes that a harness uses to open, look at and end sessions. None of them shows a verdict."""
 
-import secrets
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from anyio.to_thread import run_sync
 from pydantic import StrictInt, ValidationError
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -17,7 +17,7 @@ from twentyfold_core.session import Session
 from twentyfold_proxy import texts
 from twentyfold_proxy.limits import Full
 from twentyfold_proxy.sessions import Sessions
-from twentyfold_proxy.transport.guard import problem
+from twentyfold_proxy.transport.guard import NeedsKey, problem
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -37,11 +37,8 @@ class _Branching(Data):
 def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
     """The /sessions routes and /metrics. With a `key`, each needs it as a bearer token."""
 
-    def guarded(handler: Handler, example: str = "{}") -> Handler:
+    def guarded(method: str, path: str, handler: Handler, example: str = "{}") -> Route:
         async def route(request: Request) -> Response:
-            given = request.headers.get("authorization", "").encode("latin-1")
-            if key and not secrets.compare_digest(given, f"Bearer {key}".encode()):
-                return problem(401, "Send the proxy's key as `Authorization: Bearer KEY`.")
             try:
                 return await handler(request)
             except ValidationError as error:
@@ -55,7 +52,7 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
             except HOST_ERRORS as error:
                 return problem(503, f"The run folder cannot be written: {error}.")
 
-        return route
+        return Route(path, route, methods=[method], middleware=[Middleware(NeedsKey, key=key)])
 
     def find(request: Request) -> Session:
         wanted = request.path_params["id"]
@@ -101,12 +98,12 @@ def control_routes(sessions: Sessions, key: str | None) -> list[Route]:
         return await show_session(request) if moved else problem(409, "The session has ended.")
 
     return [
-        Route("/sessions", guarded(open_session, '{"task": "TASK_ID"}'), methods=["POST"]),
-        Route("/sessions/{id}", guarded(show_session), methods=["GET"]),
-        Route("/sessions/{id}/next", guarded(next_conversation), methods=["POST"]),
-        Route("/sessions/{id}/branch", guarded(branch_session, '{"after": 3}'), methods=["POST"]),
-        Route("/metrics", guarded(metrics), methods=["GET"]),
-        Route("/sessions/{id}/end", guarded(end_session), methods=["POST"]),
+        guarded("POST", "/sessions", open_session, '{"task": "TASK_ID"}'),
+        guarded("GET", "/sessions/{id}", show_session),
+        guarded("POST", "/sessions/{id}/next", next_conversation),
+        guarded("POST", "/sessions/{id}/branch", branch_session, '{"after": 3}'),
+        guarded("GET", "/metrics", metrics),
+        guarded("POST", "/sessions/{id}/end", end_session),
     ]
 
 

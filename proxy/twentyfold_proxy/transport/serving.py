@@ -10,13 +10,14 @@ from typing import TypeVar
 
 import anyio
 import uvicorn
+from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.types import ASGIApp
 
 from twentyfold_core.errors import InputError
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.transport.accepting import Acceptor
 from twentyfold_proxy.transport.guard import Guard, is_loopback
-from twentyfold_proxy.transport.http import application
+from twentyfold_proxy.transport.http import MAX_BODY_BYTES, application
 from twentyfold_proxy.transport.routes import control_routes
 
 T = TypeVar("T")
@@ -61,26 +62,32 @@ async def serving(
     control: bool = False,
     key: str | None = None,
     allowed_hosts: Sequence[str] = (),
+    more_routes: Sequence[BaseRoute] = (),
 ) -> AsyncIterator[str]:
     """Serve until the block ends, then answer the calls in flight. Yields the base URL.
 
     `control` adds the /sessions routes. A run leaves them out, so that its agents cannot open sessions to rehearse in.
+    `more_routes` get the same checks of Host, Origin and size, and check the key themselves.
     """
     local = is_loopback(host)
     if control and not local and not key:
         raise InputError(f"Other machines can reach {host}, so the /sessions routes need a key. Set TWENTYFOLD_KEY.")
     names = [*allowed_hosts] if local else [*allowed_hosts, host, socket.gethostname()]
+    routes = [*(control_routes(sessions, key) if control else ()), *more_routes]
+    websockets = any(isinstance(route, WebSocketRoute) for route in routes)
     with closing(sessions):
         async with (
-            unwrapped(application(sessions, control_routes(sessions, key) if control else ())) as app,
-            listening(sessions, Guard(app, names=names, any_address=not local), host, port) as base_url,
+            unwrapped(application(sessions, routes)) as app,
+            listening(
+                sessions, Guard(app, names=names, any_address=not local), host, port, websockets=websockets
+            ) as base_url,
         ):
             yield base_url
 
 
 @asynccontextmanager
 async def listening(
-    sessions: Sessions, app: ASGIApp, host: str, port: int, option: str = "--port"
+    sessions: Sessions, app: ASGIApp, host: str, port: int, option: str = "--port", *, websockets: bool = False
 ) -> AsyncIterator[str]:
     """Serve an application until the block ends. Yields the base URL. `option` is how a person chose the port."""
     acceptor = Acceptor(app, sessions)
@@ -88,7 +95,11 @@ async def listening(
         acceptor,
         interface="asgi3",
         lifespan="off",
-        ws="none",
+        ws="websockets-sansio" if websockets else "none",
+        ws_max_size=MAX_BODY_BYTES,
+        ws_per_message_deflate=False,
+        # A trainer cannot answer a ping while it blocks on its model. The idle limit finds those that are gone.
+        ws_ping_interval=None,
         log_config=None,
         access_log=False,
         proxy_headers=False,

@@ -132,7 +132,7 @@ class Chat(ABC):
     def say(self, text: str) -> None:
         """Add a message from the user."""
         self._prompt.add(text)
-        self.history.append({"role": "user", "content": text})
+        self.history.append(self.user_message(text))
 
     def answer(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> None:
         """Give the results of all of the last turn's calls."""
@@ -156,6 +156,10 @@ class Chat(ABC):
 
     # What each API does in its own way.
 
+    def user_message(self, text: str) -> Any:
+        """The history's entry for a message from the user."""
+        return {"role": "user", "content": text}
+
     @abstractmethod
     def result_messages(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> list[Any]:
         """The history's entries for the results of one turn's calls."""
@@ -163,6 +167,19 @@ class Chat(ABC):
     @abstractmethod
     async def send(self) -> Any:
         """Make the request, and return the SDK's raw response."""
+
+    async def fetch(self, first: bool) -> bytes:
+        """Send, and return the reply's body. `first` says that the request holds nothing of the agent's making."""
+        model = self.model
+        self._meter.begin()
+        try:
+            response = await self.send()
+        except model.sdk.APIError as error:
+            self._meter.end(lost=True)
+            raise blame(self._who, *status_and_body(error), has_answered=model.has_answered, first=first) from None
+        self._meter.end(lost=self._role != "agent" or response.retries_taken > 0)
+        content: bytes = await response.http_response.aread()
+        return content
 
     def error(self, body: dict[str, Any]) -> Any:
         """The failure that a reply with the status 200 reports, if any."""
@@ -211,14 +228,7 @@ class Chat(ABC):
         """Make one request. The reply is empty unless it is complete or paused."""
         model, first = self.model, self._is_first
         self._is_first = False
-        self._meter.begin()
-        try:
-            response = await self.send()
-        except model.sdk.APIError as error:
-            self._meter.end(lost=True)
-            raise blame(self._who, *status_and_body(error), has_answered=model.has_answered, first=first) from None
-        self._meter.end(lost=self._role != "agent" or response.retries_taken > 0)
-        content = await response.http_response.aread()
+        content = await self.fetch(first)
         try:
             return self._take(_well_formed(json.loads(content)), first)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

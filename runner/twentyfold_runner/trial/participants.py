@@ -63,7 +63,7 @@ class Participants:
             await (self.user.close() if self.user and role == "user" else model.close())
 
 
-def make_participants(agent: str | AgentFunction, options: RunOptions) -> Participants:
+def make_participants(agent: str | AgentFunction | ModelAgent, options: RunOptions) -> Participants:
     """Build the agent and models, checking all that can be checked without a request to a provider."""
     models = _models(agent if isinstance(agent, str) else "", options)
     player: Agent
@@ -71,6 +71,8 @@ def make_participants(agent: str | AgentFunction, options: RunOptions) -> Partic
         is_model = "agent" in models
         player = ModelAgent(models["agent"], options.system_prompt_text()) if is_model else _named(agent, options)
         name = redacted_command(agent) if agent.startswith("cmd:") else redacted_url(agent) if "://" in agent else agent
+    elif isinstance(agent, ModelAgent):
+        player, name, models["agent"] = agent, agent.model.spec, agent.model
     elif isinstance(agent, ChatFunction):
         player, name = OutsideChat(FunctionService(agent), options), f"chat:{_function_name(agent.function)}"
     else:

@@ -40,6 +40,7 @@ def serve(
     time_limit: Annotated[float, Parameter(help="Seconds in a session.", validator=_ABOVE_ZERO)] = 3600,
     max_sessions: Annotated[int, Parameter(help="Sessions open at once.", validator=_ABOVE_ZERO)] = 10_000,
     log_json: Annotated[bool, Parameter(help="Log each opening and call to standard error, as JSON Lines.")] = False,
+    openenv: Annotated[bool, Parameter(help="Also serve trainers, in OpenEnv's protocol. It shows rewards.")] = False,
     conditions: Harder = None,
 ) -> None:
     """Start the proxy, and print where to connect an agent."""
@@ -60,11 +61,20 @@ def serve(
     limits, conditions = Limits(idle=idle_limit, time=time_limit).with_calls(call_limit), conditions or Conditions()
     options = Options(limits=limits, seed=conditions.seed, **conditions.options())
     key = os.environ.get("TWENTYFOLD_KEY")
+    more_routes = []
+    if openenv:
+        from twentyfold_runner.harnesses.openenv import OpenEnv
+
+        more_routes = OpenEnv(catalog, conditions, limits, max_sessions).routes(key)
 
     async def until_signalled(sessions: Sessions) -> None:
         tokens = {name: sessions.standing.serve(name) for name in catalog.domains}
-        async with serving(sessions, host, port, control=True, key=key, allowed_hosts=allow_host) as base_url:
+        async with serving(
+            sessions, host, port, control=True, key=key, allowed_hosts=allow_host, more_routes=more_routes
+        ) as base_url:
             welcome = _welcome(sessions, base_url, tokens)
+            if openenv:
+                welcome += f"\n\nAn OpenEnv client connects to {base_url}. Its episodes are not stored."
             if sys.platform == "win32":
                 print(welcome, flush=True)
                 await anyio.sleep_forever()

@@ -1,0 +1,1 @@
+"""Our tasks in other harnesses: Inspect AI, and trainers that speak OpenEnv."""
