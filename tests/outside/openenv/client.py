@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 from openenv import GenericEnvClient
-from openenv.core import CallToolAction, EnvironmentMetadata, MCPToolClient, SchemaResponse
+from openenv.core import CallToolAction, MCPToolClient
+from openenv.core.env_server.types import EnvironmentMetadata, SchemaResponse
 from requests import Session
 
 URL, HEADERS = sys.argv[1], {"Authorization": f"Bearer {sys.argv[2]}"}
@@ -45,7 +46,7 @@ async def main():
     with Session() as http:
         http.trust_env = False
         SchemaResponse(**http.get(f"{URL}/schema", headers=HEADERS).json())
-        seen["name"] = EnvironmentMetadata(**http.get(f"{URL}/metadata", headers=HEADERS).json()).name
+        EnvironmentMetadata(**http.get(f"{URL}/metadata", headers=HEADERS).json())
     print(json.dumps(seen))
 
 

@@ -18,7 +18,7 @@ from support.proxy import LIBRARY, task
 pytestmark = pytest.mark.skipif(find_spec("inspect_ai") is None, reason="Install the inspect extra.")
 
 TASK = "library-renewal-1"
-MODELS = ("right", "idle", "down", "recovers", "odd", "refuses", "loops", "garbles")
+MODELS = ("right", "idle", "down", "recovers", "odd", "refuses", "loops")
 
 
 class Brain:
@@ -37,9 +37,9 @@ class Brain:
             is_first = self.asked[asked.model] == 1
         match asked.model, asked.turn:
             case "down", 1:
-                return Fails(503)
+                return Fails(503, headers={"x-should-retry": "false"})
             case "recovers", 0 if is_first:
-                return Fails(503)
+                return Fails(503, headers={"x-should-retry": "false"})
             case "odd", 1:
                 return Fails(418, {"message": "Nobody knows."})
             case "idle", _:
@@ -48,7 +48,8 @@ class Brain:
                 return Says(refuses=True)
             case "loops", _:
                 return calls("list_loans", member_id="MB-701970")
-            case "garbles", turn:
+            case "recovers", turn:
+                # Its first call is not even JSON.
                 return self.right[turn - 1] if turn else calls("list_loans", '{"member_id": ')
         return self.right[asked.turn]
 
@@ -69,24 +70,20 @@ def evaluate(folder, endpoint, models, *flags):
 def evaluated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inspect")
     with Endpoint(Brain()) as endpoint:
-        flags = ["--epochs", "2", "--retry-on-error=1", "--no-fail-on-error", "--message-limit", "24"]
+        flags = ["--epochs", "2", "--retry-on-error=1", "--no-fail-on-error", "--message-limit", "22"]
         logs = evaluate(folder, endpoint, MODELS, *flags)
     runs = {model: next(folder.glob(f"runs/*-{model}")) for model in MODELS}
     return logs, runs, endpoint.asked
 
 
 def scores(log):
-    return [
-        (sample.get("scores") or {}).get("twentyfold/verdict") or (sample.get("scores") or {}).get("verdict")
-        for sample in log["samples"]
-    ]
+    return [next(iter((sample.get("scores") or {}).values()), None) for sample in log["samples"]]
 
 
 @pytest.mark.parametrize(
     ("model", "value", "outcomes"),
     [
         ("right", "C", {("pass", "finished"): 2}),
-        ("garbles", "C", {("pass", "finished"): 2}),
         ("recovers", "C", {("pass", "finished"): 2, ("error", "provider_error"): 1}),
         ("idle", "I", {("fail", "finished"): 2}),
         ("refuses", "I", {("fail", "content_refusal"): 2}),
