@@ -233,6 +233,13 @@ def test_a_range_of_times_reads_a_zone(moment, inside):
     assert fits({"$between": ["2026-03-10T09:00:00", "2026-03-10T10:00:00"]}, moment, Column(type="datetime")) is inside
 
 
+@pytest.mark.parametrize("kind", ["datetime", "date", "text", "json", "any"])
+def test_a_range_of_days_includes_all_of_the_last(kind):
+    inside = ["2026-03-10", "2026-03-11", "2026-03-11 17:00:00", "2026-03-11T23:59:59.5"]
+    tried = ["2026-03-09T23:59:59", *inside, "2026-03-12", "2026-03-12T00:00:00"]
+    assert [one for one in tried if fits({"$between": ["2026-03-10", "2026-03-11"]}, one, Column(type=kind))] == inside
+
+
 @pytest.mark.parametrize(("old", "new", "allowed"), [("me", "me", True), ("me", None, True), ("you", "me", False)])
 def test_housekeeping_of_any_change_stays_with_the_subjects_own_rows(old, new, allowed):
     rules = RULES.model_copy(update={"housekeeping": [Housekeeping(table="notes", owner="who", any_change=True)]})

@@ -1,5 +1,6 @@
 """Whether one found value is what a task expects."""
 
+import re
 from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from twentyfold_core.task import Fact
 from twentyfold_core.values import as_json, comparable, frozen, matcher, matchers_in, same
 
 _JSON, _MOMENT = Column(type="json"), Column(type="datetime")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NOT_SET: tuple[Any, ...] = (None, "", {"$raw": "null"})
 """The last is JSON's null, as an outside database's column holds it."""
 
@@ -90,6 +92,8 @@ def _is_between(found: Any, low: Any, high: Any, column: Column) -> bool:
     if found is None or isinstance(found, bool | list | dict):
         return False
     numeric = column.type in ("integer", "float", "decimal", "money") or not isinstance(low, str)
+    if _DAY.fullmatch(str(high)):
+        high = f"{high}T23:59:59.999999"  # A range that ends on a day includes all of it.
     # Text and JSON hold times in any spelling.
     may_be_time = column.type in ("datetime", "text", "json")
     read: Any = Decimal if numeric else partial(comparable, column=_MOMENT) if may_be_time else str

@@ -111,6 +111,16 @@ def _either(text: str, digits: str, mark: str) -> ValueError:
     return ValueError(f"{text!r} could be {choice}. Write it with no thousands separator.")
 
 
+def has_time_of_day(text: str) -> bool:
+    """Whether a date is written with a time, even if that is midnight."""
+    text = _plain(text)
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return bool(_CLOCK.search(text))
+    return len(text) > len("YYYY-MM-DD")
+
+
 def read_time(text: str) -> time:
     """A time of day, on the 24-hour or the 12-hour clock. Raises ValueError."""
     clock = re.sub(r" ?UTC$| (?=[-+Z])", lambda found: "Z" if "U" in found[0] else "", _plain(text))

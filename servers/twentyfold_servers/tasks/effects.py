@@ -14,6 +14,7 @@ from twentyfold_core.values import MATCHERS, matcher, matchers_in
 from twentyfold_servers.backend import Backend, Fork
 from twentyfold_servers.files.cells import known_as, named, notation_of, read_row, read_value, resolve
 from twentyfold_servers.files.documents import Fields, FileValueError, is_null, natural, within
+from twentyfold_servers.files.notation import has_time_of_day
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.tasks.schema import inlined_schema
 from twentyfold_servers.tasks.short_forms import long_fact, read_fact
@@ -178,6 +179,8 @@ def _matcher(value: dict[str, Any], column: Column, labels: Collection[str]) -> 
             # SQLite keeps times in text columns too.
             if column.type not in _ORDERED and not all(_DAY.match(str(item)) for item in read):
                 raise ValueError(f"a range needs numbers, dates or times, and this column holds {column.type}.")
+            if column.type == "datetime" and read[-1] and not has_time_of_day(str(listed[-1])):
+                read[-1] = read_value(listed[-1], Column(type="date"))  # The whole day, and not its midnight.
             if len(read) != 2 or None in read or not fits({name: read}, read[0], column):
                 raise ValueError("give the lowest and then the highest value, as in [10, 20].")
         return {name: read}

@@ -56,6 +56,15 @@ def test_a_row_that_already_fits_need_not_be_touched(post, read):
     assert verdict(post, task, [("amend", {"id": "P-200", "pieces": 2})]).status == "pass"
 
 
+@pytest.mark.parametrize(
+    ("last", "meant"),
+    [("2026-03-11", "2026-03-11"), ("11 Mar 2026", "2026-03-11"), ("2026-03-11 00:00", "2026-03-11T00:00:00")],
+)
+def test_a_range_of_times_that_ends_on_a_day_does_not_end_at_its_midnight(read, last, meant):
+    task = read(effect(f"{{update: parcels, key: 007, values: {{scanned: {{$between: [2026-03-10, {last}]}}}}}}"))
+    assert task.expect.effects[0].values == {"scanned": {"$between": ["2026-03-10T00:00:00", meant]}}
+
+
 def test_task_rows_take_defaults_or_change_seed_rows(read):
     task = read(
         effect("{update: parcels, key: 007, values: {price: 5}}") + "rows: {parcels: [{id: 007, price: 7}, {id: N}]}"
