@@ -45,6 +45,8 @@ class Passwords:
         found = {in_url or named for text in texts for in_url, named in _PASSWORD.findall(text)}
         spellings = {one for word in {*found, *known} if word for one in (word, unquote(word), quote(word, safe=""))}
         self._words = sorted(spellings, key=len, reverse=True)
+        self.distinct = [*filter(_is_distinct, self._words)]
+        """Those that are unlike any ordinary word or number, the longest first."""
 
     def hide(self, text: str) -> str:
         """An error or a log, without any of the passwords."""

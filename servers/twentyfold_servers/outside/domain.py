@@ -132,4 +132,4 @@ class Outside(Backend):
 
     def fork(self, task: Task, answer: Answer | None = None, clock: SessionClock | None = None) -> Fork:
         start, now = self.starting_changes(task), task.now or self.now
-        return OutsideFork(self.offers, self._resources, start, now, answer, clock)
+        return OutsideFork(self.offers, self._resources, task, start, now, answer, clock)

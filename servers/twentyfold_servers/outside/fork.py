@@ -11,6 +11,7 @@ from typing import Any
 from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug
 from twentyfold_core.session import Change
+from twentyfold_core.task import Task
 from twentyfold_core.values import with_zone
 from twentyfold_servers.arguments import BadArguments, clean
 from twentyfold_servers.backend import BrokenCall, Fork, Outcome
@@ -32,6 +33,7 @@ class OutsideFork(Fork):
         self,
         tools: Mapping[str, Offer],
         resources: Resources,
+        task: Task,
         start: Sequence[Change],
         now: datetime,
         answer: Answer | None = None,
@@ -39,7 +41,7 @@ class OutsideFork(Fork):
     ) -> None:
         """`answer` stands in for the services that the servers call in this session. Its databases share `clock`."""
         self._tools, self._resources, self._reader, self._start = tools, resources, resources.reader, start
-        self._answer, self._began = answer, with_zone(now)
+        self._task, self._answer, self._began = task, answer, with_zone(now)
         self._clock = clock or SessionClock()
         self._journal: list[Sequence[Change]] = []
         self._instance: Instance | None = None
@@ -143,7 +145,7 @@ class OutsideFork(Fork):
             self._reusable &= all(change.table != SCHEMA for change in changes)
             self._journal.append(changes)
             self._written += 1
-        return changes
+        return self._resources.masks.put_on(changes, self._task)
 
     def _last_changes(self, instance: Instance, sent: Row | None) -> list[Change]:
         """What a server wrote before it died, or after its reply. A lock that it left is not the agent's doing."""
@@ -178,7 +180,7 @@ class OutsideFork(Fork):
 
     def restore(self, changes: Sequence[Change]) -> None:
         if changes:
-            self._journal.append(changes)
+            self._journal.append(self._resources.masks.take_off(changes))
             self._clock.note_write()
 
     def rows(self, table: str, where: Row | None = None, database: str | None = None) -> list[Row]:

@@ -22,6 +22,7 @@ from twentyfold_servers.outside.database.sqlite_seed import SqliteSeed
 from twentyfold_servers.outside.database.state_reader import StateReader
 from twentyfold_servers.outside.database.states import State
 from twentyfold_servers.outside.database.tables import declare
+from twentyfold_servers.outside.masking import Masks
 from twentyfold_servers.outside.server.instances import Instance
 from twentyfold_servers.outside.server.pool import Evict, Pool
 from twentyfold_servers.outside.services.listener import Answer
@@ -51,6 +52,7 @@ class Resources:
             except (DomainBug, Unreadable) as error:
                 raise FileValueError(self.passwords.hide(f"seed: {str(error).rstrip('.')}."), settings.seed) from None
             self.ignored = declare(self.reader, settings)
+            self.masks = Masks(self.passwords, self.reader)
             self.pool = Pool(
                 settings, lambda: Instance(self._copy(), settings, self.passwords, unclaimed, self._clock())
             )

@@ -75,7 +75,7 @@ def shop(folder, *changes):
         settings = settings.replace(old, new)
     write(folder / "domain.toml", settings)
     columns = "id INTEGER PRIMARY KEY, order_id TEXT, amount DECIMAL(8, 2), reference TEXT"
-    write(folder / "seed.sql", f"CREATE TABLE refunds ({columns})")
+    write(folder / "seed.sql", f"CREATE TABLE refunds ({columns}); CREATE TABLE shops AS SELECT 'tenant-0001' name")
     write(folder / "policy.md", "Refund what is asked.")
     write(folder / "api.yaml", API)
     return folder
@@ -85,8 +85,9 @@ def shop(folder, *changes):
 def domain(tmp_path_factory):
     folder = shop(
         tmp_path_factory.mktemp("shop"),
-        ("[env]", 'reuse = true\nprocesses = 2\nspares = 0\n[env]\nMORE_TOOLS = "send charge later"'),
+        ("[env]", 'reuse = true\nprocesses = 2\nspares = 0\n[env]\nMORE_TOOLS = "send charge later keep_key"'),
         ("[env]", '[env]\nMAIL_CREDENTIALS = "hush-9-a"\nAPI_KEY_LIVE = "hush-9-b"'),
+        ("[env]", '[env]\nTASK_KEY = "order A-1001"\nSEED_KEY = "tenant-0001"'),
         ("[services.payments]", f"[services.payments]{MORE_ROUTES}"),
         ('"{database}"', '"{database}", "POST /oauth/token"'),
         ("[services.payments]", '[[deeds]]\ntools = "refund"\nverbs = "refund"\n[services.payments]'),
@@ -223,6 +224,18 @@ def test_no_secret_is_kept(domain):
     kept = json.dumps([responses, rows])
     assert [secret for secret in (KEY, "hush", "987654") if secret in kept] == []
     assert rows[1]["body"]["to"] == "ada"
+
+
+def test_a_secret_in_a_row_is_masked_in_the_journal_and_not_in_the_copy(domain):
+    _, calls = played(domain, "refund", [("keep_key", {"name": "PAYMENTS_KEY"})] * 2, respawn=True)
+    assert [call.result for call in calls] == ["0", "1"]
+    assert calls[1].changes[0].after["reference"].startswith("by [redacted ")
+    assert not any(KEY in call.stored() for call in calls)
+
+
+def test_a_setting_that_the_task_or_the_seed_spells_out_is_data(domain):
+    _, calls = played(domain, "refund", [("keep_key", {"name": name}) for name in ("TASK_KEY", "SEED_KEY")])
+    assert [call.changes[0].after["reference"] for call in calls] == ["by order A-1001", "by tenant-0001"]
 
 
 def test_an_undeclared_route_is_an_error_that_names_it(domain):

@@ -82,6 +82,14 @@ class StateReader:
         with self.stored_rows(table) as stored:
             return [self.row(table, values) for values in islice(stored, count)]
 
+    def seed_holds(self, text: str) -> bool:
+        """Whether this is part of any text in the seed. It may read every row."""
+        for table in self._columns:
+            with self.stored_rows(table) as stored:
+                if any(isinstance(value, str) and text in value for values in stored for value in values):
+                    return True
+        return False
+
     def _narrowing(self, table: str, where: Row) -> Row:
         """The part of `where` that the database can look up, since it compares those values as we do."""
         types = {"integer": (int,), "text": (str,), "any": (int, str)}
