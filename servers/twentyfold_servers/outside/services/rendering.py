@@ -3,11 +3,12 @@
 import json
 import uuid
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
 from twentyfold_core.base import Row, digest
+from twentyfold_core.values import with_zone
 from twentyfold_servers.outside.services.listener import Response
 from twentyfold_servers.outside.services.received import picked
 from twentyfold_servers.outside.services.routes import PLACEHOLDER, Reply, Route, texts_in
@@ -18,7 +19,7 @@ _FIRST_NUMBER = 900_000
 def made_up(service: str, number: int, now: datetime) -> Row:
     """The placeholders that no request fills. A session's `number`th row gets the same ids on every machine."""
     random = digest(service, number)
-    moment = now if now.tzinfo else now.replace(tzinfo=UTC)
+    moment = with_zone(now)
     return {
         # With a letter and a digit for certain, since only such an id is renamed wherever it stands.
         "new_id": f"f{random[:8]}{number}",
