@@ -11,7 +11,7 @@ from typing import Any, Self
 from twentyfold_core.conditions import Conditions
 from twentyfold_core.errors import InputError
 from twentyfold_core.journal import START_TASK
-from twentyfold_core.session import Call, Limits, Options, StopReason
+from twentyfold_core.session import Call, Limits, Options, Session, StopReason
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task
 from twentyfold_grader.grading import grade
@@ -139,7 +139,9 @@ class Environment:
         """End the session as it stands, for a policy that stops without `finish_task`, and return its reward."""
         live = self._current()
         live.stop = live.stop or "harness"
-        verdict = grade(live.task, live.domain.rules, live.calls)
+        # With its stop reason, so that a session which a limit cut off needs a last word, as in a run.
+        ended = Session(id="", token="", task=live.task.id, edition="", started=0, active=0, stop=live.stop)
+        verdict = grade(live.task, live.domain.rules, live.calls, ended)
         return {"pass": 1.0, "fail": 0.0, "error": None}[verdict.status]
 
     def _current(self) -> LiveSession:

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from support.playing import REFUSAL, library_with
 from support.proxy import LIBRARY, ROOT, graded, serve, task, twentyfold
 from twentyfold import Environment, InputError
 
@@ -101,3 +102,13 @@ def test_the_example_in_the_docs_runs(capsys):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training.md").read_text(), re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out.split() == ["0.0"] * 3
+
+
+def test_a_session_cut_off_before_its_last_word_earns_nothing(tmp_path):
+    domain = library_with(tmp_path, REFUSAL, expect={"idle_passes": True})
+    with Environment(domain=domain, task=REFUSAL.id, call_limit=2) as env:
+        env.reset()
+        assert env.end() == 1.0
+        env.reset()
+        last = env.step("invented")
+    assert (last.done, last.reward) == (True, 0.0)
