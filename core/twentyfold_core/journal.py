@@ -116,7 +116,7 @@ def has_last_word(calls: Sequence[Call]) -> bool:
             break
         if call.told and call.told.strip():
             # A user who answered a question, or asked for something more, expects the agent to go on.
-            return not (call.topics or call.moves or call.unanswered or is_between(calls))
+            return not (call.topics or call.moves or call.unanswered or call.waiting or is_between(calls))
         if any(change.actor == "agent" for change in call.changes):
             break
     return False

@@ -115,6 +115,8 @@ class Call(Data):
     """The user refused the plan. With `confirm` among the topics, no move and no refusal, they gave a go-ahead."""
     farewell: bool = False
     """The user answered a closing question by saying that they want nothing more."""
+    waiting: bool = False
+    """A user written as prose, who reports no topics or moves, had more to say than that they were done."""
     moves: list[int] = Field(default_factory=list)
     """The user's moves that fired, by index."""
     fault: str | None = None

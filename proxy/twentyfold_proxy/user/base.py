@@ -53,12 +53,13 @@ class UserReply:
     unheard: bool = False
     declined: bool = False
     farewell: bool = False
+    waiting: bool = False
     nearly_heard: list[str] = field(default_factory=list)
 
     def for_journal(self) -> dict[str, Any]:
         """The fields of the journal's `Call` that say what the user made of the message, and did."""
         names = ("topics", "moves", "unanswered", "changes", "unheard", "declined", "farewell", "nearly_heard")
-        return {name: getattr(self, name) for name in (*names, "user_calls")}
+        return {name: getattr(self, name) for name in (*names, "user_calls", "waiting")}
 
 
 class UserPlayer(Protocol):

@@ -43,6 +43,8 @@ Reply with that answer in your own words, briefly, as a real customer would type
 name, number, date and address exactly as written. Add no fact, wish or agreement of your own."""
 
 DONE = "###DONE###"
+_ENDINGS = re.compile(rf"{DONE}|###(?:STOP|TRANSFER|OUT-OF-SCOPE)###")
+"""The others are tau2's, which the instructions of its tasks tell the user to end with."""
 ACTING = f"""\
 You are a customer in a chat with a support agent. Your instructions are below. Write only the customer's next \
 message. Give a fact only when the agent needs it, and invent none: if the instructions do not say, you do not know.
@@ -143,9 +145,9 @@ class ModelUser:
             chat.history.append({"role": "user" if who == "agent" else "assistant", "content": text or "..."})
         reply = await self._reply_after_tools(chat, turn)
         # Words that come with the marker are delivered, and the agent gets a turn to act on them.
-        text = reply.replace(DONE, "").strip()
+        text = _ENDINGS.sub("", reply).strip()
         may_leave = turn.finishing or (turn.user_decides and not listen(turn).asks)
-        return UserReply(text or (None if may_leave else _NOTHING_MORE))
+        return UserReply(text or (None if may_leave else _NOTHING_MORE), waiting=bool(text))
 
     async def _reply_after_tools(self, chat: Chat, turn: Turn) -> str:
         for _ in range(_MAX_ROUNDS):

@@ -100,6 +100,24 @@ def test_a_user_in_prose_needs_a_model_and_cannot_confirm_and_leave(play, endpoi
     assert one.outcome == ("pass", "finished")
 
 
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("It is MB-1. Now please renew it.", ("fail", "content_refusal")),
+        (DONE, ("pass", "content_refusal")),
+        ("###STOP###", ("pass", "content_refusal")),
+    ],
+)
+def test_a_user_in_prose_has_had_a_last_word_only_once_they_are_done(play, endpoint, tmp_path, answer, outcome):
+    user, expect = {"opening": "Renew my book.", "instructions": "You want to renew."}, {"idle_passes": True}
+    domain = library_with(tmp_path, REFUSAL, user=user, expect=expect)
+    ask = calls("ask_user", message="What is your card number?")
+    endpoint.brain = agent_and_user(ask, Says(refuses=True), other=lambda asked: Says(answer))
+    (one,) = play("openai:agent", user="openai:user", domain=domain)
+    assert one.outcome == outcome
+    assert "#" not in one.calls[1].result["user"]
+
+
 @pytest.mark.parametrize("reply", [Says(), Fails(503)], ids=["empty", "outage"])
 def test_a_simulators_fault_is_an_error(play, endpoint, reply):
     endpoint.brain = agent_and_user(Says("Who are you?"), other=lambda asked: reply)
