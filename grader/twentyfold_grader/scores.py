@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import GraderError, unknown
-from twentyfold_core.journal import last_scored
+from twentyfold_core.journal import NEXT_CONVERSATION, last_scored
 from twentyfold_core.session import Call
 from twentyfold_core.values import frozen
 from twentyfold_core.verdict import Finding
@@ -14,7 +14,7 @@ def score_findings(expected: Row, calls: Sequence[Call], by_rows: Sequence[Findi
     """None if the score is as expected. Else its differences, after `by_rows`, which say what lies behind them."""
     scored = last_scored(calls)
     if scored is None or scored.score is None:
-        if any(call.error != "bug" for call in calls):
+        if any(call.error != "bug" and call.tool != NEXT_CONVERSATION for call in calls):
             raise GraderError("The task expects a score, and the back end gave none when this session was played.")
         return [*by_rows, Finding(kind="missing", note="The session never began, so it has no score.")]
     for name in expected.keys() - scored.score.keys():

@@ -40,7 +40,15 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"A value of the type {type(value).__name__} cannot be written as JSON.")
 
 
-_encode = json.JSONEncoder(default=_plain, allow_nan=False, separators=(",", ":")).encode
+_strictly = json.JSONEncoder(default=_plain, allow_nan=False, separators=(",", ":")).encode
+
+
+def _encode(value: Any) -> str:
+    try:
+        return _strictly(value)
+    except ValueError:
+        # An agent can get a tool to store NaN or infinity. As text it is a wrong value, and earns no second try.
+        return _strictly(json.loads(json.dumps(value, default=_plain), parse_constant=str))
 
 
 def _bug(error: BaseException) -> dict[str, str]:

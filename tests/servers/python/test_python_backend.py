@@ -7,6 +7,7 @@ import pytest
 
 import twentyfold
 from twentyfold_core.errors import InputError
+from twentyfold_core.journal import NEXT_CONVERSATION
 from twentyfold_core.session import Call, Options
 from twentyfold_core.store import Store
 from twentyfold_grader.export import export_state
@@ -102,6 +103,19 @@ def test_refusals_and_bad_arguments_are_the_agents_to_read(desk):
         calls = [live.call("refund", given) for given in ({"amount": 51}, {"amount": "1"}, {"amount": 1, "x": 1}, [])]
     assert [call.error for call in calls] == ["refusal", "arguments", "arguments", "arguments"]
     assert calls[0].result == "That is too much."
+
+
+def test_a_number_that_json_lacks_is_a_wrong_value_and_no_error(tmp_path):
+    folder = desk_folder(tmp_path, code=('Decimal(arguments["amount"])', 'float("nan")'))
+    (folder / "desk.py").write_text((folder / "desk.py").read_text().replace("int(sum(", "(sum("))
+    with closing(load(str(folder))[0]) as domain:
+        verdict = verdict_of(played(domain, "look", earlier=played(domain, 20).calls))
+    assert (verdict.status, [finding.found for finding in verdict.findings]) == ("fail", ["NaN", "NaN"])
+
+
+def test_a_session_that_only_the_harness_moved_on_is_a_fail(desk):
+    moved_on = Call(number=1, tool=NEXT_CONVERSATION, arguments={}, result={})
+    assert grade(desk.tasks["pay"], desk.rules, [moved_on]).status == "fail"
 
 
 def test_a_resumed_session_has_what_no_row_shows(desk):
