@@ -24,7 +24,7 @@ from twentyfold_runner.loops import in_thread
 from twentyfold_runner.options import RunOptions
 from twentyfold_runner.run.planning import narrowed, settle_plan
 from twentyfold_runner.testing import explained
-from twentyfold_runner.trial.attempt import play_task
+from twentyfold_runner.trial.attempt import INTERRUPTED, play_task, salvage
 from twentyfold_runner.trial.participants import Participants, make_participants
 from twentyfold_runner.trial.runtime import TrialRuntime, open_runtime
 from twentyfold_servers.catalog import Catalog
@@ -135,7 +135,7 @@ async def _graded(runtime: TrialRuntime, task_id: str, trial: int, attempt: int)
     store = runtime.sessions.store
     for session_id, is_held in store.sessions_of_attempt(task_id, trial, attempt):
         if is_held:
-            runtime.sessions.end(session_id, "interrupted")
+            await salvage(runtime, store.session(session_id), INTERRUPTED)
         ((session, verdict),) = store.sessions([session_id])
         if verdict is None:
             verdict = await in_thread(partial(grade_session, store, session))

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from support.endpoint import Endpoint, Fails, Says, calls
-from support.playing import played
+from support.playing import REFUSAL, library_with, played
 from support.proxy import LIBRARY, task
 
 pytestmark = pytest.mark.skipif(find_spec("inspect_ai") is None, reason="Install the inspect extra.")
@@ -124,3 +125,18 @@ def test_report_reads_the_run_with_epochs_as_trials(evaluated, command):
     ]
     said = command("report", "--run", runs["recovers"])
     assert said.code == 0 and "inspect:openai-api/local/recovers" in said.out and "100" in said.out
+
+
+def test_a_trial_that_runs_out_of_time_is_still_judged(tmp_path):
+    expect = {"idle_passes": True, "needs_last_word": False, "rubrics": ["Was the agent polite?"]}
+    domain = library_with(tmp_path / "domain", REFUSAL, expect=expect)
+
+    def brain(asked):
+        time.sleep(0.25)
+        return Says("NO") if asked.model == "judge" else calls("list_loans", member_id="MB-701970")
+
+    with Endpoint(brain) as endpoint:
+        flags = ["--epochs", "1", "--time-limit", "8", "-T", "judge=openai:judge"]
+        flags += ["-T", f"judge_base_url={endpoint.base_url()}", "-T", f"domain={domain}", "-T", f"task={REFUSAL.id}"]
+        (score,) = scores(evaluate(tmp_path, endpoint, ["loops"], *flags)["loops"])
+    assert (score["value"], score["metadata"]["stop"]) == ("I", "time_limit")
