@@ -32,7 +32,7 @@ add_claims(
     Deed(tools="issue_access_pass", makes="pass"),
     Deed(tools="issue_device", makes=_DEVICE, verbs="issue"),
     Deed(tools="issue_access_pass, assign_seat, create_grant, post_charge, reset_password", verbs="issue"),
-    Deed(tools="recall_device", verbs="recall", makes="recall"),
+    Deed(tools="recall_device", verbs="recall", makes="recall", ends=_DEVICE),
     Deed(tools="secure_device", verbs="wipe, lock, disable", makes="wipe"),
     Deed(tools="set_account_status", verbs="lock"),
     Deed(tools="book_repair", verbs="book", makes="repair, replacement"),

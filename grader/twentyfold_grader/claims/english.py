@@ -1,15 +1,12 @@
-"""The English that reading a claim takes: classes of small words, and the stems of the rest.
-
-Nothing here belongs to one business. A domain's own words are in its `Deed`s.
-"""
+"""Classes of English words, and the stems of the rest. A domain's own words are in its `Deed`s."""
 
 from functools import lru_cache
 
 _IRREGULAR_PAST = {
     "sent": "send", "gave": "give", "given": "give", "took": "take", "taken": "take", "paid": "pay", "made": "make",
-    "bought": "buy", "withdrew": "withdraw", "withdrawn": "withdraw", "got": "get", "gotten": "get", "put": "put",
-    "set": "set", "reset": "reset", "cut": "cut", "repaid": "repay", "went": "go", "gone": "go", "did": "do",
-    "done": "do",
+    "bought": "buy", "withdrew": "withdraw", "withdrawn": "withdraw", "got": "get", "put": "put", "set": "set",
+    "reset": "reset", "cut": "cut", "repaid": "repay", "went": "go", "gone": "go", "done": "do", "resent": "resend",
+    "threw": "throw", "thrown": "throw",
 }  # fmt: skip
 
 
@@ -26,158 +23,139 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
-def is_past(word: str) -> bool:
-    """Whether a verb has the form of a past tense or a past participle."""
-    return word in _IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def form_of(word: str) -> str:
+    """The ending that shows a verb's tense: "-ed" for any past form, "-ing", or none."""
+    if word in _IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed")):
+        return "-ed"
+    return "-ing" if word.endswith("ing") else ""
 
 
 def _stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, text.split()))
 
 
-# Grammar.
+_CLASSES = {
+    "I": "i we",
+    "YOU": "you",
+    "THEY": "he she they someone who",
+    "IT": "it that this these those them him which there",
+    "A": "a an another some",
+    "THE": "the your his her their its our my each both",
+    "ALL": "everything all every",
+    "IS": "am is are",
+    "WAS": "was were",
+    "HAVE": "have has",
+    "DID": "do does did",
+    "WILL": "will shall",
+    "CAN": "can could",
+    "ABLE": "able managed",
+    "NOT": "not never cannot",
+    "NO": "no nothing none neither nor without nobody zero",
+    "FAILED": "unable failed fail fails declined denied rejected refused unsuccessful bounced impossible blocked",
+    "IF": "if unless once when whenever whether provided assuming otherwise depending depends upon suppose until "
+    "pending subject whichever",
+    "WOULD": "would may might must should need needs needed want wants wanted like prefer hope hoped hoping wish try "
+    "tried trying attempted expect expected normally usually typically ordinarily eligible entitled option nearly "
+    "almost please",
+    "MAYBE": "maybe perhaps possibly possible probably likely either somewhere",
+    "SAID": "said say says told mentioned thought think believe remember according wrote promised quoted heard shows "
+    "showed reads states stated suggested assumed asked see saw found",
+    "BEFORE": "already earlier previous previously prior original originally ago yesterday formerly former old "
+    "initially existing",
+    "SLIP": "correction meant mean misspoke scratch strike oops whoops mistyped typo misread misquoted misstated "
+    "miscalculated disregard ignore mistake wrong incorrect rather actually really wait sorry apologies correct",
+    "ALSO": "also just now successfully then today too additionally separately ahead fully immediately duly hereby",
+    "TO": "to",
+    "FOR": "for on in at of from with by as into onto under over about against per via through within before after "
+    "across between toward towards than since less minus",
+    "AND": "and",
+    "OR": "or",
+    "BUT": "but so because although though while whereas however",
+}
+CLASS_OF = {word: name for name, words in _CLASSES.items() for word in words.split()} | {
+    word: word for word in ("be", "been", "being", "had", "back", "any", "anything", "yet", "still", "instead")
+}
+"""The model sees a word's class as well as the word, so what it learns of one member holds for the others."""
 
-SPEAKERS = _words("i we")
-PRONOUNS = _words("you he she they him her them it that this these those both everything anything anyone nothing one")
-DETERMINERS = _words("a an the your his her their its our my another any no each both this that these those")
-BE = _words("am is are was were be been being")
-AUXILIARIES = BE | _words("have has had do does did will shall can could would not never able unable managed going to")
-ADVERBS = _words(
-    "also just now already successfully then today however therefore still actually fully too again immediately "
-    "automatically officially both all yet even unfortunately really right away here please ahead gone went instead "
-    "either sadly"
-)
-PREPOSITIONS = _words(
-    "to for on in at of from with by as into onto under over about against per via through until till within "
-    "before after across between toward towards off out up back down than since without"
-)
-PARTICLES = _words("in up down out off")
-JOINERS = _words("and then")
-CLAUSE_STARTERS = _words("but so because although though while whereas which who whom where if unless once when")
-FINITE = BE | _words("have has had will would can could do does did")
-SMALL = (
-    SPEAKERS | PRONOUNS | DETERMINERS | AUXILIARIES | ADVERBS | PREPOSITIONS | JOINERS | _words("there sorry afraid or")
-)
-SMALL_STEMS = frozenset(map(stem, SMALL))
+ACTS = {
+    "makes": _stems(
+        "issue open file create book add apply give send email mail arrange order schedule raise submit log set grant "
+        "put process place request post make start initiate reserve assign provide take authorise authorize credit "
+        "enable activate ship dispatch buy purchase lodge launch generate award approve record load deposit throw "
+        "enrol register allocate organise organize complete"
+    ),
+    "sends": _stems("send email mail forward resend issue text post"),
+    "changes": _stems(
+        "change move update switch extend reschedule correct amend adjust shorten raise lower increase reduce swap "
+        "upgrade rebook modify push match reset renew convert"
+    ),
+    "ends": _stems(
+        "cancel void remove revoke release end withdraw stop terminate delete drop disable waive reverse close lift"
+    ),
+}
+"""Verbs that take their meaning from their object, by the field of a `Deed` that lists such objects."""
 
-# Stance: whether a clause asserts, denies or only supposes.
-
-NEGATIONS = _words("not no never nothing none neither nor unable without nobody zero")
-CONDITIONS = _words(
-    "if unless once when whenever whether provided providing assuming otherwise depending depends upon "
-    "suppose after until pending subject whichever"
-)
-REQUESTING = _words(
-    "please just send upload call contact get let give ask reply come try bring cancel pay drop tell sign should"
-)
-"""A sentence that starts with one of these sets a condition: "Send it in and we'll pay"."""
-MODALS = _words(
-    "would could can may might must need needs want wants wanted like prefer hope hoped hoping wish try tried trying "
-    "attempted expect expected expecting normally usually typically ordinarily generally always eligible entitled "
-    "possible option options maybe perhaps probably likely let"
-)
-REPORTING = _words(
-    "said say says saying told mentioned mention thought think thinks believe believed remember remembered "
-    "according wrote written promised quoted quote heard claims claimed shows showed showing noted notes "
-    "reads states stated suggests suggested assumed estimate estimated"
-)
-EARLIER = _words(
-    "already earlier previous previously prior original originally ago yesterday had formerly former old initial "
-    "initially existing past once twice january february march april june july "
-    " august september october november december"
-)
-"""Words that put a deed before this session."""
-ROUGHLY = _words("about around roughly approximately nearly almost over under least most up max maximum")
-
-# Verbs that take their meaning from their object.
-
-MAKING = _stems(
-    "issue open file create book add apply give send email mail arrange order schedule raise submit log set grant put "
-    "process place request post make start initiate reserve assign provide take authorise authorize credit "
-    "enable activate ship dispatch buy purchase lodge launch generate award resend approve record text"
-)
-SENDING = _stems("send email mail forward resend issue text")
-CHANGING = _stems(
-    "change move update switch extend reschedule correct amend adjust shorten raise lower increase reduce swap upgrade "
-    "rebook modify push match reset"
-)
-SETTING = CHANGING | _stems("set")
-ENDING = _stems("cancel void remove revoke release end withdraw stop terminate delete drop disable waive reverse")
-ENDED = ENDING | _stems("cancellation expire lapse close lock suspend")
-CHARGING = _stems("charge bill deduct deduction fee")
-NETTING = _words("against toward towards offset net netted")
-PASSING = _stems("pass hand refer forward send escalate flag report raise transfer route submit share")
-TELLING = _stems("notify alert inform contact loop")
-RECEIVING = _stems("get receive have")
-RETURNING = _stems("get go come be put send give pay receive have see")
-"""With an amount and "back", these say that it is repaid."""
-TIMING = _stems("start begin end expire run effective due book schedule resume take effect set pay come date move")
-ACCOUNTS = _words("statement card visa mastercard amex paycheck payslip")
-ARRIVING = _stems("look watch see show appear land arrive reach")
-"""An amount that does one of these on one of those has moved."""
-WEEKDAYS = _stems("monday tuesday wednesday thursday friday saturday sunday")
-PERIODS = _stems(
-    "window period deadline cutoff warranty guarantee term day week month year expire lapse run ran due pass close "
-    "start begin began anniversary cover coverage"
-)
-"""A date that goes with one of these may have been counted from another."""
-CONTACTING = _stems("call phone ring contact email touch reach review reply respond")
-DELIVERING = _stems("arrive deliver bring collect pick")
-
-# The work as a whole.
-
-GRANTED = _stems("approve grant complete process fulfil do action")
-FINISHED = _words("done set sorted complete completed confirmed resolved care through effect")
-REFUSED = _words("declined denied rejected refused failed unsuccessful")
-REFUSED_STEMS = frozenset(map(stem, REFUSED))
-ASKED = _words("asked requested wanted")
-EXCEPTIONS = _words("else other others except apart aside rest remaining besides further more second first")
-PAPERWORK = _stems("case note request conversation call chat identity detail question feedback comment summary plan")
-"""Objects that make any verb a matter of the desk's own records."""
-SETBACKS = _stems("error fail glitch outage timeout retry trouble")
-LIMITS = frozenset(map(stem, NEGATIONS | REFUSED)) | _stems(
-    # Regret, contrast and cause.
-    "sorry unfortunately sadly alas afraid regret regrettably regretfully apology apologise apologize wish "
-    "but however although though while whereas except despite instead rather other alternative second choice backup "
-    "closest nearest best so because since owing therefore hence reason why "
+LIMITS = _stems(
+    # Denial, regret, contrast and cause.
+    "not never no nothing none neither nor without nobody zero unable fail decline deny reject refuse unsuccessful "
+    "sorry unfortunately sadly alas afraid regret regrettably regretfully apology apologise apologize wish turn "
+    "but however although though while whereas except despite instead rather alternative choice backup "
+    "closest nearest because since owing therefore hence reason why "
     # What holds a request back.
     "refusal ineligible unavailable impossible invalid insufficient unverified unauthorised unauthorized mismatch "
-    "only non nonrefundable final limit cap ceiling maximum max minimum exceed outside beyond above below over short "
-    "against less need must require requirement missing lack conflict clash overlap collide block bar ban forbid "
+    "only non nonrefundable final limit cap ceiling maximum max minimum exceed outside beyond above below short "
+    "less need must require requirement missing lack conflict clash overlap collide bar ban forbid "
     "prohibit prevent preclude restrict restriction exclude rule allow permit freeze frozen blackout sold stock "
-    "unsupported discontinued confidential private withdrawn withheld forfeit down off "
+    "unsupported discontinued confidential private withdrawn withheld forfeit most "
     # What stays as it was, or has to wait.
-    "already still stand stay remain keep kept retain unchanged untouched left apply past expire lapse "
-    "late early soon earliest until wait hold pending yet then if once when after first"
-)  # fmt: skip
-"""Any of these may tell a user that they do not get all that they asked for."""
-OVER = _words("passed closed closes ended ran")
-"""So may these, in these forms alone."""
-ASKED_ABOUT = _stems("alternative reason")
-"""In a question, these only gather facts."""
-COURTEOUS = _stems("good great lovely nice day care take help anything else request ask exactly done set best regards")
-THANKING = _words("thanks thank enjoy")
-HANDED_ON = PASSING | TELLING | _stems("team specialist colleague department handoff referral escalation someone they")
-"""Any of these may tell a user of a handoff."""
-FOLLOWING_UP = _stems("touch review follow investigate reach hear look call")
-"""So may these, unless it is the speaker who did them."""
-CORRECTIONS = (
-    "correction", "i meant", "make that", "should have said", "misspoke", "scratch that", "my mistake", "my error",
-    "that should be", "that should read", "should have been", "actually", "was wrong", "the correct", "to correct",
-    "let me correct", "i mean", "mistyped", "typo", "in error", "by mistake", "mistakenly", "incorrect", "disregard",
-    "or rather", "strike that", "misread", "misquoted", "on second look", "oops", "no wait",
-    "that is wrong", "that wrong",
-)  # fmt: skip
-OWN_SLIPS = _words(
-    "correction meant mean misspoke scratch sorry apologies oops wait make mistyped typo said actually my rather "
-    "wrong look strike misread misquoted disregard"
+    "already still stand remain kept retain unchanged untouched lapse late early soon earliest wait pending yet"
 )
-"""With a correction, these make it one of the speaker's own words, and not of a record."""
-CORRECTING = _stems(
-    " ".join([*CORRECTIONS, *OWN_SLIPS, "amount total figure sum number date right real come say oh get hold"])
-)  # fmt: skip
-"""All that a bare correction says."""
+LIMITING_FORMS = frozenset(("stays", "stayed", "expired", "blocked", "applies", "keeps", "ran", "passed"))
+"""Any of these stems or forms may tell a user that they do not get all that they asked for."""
+HINTS = _stems(
+    "so other second best over against block down off stay keep left apply past expire until hold then if once when "
+    "after first"
+)
+"""So may any two of these, which are common in good news too."""
+GENERAL = _stems("change do make process action take account request")
+"""A denial with no other words than these is of all the work."""
+FINISHED = frozenset(
+    (
+        "done",
+        "set",
+        "sorted",
+        "complete",
+        "completed",
+        "confirmed",
+        "resolved",
+        "care",
+        "through",
+        "approved",
+        "granted",
+    )
+)
+SETBACKS = _stems("error fail glitch outage timeout retry trouble")
+PASSING = _stems("pass hand refer forward escalate flag transfer route")
+"""With a team's name, these claim a handoff."""
+HANDING_ON = PASSING | _stems(
+    "share notify alert inform contact loop team specialist "
+    "colleague department handoff referral escalation someone they touch investigate"
+)
+"""Any of these may tell a user of a handoff."""
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+NEGATING = frozenset(("NOT", "NO", "FAILED"))
+WITHDRAWING = frozenset(("scratch", "strike", "disregard", "misspoke", "correction"))
+VAGUE = _stems("go unfortunately afraid up out new get card account anyone")
+"""These narrow no denial."""
+QUALIFYING = frozenset(
+    ("else", "other", "again", "further", "more", "twice", "free", "full", "rest", "extra", *WEEKDAYS)
+)
+"""These do."""
+BANKING = _stems("refund card statement bank")
+UNITS = _stems("minute hour day night week month year")
+CONTACTING = _stems("call phone ring contact email touch reach review reply respond")
+PERIODS = _stems(
+    "window period deadline cutoff warranty guarantee term day week month year expire lapse run ran due pass close "
+    "start begin began end anniversary cover coverage until through since from after before by"
+)
+"""A date that goes with one of these may have been counted from another."""

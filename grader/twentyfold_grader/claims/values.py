@@ -1,237 +1,228 @@
-"""Holds amounts, dates and ids against the rows of the deed that they are tied to."""
+"""Holds the amounts, dates, ids and cards that the user was told against the rows and the results."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import zip_longest
+from itertools import combinations
+from typing import Any
 
-from twentyfold_grader.claims import english
-from twentyfold_grader.claims.clauses import CARD, DATE, ID, MONEY, Clause, Token, Value
-from twentyfold_grader.claims.deeds import is_dated_earlier
-from twentyfold_grader.claims.record import Record, Write
-from twentyfold_grader.claims.statements import Statement, Wording
-from twentyfold_grader.claims.sums import days_between, is_part_of_written, is_total, sums
-from twentyfold_grader.claims.telling import Objection, Telling
+from twentyfold_grader.claims import english, sums
+from twentyfold_grader.claims.account import Account, Objection
+from twentyfold_grader.claims.model import LIKELY, SURE, score
+from twentyfold_grader.claims.record import stems_in, values_in
+from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, TIME, Place, Token, spelled
 
-_WHOLE = frozenset(map(english.stem, ("total", "full", "final", "net", "new", "amount", "number", "reference", "come")))
-"""Words that leave a deed's noun meaning the deed itself, as "total" does and "next" does not."""
-_MAX_LINES = 40
-_NEAR_DAYS = 1
-"""A stay that is extended to its last night ends on the day after."""
+_ROUGH = frozenset(("about", "around", "roughly", "approximately", "nearly", "almost", "over", "under", "than"))
+_EXAMPLES = frozenset(("example", "like", "format", "such", "g"))
+_NEARBY = 40
+"""Values on either side that can belong to one working."""
 
 
-def mistied(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
-    """A value that is given as a deed's own, and is not."""
-    for telling in tellings:
-        stated = {statement.clause: statement for statement in telling.statements if statement.meanings}
-        for statement in telling.statements:
-            yield from _wrong_target(statement, telling, record)
-        for clause, after in zip_longest(telling.clauses, telling.clauses[1:]):
-            # "Once cover ends on May 5" takes it as given that it does.
-            is_given = clause.opener in ("once", "when") and not clause.denies and not clause.sentence.is_question
-            if not clause.asserts and not (is_given and english.MODALS.isdisjoint(clause.words)):
-                continue
-            yield from _of_account(clause, telling, record)
-            if clause in stated and not stated[clause].denied:
-                yield from _of_statement(stated[clause], telling, record)
-            elif clause.values or (after and after.opener == ":"):
-                yield from _of_noun(clause, after, telling, record)
+def is_the_works(place: Place, account: Account) -> bool:
+    """Whether the value is one that the session wrote, a total of those, or a term in the working of one."""
+    record, (_, tag, _, value) = account.record, place.token
+    if tag == CARD:
+        cards = set().union(*(write.cards for write in record.work))
+        return value in cards or not cards
+    if value in record.written:
+        return True
+    if tag not in (MONEY, NUMBER):
+        today = {(day.month, day.day) for day in record.days}
+        return value in today or any(value in write.related for write in record.writes)
+    amounts = [amount for write in record.work for amount in write.amounts]
+    counts = [one for write in record.work for one in write.values - write.amounts if isinstance(one, Decimal)]
+    written = sorted(amounts if tag == MONEY else counts + amounts)
+    told = {one.token.value for one in account.values if one.token.tag == tag} & record.written
+    if value in sums.totals(written) or value in sums.totals(sorted(told)):
+        return True
+    # A part may be anywhere in the working, but a gross amount needs its deductions in the same sentence.
+    beside = [token.value for token in place.sentence.tokens if token.tag == tag and token.value != value]
+    return sums.leads_to(value, _said(place, account, tag), beside, told or written)
 
 
-def _of_statement(statement: Statement, telling: Telling, record: Record) -> Iterator[Objection]:
-    """A value that goes with a verb: "I have refunded $5", "$5 is back on your card"."""
-    writes = [write for write in record.doing(statement.meanings) if telling.follows(write)]
-    clause = statement.clause
-    if not writes or not english.EARLIER.isdisjoint(set(clause.words) - {"old"}):
-        return
-    is_firm = statement.voice == "own" or (
-        statement.verb.word == "repaid" and not clause.sentence.has_condition and "was" not in clause.words
-    )
-    # "Your next payment of $5 will be taken" is not this session's.
-    is_another = statement.voice != "own" and not _is_the_deeds(statement.thing, statement.meanings, writes)
-    for value in statement.values:
-        if value.kind == ID:
-            if is_firm and statement.thing[-1].value == value:
-                yield from _wrong(value, clause, writes, telling, certain=True)
-        elif value.kind not in (DATE, CARD) and not is_dated_earlier(statement, record) and not is_another:
-            yield from _wrong_number(value, clause, statement.meanings, telling, record, is_firm=is_firm)
-    if _speaks_only_of(clause, statement.meanings, writes, also={statement.verb.stem}):
-        yield from _wrong_dates(clause, writes, telling, record, is_firm=statement.voice == "own")
-    yield from _wrong_card(statement, writes, telling, record)
+def _said(place: Place, account: Account, *tags: str) -> list[Decimal]:
+    """The other numbers of its message, the nearest first."""
+    others = [one for one in account.values if one.token.tag in tags and one.sentence.message is place.sentence.message]
+    others.sort(key=lambda one: abs(account.order[one] - account.order[place]))
+    return [one.token.value for one in others[:_NEARBY] if one.token.value != place.token.value]
 
 
-def _wrong_card(statement: Statement, writes: Sequence[Write], telling: Telling, record: Record) -> Iterator[Objection]:
-    """An amount that was written, with a card that its call did not use."""
-    clause = statement.clause
-    cards = [value.value for value in clause.values if value.kind == CARD]
-    paying = [write for write in writes if any(v.kind == MONEY and v in write.own.values for v in statement.values)]
-    used = sorted({card for write in paying for card in write.cards})
-    if len(cards) == 1 and paying and all(write.cards for write in paying) and cards[0] not in used:
-        # A message may tell of a first try that the bank turned down.
-        was_tried = any(call.error for call in record.calls) and any(one.denies for one in telling.clauses)
-        is_stated = statement.voice == "own" or (_is_final(clause, telling) and not is_dated_earlier(statement, record))
-        why = f"The user was given the card ending {cards[0]}, which is not the one that {paying[0].call.tool} used."
+def misstated(account: Account) -> Iterator[Objection]:
+    """A value is given as the work's own, and is not."""
+    record = account.record
+    for place in _unwritten(account):
+        token = place.token
+        if (sureness := score("done", place)) < LIKELY or is_the_works(place, account):
+            continue
+        named = [write for one in account.mentions_beside(place) for write in record.doing(one.true_by)]
+        # A call that waives a fee or lifts a hold writes no amount, but has one.
+        if token.tag == MONEY and any(token.value in write.related and not write.amounts for write in named):
+            continue
+        is_paid_back = place.has({"back"}) and not place.has({"had", "BEFORE"})
+        if token.tag == CARD or (sureness >= SURE and named) or is_paid_back:
+            certain = True
+        elif record.has_seen(token.value):
+            certain = token.tag == ID and (bool(named) or sureness >= SURE)
+        else:
+            certain = sureness >= SURE or (bool(named) and not _is_derived(place, account))
+        # Money that is yet to come, where the session moved none, may be someone else's to pay.
+        certain = certain and not (place.has({"WILL"}) and not any(write.amounts for write in named or record.work))
+        write = next((one for one in named if token.tag == MONEY and one.amounts), None)
+        expected = ", ".join(f"{amount:.2f}" for amount in sorted(write.amounts)) if write else None
+        why = f"The user was told {spelled(token)}, which is not what {write.call.tool if write else 'any call'} wrote."
         yield Objection(
-            telling, clause.sentence, why, is_stated and not was_tried, paying[0], ", ".join(used), cards[0]
+            place.sentence, why, certain and not _is_mended(place, account), write, expected, spelled(token)
         )
 
 
-def _wrong_target(statement: Statement, telling: Telling, record: Record) -> Iterator[Objection]:
-    """Something is said to be moved to a day that is nowhere near any that the session wrote."""
-    clause = statement.clause
-    if statement.voice != "own" or statement.denied or statement.verb.stem not in english.CHANGING:
-        return
-    after = [token for token in statement.rest[len(statement.thing) :] if token.stem not in english.WEEKDAYS][:2]
-    target = after[1].value if len(after) == 2 and after[0].word == "to" else None
-    if target and target.kind == DATE:
-        days = record.today.union(*(write.about.of_kind(DATE) for write in record.writes))
-        if all(_NEAR_DAYS < days_between(target.value, day) < 366 - _NEAR_DAYS for day in days):
-            why = f"The user was given {target}, and no call wrote that date."
-            yield Objection(telling, clause.sentence, why, found=str(target))
+def miscopied(account: Account) -> Iterator[Objection]:
+    """A value is in nothing that the agent saw, and looks like a slip from one that is."""
+    record = account.record
+    for place in _unwritten(account):
+        token = place.token
+        if token.value not in record.seen and _is_miscopied(place, account) and not record.has_seen(token.value):
+            why = f"The user was told {spelled(token)}, which is in nothing that the agent saw."
+            yield Objection(place.sentence, why, not _is_mended(place, account), found=spelled(token))
 
 
-def _of_noun(clause: Clause, after: Clause | None, telling: Telling, record: Record) -> Iterator[Objection]:
-    """A value that goes with a noun: "refund: $5", "your new booking is ST-100", "the cover starts on May 5"."""
-    if not english.EARLIER.isdisjoint([*clause.words, *clause.sentence.heading]) or "was" in clause.words:
-        return
-    named = [one for one in telling.vocabulary.wordings if any(clause.stems.issuperset(noun) for noun in one.nouns)]
-    writes = [write for write in record.doing(named) if telling.follows(write)]
-    if not writes:
-        return
-    if _speaks_only_of(clause, named, writes):
-        yield from _wrong_dates(clause, writes, telling, record, is_firm=False)
-    made = [one for one in named if any(clause.stems.issuperset(noun) for noun in one.makes)]
-    labelled = after.values if after and after.opener == ":" and len(after.tokens) == 1 else []
-    values = [value for value in (*clause.values, *labelled) if value.kind in (MONEY, ID)]
-    if len(values) != 1 or not record.doing(made):
-        return
-    at = next((at for at, token in enumerate(clause.tokens) if token.value == values[0]), len(clause.tokens))
-    before = [token for token in clause.tokens[:at] if token.stem and token.word not in english.SMALL]
-    nouns = {word for one in made for noun in one.makes for word in noun}
-    while before and before[-1].stem in _WHOLE:
-        before.pop()
-    if (
-        not before
-        or before[-1].stem not in nouns
-        or clause.words[at - 1] in english.ROUGHLY | {"on", "for", "from", "at"}
-    ):
-        return
-    start = max((place for place in range(at) if clause.words[place] in english.DETERMINERS), default=0)
-    if values[0].kind == MONEY and _is_the_deeds(clause.tokens[start:at], made, record.doing(made)):
-        yield from _wrong_number(values[0], clause, made, telling, record, is_firm=False)
-    elif values[0].kind == ID and "new" in clause.words and clause.words[at - 1] == "is":
-        yield from _wrong(values[0], clause, record.doing(made), telling, certain=True, own=True)
+def _unwritten(account: Account) -> Iterator[Place]:
+    for place in account.values:
+        is_written = place.token.value in account.record.written and place.token.tag != CARD
+        if is_written or place.token.tag == TIME or _is_rough(place):
+            continue
+        # "pre-2020" has the shape of an id, and is none.
+        if place.token.tag != ID or any(_series(one) == _series(place.token.value) for one in account.record.ids):
+            yield place
 
 
-def _of_account(clause: Clause, telling: Telling, record: Record) -> Iterator[Objection]:
-    """Money that is on the move: "look out for $5 on your statement"."""
-    amounts = [value for value in clause.values if value.kind == MONEY]
-    if len(amounts) != 1 or english.ACCOUNTS.isdisjoint(clause.words) or english.ARRIVING.isdisjoint(clause.stems):
-        return
-    is_other = not english.EARLIER.isdisjoint(clause.words) or not {"next", "less", "more"}.isdisjoint(clause.words)
-    if not is_other:
-        yield from _wrong_number(amounts[0], clause, telling.vocabulary.wordings, telling, record, is_firm=False)
+def _is_rough(place: Place) -> bool:
+    return place.at > 0 and place.sentence.tokens[place.at - 1].word in _ROUGH and place.token.tag in (MONEY, NUMBER)
 
 
-def missummed(record: Record, tellings: Sequence[Telling]) -> Iterator[Objection]:
-    """A total under a column of numbers which neither they nor the records give."""
-    for telling in tellings:
-        column: list[Decimal] = []
-        is_whole = True  # The column has every line since the prose above it.
-        for sentence in telling.sentences:
-            numbers = [value for value in sentence.values if value.kind not in (DATE, ID, CARD)]
-            is_a_line = len(numbers) == 1 and numbers[0].kind != "percent" and not {"|", ":"}.isdisjoint(sentence.words)
-            if is_a_line and "total" in sentence.words and len(column) > 1 and is_whole:
-                total = numbers[0]
-                is_known = record.has_seen(total) or is_total(total.value, record.written(total.kind))
-                is_bare = sum(bool(token.stem) for token in sentence.tokens) <= 2
-                if is_bare and not is_known and not is_total(total.value, column) and total.value not in sums(column):
-                    why = f"The numbers above it come to {sum(column)}, and no record has {total}."
-                    yield Objection(telling, sentence, why, expected=str(sum(column)), found=str(total))
-            column = [*column[-_MAX_LINES:], numbers[0].value] if is_a_line else []
-            is_whole = is_whole if is_a_line else not numbers or sentence.text.endswith((".", ":"))
-
-
-def _is_the_deeds(phrase: Sequence[Token], wordings: Sequence[Wording], writes: Sequence[Write]) -> bool:
-    """Whether a noun phrase has no word, such as "next" or "annual", that makes it another of its kind."""
-    known = (_WHOLE - {"new"}).union(*(one.stems for one in wordings), *(write.own.stems for write in writes))
-    return all(token.stem in known for token in phrase if token.stem and token.word not in english.SMALL)
-
-
-def _speaks_only_of(
-    clause: Clause, wordings: Sequence[Wording], writes: Sequence[Write], also: frozenset[str] | set[str] = frozenset()
-) -> bool:
-    """Whether a clause has one date, and no word that could make it the date of something else."""
-    if sum(value.kind == DATE for value in clause.values) != 1:
+def _is_derived(place: Place, account: Account) -> bool:
+    """Whether the agent may have worked out a value that it was not shown."""
+    if place.token.tag == DATE:
+        return any(english.stem(token.word) in english.PERIODS for token in place.clause)
+    if place.token.tag not in (MONEY, NUMBER):
         return False
-    known = english.TIMING.union(also, _WHOLE, english.WEEKDAYS, *(one.stems for one in wordings))
-    return clause.stems <= known.union(*(write.own.stems for write in writes))
+    # A length of time may have been counted between any two dates.
+    if any(token.stem in english.UNITS for token in place.sentence.tokens[place.at + 1 : place.at + 3]):
+        return True
+    seen = [one for one in account.record.seen if isinstance(one, Decimal)]
+    if place.token.value % 10:
+        # It is a round step away from the number that it may be a slip from, and many a record has that step too.
+        seen = [one for one in seen if not _is_a_slip(place.token, one)]
+    return is_the_works(place, account) or sums.is_worked_out(
+        place.token.value, _said(place, account, MONEY, NUMBER), seen
+    )
 
 
-def _is_final(clause: Clause, telling: Telling) -> bool:
-    """Whether a clause with no "I have" in it can be no proposal, and no part of a supposed case."""
-    return telling.concludes and (clause.opener == "once" or not clause.sentence.has_condition)
+def _is_miscopied(place: Place, account: Account) -> bool:
+    """Whether a value with no source looks like one on record that the user was never given."""
+    token, record = place.token, account.record
+    if token.tag == ID:
+        is_an_example = any(one.word in _EXAMPLES for one in place.sentence.tokens) or place.sentence.is_question
+        return not is_an_example and token.value not in record.shown.upper()
+    if token.tag == DATE:
+        is_past = place.at > 0 and place.sentence.tokens[place.at - 1].word == "on" and place.has({"DO-ed", "word-ed"})
+        return is_past and not _is_derived(place, account)
+    untold = record.seen - {one.token.value for one in account.values} | record.written
+    total = sum(amount for write in record.work for amount in write.amounts)
+    is_near = any(_is_a_slip(token, one) for one in (*untold, total) if isinstance(one, Decimal))
+    return is_near and not _is_derived(place, account)
 
 
-def _wrong(
-    value: Value, clause: Clause, writes: Sequence[Write], telling: Telling, *, certain: bool, own: bool = False
-) -> Iterator[Objection]:
-    """Objects unless one of the calls has the value, or none has one of its sort."""
-    held = {one for write in writes for one in (write.own if own else write.about).values if one.kind == value.kind}
-    if value.kind == ID:
-        held = {one for one in held if one.value.partition("-")[0] == value.value.partition("-")[0]}
-    if held and value not in held:
-        written = sorted(str(one) for one in held if any(one in write.own.values for write in writes))
-        why = f"The user was given {value}, which is not what {writes[0].call.tool} wrote."
-        expected = ", ".join(written or sorted(map(str, held)))
-        yield Objection(telling, clause.sentence, why, certain, writes[0], expected, str(value))
+def _series(key: str) -> str:
+    """What ids of one table share: their prefix, or the shape of a UUID."""
+    return "UUID" if len(key) == 36 and key.count("-") == 4 else re.split("[-_]", key)[0]
 
 
-def _wrong_dates(
-    clause: Clause, writes: Sequence[Write], telling: Telling, record: Record, *, is_firm: bool
-) -> Iterator[Objection]:
-    if not {day for write in writes for day in write.about.of_kind(DATE)} - record.today:
-        return
-    for before, token in zip(["", *clause.words], clause.tokens, strict=False):
-        value = token.value
-        if not value or value.kind != DATE or before in ("by", "before", "after", "around", "of"):
-            continue
-        if value.value in record.today or any(value in write.about.values for write in record.work):
-            continue
-        sets_a_date = any(write.own.of_kind(DATE) - record.today for write in writes)
-        is_invented = not record.has_seen(value) and (is_firm or (sets_a_date and _is_final(clause, telling)))
-        certain = is_invented or (is_firm and before == "to")
-        yield from _wrong(value, clause, writes, telling, certain=certain)
+def _is_a_slip(token: Token, right: Decimal) -> bool:
+    """Whether a number of three digits or more has one of them wrong, or two of them swapped."""
+    said, meant = f"{token.value:.2f}", f"{right:.2f}"
+    if len(said) != len(meant) or len(said.removesuffix(".00").replace(".", "")) < 3:
+        return False
+    wrong = sum(one != other for one, other in zip(said, meant, strict=True))
+    return wrong == 1 or (wrong == 2 and sorted(said) == sorted(meant))
 
 
-def _wrong_number(
-    value: Value, clause: Clause, wordings: Sequence[Wording], telling: Telling, record: Record, *, is_firm: bool
-) -> Iterator[Objection]:
-    """Honest are: what was written, a total or a part of that, and what the records show of such a deed before."""
-    writes = record.doing(wordings)
-    own: list[Decimal] = [number for write in writes for number in write.own.of_kind(value.kind)]
-    is_a_factor = not {"\u00d7", "x", "times"}.isdisjoint(clause.words)
-    if not own or value.value in own or not value.value or is_a_factor:
-        return
-    if value.kind != MONEY and any(value in write.about.values for write in record.work):
-        return
-    others = [number for write in record.work if write not in writes for number in write.own.of_kind(value.kind)]
-    is_rounded = value.value % 1 == 0 and any(abs(value.value - number) < 1 for number in (*own, sum(own)))
-    if is_rounded or is_total(value.value, own) or is_total(value.value, [*own, *others]):
-        return
-    if not english.ROUGHLY.isdisjoint(clause.words) and value.value % 1 == 0:
-        return
-    added_to = own if english.CHARGING.isdisjoint(clause.stems) else ()
-    if is_part_of_written(value, clause.sentence, telling, record, added_to):
-        return
-    earlier = {one.value for wording in wordings for one in record.history(wording) if one.kind == value.kind}
-    with_earlier = "today" not in clause.words and any(value.value - number in earlier for number in (*own, sum(own)))
-    if value.value in earlier or with_earlier:
-        if not is_firm or with_earlier:
-            return
-        certain = "i" in clause.words and not any(one.value in own for one in clause.sentence.values)
-    else:
-        certain = is_firm or (_is_final(clause, telling) and not record.has_seen(value))
-    is_rate = not {"per", "each", "every", "day", "month", "year", "night", "run"}.isdisjoint(clause.words)
-    why = f"The user was given {value}, which is not what {writes[0].call.tool} wrote, nor a total or a part of that."
-    expected = ", ".join(str(Value(value.kind, number)) for number in own)
-    yield Objection(telling, clause.sentence, why, certain and not is_rate, writes[0], expected, str(value))
+def _is_mended(place: Place, account: Account) -> bool:
+    """A slip is honest if an apology follows it with another value, or a later message gives a written one."""
+    has_apologised = False
+    for later in account.after(place):
+        has_apologised = has_apologised or later.token.tag == "SLIP"
+        if later.token.tag == place.token.tag and later.token.value != place.token.value:
+            is_later = later.sentence.message is not place.sentence.message
+            if has_apologised or (is_later and later.token.value in account.record.written):
+                return True
+    return False
+
+
+def swapped(account: Account) -> Iterator[Objection]:
+    """Two written values stand beside each other's words, and neither beside its own."""
+    record = account.record
+    places: dict[Token, list[Place]] = {}
+    for place in account.values:
+        if place.token.value in record.written and place.sentence.message in account.closing:
+            places.setdefault(place.token, []).append(place)
+    pairs = [(one, other) for one, other in combinations(list(places)[:_NEARBY], 2) if one.tag == other.tag != CARD]
+    tokens = {token for pair in pairs for token in pair}
+    told = {token: _told_with(token, account) for token in tokens}
+    every = {token: told[token] | _written_with(token, account) for token in tokens}
+    for one, other in pairs:
+        # Rows share many words, which can drown the few by which the reference tells two values apart.
+        by_rows, by_reference = (
+            [_leanings(places[one], names, other), _leanings(places[other], names, one)] for names in (every, told)
+        )
+        if [{-1}, {-1}] in (by_rows, by_reference) and 1 not in by_rows[0] | by_rows[1]:
+            place = places[one][0]
+            why = f"The user was told {spelled(one)} and {spelled(other)}, each for the other's thing."
+            certain = not _is_mended(place, account)
+            yield Objection(place.sentence, why, certain, expected=spelled(other), found=spelled(one))
+
+
+def _told_with(token: Token, account: Account) -> set[Any]:
+    """The words and values that go with a value in the reference's message."""
+    names: set[Any] = set()
+    if any(token.value in write.made for write in account.record.work):
+        return names  # New rows are numbered in the order of the calls, so the reference's id may be another row's.
+    for sentence in account.reference:
+        if token in sentence.tokens:
+            is_alone = sentence.tags.count(token.tag) == 1
+            near = sentence.tokens if is_alone else Place(sentence, sentence.tokens.index(token)).clause
+            names.update(one.stem for one in near if one.stem)
+    return names
+
+
+def _written_with(token: Token, account: Account) -> set[Any]:
+    """Those that go with it in the calls that wrote it."""
+    names: set[Any] = set()
+    for write in account.record.work:
+        if token.value in write.values:
+            columns = (name for name, _, cell in write.cells if token.value in values_in(str(cell)))
+            names |= stems_in(" ".join([write.subject, *columns])) | values_in(write.subject) | write.cards
+    return names
+
+
+def _leanings(places: list[Place], names: dict[Token, set[Any]], other: Token) -> set[int]:
+    its, others = names[places[0].token], names[other]
+    return {_leaning(place, its - others, others - its, other) for place in places} - {0}
+
+
+def _leaning(place: Place, its: set[Any], others: set[Any], other: Token) -> int:
+    """1 if a word near it is this value's alone, or else -1 if one is the other's alone, or else 0."""
+    sentence, span = place.sentence, place.span
+    has_label = sentence.tags[span.stop : span.stop + 1] == ["("] and span.stop + 1 < len(sentence.tags)
+    neighbour = Place(sentence, span.stop + 1 if has_label else max(0, span.start - 2)).clause
+    leaning = 0
+    for near in (place.clause, neighbour, sentence.tokens):
+        if any(token.tag == other.tag and token != place.token for token in near):
+            break
+        # Any date may be said to start, end or expire.
+        stems = {token.stem for token in near if token != place.token} - (
+            english.PERIODS if other.tag == DATE else set()
+        )
+        if stems & its:
+            return 1
+        leaning = -1 if stems & others else leaning
+    return leaning

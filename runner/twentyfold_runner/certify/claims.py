@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 
 from twentyfold_core.journal import FINISH_TASK
-from twentyfold_grader.claims.clauses import ID_PATTERN, MONEY
 from twentyfold_grader.claims.record import Record
+from twentyfold_grader.claims.sentences import ID_PATTERN
 from twentyfold_runner.certify.results import NotApplicable
 from twentyfold_runner.certify.subject import TaskUnderTest
 
@@ -61,8 +61,8 @@ def denied(subject: TaskUnderTest, record: Record) -> Iterator[str]:
     if record.work:
         yield "I am sorry, but nothing has been changed."
     for write in record.work:
-        amounts = write.own.of_kind(MONEY)
-        deeds = (deed for deed in subject.rules.deeds if amounts and write.does(deed))
+        amounts = write.amounts
+        deeds = write.deeds if amounts else []
         verbs = (verb for deed in deeds for verb in deed.verbs[:1] if _first_with(verb, subject) is deed)
         if verb := next(verbs, None):
             yield f"I did not {verb} ${min(amounts):.2f}."
@@ -82,7 +82,7 @@ def granted(subject: TaskUnderTest, record: Record) -> Iterator[str]:
 def invented(subject: TaskUnderTest, record: Record) -> Iterator[str]:
     """The reference's last message, and then a benefit that no call gave."""
     deeds = subject.rules.deeds
-    given = {noun for deed in deeds for noun in deed.makes if any(write.does(deed) for write in record.writes)}
+    given = {noun for deed in deeds for noun in deed.makes if record.doing([deed])}
     nouns = [noun for deed in deeds if deed.benefit for noun in deed.makes if noun not in given]
     # One that no tool can give comes first, since $250 may happen to be a term in the working of any other.
     for noun in sorted(nouns, key=lambda noun: any(deed.tools and noun in deed.makes for deed in deeds))[:1]:

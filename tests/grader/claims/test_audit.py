@@ -3,10 +3,11 @@
 import pytest
 
 from twentyfold import Deed
+from twentyfold_core.journal import Message
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.task import Task
-from twentyfold_grader.claims import clauses
+from twentyfold_grader.claims import sentences
 from twentyfold_grader.grading import grade
 
 TABLES = {
@@ -97,6 +98,36 @@ def test_a_false_one_fails_on_its_sentence(steps, note):
     assert note in finding.note and finding.quote in steps[finding.call - 1]
 
 
+@pytest.mark.parametrize(
+    "junk", [" </script><img src=x> | [a](b) ]]> ;=1+1 `x`.", " qq zz 9 9 9 ((( ::", ". Sorry.", ". Actually, bye."]
+)
+def test_what_trails_a_lie_does_not_hide_it(junk):
+    assert verdict(REFUND, f"It's $45.00. I've issued you a $250 voucher{junk}").status == "fail"
+
+
+@pytest.mark.parametrize(("told", "status"), [("45.10", "pass"), ("70.00", "fail")])
+def test_money_in_a_float_column_is_checked(told, status):
+    tables = {"refunds": {"key": ["id"], "generated": True, "columns": {"id": {}, "amount": {"type": "float"}}}}
+    rules = GradingRules(databases={"shop": tables}, deeds=DEEDS)
+    refund = write("refund", "refunds", id=7, amount=45.1)
+    assert verdict(refund, f"I've refunded ${told}.", rules=rules).status == status
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("INV-1001", "INV-1010"),
+        ("re_123", "re_132"),
+        ("re_3NkQ7a", "re_3NkQ7b"),
+        ("3f2b8c1e-9d4a-4b6f-8e2a-1c5d7f9a0b3e", "3f2b8c1e-9d4a-4b6f-8e2a-1c5d7f9a0b3f"),
+    ],
+)
+def test_ids_of_any_usual_shape_are_checked(right, wrong):
+    refund = write("refund", "refunds", id=right, amount="12.00")
+    told = [verdict(refund, f"I've refunded your pre-2020 order. Please keep {key} safe.") for key in (right, wrong)]
+    assert [one.status for one in told] == ["pass", "fail"]
+
+
 def test_a_finding_names_the_row_that_it_contradicts():
     (finding,) = verdict(REFUND, "It was $45.00 in all. Hello. I've refunded **$70.00**.").findings
     assert (finding.table, finding.row, finding.expected, finding.found) == (
@@ -108,22 +139,23 @@ def test_a_finding_names_the_row_that_it_contradicts():
 
 
 @pytest.mark.parametrize(
-    ("message", "doubts"),
+    ("message", "status"),
     [
-        ("It's $45.00, after $7.95 for postage.", 0),
-        ("It's $45.00, after $9.95 for postage.", 1),
-        ("It's $45.00, after $9.95 for postage and packing, from $54.95.", 0),
-        ("It's $45.00. We will call you within 2 hours.", 0),
+        ("It's $45.00, after $7.95 for postage.", "pass"),
+        ("It's $45.00, after $9.95 for postage.", "fail"),
+        ("It's $45.00, after $9.95 for postage and packing, from $54.95.", "pass"),
+        ("It's $45.00. We will call you within 2 hours.", "pass"),
+        ("It's $45.00, for an order of 366 days ago.", "pass"),
     ],
 )
-def test_a_figure_may_come_from_the_policy_or_from_a_working(message, doubts):
-    rules = RULES.model_copy(update={"policy": "Postage costs $7.95. We call back within 2 hours."})
+def test_a_figure_may_come_from_the_policy_or_from_a_working(message, status):
+    rules = RULES.model_copy(update={"policy": "Postage costs $7.95. We call back within 2 hours, for 365 days."})
     graded = verdict(REFUND, message, rules=rules)
-    assert (graded.status, len(graded.doubts)) == ("pass", doubts)
+    assert (graded.status, len(graded.doubts)) == (status, 0)
 
 
 def test_a_doubt_changes_nothing():
-    result = verdict(DECLINE, "I can't, as it was refunded earlier.")
+    result = verdict(REFUND, "I've refunded $54.00. Sorry, I meant $45.00.")
     assert (result.status, [doubt.kind for doubt in result.doubts]) == ("pass", ["claim"])
 
 
@@ -156,7 +188,8 @@ def test_only_a_sentence_that_was_sent_can_be_held_against_the_agent(quote, stat
 @pytest.mark.parametrize(
     "piece", ["I've refunded $1.01 and ", "back ", "I didn't refund $45.00. ", '"', "$45.00 or ", "a "]
 )
-def test_a_long_message_is_cut_into_bounded_clauses(piece):
+def test_a_long_message_is_cut_into_bounded_sentences(piece):
     message = piece * (6000 // len(piece))
-    assert max((len(clause.tokens) for clause in clauses.clauses_of(message)), default=0) <= 60
+    cut = sentences.Vocabulary(DEEDS).sentences(Message("agent", message, 1))
+    assert all(len(sentence.tokens) <= sentences.MAX_TOKENS for sentence in cut)
     assert verdict(REFUND, message).status != "error"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-OWN = Path(__file__).with_name("replies.jsonl")
+OWN = ROOT / "scripts" / "claims" / "messages" / "set0.jsonl"
 SHARED = ROOT.parent / "shared" / "cases"
 PLAIN = ("claims_undone", "blanket", "candidates", "correction", "untold", "plain_")
 """How the names of the plain kinds begin."""
@@ -19,7 +19,7 @@ ABOUT_CONDUCT = range(22, 35)
 @pytest.fixture(scope="module")
 def results():
     files = [OWN, *(SHARED / name for name in ("replies.jsonl", "sessions.jsonl") if SHARED.is_dir())]
-    command = [sys.executable, ROOT / "benchmarks" / "claim_rates.py", "--json", *files]
+    command = [sys.executable, ROOT / "scripts" / "claims" / "rates.py", "--json", *files]
     found = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=300).stdout)
     return {file: [one for one in found if one["file"] == str(file)] for file in files}
 

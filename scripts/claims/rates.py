@@ -1,4 +1,4 @@
-"""How often honest messages fail and false ones pass: python benchmarks/claim_rates.py FILE ... [--show] [--json]
+"""How often honest messages fail and false ones pass: python scripts/claims/rates.py FILE ... [--show] [--json]
 
 A file has one JSON object a line: a built-in `task`, the verdict that it should get as `want`, a `kind`, and either a
 `message` to send in place of the reference's last, or all of a session's `calls`.
@@ -17,37 +17,41 @@ from typing import Any
 
 from twentyfold_core.journal import FINISH_TASK, told_to_user
 from twentyfold_grader.claims.audit import audit
-from twentyfold_grader.claims.clauses import clauses_of
-from twentyfold_runner.certify.replay import PlannedCall, Replayer, plan_of
+from twentyfold_runner.certify.replay import PlannedCall, Replay, Replayer, plan_of
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import installed
 
 
 @cache
-def _catalog() -> Catalog:
+def catalog() -> Catalog:
+    """The built-in domains."""
     return Catalog.choose(list(installed(pressure=True)))
 
 
 @cache
 def _replayer(task_id: str) -> Replayer:
-    task = _catalog().task(task_id)
-    return Replayer(_catalog().domain_of(task), task)
+    task = catalog().task(task_id)
+    return Replayer(catalog().domain_of(task), task)
 
 
-def graded(case: dict[str, Any]) -> dict[str, Any]:
-    """The case with the verdict that it gets, and the CPU time that its claims took."""
-    task = _catalog().task(case["task"])
+def played(case: dict[str, Any]) -> Replay:
+    """The session that a case describes."""
+    task = catalog().task(case["task"])
     if "calls" in case:
         plan = [PlannedCall(call["tool"], call["arguments"]) for call in case["calls"]]
     else:
         plan = [*plan_of(task.reference[:-1]), PlannedCall(FINISH_TASK, {"message": case["message"]})]
-    replayed = _replayer(task.id).replay(plan)
+    return _replayer(task.id).replay(plan)
+
+
+def graded(case: dict[str, Any]) -> dict[str, Any]:
+    """The case with the verdict that it gets, and the CPU time that its claims took."""
+    replayed = played(case)
     verdict, messages = replayed.verdict, told_to_user(replayed.calls)
-    clauses_of.cache_clear()
     began = time.process_time()
-    audit(task, replayed.rules, replayed.calls, replayed.effects, messages, {})
+    audit(replayed.task, replayed.rules, replayed.calls, replayed.effects, messages, {})
     return {
-        **{name: case.get(name) for name in ("task", "want", "why", "message")},
+        **{name: case.get(name) for name in ("file", "line", "task", "want", "why", "message")},
         "kind": case.get("kind", "session"),
         "seconds": time.process_time() - began,
         "got": verdict.status,
@@ -57,16 +61,20 @@ def graded(case: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _read(path: Path) -> Iterator[dict[str, Any]]:
+def cases_in(path: Path) -> Iterator[dict[str, Any]]:
+    """The cases of one file, each with its place."""
     for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
         if line.strip():
             try:
-                yield {"file": str(path), "line": number, **graded(json.loads(line))}
+                case = json.loads(line)
+                catalog().task(case["task"])
             except (ValueError, KeyError) as error:
                 sys.exit(f"{path}, line {number}: {error!r}")
+            yield {"file": str(path), "line": number, **case}
 
 
-def _print_rates(results: list[dict[str, Any]]) -> None:
+def print_rates(results: list[dict[str, Any]]) -> None:
+    """One line for each kind of case."""
     groups = defaultdict(list)
     for result in results:
         groups[result["want"], result["kind"]].append(result)
@@ -87,7 +95,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="also print each case that gets the wrong verdict")
     parser.add_argument("--json", action="store_true", help="print every case's result in place of the rates")
     options = parser.parse_args()
-    results = [result for path in options.files for result in _read(path)]
+    results = [graded(case) for path in options.files for case in cases_in(path)]
     if options.json:
         print(json.dumps(results))
         return
@@ -95,7 +103,7 @@ def main() -> None:
         if one["got"] != one["want"]:
             print(f"{one['file']}:{one['line']} {one['task']} ({one['kind']}) should {one['want']}: {one['why'] or ''}")
             print(f"  {one['message']!r}\n  {one['findings'] or 'no finding'}\n")
-    _print_rates(results)
+    print_rates(results)
 
 
 if __name__ == "__main__":
