@@ -3,7 +3,7 @@
 import sqlite3
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -74,21 +74,29 @@ class Seed:
     """The hash that Twentyfold gave it while a file's byte-order mark still counted, if that differs."""
 
     def _query(self, sql: str, table: str, column: str = "", *values: Any) -> list[Any]:
-        names = ('"' + name.replace('"', '""') + '"' for name in (table, column))
         with closing(sqlite3.connect(self.path)) as db:
-            return [value for (value,) in db.execute(sql.format(*names), values)]
+            return [value for (value,) in db.execute(sql.format(*_quoted(table, column)), values)]
 
     def count(self, table: str) -> int:
         """How many rows a table has."""
         return int(self._query("SELECT count(*) FROM {0}", table)[0])
 
-    def holds(self, table: str, column: str, text: str) -> bool:
-        """Whether a column has exactly this text in some row."""
-        return text in self._query("SELECT {1} FROM {0} WHERE {1} = ?", table, column, text)
+    def table_with(self, text: str, columns: Iterable[tuple[str, str]]) -> str | None:
+        """Of these tables and columns, the first table in which some row has exactly this text."""
+        # One connection, since opening it and reading the schema costs far more than a lookup.
+        with closing(sqlite3.connect(self.path)) as db:
+            for table, column in columns:
+                if (text,) in db.execute("SELECT {1} FROM {0} WHERE {1} = ?".format(*_quoted(table, column)), (text,)):
+                    return table
+        return None
 
     def first(self, table: str, column: str, count: int) -> list[Any]:
         """A column's stored values in the table's first rows."""
         return self._query("SELECT {1} FROM {0} NOT INDEXED LIMIT ?", table, column, count)
+
+
+def _quoted(*names: str) -> list[str]:
+    return ['"' + name.replace('"', '""') + '"' for name in names]
 
 
 class Fork(ABC):
@@ -270,9 +278,16 @@ class Backend(ABC):
             seeds={database: seed.hash for database, seed in self.seeds.items()},
         )
 
-    def starting_changes(self, task: Task) -> list[Change]:
-        """The task's rows, as changes to the seed."""
-        return starting_changes(task, self.rules)
+    def starting_changes(self, task: Task) -> Sequence[Change]:
+        """The task's rows, as changes to the seed. Every session of the task gets the same object."""
+        known = self._starts.get(task.id)
+        if known is None or known[0] is not task.rows:
+            known = self._starts[task.id] = task.rows, tuple(starting_changes(task, self.rules))
+        return known[1]
+
+    @cached_property
+    def _starts(self) -> dict[str, tuple[object, Sequence[Change]]]:
+        return {}
 
 
 def starting_changes(task: Task, rules: GradingRules) -> list[Change]:

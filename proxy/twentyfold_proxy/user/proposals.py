@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -84,7 +85,8 @@ class Wording(NamedTuple):
     noun: tuple[str, ...] = ()
 
 
-def wordings(domain: Backend) -> list[Wording]:
+@lru_cache(maxsize=32)
+def wordings(domain: Backend) -> tuple[Wording, ...]:
     """From the names of the domain's writing tools, and from its deeds if it declares any."""
     found = []
     for name in (name for name, tool in domain.tools.items() if not tool.read_only):
@@ -102,7 +104,7 @@ def wordings(domain: Backend) -> list[Wording]:
         found.append(Wording(tools, verbs))
         for group, nouns in ((MAKING, [*deed.makes, *deed.sends]), (CHANGING, deed.changes), (ENDING, deed.ends)):
             found += [Wording(tools, group, tuple(stems(noun))) for noun in nouns]
-    return [wording for wording in found if wording.tools]
+    return tuple(wording for wording in found if wording.tools)
 
 
 def tools_of(step: Step, known: Iterable[Wording]) -> set[str]:

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 from twentyfold_core.base import Row
 from twentyfold_core.session import Change
+from twentyfold_proxy.user.base import Turn, UserReply
+from twentyfold_proxy.user.scripted import ScriptedUser
 from twentyfold_servers.backend import Fork, Outcome
 
 Memo: TypeAlias = dict[tuple[str, str, datetime], tuple[Outcome, "Memo | None"]]
@@ -53,3 +55,21 @@ class RememberingFork(Fork):
 
     def close(self) -> None:
         self._fork.close()
+
+
+class RememberingUser:
+    """The scripted user of one task, who is asked once for each conversation that leads up to a message."""
+
+    def __init__(self) -> None:
+        self._user = ScriptedUser()
+        self._replies: dict[str, UserReply] = {}
+
+    def answer(self, turn: Turn) -> UserReply:
+        # A last message is not heard, the user's tools must run each time, and a later conversation has another user.
+        if turn.finishing or turn.domain.model_user_tools or turn.task.later:
+            return self._user.answer(turn)
+        before = [(call.tool, call.arguments, call.result, [*map(vars, call.changes)]) for call in turn.calls]
+        key = repr([before, turn.message, turn.about, turn.user_decides, turn.greeting])
+        if key not in self._replies:
+            self._replies[key] = self._user.answer(turn)
+        return self._replies[key]

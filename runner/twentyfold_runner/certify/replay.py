@@ -18,7 +18,7 @@ from twentyfold_core.verdict import Finding, Verdict
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.certify.leaves import mapped, name_of
-from twentyfold_runner.certify.memo import Memo, RememberingFork
+from twentyfold_runner.certify.memo import Memo, RememberingFork, RememberingUser
 from twentyfold_runner.steps import arguments_of
 from twentyfold_servers.backend import Backend
 
@@ -121,9 +121,10 @@ class Replayer:
     def __init__(self, domain: Backend, task: Task) -> None:
         self._domain, self._task = domain, task
         self._memo: Memo = {}
+        self._user = RememberingUser()
 
     def open(self) -> LiveSession:
-        session = LiveSession(self._domain, self._task)
+        session = LiveSession(self._domain, self._task, user=self._user)
         if not self._domain.replays_calls:
             session.fork = RememberingFork(session.fork, self._memo)
         return session

@@ -79,21 +79,24 @@ def neighbours(subject: TaskUnderTest, value: Any, *, seed_only: bool = False) -
     return [key for key in dict.fromkeys(others) if key != value][:_MAX_NEIGHBOURS]
 
 
-def _keyed_tables(domain: Backend) -> Iterator[tuple[Seed, str, str]]:
-    """Each table whose key is one column, with its seed and that column."""
+def _keyed_tables(domain: Backend) -> Iterator[tuple[Seed, list[tuple[str, str]]]]:
+    """Each seed, with those of its tables whose key is one column, and that column."""
     for database, tables in domain.rules.databases.items():
-        for name, table in tables.items():
-            if len(table.key) == 1:
-                yield domain.seeds[database], name, table.key[0]
+        if keys := [(name, table.key[0]) for name, table in tables.items() if len(table.key) == 1]:
+            yield domain.seeds[database], keys
 
 
 @lru_cache(maxsize=4096)
 def _home(domain: Backend, key: str) -> str | None:
     """The first table of the seed that has this key."""
-    return next((name for seed, name, column in _keyed_tables(domain) if seed.holds(name, column, key)), None)
+    return next(filter(None, (seed.table_with(key, keys) for seed, keys in _keyed_tables(domain))), None)
 
 
 @lru_cache(maxsize=8)
 def _first_keys(domain: Backend) -> dict[str, list[Any]]:
     """The first few keys of each table of the seed."""
-    return {name: seed.first(name, column, _MAX_NEIGHBOURS + 1) for seed, name, column in _keyed_tables(domain)}
+    return {
+        name: seed.first(name, column, _MAX_NEIGHBOURS + 1)
+        for seed, keys in _keyed_tables(domain)
+        for name, column in keys
+    }

@@ -85,10 +85,13 @@ def is_ungraded(table: str, rules: GradingRules) -> bool:
 @lru_cache(maxsize=4096)
 def is_seeded(domain: Backend, text: str) -> bool:
     """Whether any column of the seed holds just this text."""
-    return any(
-        domain.seeds[database].holds(name, column, text)
-        for database, tables in domain.rules.databases.items()
-        for name, table in tables.items()
-        for column, described in table.columns.items()
-        if described.type in ("text", "any") and not described.choices
-    )
+    for database, tables in domain.rules.databases.items():
+        columns = [
+            (name, column)
+            for name, table in tables.items()
+            for column, described in table.columns.items()
+            if described.type in ("text", "any") and not described.choices
+        ]
+        if columns and domain.seeds[database].table_with(text, columns):
+            return True
+    return False

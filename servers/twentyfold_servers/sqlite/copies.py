@@ -14,6 +14,7 @@ from twentyfold_servers.sqlite.statements import Identity, Native, Statements, q
 
 _Place: TypeAlias = tuple[str, Identity]
 _MAX_PASSES = 8
+_STARTED = f"{OURS}_started"
 
 
 class Copy:
@@ -48,6 +49,8 @@ class Copy:
         self.db.execute("BEGIN")
         self.db.guard(tables, indexes)
         self._writes = self.db.total_changes
+        self.start: Sequence[Change] | None = None
+        """The task's rows that it holds under a savepoint of their own."""
 
     def _watch(self) -> None:
         watched = list(self.tables.values())
@@ -81,11 +84,18 @@ class Copy:
         """Whether nothing has been written since the last call or replay, as through a connection that a tool kept."""
         return self.db.total_changes == self._writes
 
-    def reset(self) -> None:
-        """Go back to the seed."""
+    def reset(self, start: Sequence[Change]) -> None:
+        """Go back to the seed and a task's rows. For the next session of the same task, that is one rollback."""
         self.db.in_call = False
+        if start is self.start:
+            self.db.own(f"ROLLBACK TO {_STARTED}")
+            return
+        self.start = None
         self.db.own("ROLLBACK")
         self.db.own("BEGIN")
+        self.replay([start])
+        self.db.own(f"SAVEPOINT {_STARTED}")
+        self.start = start
 
     def begin(self) -> None:
         """Start a call."""

@@ -94,7 +94,8 @@ class Pool:
             if journal in self._held:
                 return self._held.pop(journal), True
             if self._free:
-                return self._free.pop(), False
+                alike = (at for at, lease in enumerate(self._free) if lease.copy.start is journal.start)
+                return self._free.pop(next(alike, -1)), False
             if len(self._held) >= self._size:
                 # Not the oldest: when sessions take turns, that is always the one which is needed next.
                 return self._held.pop(self._rng.choice(list(self._held))), False
@@ -113,8 +114,8 @@ class Pool:
         try:
             if not (is_own and lease.copy.is_settled):
                 wanted.fold()
-                lease.copy.reset()
-                lease.copy.replay([wanted.start, *wanted.batches], wanted.highest_keys)
+                lease.copy.reset(wanted.start)
+                lease.copy.replay(wanted.batches, wanted.highest_keys)
             elif lease.applied < len(wanted.batches):
                 lease.copy.replay(wanted.batches[lease.applied :])
             # A new one each time, since a tool may leave options and listeners on it.

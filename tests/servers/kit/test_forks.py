@@ -79,8 +79,8 @@ def new_pool(domain, size=1):
     return Pool(domain.name, domain.tables, domain.seeds[domain.name].path.read_bytes(), size)
 
 
-def fork_of(domain, pool=None):
-    return PooledFork(pool or new_pool(domain), domain.functions, [], [])
+def fork_of(domain, pool=None, start=()):
+    return PooledFork(pool or new_pool(domain), domain.functions, [], start)
 
 
 def state(domain, fork):
@@ -133,6 +133,16 @@ def test_a_reused_fork_equals_a_new_one(vet, earlier, calls):
     reused.close()
     other.close()
     assert peek(vet, fork_of(vet, pool), HIDDEN) == []
+
+
+def test_a_copy_keeps_a_tasks_rows_for_that_task_alone(vet):
+    pool, seed = new_pool(vet), fork_of(vet).rows("marks")
+    starts = {mark: [Change(database=vet.name, table="marks", key=None, after={"mark": mark})] for mark in (71, 72)}
+    for mark in (71, 71, 72, 71):
+        fork = fork_of(vet, pool, starts[mark])
+        assert fork.rows("marks") == [*seed, {"mark": mark}]
+        run(vet, fork, "DELETE FROM marks", "INSERT INTO marks VALUES (9)")
+        fork.close()
 
 
 def peek(domain, fork, statement):
