@@ -58,18 +58,23 @@ def _figures_in_prose(text: str) -> frozenset[Any]:
     return frozenset((*values_in(text), *figures.amounts, *figures.numbers, *times, *(d[1:] for d in figures.dates)))
 
 
+def deeds_of(call: Call, rules: GradingRules) -> list[Deed]:
+    """The deeds that a call which changed rows has done."""
+    rows = [call.arguments, *(change.after or {} for change in call.changes)]
+    return [
+        deed
+        for deed in rules.deeds
+        if call.tool in deed.tools
+        and any(all(fits(wanted, row.get(name), _ANY_COLUMN) for name, wanted in deed.when.items()) for row in rows)
+    ]
+
+
 class Write:
     """A call that changed rows."""
 
     def __init__(self, call: Call, record: "Record") -> None:
         self.call, self._record = call, record
-        rows = [call.arguments, *(change.after or {} for change in call.changes)]
-        self.deeds = [
-            deed
-            for deed in record.rules.deeds
-            if call.tool in deed.tools
-            and any(all(fits(wanted, row.get(name), _ANY_COLUMN) for name, wanted in deed.when.items()) for row in rows)
-        ]
+        self.deeds = deeds_of(call, record.rules)
 
     @cached_property
     def cells(self) -> list[tuple[str, Column, Any]]:

@@ -23,6 +23,7 @@ from twentyfold_runner.certify import (
 from twentyfold_runner.certify.paths import must_pass
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport, decide
 from twentyfold_runner.certify.subject import TaskUnderTest
+from twentyfold_runner.certify.untested import reached_by
 from twentyfold_servers.backend import Backend
 
 S = TypeVar("S")
@@ -120,7 +121,9 @@ def check_task(domain: Backend, task: Task) -> TaskReport:
     status: Literal["certified", "warning", "failed"]
     status = "failed" if "failed" in found else "warning" if "warning" in found else "certified"
     counts = {name: Mutants(**count) for name, count in subject.mutants.items()}
-    return TaskReport(id=task.id, domain=domain.name, status=status, lines=lines, mutants=counts)
+    return TaskReport(
+        id=task.id, domain=domain.name, status=status, lines=lines, mutants=counts, reached=reached_by(subject)
+    )
 
 
 def check_domain(domain: Backend) -> dict[str, Result]:

@@ -3,11 +3,15 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, TypeAlias
 
+from pydantic import Field
+
 from twentyfold_core.base import Data
 from twentyfold_core.errors import TwentyfoldError
 from twentyfold_servers.author_errors import raised_at
 
 Status: TypeAlias = Literal["passed", "failed", "warning", "not_applicable"]
+Reached: TypeAlias = frozenset[tuple[str, str]]
+"""The kind and name of each tool, table, rule and so on that a task tests."""
 
 
 class NotApplicable(Exception):
@@ -49,6 +53,7 @@ class TaskReport(Data):
     lines: dict[str, Result]
     mutants: dict[str, Mutants]
     """By check."""
+    reached: Reached = Field(default=frozenset(), exclude=True)
 
 
 def decide(name: str, prove: Callable[[], Iterable[str]], known_flaws: Collection[str]) -> Result:

@@ -14,6 +14,7 @@ from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_runner.certify.checks import check_domain, check_task
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape, measure
+from twentyfold_runner.certify.untested import Gap, untested
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.discovery import installed
@@ -32,6 +33,8 @@ class DomainReport(Data):
     lines: dict[str, Result]
     shape: Shape | None
     """None when the tables are not those of the models, and so cannot be read."""
+    untested: dict[str, Gap] = {}
+    """By kind, what none of its tasks reaches."""
 
 
 class Certificate(Data):
@@ -113,10 +116,15 @@ def certify(
         done.append(report)
         progress(len(done), len(work))
     checked = [report for report in done if isinstance(report, TaskReport)]
+
+    def with_gaps(report: DomainReport) -> DomainReport:
+        own = (task for task in checked if task.domain == report.name)
+        return report.model_copy(update={"untested": untested(catalog.domains[report.name], own)})
+
     return Certificate(
         passed=all(result.status != "failed" for report in done for result in report.lines.values()),
         mutants=sum((count for report in checked for count in report.mutants.values()), Mutants()),
-        domains=[report for report in done if isinstance(report, DomainReport)],
+        domains=[with_gaps(report) for report in done if isinstance(report, DomainReport)],
         tasks=checked,
     )
 

@@ -1,5 +1,6 @@
 """A certificate, for people to read."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,21 +15,41 @@ from twentyfold_grader.screen import console_of
 from twentyfold_runner.certify.checks import DOMAIN_CHECKS, TASK_CHECKS
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape
-from twentyfold_runner.certify.suite import Certificate
+from twentyfold_runner.certify.suite import Certificate, DomainReport
+from twentyfold_runner.certify.untested import KINDS
 
 _PIPED_WIDTH = 160
 _MAX_MESSAGES = 4
 """Of one check of one task. --json has them all."""
+_MAX_NAMES = 6
+"""Of one kind of thing that is never tested."""
+_LINE_SECONDS = 10
+"""Between lines of progress, where standard error is not a terminal."""
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with the work done and the total."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _progress_lines(console)
+        return
     columns = "checking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(*columns, console=console, transient=True) as bar:
         row = bar.add_task("", total=None)
         yield lambda done, total: bar.update(row, completed=done, total=total)
+
+
+def _progress_lines(console: Console) -> Callable[[int, int], None]:
+    started = printed = time.monotonic()
+
+    def update(done: int, total: int) -> None:
+        nonlocal printed
+        if time.monotonic() - printed >= _LINE_SECONDS:
+            printed = time.monotonic()
+            console.print(Text(f"checking: {done:,}/{total:,} after {printed - started:.0f} s"))
+
+    return update
 
 
 def _table(console: Console, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -75,6 +96,25 @@ def _print_problems(console: Console, owner: str, lines: dict[str, Result]) -> b
     return bool(shown)
 
 
+def _print_untested(console: Console, domains: Sequence[DomainReport]) -> None:
+    """One domain's gaps by name, and those of several as counts."""
+    kinds = [kind for kind in KINDS if any(domain.untested[kind].names for domain in domains)]
+    if not kinds:
+        return
+    if len(domains) > 1:
+        gaps = {kind: [domain.untested[kind] for domain in domains] for kind in kinds}
+        rows = ([KINDS[kind], *(f"{len(g.names)} of {g.of}" if g.of else "n/a" for g in gaps[kind])] for kind in kinds)
+        _table(console, ["never tested (--json names them)", *(domain.name for domain in domains)], rows)
+        return
+    console.print(Text("never tested", style="bold"))
+    for kind in kinds:
+        gap = domains[0].untested[kind]
+        more = f" and {len(gap.names) - _MAX_NAMES} more; see --json" if len(gap.names) > _MAX_NAMES else ""
+        line = f"  {KINDS[kind]}, {len(gap.names)} of {gap.of}: {', '.join(gap.names[:_MAX_NAMES])}{more}"
+        console.print(Text(printable(line)), soft_wrap=True)
+    console.print()
+
+
 def _warnings(tasks: Sequence[TaskReport]) -> Iterator[list[str]]:
     """A row for each check that warns, by domain."""
     for domain in dict.fromkeys(task.domain for task in tasks):
@@ -105,6 +145,7 @@ def print_certificate(certificate: Certificate) -> None:
     counts = {kind: sum((task.mutants.get(kind, Mutants()) for task in tasks), Mutants()) for kind in kinds}
     counts["all"] = certificate.mutants
     _table(console, ["mutants", *Mutants.model_fields], ([k, *(f"{n:,}" for _, n in c)] for k, c in counts.items()))
+    _print_untested(console, domains)
     owners = [*((domain.name, domain.lines) for domain in domains), *((task.id, task.lines) for task in tasks)]
     if sum(_print_problems(console, owner, lines) for owner, lines in owners):
         console.print()

@@ -21,7 +21,8 @@ def test_a_fresh_suite_is_certified_and_a_damaged_one_is_not(tmp_path):
 
 def test_processes_give_the_same_certificate():
     alone, shared = (twentyfold("check", "--domain", LIBRARY, "--json", "--jobs", jobs) for jobs in (1, 2))
-    assert (alone.returncode, alone.stderr, shared.stdout) == (0, "", alone.stdout)
+    assert (alone.returncode, shared.stdout) == (0, alone.stdout)
+    assert all(line.startswith("checking: ") for line in alone.stderr.splitlines())
     certificate = json.loads(alone.stdout)
     assert certificate["passed"] and certificate["mutants"]["survived"] == 0
     assert [task["status"] for task in certificate["tasks"]] == ["certified"] * 4
