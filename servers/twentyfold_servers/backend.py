@@ -178,6 +178,8 @@ class Backend(ABC):
     """Why it cannot be played here, though its tasks can be read and graded."""
     call_limit: int | None = None
     """The calls that a session may make unless a limit is asked for, where the usual one is too low."""
+    draw = 0
+    """Which rows a task's `for_each` takes as its sample. It is the number that `generate --seed` was given."""
 
     @property
     def journal_is_all(self) -> bool:
@@ -217,6 +219,10 @@ class Backend(ABC):
     @abstractmethod
     def fork(self, task: Task) -> Fork:
         """A new fork that holds the seed and the task's rows."""
+
+    def query_seed(self, sql: str, database: str) -> list[Row]:
+        """The result of one SELECT on a database's seed, as Python values. Raises ValueError."""
+        raise ValueError(f"{database} has no seed to query.")
 
     def read_services(self, given: Any) -> Any:
         """The stored form of a written task's `services`. Raises ValueError or FileValueError."""

@@ -49,7 +49,7 @@ class Catalog:
             for twice in sorted(known.keys() & domain.tasks.keys()):
                 raise InputError(f"Both {known[twice].domain} and {domain.name} have a task {twice!r}.")
             known.update(domain.tasks)
-        chosen = [_find(name, known) for name in tasks] or list(known.values())
+        chosen = [task for name in tasks for task in _named(name, known)] or list(known.values())
         known_tags = {tag for task in known.values() for tag in task.tags}
         for tag in tags:
             if tag not in known_tags:
@@ -74,6 +74,12 @@ def _find(task_id: str, tasks: dict[str, Task]) -> Task:
     if task_id not in tasks:
         raise InputError(unknown("task", task_id, tasks))
     return tasks[task_id]
+
+
+def _named(name: str, tasks: dict[str, Task]) -> list[Task]:
+    """The task with this id, or else all those of the scenario with this name."""
+    of_scenario = [] if name in tasks else [task for task in tasks.values() if task.scenario == name]
+    return of_scenario or [_find(name, tasks)]
 
 
 def _with_hard_domains(

@@ -104,6 +104,9 @@ class Composite(Backend):
         in_full = {f"{name}.{table}": row for name, part in self.parts.items() for table, row in part.defaults.items()}
         return {**self.parts[self.rules.home].defaults, **in_full}
 
+    def query_seed(self, sql: str, database: str) -> list[Row]:
+        return self.parts[database].query_seed(sql, database)
+
     def fork(self, task: Task) -> Fork:
         return CompositeFork({name: self._fork_part(name, own) for name, own in self._split(task).items()}, self.route)
 

@@ -1,5 +1,6 @@
 """Finding a domain by its installed name or by its folder."""
 
+import copy
 import hashlib
 import importlib.util
 import sys
@@ -7,11 +8,12 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from twentyfold_core.errors import InputError, unknown
+from twentyfold_core.rules import Column
 from twentyfold_servers.author_errors import authors_code
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.domain import MANIFEST, Domain
-from twentyfold_servers.files.cells import known_as, named
-from twentyfold_servers.files.documents import FileValueError, reading
+from twentyfold_servers.files.cells import known_as, named, read_value
+from twentyfold_servers.files.documents import FileValueError, reading, within
 from twentyfold_servers.files.settings_files import read_toml
 
 GROUP = "twentyfold.domains"
@@ -141,6 +143,7 @@ def _finish_loading(domain: Domain, path: Path) -> None:
 def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
     """`extends = NAME` serves that domain's tools and policy on the seed rows and tasks beside the file.
 
+    With `draw`, it serves that domain on its own seed and tasks, whose queries draw other rows.
     `command` serves an outside server, `servers` several, and `backend` a user's Python class.
     """
     with reading(path):
@@ -162,13 +165,25 @@ def _from_manifest(path: Path, extending: tuple[Path, ...]) -> Backend:
             raise FileValueError(
                 "it has no keys. Give a server's `command` and `seed`, or the domain that it `extends`."
             )
-        manifest = named("key", document, ["extends", "command", "seed", "backend", "servers"])
+        manifest = named("key", document, ["extends", "draw", "command", "seed", "backend", "servers"])
         if not isinstance(extends := manifest.get("extends"), str) or not extends.strip():
             raise FileValueError("`extends` must name a domain, or give its folder.", extends)
         base = _named_in(path, extends, extending)
+        if "draw" in manifest:
+            with within("draw", manifest["draw"]):
+                return _redrawn(base, read_value(manifest["draw"], Column(type="integer")))
         if not isinstance(base, Domain):
             raise FileValueError("only a domain written with the kit can be extended.", extends)
     return base.with_data(path.parent.resolve())
+
+
+def _redrawn(domain: Backend, draw: int) -> Backend:
+    # A kit domain lives in its module, where the next load finds it again. Any other is made anew by each load.
+    if isinstance(domain, Domain):
+        domain = copy.copy(domain)
+        vars(domain).pop("tasks", None)
+    domain.draw = draw
+    return domain
 
 
 def _named_in(manifest: Path, where: str, extending: tuple[Path, ...]) -> Backend:

@@ -23,6 +23,7 @@ from twentyfold_servers.kit.forks import PooledFork
 from twentyfold_servers.kit.seeds import build_seed, model_defaults
 from twentyfold_servers.kit.tools import Tool
 from twentyfold_servers.sqlite.pool import Pool
+from twentyfold_servers.sqlite.selecting import select_from_seed
 from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 
@@ -48,6 +49,11 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
     def now(self) -> datetime:
         suite = self.data / "suite.json"
         return datetime.fromisoformat(json.loads(suite.read_bytes())["now"]) if suite.exists() else self.first_clock
+
+    @cached_property
+    def draw(self) -> int:
+        suite = self.data / "suite.json"
+        return int(json.loads(suite.read_bytes()).get("seed", 0)) if suite.exists() else 0
 
     @cached_property
     def tools(self) -> Mapping[str, ToolSpec]:
@@ -111,6 +117,9 @@ class KitBackend(Declarations, Backend):  # type: ignore[misc]  # Backend only r
         with closing(sqlite3.connect(self.seeds[self.name].path)) as db:
             found = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
             return {name for (name,) in found} <= {*self.tables, "alembic_version"}
+
+    def query_seed(self, sql: str, database: str) -> list[Row]:
+        return select_from_seed(self.seeds[database].path, self.tables, sql)
 
     def fork(self, task: Task) -> Fork:
         return self.fork_with(task, {})

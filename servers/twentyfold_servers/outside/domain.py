@@ -130,6 +130,9 @@ class Outside(Backend):
     def tasks(self) -> Mapping[str, Task]:
         return read_tasks(self.tasks_folder, self)
 
+    def query_seed(self, sql: str, database: str) -> list[Row]:
+        return self._resources.reader.query_seed(sql)
+
     def fork(self, task: Task, answer: Answer | None = None, clock: SessionClock | None = None) -> Fork:
         start, now = self.starting_changes(task), task.now or self.now
         return OutsideFork(self.offers, self._resources, task, start, now, answer, clock)

@@ -16,6 +16,7 @@ from typing import Any, Self
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.protocols import Validator
 
+from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug, InputError, unknown
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
@@ -25,6 +26,7 @@ from twentyfold_servers.python.description import Description, read_description
 from twentyfold_servers.python.fork import PythonFork, Source
 from twentyfold_servers.python.host import Child, Host
 from twentyfold_servers.python.settings import Settings, read_settings
+from twentyfold_servers.sqlite.selecting import select_from_seed
 from twentyfold_servers.tasks.files import read_sources, read_tasks
 
 SAVED = ".twentyfold-backend.json"
@@ -156,6 +158,9 @@ class PythonBackend(Backend):
             own.user_tools = {name: text for name, text in whole.user_tools.items() if name in offered}
             own.model_user_tools = {name: tool for name, tool in whole.model_user_tools.items() if name in offered}
         return own
+
+    def query_seed(self, sql: str, database: str) -> list[Row]:
+        return select_from_seed(self._seed.path, self.rules.databases[database], sql)
 
     def fork(self, task: Task) -> Fork:
         return PythonFork(self._source, task, task.now or self.now, self.starting_changes(task))

@@ -56,6 +56,11 @@ def _spelt(found: re.Match[str], now: datetime, source: Text) -> str:
             is_day = is_day and unit not in ("second", "minute", "hour")
         if form and form not in ("words", "epoch") and "%" not in form:
             raise ValueError("after | comes `words`, `epoch`, or a format such as %d/%m/%Y.")
+    return in_form(moment, form, is_day=is_day)
+
+
+def in_form(moment: datetime, form: str, *, is_day: bool) -> str:
+    """A moment as `words`, as `epoch`, in a `strftime` format, or with no form as ISO text."""
     if form == "words":
         return f"{moment:%B} {moment.day}, {moment.year}" + ("" if is_day else f" at {moment:%H:%M}")
     if form == "epoch":

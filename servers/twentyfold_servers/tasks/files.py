@@ -27,43 +27,59 @@ def read_tasks(folder: Path, domain: Backend) -> dict[str, Task]:
     """By id. The error names the first fault of each file that has one. `domain.tasks` is not used."""
     tasks: dict[str, Task] = {}
     faults: list[str] = []
-    for path in sorted(folder.glob("[!.]*")):
-        if path.suffix.lower() not in (".json", ".yaml", ".yml") or path.name.endswith(".schema.json"):
-            continue
+    for path in _task_files(folder):
         try:
-            task = read_task_file(path, domain)
+            found = read_task_file(path, domain)
         except FileError as error:
             # A fault in the seed would be met again by every task.
             if error.path != path:
                 raise
             faults.append(str(error))
             continue
-        if tasks.setdefault(task.id, task) is not task:
-            faults.append(f"{path}: another task already has the id {task.id!r}.")
+        taken = [task.id for task in found if tasks.setdefault(task.id, task) is not task]
+        faults += [f"{path}: another task already has the id {name!r}." for name in taken[:1]]
     if faults:
         more = [f"And {len(faults) - _MAX_FAULTS} more files."] if len(faults) > _MAX_FAULTS else []
         raise InputError("\n".join(faults[:_MAX_FAULTS] + more))
     return tasks
 
 
-def read_task_file(path: Path, domain: Backend) -> Task:
-    """One task, frozen or written. An InputError names the file and line of a fault."""
+def _task_files(folder: Path) -> list[Path]:
+    paths = (path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() in (".json", ".yaml", ".yml"))
+    return [path for path in paths if not path.name.endswith(".schema.json")]
+
+
+def files_with_queries(folder: Path) -> list[Path]:
+    """The task files that have a `for_each`."""
+    from twentyfold_servers.tasks.for_each import top_key
+
+    found = []
+    for path in _task_files(folder):
+        with reading(path):
+            text = read_text(path, MAX_JSON_BYTES)
+            if top_key(parse_json(text) if path.suffix.lower() == ".json" else parse_yaml(text), "for_each"):
+                found.append(path)
+    return found
+
+
+def read_task_file(path: Path, domain: Backend) -> list[Task]:
+    """One task, frozen or written, or one for each row of a query. An InputError names the file and line of a fault."""
     with reading(path):
         is_json = path.suffix.lower() == ".json"
         text = read_text(path, MAX_JSON_BYTES if is_json else MAX_YAML_BYTES)
         if is_json and (task := _frozen(text)) and _fits(task, domain.rules):
-            return task if task.domain == domain.name else task.model_copy(update={"domain": domain.name})
-        from twentyfold_servers.tasks.reader import read_task
+            return [task if task.domain == domain.name else task.model_copy(update={"domain": domain.name})]
+        from twentyfold_servers.tasks.for_each import read_written
 
         if not is_json:
-            return read_task(parse_yaml(text), path.stem, domain)
+            return list(read_written(parse_yaml(text), path.stem, domain))
         document = parse_json(text)
         if len(text) > MAX_YAML_BYTES:
             raise FileValueError(
                 f"it is not a frozen task, and a written one is limited to {MAX_YAML_BYTES // 2**20} MiB."
             )
         # JSON is YAML, whose reader knows lines. A tab can stand in JSON only between values.
-        return read_task(parse_yaml(text.replace("\t", " ")) if document else document, path.stem, domain)
+        return list(read_written(parse_yaml(text.replace("\t", " ")) if document else document, path.stem, domain))
 
 
 def _frozen(text: str) -> Task | None:

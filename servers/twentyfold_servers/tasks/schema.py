@@ -29,6 +29,28 @@ _HELP = {
     "look_alikes": "For an id that the reference uses, the ids that a careless agent would use.",
 }
 _SAVE = "Values of the result that later steps use as {{name}}: by name, a path such as lines[0].id, or a /regex/."
+_QUERY = {
+    "query": {"type": "string", "description": "One SELECT on the seed, in its database's own SQL."},
+    "database": {"type": "string", "description": "The server whose seed it reads. The first by default."},
+}
+_JOIN = {"type": "object", "properties": _QUERY, "required": ["query"], "additionalProperties": False}
+_FOR_EACH = _JOIN | {
+    "description": "Makes one task for each row of a query. The rest of the file uses a column as {{row.NAME}}.",
+    "properties": {
+        **_QUERY,
+        "join": {
+            "type": "array",
+            "items": {"$ref": "#/$defs/Join"},
+            "description": "More queries, each joined on the columns that have the same names.",
+        },
+        "key": {
+            "type": "array",
+            "items": {"type": "string"},
+            "description": "The columns that tell the rows apart, and end each task's id. The first by default.",
+        },
+        "sample": {"type": "integer", "description": "How many rows to draw. All of them by default."},
+    },
+}
 _VALUE = {"$ref": "#/$defs/Matcher"}
 _MATCHER = {
     "description": "A value, or a matcher at any depth of JSON.",
@@ -51,6 +73,8 @@ def long_schema() -> dict[str, Any]:
     schema = Task.model_json_schema()
     schema["required"].remove("id")
     definitions = schema["$defs"]
+    definitions.update(ForEach=_FOR_EACH, Join=_JOIN)
+    schema["properties"]["for_each"] = {"$ref": "#/$defs/ForEach"}
     definitions["Step"]["required"].remove("arguments")
     definitions["Expected"]["properties"]["key"] = {"description": "The row's key, or a mapping of its key columns."}
     definitions["Pick"]["properties"]["key"] = definitions["Expected"]["properties"]["key"]

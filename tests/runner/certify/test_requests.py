@@ -114,7 +114,7 @@ def written(library, folder, count=3, more=""):
     - {{effects: [{{{row}, values: {{due: 2026-03-24}}}}], reference: [renew_loan: {{loan_id: LN-{n}, days: 14}}]}}
 """
     (folder / "t.yaml").write_text(text + more)
-    return read_task_file(folder / "t.yaml", library)
+    return read_task_file(folder / "t.yaml", library)[0]
 
 
 def test_written_requests_give_their_own_steps(library, tmp_path):

@@ -287,4 +287,4 @@ def test_the_manuals_examples_are_certified(template, tmp_path):
         write(tmp_path / (f"tasks/t{number}.yaml" if kind == "yaml" else words.removeprefix("file=")), text)
     done = command("check", "--domain", tmp_path)
     assert done.code == 0, done
-    assert "5 of 5 tasks certified" in done.out
+    assert "7 of 7 tasks certified" in done.out

@@ -22,7 +22,7 @@ from twentyfold_servers.discovery import load
 from twentyfold_servers.tasks.files import read_task_file
 from twentyfold_servers.tasks.short_forms import spelt_out
 
-(TASK,) = (text for kind, _, text in blocks("tasks.md") if kind == "yml")
+(TASK,) = (text for _, words, text in blocks("tasks.md") if words.endswith("upgrade.yaml"))
 (PROGRAM,) = (text for kind, _, text in blocks("tasks.md") if kind == "py")
 
 
@@ -48,7 +48,7 @@ def altered(step, **arguments):
 def edited(domain, tmp_path, old, new):
     assert old in TASK
     (tmp_path / "task.yaml").write_text(TASK.replace(old, new))
-    return read_task_file(tmp_path / "task.yaml", domain)
+    return read_task_file(tmp_path / "task.yaml", domain)[0]
 
 
 def test_the_real_number_passes_and_one_that_a_refused_call_used_up_fails(domain):
@@ -97,7 +97,7 @@ def test_check_certifies_it(domain):
 @pytest.mark.parametrize("domain", ["postgres"], indirect=True)
 def test_check_warns_of_a_number_that_is_no_label(domain, tmp_path):
     (tmp_path / "task.yaml").write_text(TASK.replace("{$label: NUMBER-1}", "NUMBER-1").replace("NUMBER-1", "INV-1001"))
-    task = read_task_file(tmp_path / "task.yaml", domain)
+    (task,) = read_task_file(tmp_path / "task.yaml", domain)
     assert "number: {$label: INV-1001}" in str(list(new_rows_are_labelled(TaskUnderTest(domain, task))))
 
 

@@ -22,9 +22,9 @@ def test_the_company_is_certified_and_a_regression_in_its_chat_agent_is_stopped(
 
     printed, _ = follow("servers.md", company, tmp_path, ports=(8000, 8001, 8765))
 
-    assert "6 of 6 tasks certified." in printed
+    assert "7 of 7 tasks certified." in printed
     (in_workers,) = company.glob("runs/*reference*")
-    for run, trials in ((in_workers, 6), (company / "runs/main", 8), (company / "runs/unchanged", 8)):
+    for run, trials in ((in_workers, 7), (company / "runs/main", 8), (company / "runs/unchanged", 8)):
         overall = json.loads(command("report", "--run", run, "--json").out)["overall"]
         assert (overall["trials"], overall["errors"], overall["pass_at_1"]) == (trials, 0, 1)
     comparison = json.loads(command("compare", company / "baseline.json", company / "runs/edited", "--json").out)

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from twentyfold_core.conditions import Conditions
 
 Domains = Annotated[tuple[str, ...], Parameter(help="A domain's name or folder. Repeat for more.", show_default=False)]
-Tasks = Annotated[tuple[str, ...], Parameter(help="A task's id. Repeat for more.", show_default=False)]
+Tasks = Annotated[tuple[str, ...], Parameter(help="A task or a scenario. Repeat for more.", show_default=False)]
 Tags = Annotated[tuple[str, ...], Parameter(help="Only tasks with this tag. Repeat for more.", show_default=False)]
 Harder = Annotated[Conditions | None, Parameter(name="*", group="Conditions")]
 RunToRead = Annotated[Path | None, Parameter(help="The run folder. By default, the one under runs/ last written.")]

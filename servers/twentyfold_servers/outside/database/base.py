@@ -76,6 +76,10 @@ class Database(ABC):
         """Run one statement, and return its rows. Raises Collision."""
 
     @abstractmethod
+    def query(self, sql: str) -> list[Row]:
+        """The bounded result of one SELECT that somebody typed. It can change nothing. Raises ValueError."""
+
+    @abstractmethod
     def reflect(self) -> Reflection:
         """Read the schema."""
 

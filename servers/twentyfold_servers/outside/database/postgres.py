@@ -32,6 +32,7 @@ from twentyfold_servers.outside.database.base import (
 )
 from twentyfold_servers.outside.database.postgres_seed import SESSION, PostgresSeed, connect, relay_to, said
 from twentyfold_servers.outside.database.raw import RAW, from_json, raw_of
+from twentyfold_servers.sqlite import selecting
 from twentyfold_servers.sqlite.statements import quoted
 
 _OTHERS = """
@@ -243,6 +244,25 @@ class PostgresCopy(Database):
         except (psycopg.IntegrityError, psycopg.errors.GeneratedAlways) as error:
             raise Collision(f"{said(error)}.") from None
         return cursor.fetchall() if cursor.description else []
+
+    def query(self, sql: str) -> list[Row]:
+        def rows() -> Iterator[Values]:
+            while batch := self.execute("FETCH 200 FROM typed"):
+                yield from batch
+
+        try:
+            # The transaction is read-only, and the rollback undoes any setting that the query made.
+            with self._db.transaction(force_rollback=True):
+                self.execute(f"SET LOCAL statement_timeout = {selecting.MAX_SECONDS * 1000}")
+                # Only a SELECT can be a cursor, and `binary` takes the protocol that allows one statement alone.
+                self._db.execute(f"DECLARE typed NO SCROLL CURSOR FOR {sql}", binary=True)
+                columns = self._db.execute("FETCH 0 FROM typed").description or ()
+                return selecting.bounded([column.name for column in columns], rows())
+        except psycopg.errors.QueryCanceled:
+            raise ValueError(selecting.TOO_SLOW) from None
+        except psycopg.Error as error:
+            hint = f" {error.diag.message_hint}" if error.diag.message_hint else ""
+            raise ValueError(f"{error.diag.message_primary or said(error)}.{hint}") from None
 
     def reflect(self) -> Reflection:
         return schema.reflect(self.execute, self.portable)

@@ -27,8 +27,9 @@ from twentyfold_servers.outside.database.base import (
 )
 from twentyfold_servers.outside.database.raw import RAW, from_json, raw_of
 from twentyfold_servers.outside.database.sqlite_pages import Pages
-from twentyfold_servers.outside.database.sqlite_schema import reflect, search_indexes, stored_tables
+from twentyfold_servers.outside.database.sqlite_schema import declared_kind, reflect, search_indexes, stored_tables
 from twentyfold_servers.outside.database.sqlite_seed import TABLES, SqliteSeed, stamp, stamped, stored_key
+from twentyfold_servers.sqlite.selecting import select
 from twentyfold_servers.sqlite.statements import quoted
 
 _OUR_FAULTS = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN)
@@ -235,6 +236,13 @@ class SqliteCopy(Database):
             return self._db.execute(sql, values).fetchall()
         except sqlite3.IntegrityError as error:
             raise Collision(f"{error}.") from None
+
+    def query(self, sql: str) -> list[Row]:
+        def convert(value: Any, declared: str) -> Any:
+            kind = declared_kind(declared)
+            return self.portable(value, kind) if kind in ("json", "boolean") else value
+
+        return select(self._db, sql, convert)
 
     def reflect(self) -> Reflection:
         return reflect(self._db, self.portable)

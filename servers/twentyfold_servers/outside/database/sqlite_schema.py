@@ -99,9 +99,14 @@ def _parents(db: sqlite3.Connection, table: str, names: dict[str, str]) -> dict[
     return parents
 
 
+def declared_kind(declared: str) -> ColumnType:
+    """What the name of a type suggests."""
+    return next((kind for words, kind in _KINDS if re.search(words, declared.upper())), "any")
+
+
 def _kind(db: sqlite3.Connection, table: str, column: str, declared: str) -> ColumnType:
     """The declared type, unless the seed's own values say otherwise, as seconds in a DATETIME column do."""
-    kind: ColumnType = next((kind for words, kind in _KINDS if re.search(words, declared.upper())), "any")
+    kind = declared_kind(declared)
     if kind in _STORED_AS:
         sql = f"SELECT 1 FROM {quoted(table)} WHERE typeof({quoted(column)}) NOT IN ('null', {_STORED_AS[kind]})"
         if db.execute(sql).fetchone():

@@ -77,6 +77,11 @@ class StateReader:
         columns = self.tables[table].columns
         return {name: self.portable(value, c.type) for (name, c), value in zip(columns.items(), values, strict=True)}
 
+    def query_seed(self, sql: str) -> list[Row]:
+        """The result of a task file's query. Raises ValueError."""
+        with self._seeded() as original:
+            return original.query(sql)
+
     def first_rows(self, table: str, count: int) -> list[Row]:
         """Some of the seed's rows."""
         with self.stored_rows(table) as stored:
