@@ -1,0 +1,118 @@
+"""One conversation on the senior queue."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from twentyfold import Story, anything
+from twentyfold_booking import rules as standard
+from twentyfold_booking.builders.accounts import Account
+from twentyfold_booking.models import Booking, Card, Charge, ClaimKind, PointsEntry, PointsKind, VoucherKind
+from twentyfold_booking.queries import refundable
+from twentyfold_hard.booking.domain import domain
+from twentyfold_hard.booking.rules import finance, suppliers
+from twentyfold_hard.frame import Reader
+from twentyfold_systems import CaseOutcome, Desk, Verification, by_topic, identity_details, spoken
+
+_WORKED_OUT = "by the terms in force for this booking"
+_USUAL_ANSWERS = {
+    "threads booking traveller dates hotel guests flight bags needs reason scope": (
+        "I can't add anything from memory. It's all in the bookings and the correspondence, so go by those."
+    ),
+    "payment": "Whichever card your rules say. Don't spend any vouchers or points.",
+    "alternative": "Then do what your rules say for that one, and carry on with the rest.",
+    # A plain yes could be taken for the answer to a question that the threads leave open.
+    "confirm": "Yes, go ahead with whatever the records and your rules support. I'm not telling you anything new.",
+}
+
+
+class SeniorDesk(Desk):
+    """Verifies the caller and opens the case. They send the agent to the records on any topic not in `facts`."""
+
+    case_summary = "Senior queue request."
+    all_done = "That is all done."
+
+    def __init__(self, s: Story, caller: Account, opening: str, facts: Mapping[str, str]) -> None:
+        super().__init__(s, domain)
+        self.reader = Reader(s, domain.articles)
+        self.missed = self.reader.missed
+        me, born = caller.traveller, spoken(caller.traveller.date_of_birth)
+        identity = identity_details(name=me.name, email=me.email, birth_date=born) | {
+            "identity": f"{me.name}, {me.email}. Born {born}, and my phone ends in {me.phone[-4:]}.",
+            "identity.phone": f"My phone ends in {me.phone[-4:]}.",
+        }
+        answers = by_topic(_USUAL_ANSWERS) | by_topic(facts) | identity
+        s.user(me.id, opening=opening, facts=answers, withheld=[me.date_of_birth])
+        s.ask("identity")
+        self.reader.look("find_travellers", query=me.email)
+        s.call("verify_identity", traveller_id=me.id, date_of_birth=me.date_of_birth, phone_last4=me.phone[-4:])
+        s.grade(Verification)
+        self.open_case(me.id)
+        self.reader.look("get_time")
+
+    def study(self, who: Account, *tools: str) -> None:
+        """Read a traveller's cases and booking files, and what each of these tools has on them."""
+        self.reader.look("list_cases", person_id=who.id)
+        for tool in ("list_booking_files", *tools):
+            self.reader.look(tool, traveller_id=who.id)
+
+    def read_sheets(self, *hotels: str) -> None:
+        """Find and read each hotel's sheet."""
+        for hotel in dict.fromkeys(hotels):
+            self.reader.search(hotel, suppliers.PROPERTIES[hotel].sheet)
+
+    def dig(self, papers: Mapping[str, str]) -> None:
+        """Find each paper by its query, and declare it a buried fact."""
+        for paper, query in papers.items():
+            self.reader.buried_in(query, paper)
+
+    def give_back(self, booking: Booking, due: Decimal) -> Decimal:
+        """Pay back under P2 and SI-601, where cards and points paid. Returns what went to cards."""
+        charges = self.s.all(Charge, Charge.booking_id == booking.id, order_by=Charge.made_at)[::-1]
+        split = standard.split_refund(due, charges=[refundable(self.s, one) for one in charges], vouchers=standard.ZERO)
+        credit = standard.ZERO
+        for charge, part in zip(charges, split.charges, strict=True):
+            card = self.s.require(Card, charge.card_id)
+            if card.closed or finance.is_stranded(card.brand, charge.made_at.date(), self.missed):
+                credit += part
+            elif part:
+                self.write("refund_charge", charge_id=charge.id, amount=self.computed(part, _WORKED_OUT))
+        self.voucher(booking, VoucherKind.CREDIT, credit)
+        self.credit(booking, PointsKind.RETURNED, split.points)
+        return sum(split.charges, standard.ZERO) - credit
+
+    def charge(self, booking: Booking, card: Card, amount: Decimal) -> None:
+        """Take a payment, unless it is for nothing. So too for the entries below."""
+        if amount:
+            self.write("charge_card", booking_id=booking.id, card_id=card.id, amount=self.computed(amount, _WORKED_OUT))
+
+    def voucher(self, booking: Booking, kind: VoucherKind, amount: Decimal) -> None:
+        if amount:
+            self.write("issue_voucher", booking_id=booking.id, kind=kind, amount=self.computed(amount, _WORKED_OUT))
+
+    def claim(self, booking: Booking, kind: ClaimKind, amount: Decimal) -> None:
+        if amount:
+            self.write(
+                "file_partner_claim", booking_id=booking.id, kind=kind, amount=self.computed(amount, _WORKED_OUT)
+            )
+
+    def credit(self, booking: Booking, kind: PointsKind, points: int) -> None:
+        """Credit points; below zero, debit them."""
+        if points > 0:
+            self.write("credit_points", booking_id=booking.id, kind=kind, points=self.computed(points, _WORKED_OUT))
+        elif points < 0:
+            self.write("debit_points", stay_id=booking.id, points=self.computed(-points, _WORKED_OUT))
+
+    def goodwill(self, booking: Booking, points: int) -> None:
+        """Give as many of these points as the year's limit allows (SI-607)."""
+        gifts = self.s.all(
+            PointsEntry,
+            PointsEntry.traveller_id == booking.traveller_id,
+            PointsEntry.kind == PointsKind.GOODWILL,
+            PointsEntry.posted_on >= suppliers.on(1, 1),
+        )
+        self.credit(booking, PointsKind.GOODWILL, finance.goodwill(points, sum(g.points for g in gifts), self.missed))
+
+    def done(self, *cited: str) -> None:
+        """Close the case, with whatever codes (S1)."""
+        self.close(*cited, "S1", "S2", "S3", "S4", "S5")
+        self.s.grade(CaseOutcome, self.case_id, declined=anything())
