@@ -16,11 +16,21 @@ from twentyfold_core.saved import placeholders
 from twentyfold_core.task import Task
 from twentyfold_core.values import MATCHERS, portable
 from twentyfold_servers.files.cells import known_as, resolve
-from twentyfold_servers.files.documents import MAX_DEPTH, MAX_YAML_BYTES, Fields, Items, Text, too_deep, within
+from twentyfold_servers.files.documents import (
+    MAX_DEPTH,
+    MAX_YAML_BYTES,
+    Fields,
+    FileValueError,
+    Items,
+    Text,
+    too_deep,
+    within,
+)
 from twentyfold_servers.files.notation import has_time_of_day
 from twentyfold_servers.tasks.dates import in_form
 
-_VALUE = re.compile(r"\{\{ *\$?row\.([^{}|]*)(?:\|([^{}]*))?\}\}", re.IGNORECASE)
+_VALUE = re.compile(r"\{\{\s*\$?row\.([^{}|]*)(?:\|([^{}]*))?\}\}", re.IGNORECASE)
+_MISTYPED = re.compile(r"\{\s*\$?row[.\[]\S*", re.IGNORECASE)
 _RESERVED = (*MATCHERS, "$raw", "$bytes")
 
 
@@ -74,8 +84,9 @@ class Filler:
 
     def _text(self, written: Text, part: str, *, whole: bool = True) -> Any:
         for name in (name for name in placeholders(written) if name in self._row and name not in self._saved):
-            with within(f"{{{{{name}}}}}", written):
-                raise ValueError(f"for the row's value, write {{{{row.{name}}}}}.")
+            raise FileValueError(f"{{{{{name}}}}}: for the row's value, write {{{{row.{name}}}}}.", written)
+        if mistyped := _MISTYPED.search(_VALUE.sub("", written)):
+            raise FileValueError(f"{mistyped[0][:60]}: a row's value is written {{{{row.NAME}}}}.", written)
         if whole and (alone := _VALUE.fullmatch(written)):
             with within(written, written):
                 return self._node(self._value(alone, written), written, part)
@@ -154,8 +165,8 @@ class Filler:
         for label in sorted(label.id for label in labels.all if is_distinctive(label.id)):
             as_a_word = re.compile(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])")
             for written in (written for text, written in self._expected if as_a_word.search(text)):
-                with within(written, written):
-                    raise ValueError(f"it holds {label}, which is a label of this task. Give the label another name.")
+                advice = "Give the label another name."
+                raise FileValueError(f"{written}: it holds {label}, which is a label of this task. {advice}", written)
 
 
 def _require_unreserved(name: str) -> None:

@@ -124,6 +124,7 @@ SAVING = 'reference: [{amend: {id: "{{row.x}}"}, save: {done: .}}, finish_task: 
         ({}, BODY, "for_each: it needs 'query'"),
         (ALL, BODY.replace("row.id}}.", "row.idd}}."), "line 2: {{row.idd}}: Unknown column 'idd'. Did you mean 'id'?"),
         (ALL, BODY.replace("row.id}}.", "id}}."), "line 2: {{id}}: for the row's value, write {{row.id}}."),
+        (ALL, BODY.replace("{{row.id}}.", "{row.id}"), "line 2: {row.id}: a row's value is written {{row.NAME}}."),
         (ALL, BODY.replace("id}}.", "country}}."), "line 2: {{row.country}}: it is null"),
         (
             ALL,
