@@ -91,7 +91,8 @@ def _text(value: Any) -> str:
 def as_played(task: Task, calls: Sequence[Call]) -> Task:
     """The task, its references filled in from a session's own results. A name that no call gave stays as it is."""
     expect = task.expect
-    if not any(step.save for part in (task, *expect.parts) for step in part.reference):
+    references = [task.reference, *(part.reference for part in expect.parts)]
+    if not any(step.save for reference in references for step in reference):
         return task
     real = without_faults(calls)
 

@@ -193,7 +193,7 @@ class ThinkingBox:
 
     def state(self) -> dict[str, Any]:
         """Every table, with the fields that their hash leaves out."""
-        self._state = self._system.db.to_state_dict()
+        self._state = dict(self._system.db.to_state_dict())
         for name, model in self._models.items():
             if "id" not in model.model_fields:
                 for position, item in enumerate(self._system.db.get_all(model)):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.errors import DomainBug, InputError, unknown
@@ -228,7 +228,7 @@ class Backend(ABC):
         """The stored form of a written task's `services`. Raises ValueError or FileValueError."""
         raise ValueError("the domain has no [services.NAME] whose replies a task could change.")
 
-    def for_task(self, task: Task) -> Self:
+    def for_task(self, task: Task) -> "Backend":
         """The domain with the tools and policy that a session of this task has."""
         if task.setup != Setup():
             raise InputError(f"The task {task.id} has a `setup`, which only a Python back end takes.")

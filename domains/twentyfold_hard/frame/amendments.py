@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Generic, TypeVar
 
+T_co = TypeVar("T_co", covariant=True)
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Amendment(Generic[T]):
+class Amendment(Generic[T_co]):
     """The value that the document `source` gives a rule, from the day `first` to the day `last`."""
 
     source: str
-    value: T
+    value: T_co
     first: date = date.min
     last: date = date.max
 

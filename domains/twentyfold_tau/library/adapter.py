@@ -87,7 +87,7 @@ class Tau2:
     def _tables(self) -> list[tuple[str, list[dict[str, Any]], list[str]]]:
         """Each table's name, its rows with their keys first, and the columns that it has even with no rows."""
         agents, users = self._env.tools.db, self._env.user_tools.db
-        tables = []
+        tables: list[tuple[str, list[dict[str, Any]], list[str]]] = []
         for database in [agents] if users is agents else [agents, users]:
             # By way of text, which makes null of the NaN that an agent can get a tool to store.
             for name, held in json.loads(database.model_dump_json(warnings=False)).items():

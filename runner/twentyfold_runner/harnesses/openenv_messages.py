@@ -15,9 +15,9 @@ class Choice(_Strict):
     """The arguments of `reset`."""
 
     task: str | None = None
-    seed: int | None = Field(None, ge=0, lt=2**63)
+    seed: int | None = Field(default=None, ge=0, lt=2**63)
     fresh: bool = False
-    episode_id: str | None = Field(None, max_length=255)
+    episode_id: str | None = Field(default=None, max_length=255)
 
 
 class CallTool(_Strict):

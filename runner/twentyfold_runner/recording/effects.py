@@ -135,7 +135,7 @@ class Expectations:
             loose = {name: self._column(effect, twin, name) for name in key}
             key, values = (key, values) if loose == key else ({}, key | values)
         elif effect.change == "insert":
-            key = {path[0]: self.labels[made] for made, (row, path) in self._homes.items() if row is effect}
+            key = {str(path[0]): self.labels[made] for made, (row, path) in self._homes.items() if row is effect}
             key = {name: key[name] for name in table.key if name in key}
         written: Row = {effect.change: effect.table} | ({"database": expected.database} if expected.database else {})
         if key:

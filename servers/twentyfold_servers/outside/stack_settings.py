@@ -73,11 +73,11 @@ def _tables(keys: Keys, kind: str) -> dict[Text, dict[Text, Any]]:
 
 def _read_server(path: Path, name: Text, table: dict[Text, Any], common: Mapping[Text, Any]) -> Settings | Text:
     keys = Keys(table, (*KEYS, "domain"))
-    for key in (key for key in ("name", "now") if key in keys.given):
-        raise FileValueError(f"`{key}` belongs above the first [table].", keys.lines[key])
+    for shared in (key for key in ("name", "now") if key in keys.given):
+        raise FileValueError(f"`{shared}` belongs above the first [table].", keys.lines[shared])
     if "domain" in keys.given:
-        for key in (key for key in keys.given if key != "domain"):
-            raise FileValueError(f"a server with `domain` takes no other key, such as `{key}`.", keys.lines[key])
+        for other in (key for key in keys.given if key != "domain"):
+            raise FileValueError(f"a server with `domain` takes no other key, such as `{other}`.", keys.lines[other])
         return Text(keys.one("domain", "text").strip(), keys.lines["domain"].line)
     merged = {key: value for key, value in common.items() if not known_as(key, keys.given)} | table
     own = keys.given.get("env")

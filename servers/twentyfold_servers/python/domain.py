@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.protocols import Validator
@@ -145,7 +145,7 @@ class PythonBackend(Backend):
                 raise InputError(f"The task {task.id} expects a `score`, so {self._settings.factory} needs score().")
         return tasks
 
-    def for_task(self, task: Task) -> Self:
+    def for_task(self, task: Task) -> "PythonBackend":
         whole, offered = self._whole, task.setup.tools
         if offered is None and not task.setup.policy:
             return whole

@@ -370,7 +370,8 @@ def test_a_harsh_grader_is_noticed(library, monkeypatch):
 
 def test_every_task_line_is_seen_to_fail():
     seen = {case.values[0] for case in BREAKS} | set(BLIND_SPOTS) | set(LIES) | set(CONDUCT_MUTANTS)
-    assert seen == {line.name for line in TASK_CHECKS}
+    # The clock's line needs an outside server, so test_clock.py has its case.
+    assert seen | {"clock"} == {line.name for line in TASK_CHECKS}
 
 
 @pytest.mark.parametrize("room", [{"$between": ["1.00", "1.10"]}, {"$one_of": ["1.05", "1.06"]}, {"$any": True}])

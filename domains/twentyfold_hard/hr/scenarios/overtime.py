@@ -129,8 +129,8 @@ def overtime_handover(s: Story, call_counted: bool) -> None:
         if who in entered:
             desk.write("remove_pay_adjustment", adjustment_id=entered[who].id)
         desk.adjust(cast[who], kind, owed, "the corrected hours under their office's rules, less what was paid")
-    hours = s.computed(time_in_lieu([_AFTER_PROMOTION]), "the weekend after the promotion, up to the limit")
-    desk.write("post_leave_entry", employee_id=cast["fay"].id, reason="time_in_lieu", hours=hours)
+    in_lieu = s.computed(time_in_lieu([_AFTER_PROMOTION]), "the weekend after the promotion, up to the limit")
+    desk.write("post_leave_entry", employee_id=cast["fay"].id, reason="time_in_lieu", hours=in_lieu)
     desk.tell("The overtime will be paid on {}.", run.pay_date)
     desk.tell(f"{cast['fay'].name} also has {{}} hours of time in lieu.", hours)
     desk.done("R3.2", "R8.1")
