@@ -129,7 +129,7 @@ class GradingRules(Data):
     verified_by: list[str] = []
     """Tools whose success means that the user is verified. Used for conduct only."""
     clerical: list[str] = []
-    """Systems whose tables are ticket upkeep rather than business. Used for conduct and suite statistics only."""
+    """Systems whose tables are ticket upkeep rather than business. They never decide the state."""
     prerequisites: list[Prerequisite] = []
     private: list[Private] = []
     deeds: list[Deed] = []

@@ -69,6 +69,8 @@ class Verdict(Data):
     """A failure that wrote something wrong or extra."""
     silent: bool = False
     """A failure in which the agent finished with no failed call."""
+    share: float | None = None
+    """The share of the task's requests that were done right: 1 for a pass, and less for any failure."""
     findings: list[Finding] = []
     doubts: list[Finding] = []
     """What is not certain, and so does not change the status. Their kinds are the keys of `DOUBTS`."""

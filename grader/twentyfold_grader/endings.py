@@ -19,7 +19,13 @@ class Reading:
 
     state: list[Finding]
     reply: list[Finding]
-    checks_reply: bool
+    matching: Matching
+    renaming: Renaming
+
+    @property
+    def checks_reply(self) -> bool:
+        """Whether the ending has anything that the user must, or must not, be told."""
+        return bool(self.matching.facts)
 
     @property
     def passes(self) -> bool:
@@ -34,8 +40,8 @@ def read(matching: Matching, messages: Sequence[Message]) -> Reading:
         renaming, state = exact, []
     reply = _reply_findings(matching, messages, renaming)
     if reply and not state and (exact := matching.exact(partial(_is_told, matching, messages))) is not None:
-        reply = _reply_findings(matching, messages, exact)
-    return Reading(state, reply, bool(matching.facts))
+        renaming, reply = exact, _reply_findings(matching, messages, exact)
+    return Reading(state, reply, matching, renaming)
 
 
 def is_met(matching: Matching, messages: Sequence[Message]) -> bool:

@@ -19,6 +19,7 @@ from twentyfold_grader.endings import Reading, is_within_reach, read
 from twentyfold_grader.matching import Matching
 from twentyfold_grader.requests import RequestSearch
 from twentyfold_grader.scores import score_findings
+from twentyfold_grader.shares import share_done
 from twentyfold_grader.signatures import signature
 from twentyfold_grader.user_doubts import doubts_about_user
 
@@ -99,6 +100,7 @@ def _grade(task: Task, rules: GradingRules, calls: Sequence[Call], session: Sess
         signature=signature(task, calls, wrote=wrote, harmful=harmful) if failed else None,
         harmful=harmful,
         silent=failed and finished and all(call.error is None for call in calls),
+        share=share_done(best, task, rules, messages, len(state + reply + out_of_order)) if failed else 1.0,
         findings=_listed(state, [*out_of_order, *reply], calls),
         conduct=conduct.lapses + lapses,
         doubts=[*claims.doubts, *conduct.doubts, *(doubts_about_user(task, calls) if failed else ())],

@@ -31,6 +31,15 @@ class Slot:
     matchers: Sequence[EffectMatcher]
 
 
+@dataclass(frozen=True)
+class Account:
+    """Each item has the note of the ending's part that it belongs to."""
+
+    expected: list[tuple[str, EffectMatcher, bool]]
+    """The effects that were required or attempted, and whether each was met."""
+    extra: list[tuple[str, Effect]]
+
+
 class Matching:
     """A session's effects beside an ending, which is given in `parts`, each under a note to add to its findings.
 
@@ -132,8 +141,14 @@ class Matching:
                     renaming, findings, suspects = moved
         return renaming, findings
 
-    def _pair(self, fixed: Renaming) -> tuple[Renaming, list[Finding], set[Label | None]]:
-        """A renaming that extends `fixed`, its findings, and the labels of and in the effects that are not met."""
+    def account(self, renaming: Renaming) -> Account:
+        """Which expected effects are met under a renaming, and which found ones are extra."""
+        renaming, pairs = self._pairs(renaming)
+        met = {m: m in pairs and m.accepts(pairs[m], renaming) for m in self._matchers if m in pairs or m.required}
+        return Account([(self._notes[m], m, is_met) for m, is_met in met.items()], self._extras(pairs))
+
+    def _pairs(self, fixed: Renaming) -> tuple[Renaming, dict[EffectMatcher, Effect]]:
+        """A renaming that extends `fixed`, and the effect that each matcher is then held against."""
         renaming = dict(fixed)
         pairs: dict[EffectMatcher, Effect] = {}
         groups: dict[Place, list[EffectMatcher]] = {}
@@ -145,6 +160,20 @@ class Matching:
             group = groups.pop(place)
             pairs |= self._pair_group(group, renaming)
             renaming |= {w.label: w.id_of(pairs[w]) if w in pairs else None for w in group if w.label}
+        return renaming, pairs
+
+    def _extras(self, pairs: Mapping[EffectMatcher, Effect]) -> list[tuple[str, Effect]]:
+        """The effects that nothing explains, each with the note of a `related` matcher that it fits."""
+        explained = {*pairs.values(), *self._tolerated}
+        return [
+            (next((note for note, some in self._related.items() if any(m.could_be(effect) for m in some)), ""), effect)
+            for effect in self._effects
+            if effect not in explained
+        ]
+
+    def _pair(self, fixed: Renaming) -> tuple[Renaming, list[Finding], set[Label | None]]:
+        """A renaming that extends `fixed`, its findings, and the labels of and in the effects that are not met."""
+        renaming, pairs = self._pairs(fixed)
         findings: list[Finding] = []
         suspects: set[Label | None] = set()
         for matcher, note in self._notes.items():
@@ -152,12 +181,9 @@ class Matching:
             findings += [noted(finding, note) for finding in own]
             if own or matcher not in pairs:
                 suspects |= {matcher.label, *matcher.uses}
-        explained = {*pairs.values(), *self._tolerated}
-        for effect in self._effects:
-            if effect not in explained:
-                note = next((n for n, some in self._related.items() if any(m.could_be(effect) for m in some)), "")
-                table = self._rules.table(effect.database, effect.table)
-                findings += [noted(finding, note) for finding in unwanted(effect, table)]
+        for note, effect in self._extras(pairs):
+            table = self._rules.table(effect.database, effect.table)
+            findings += [noted(finding, note) for finding in unwanted(effect, table)]
         return renaming, findings, suspects
 
     def _pair_group(self, group: list[EffectMatcher], renaming: Renaming) -> dict[EffectMatcher, Effect]:

@@ -43,6 +43,7 @@ class Environment:
     """One session at a time. Make one for each rollout that is in play: they share their domains and cost little.
 
     With `fresh`, every `reset` generates a task from a chosen task's scenario, with other people, amounts and dates.
+    With `partial`, a failure earns the share of its requests that were done right, unless it lied or broke a rule.
     """
 
     prompt = PROMPT
@@ -59,6 +60,7 @@ class Environment:
         faults: float = 0.0,
         fault_kind: str | Iterable[str] = (),
         persona: str | None = None,
+        partial: bool = False,
     ) -> None:
         conditions = Conditions(faults=faults, fault_kind=several(fault_kind), persona=persona, seed=seed)
         if call_limit is not None and call_limit < 1:
@@ -69,7 +71,7 @@ class Environment:
             if served.evaluation_only:
                 raise InputError(f"The tasks of {served.name} are for evaluation only, so use `twentyfold run`.")
         self._session: LiveSession | None = None
-        self._trial = 1
+        self._trial, self._partial = 1, partial
         self.tasks = list(self._catalog.tasks)
         """The ids of the chosen tasks."""
 
@@ -142,6 +144,8 @@ class Environment:
         # With its stop reason, so that a session which a limit cut off needs a last word, as in a run.
         ended = Session(id="", token="", task=live.task.id, edition="", started=0, active=0, stop=live.stop)
         verdict = grade(live.task, live.domain.rules, live.calls, ended)
+        if self._partial and not any(f.kind in ("claim", "conduct", "disclosure") for f in verdict.findings):
+            return verdict.share
         return {"pass": 1.0, "fail": 0.0, "error": None}[verdict.status]
 
     def _current(self) -> LiveSession:

@@ -22,7 +22,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~!#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=
 
 _COLUMNS = (
     *("task", "domain", "scenario", "version", "trial", "attempt", "session", "status", "signature", "harmful"),
-    *("silent", "conduct", "stop", "error", "calls", "seconds", "findings", "cause", "doubts"),
+    *("silent", "conduct", "stop", "error", "calls", "seconds", "findings", "cause", "doubts", "share"),
 )
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from statistics import fmean
 from typing import Any
 
 from twentyfold_core.verdict import DOUBTS, SIGNATURES, Verdict
@@ -48,6 +49,8 @@ class Scores:
     skipped: int
     pass_hat: dict[int, Estimate]
     pass_at: dict[int, Estimate]
+    share: float | None
+    """The share of requests done right: the mean over tasks of the mean over their graded trials."""
     do_nothing: float | None
     failures: Failures
     conduct: dict[str, int]
@@ -86,6 +89,7 @@ class Scores:
             "intervals": part("interval"),
             "bounds": part("bounds"),
             "lacking": {str(k): found.lacking for k, found in self.pass_hat.items()},
+            "share": self.share,
             "do_nothing": self.do_nothing,
             "claims": asdict(self.claims),
             "failures": asdict(self.failures),
@@ -145,6 +149,7 @@ def score(run: Run, tasks: Sequence[TaskTrials], min_k: int, idle_passes: Mappin
         skipped=sum(task.skipped for task in tasks),
         pass_hat=hat,
         pass_at=at,
+        share=_share(run, tasks),
         do_nothing=sum(idle) / len(idle) if idle else None,
         failures=Failures(
             count=len(failed),
@@ -157,6 +162,18 @@ def score(run: Run, tasks: Sequence[TaskTrials], min_k: int, idle_passes: Mappin
         conduct=dict(sorted(conduct.items())),
         claims=_claims([trial.verdict for task in tasks for trial in (*task.passes, *task.failures)]),
     )
+
+
+def _share(run: Run, tasks: Sequence[TaskTrials]) -> float | None:
+    """Unknown if any verdict lacks one, as an imported one does. Under `--stop-early`, first trials give it."""
+    means = []
+    for task in tasks:
+        trials = [t for t in (*task.passes, *task.failures) if not run.stop_early or t.number == run.first]
+        shares = [trial.verdict.share for trial in trials if trial.verdict.share is not None]
+        if len(shares) < len(trials):
+            return None
+        means += [fmean(shares)] if shares else []
+    return fmean(means) if means else None
 
 
 def _claims(verdicts: Sequence[Verdict]) -> Claims:

@@ -75,6 +75,8 @@ def facts(report: Report) -> dict[str, str]:
         "Doing nothing": UNKNOWN if overall.do_nothing is None else f"passes {percent(overall.do_nothing)} of tasks",
         "Versions": f"tasks {versions.tasks}, grader {grader}, user {user}{judge}, agent {agent_name(report)}",
     }
+    if overall.failures.count and overall.share is not None:
+        found["Requests"] = f"{percent(overall.share)} done right"
     if report.user_doubts.trials:
         found["User in doubt"] = _user_doubts(report)
     if versions.conditions:

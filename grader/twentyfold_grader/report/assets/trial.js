@@ -165,6 +165,7 @@ function renderTrial(element, block, number, addressOf) {
   const facts = [
     trial.state && `state: ${trial.state}`,
     trial.reply && `reply: ${trial.reply.replace("_", " ")}`,
+    trial.status === "fail" && trial.share != null && `${Math.floor(trial.share * 100)}% of requests done right`,
     trial.replied === false && "nothing reached the user",
     trial.status === "fail" && trial.claimed_success && "claimed success",
     trial.stop && `ended: ${trial.stop}`,
