@@ -1,0 +1,1 @@
+"""The reference procedures of the senior queue."""
