@@ -99,3 +99,17 @@ WINCHING_LIMIT = cents(75)
 DAYS_TO_RELEASE = 3
 NEW_HOOK_UP = Amendment("CB-2607", cents(172), on(3, 1))
 """In Hallock County."""
+
+# Storms.
+
+TOTAL_LOSS_PERCENT = 80
+LOWER_TOTAL_LOSS = Amendment("CB-2606", 75, on(3, 1))
+"""In Colorado."""
+NEW_SALES_TAX = Amendment("CB-2611", 5.25, on(4, 1))
+"""In Arroyo County."""
+TITLE_FEE = cents(48)
+JOINT_ABOVE, CREDIT_UNION_JOINT_ABOVE = cents(2500), cents(6000)
+HAIL_PERCENT = 4
+EQUIPMENT_LIMIT = cents(1500)
+YEARLY_REWARD = cents(100)
+RELIEF_DAYS = 21

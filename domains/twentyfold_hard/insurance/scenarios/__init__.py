@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.insurance.scenarios import invoices
+from twentyfold_hard.insurance.scenarios import invoices, storm
 
-__all__ = ["invoices"]
+__all__ = ["invoices", "storm"]
