@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.retail.scenarios import recall
+from twentyfold_hard.retail.scenarios import bulk, recall, refunds
 
-__all__ = ["recall"]
+__all__ = ["bulk", "recall", "refunds"]
