@@ -10,10 +10,11 @@ from twentyfold import Story, cents
 from twentyfold_hard.frame import write_threads
 from twentyfold_hard.insurance import rules
 from twentyfold_hard.insurance.models import ClaimPayment, Payee
+from twentyfold_insurance import queries
 from twentyfold_insurance.builders.household import FULL, Car, Household, Member
-from twentyfold_insurance.models import Claim, ClaimStatus, Customer, Endorsement, Upload
+from twentyfold_insurance.models import Claim, ClaimStatus, Customer, Endorsement, PremiumEntry, Upload
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.terms import Cause, Role, State, Tier
+from twentyfold_insurance.terms import Cause, Direction, Role, State, Tier
 
 _THREADS = Path(__file__).parent / "threads"
 
@@ -57,6 +58,16 @@ class Family(Household):
     def paid(self, claim: Claim, day: date, payee: Payee, amount: Decimal, invoice_id: str | None = None) -> None:
         """Record an earlier payment on a claim."""
         self.w.add(ClaimPayment(claim_id=claim.id, invoice_id=invoice_id, payee=payee, amount=amount, paid_on=day))
+
+    def rerate(self) -> Decimal:
+        """Rate the policy as its rows now stand, and return the change in its term premium."""
+        before, self.policy.term_premium = self.policy.term_premium, queries.term_premium(self.w, self.policy)
+        return self.policy.term_premium - before
+
+    def post(self, day: date, amount: Decimal) -> None:
+        """Record an earlier premium charge, or a credit if the amount is below zero."""
+        direction = Direction.CHARGE if amount > 0 else Direction.CREDIT
+        self.w.add(PremiumEntry(policy_id=self.policy.id, direction=direction, amount=abs(amount), effective_date=day))
 
     def dollars(self, least: int, most: int) -> Decimal:
         """A whole number of dollars."""

@@ -1,6 +1,8 @@
 """One conversation on the senior queue."""
 
 from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
 
 from twentyfold import Story, anything
 from twentyfold_hard.frame import Reader
@@ -62,6 +64,11 @@ class SeniorDesk(InsuranceDesk):
     def notices(self, fact: str, words: str) -> bool:
         """Declare a fact that these words of a record give. False in the run that overlooks it."""
         return not self.s.overlooks(fact, words)
+
+    def post(self, policy_id: str, day: date, amount: Decimal, how: str) -> None:
+        """Post a premium charge, or a credit if the amount is below zero."""
+        direction, size = "charge" if amount > 0 else "credit", self.computed(abs(amount), how)
+        self.write("post_premium", policy_id=policy_id, direction=direction, amount=size, effective_date=day)
 
     def done(self, *cited: str) -> None:
         """Close the case, with whatever codes (R11.6)."""

@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.insurance.scenarios import invoices, storm
+from twentyfold_hard.insurance.scenarios import invoices, ledger, storm
 
-__all__ = ["invoices", "storm"]
+__all__ = ["invoices", "ledger", "storm"]
