@@ -3,17 +3,19 @@
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy.sql import operators
 
 from twentyfold_core.errors import DomainBug, Refusal
 from twentyfold_servers.kit.columns import Model
 
 M = TypeVar("M", bound=Model)
 FIRST_NEW_ID = 900_001
+_COMPARISONS = (operators.eq, operators.ne, operators.lt, operators.le, operators.gt, operators.ge)
 
 
 class Context:
@@ -59,11 +61,11 @@ class Context:
 
     def all(self, model: type[M], *where: Any, order_by: Any = None) -> list[M]:
         """The rows that meet every condition, by `order_by` (one column or several) and then by key."""
-        query = _in_key_order(model)
-        if order_by is not None:
-            order = order_by if isinstance(order_by, tuple | list) else (order_by,)
-            query = query.order_by(None).order_by(*order, *model.__mapper__.primary_key)
-        return list(self.db.scalars(query.where(*where) if where else query))
+        order = () if order_by is None else tuple(order_by) if isinstance(order_by, tuple | list) else (order_by,)
+        if all(map(_is_comparison, where)) and all(isinstance(one, InstrumentedAttribute) for one in order):
+            query = _comparing(model, tuple((one.left, one.operator) for one in where), order)
+            return list(self.db.scalars(query, {f"value_{at}": one.right.value for at, one in enumerate(where)}).all())
+        return list(self.db.scalars(_in_order(model, order).where(*where)).all())
 
     def first(self, model: type[M], *where: Any, order_by: Any = None) -> M | None:
         """The first row that `all` would give, if there is one."""
@@ -96,6 +98,19 @@ class Context:
         return model.__prefix__
 
 
+def _is_comparison(condition: Any) -> bool:
+    """Whether it compares a column with a plain value of its type, as `Order.customer_id == "CU-1"` does."""
+    if type(condition) is not sa.BinaryExpression or condition.operator not in _COMPARISONS:
+        return False
+    column, value = condition.left, condition.right
+    is_plain = type(value) is sa.BindParameter and value.unique and value.callable is None
+    return is_plain and isinstance(column, sa.Column) and value.type is column.type
+
+
+def _in_order(model: type[Model], order: tuple[Any, ...]) -> sa.Select[Any]:
+    return sa.select(model).order_by(*order, *model.__mapper__.primary_key)
+
+
 # Building a statement costs SQLAlchemy about as much as running it, so these are built once.
 @cache
 def _by_key(model: type[Model]) -> sa.Select[Any]:
@@ -103,9 +118,13 @@ def _by_key(model: type[Model]) -> sa.Select[Any]:
     return sa.select(model).where(key == sa.bindparam("key", type_=key.type))
 
 
-@cache
-def _in_key_order(model: type[Model]) -> sa.Select[Any]:
-    return sa.select(model).order_by(*model.__mapper__.primary_key)
+@lru_cache(maxsize=4096)
+def _comparing(model: type[Model], comparisons: tuple[tuple[Any, Any], ...], order: tuple[Any, ...]) -> sa.Select[Any]:
+    where = [
+        operator(column, sa.bindparam(f"value_{at}", type_=column.type))
+        for at, (column, operator) in enumerate(comparisons)
+    ]
+    return _in_order(model, order).where(*where)
 
 
 @cache
