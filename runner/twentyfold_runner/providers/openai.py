@@ -52,11 +52,11 @@ class Completions(Chat):
     async def send(self) -> Any:
         system = [{"role": "system", "content": self.system}] if self.system else []
         functions = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in self.tools]
+        tools = [{"type": "function", "function": function} for function in functions]
         return await self.model.client.chat.completions.with_raw_response.create(
             model=self.model.name,
-            messages=[*system, *self.history],
-            tools=[{"type": "function", "function": function} for function in functions] or openai.omit,
-            extra_body=self.model.options,
+            messages=[],
+            extra_body=_body(self.model, messages=[*system, *self.history], tools=tools),
         )
 
     def error(self, body: dict[str, Any]) -> Any:
@@ -115,10 +115,8 @@ class Responses(Chat):
         return await self.model.client.responses.with_raw_response.create(
             model=self.model.name,
             instructions=self.system or openai.omit,
-            input=self.history,
-            tools=tools or openai.omit,
             store=False,
-            extra_body=self.model.options,
+            extra_body=_body(self.model, input=self.history, tools=tools),
         )
 
     def finish_reason(self, body: dict[str, Any]) -> str:
@@ -151,6 +149,14 @@ class Responses(Chat):
 
     def tokens(self, usage: dict[str, Any]) -> Tokens:
         return _tokens(usage, "input_tokens", "output_tokens")
+
+
+def _body(model: ChatModel, **lists: list[Any]) -> dict[str, Any]:
+    """A request's `extra_body`: those of its lists that hold anything, and the model's options.
+
+    They are plain JSON already. Given as arguments, the SDK would walk all of them by their types in every turn.
+    """
+    return {name: items for name, items in lists.items() if items} | model.options
 
 
 def _message(body: dict[str, Any]) -> dict[str, Any]:
