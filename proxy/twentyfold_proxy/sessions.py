@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from twentyfold_core.errors import DomainBug, InputError
 from twentyfold_core.host import HOST_ERRORS, require_descriptors
-from twentyfold_core.journal import START_TASK
+from twentyfold_core.journal import ASK_USER, START_TASK
 from twentyfold_core.printable import storable
 from twentyfold_core.redaction import redacted
 from twentyfold_core.session import Branch, Call, Options, Session, StopReason
@@ -187,14 +187,23 @@ class Sessions:
         """The same on one of `threads`. The wait for a thread and for the answer is not the agent's time."""
         with self._deadlines.waiting(token):
             try:
-                return await threads.run(partial(self.call, token, tool, arguments))
+                return await threads.run(partial(self.call, token, tool, arguments), computes=self._kind(token, tool))
             except HOST_ERRORS as error:
                 return self._refuse(token, tool, arguments, error)
 
     async def step_on(self, threads: Threads, token: str, step: Callable[[LiveSession], Call]) -> Answer:
         """Take a step on one of `threads`. The wait for it is not the agent's time."""
         with self._deadlines.waiting(token):
-            return await threads.run(partial(self.step, token, step))
+            return await threads.run(partial(self.step, token, step), computes=self._kind(token, ASK_USER))
+
+    def _kind(self, token: str, tool: str) -> str | None:
+        """The kind of a call that should need only the CPU. None if it may wait for a server, or for a user's model."""
+        cached = self._cache.get(token)
+        if cached is None or not cached.domain.journal_is_all:
+            return None
+        if tool in cached.domain.tools:
+            return tool
+        return ASK_USER if self._user is None else None
 
     def _refuse(self, token: str, tool: str, arguments: Any, error: BaseException) -> Answer:
         cause = storable(redacted(f"Twentyfold could not run or record a call: {str(error) or 'out of memory'}."))

@@ -7,6 +7,7 @@ would keep it alive.
 import asyncio
 import errno
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -19,6 +20,8 @@ _Inbox: TypeAlias = SimpleQueue[tuple[Future[Any], Callable[[], Any]]]
 # A call may wait long on a model that plays the user, or on an outside server.
 _MAX_THREADS = 512
 _IDLE_SECONDS = 10.0
+_PATIENCE_SECONDS = 0.025
+_DISTRUST_SECONDS = 1.0
 
 
 class Threads:
@@ -27,14 +30,34 @@ class Threads:
     def __init__(self) -> None:
         self._room = asyncio.Semaphore(_MAX_THREADS)
         self._idle: list[_Inbox] = []
+        self._slow_until: dict[str, float] = {}
 
-    async def run(self, work: Callable[[], T]) -> T:
-        """Run `work` on a thread of its own, and wait for it without holding up the event loop. May raise OSError."""
+    async def run(self, work: Callable[[], T], *, computes: str | None = None) -> T:
+        """Run `work` on a thread of its own, and wait for it. May raise OSError.
+
+        `computes` names its kind, if it should need only the CPU. Threads that compute side by side fight over Python's
+        lock at every SQL statement, so the event loop stands still for a moment to let such work run alone.
+        """
         async with self._room:
             future: Future[T] = Future()
             future.set_running_or_notify_cancel()
             self._inbox().put((future, work))
-            return await asyncio.wrap_future(future)
+            if computes is None or not self._ends_at_once(future, computes):
+                return await asyncio.wrap_future(future)
+        # A caller that never had to wait would keep the loop to itself.
+        await asyncio.sleep(0)
+        return future.result()
+
+    def _ends_at_once(self, future: Future[T], kind: str) -> bool:
+        """Wait a moment, unless work of this kind has lately taken longer than that."""
+        if time.monotonic() < self._slow_until.get(kind, 0):
+            return False
+        try:
+            future.exception(_PATIENCE_SECONDS)
+        except TimeoutError:
+            self._slow_until[kind] = time.monotonic() + _DISTRUST_SECONDS
+            return False
+        return True
 
     def _inbox(self) -> _Inbox:
         try:

@@ -8,12 +8,13 @@ import pytest
 from twentyfold_proxy.threads import Threads
 
 
-def test_stuck_work_lets_other_work_through_and_still_gives_its_result():
+@pytest.mark.parametrize("kind", [None, "search"])
+def test_stuck_work_lets_other_work_through_and_still_gives_its_result(kind):
     async def main():
         threads, freed = Threads(), threading.Event()
-        stuck = [asyncio.create_task(threads.run(lambda: freed.wait(60))) for _ in range(3)]
+        stuck = [asyncio.create_task(threads.run(lambda: freed.wait(60), computes=kind)) for _ in range(3)]
         await asyncio.sleep(0)
-        assert [await threads.run(lambda: 7) for _ in range(2)] == [7, 7]
+        assert [await threads.run(lambda: 7, computes=kind) for _ in range(2)] == [7, 7]
         assert not any(task.done() for task in stuck)
         stuck.pop().cancel()
         freed.set()
@@ -39,10 +40,11 @@ asyncio.run(main())
 
 @pytest.mark.parametrize("seconds", [0, 0.05])
 @pytest.mark.parametrize("error", [TimeoutError, KeyError])
-def test_an_error_reaches_the_caller(error, seconds):
+@pytest.mark.parametrize("kind", [None, "search"])
+def test_an_error_reaches_the_caller(error, seconds, kind):
     def fail():
         threading.Event().wait(seconds)
         raise error("ours")
 
     with pytest.raises(error, match="ours"):
-        asyncio.run(Threads().run(fail))
+        asyncio.run(Threads().run(fail, computes=kind))
