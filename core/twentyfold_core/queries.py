@@ -256,9 +256,11 @@ class StoreReader:
         """Read a page at a time, so that a long run is never in memory whole, and writers get their turn."""
         sql = f"SELECT {_COLUMNS}, v.body, s.seq FROM {_WITH_VERDICTS} WHERE ({where}) AND s.seq > ? ORDER BY s.seq"
         after = 0
+        # Most trials of a task have the same verdict, and a report keeps every trial's.
+        read = lru_cache(4096)(Verdict.model_validate_json)
         while page := self._query(f"{sql} LIMIT {_PAGE}", *parameters, after):
             for *row, verdict, _ in page:
-                yield _session(row), Verdict.model_validate_json(verdict) if verdict else None
+                yield _session(row), read(verdict) if verdict else None
             after = page[-1][-1]
 
 
