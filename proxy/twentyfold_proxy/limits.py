@@ -12,6 +12,8 @@ from twentyfold_core.session import Limits, Session, StopReason
 from twentyfold_core.store import Store
 from twentyfold_proxy.pauses import Pauses
 
+MAX_BODY_BYTES = 2**20
+"""Of one request."""
 _STUCK_SECONDS = 600.0
 
 

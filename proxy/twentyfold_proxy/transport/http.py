@@ -1,7 +1,6 @@
 """The proxy as an ASGI application."""
 
-import logging
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -15,16 +14,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from twentyfold_core.host import HOST_ERRORS
-from twentyfold_proxy.pauses import BEAT_SECONDS
+from twentyfold_proxy.limits import MAX_BODY_BYTES
 from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.sweeping import keep_sweeping
 from twentyfold_proxy.transport import mcp_server
 from twentyfold_proxy.transport.guard import problem
 from twentyfold_proxy.transport.surrogates import without_lone_surrogates
-
-MAX_BODY_BYTES = 2**20
-_SWEEP_SECONDS = 1.0
-_LOG = logging.getLogger("twentyfold.proxy")
 
 
 class _Endpoint:
@@ -81,27 +76,3 @@ def _token(ctx: mcp_server.RequestContext) -> str:
 
 async def _health(request: Request) -> Response:
     return JSONResponse({"status": "ready"})
-
-
-async def keep_sweeping(sessions: Sessions) -> None:
-    """End the sessions that are past their limits, and keep the heartbeat by which pauses show, until cancelled."""
-    try:
-        sessions.pauses.beat()
-        async with anyio.create_task_group() as group:
-            group.start_soon(_repeat, sessions.sweep, _SWEEP_SECONDS)
-            group.start_soon(_repeat, sessions.beat, BEAT_SECONDS)
-    finally:
-        sessions.pauses.rest()
-
-
-async def _repeat(work: Callable[[], None], seconds: float) -> None:
-    # A limiter of its own, so that it never queues behind the control routes.
-    limiter = anyio.CapacityLimiter(1)
-    while True:
-        await anyio.sleep(seconds)
-        try:
-            await anyio.to_thread.run_sync(work, limiter=limiter)
-        except HOST_ERRORS as error:
-            _LOG.error("Cannot keep the sessions' limits: %s", error)
-        except Exception:
-            _LOG.exception("Cannot keep the sessions' limits")

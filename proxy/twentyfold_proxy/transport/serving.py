@@ -14,10 +14,11 @@ from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.types import ASGIApp
 
 from twentyfold_core.errors import InputError
+from twentyfold_proxy.limits import MAX_BODY_BYTES
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.transport.accepting import Acceptor
 from twentyfold_proxy.transport.guard import Guard, is_loopback
-from twentyfold_proxy.transport.http import MAX_BODY_BYTES, application
+from twentyfold_proxy.transport.http import application
 from twentyfold_proxy.transport.routes import control_routes
 
 T = TypeVar("T")

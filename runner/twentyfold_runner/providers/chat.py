@@ -4,12 +4,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from twentyfold_core.printable import storable
 from twentyfold_core.redaction import redacted
-from twentyfold_proxy.transport.http import MAX_BODY_BYTES
+from twentyfold_proxy.limits import MAX_BODY_BYTES
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 from twentyfold_runner.providers.blame import Cause, blame, cause_of_finish, fault, quoted, status_and_body
 from twentyfold_runner.providers.meter import Meter
@@ -95,7 +96,7 @@ class ChatModel:
     """It has given a whole reply in this run, so its set-up works."""
     stops_before_answering: int = 0
 
-    @property
+    @cached_property
     def address(self) -> str:
         """The base URL, without the parts that may hold a key."""
         parts = urlsplit(str(self.client.base_url))

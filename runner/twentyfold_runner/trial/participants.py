@@ -8,7 +8,6 @@ from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.redaction import redacted_command, redacted_url
 from twentyfold_runner.agents.base import Agent
 from twentyfold_runner.agents.chat.function import ChatFunction, FunctionService
-from twentyfold_runner.agents.chat.outside import OutsideChat, open_service
 from twentyfold_runner.agents.command import Command
 from twentyfold_runner.agents.function import AgentFunction, Function, load_function
 from twentyfold_runner.agents.model import ModelAgent
@@ -74,7 +73,7 @@ def make_participants(agent: str | AgentFunction | ModelAgent, options: RunOptio
     elif isinstance(agent, ModelAgent):
         player, name, models["agent"] = agent, agent.model.spec, agent.model
     elif isinstance(agent, ChatFunction):
-        player, name = OutsideChat(FunctionService(agent), options), f"chat:{_function_name(agent.function)}"
+        player, name = _outside_chat(agent, options), f"chat:{_function_name(agent.function)}"
     else:
         player, name = Function(agent), f"py:{_function_name(agent)}"
     _check_chat_options(player, options)
@@ -88,10 +87,17 @@ def _function_name(function: Callable[..., object]) -> str:
     return f"{named.__module__}:{named.__qualname__}"
 
 
+def _outside_chat(given: ChatFunction | str, options: RunOptions) -> Agent:
+    # Imported here, so that a run in process does not wait for the MCP SDK.
+    from twentyfold_runner.agents.chat.outside import OutsideChat, open_service
+
+    return OutsideChat(open_service(given) if isinstance(given, str) else FunctionService(given), options)
+
+
 def _check_chat_options(agent: Agent, options: RunOptions) -> None:
     for flag, given, needs, used in (
         ("--system-prompt", options.system_prompt, "a model or a chat: agent", agent.chat),
-        ("--tools-at", options.tools_at, "a chat: agent", isinstance(agent, OutsideChat)),
+        ("--tools-at", options.tools_at, "a chat: agent", agent.chat and not isinstance(agent, ModelAgent)),
         ("--drain", options.drain, "--tools-at", bool(options.tools_at)),
     ):
         if given and not used:
@@ -108,7 +114,7 @@ def _named(spec: str, options: RunOptions) -> Agent:
         case "flaky":
             return Flaky(options.seed)
         case "chat:":
-            return OutsideChat(open_service(rest), options)
+            return _outside_chat(rest, options)
         case "cmd:":
             return Command(rest)
         case "py:":

@@ -9,13 +9,11 @@ from twentyfold_core.host import HOST_ERRORS
 from twentyfold_core.session import Limits, Options, Session, Usage
 from twentyfold_core.store import Store
 from twentyfold_proxy.sessions import Sessions
-from twentyfold_proxy.transport.http import keep_sweeping
-from twentyfold_proxy.transport.serving import serving
+from twentyfold_proxy.sweeping import keep_sweeping
 from twentyfold_runner.options import RunOptions
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.transport.base import Transport
 from twentyfold_runner.transport.direct import Direct
-from twentyfold_runner.transport.http import over_http
 from twentyfold_runner.trial.participants import Participants
 from twentyfold_servers.catalog import Catalog
 
@@ -70,5 +68,9 @@ async def open_runtime(
             sweeper.cancel()
             sessions.close()
         return
+    # Imported here, since the MCP SDK takes as long to import as all the rest.
+    from twentyfold_proxy.transport.serving import serving
+    from twentyfold_runner.transport.http import over_http
+
     async with serving(sessions) as base_url, over_http(base_url) as transport, agent.running(sessions, note):
         yield TrialRuntime(sessions, transport, participants, session_options, on_spend)
