@@ -1,13 +1,15 @@
 """One conversation on the senior queue."""
 
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 
 from twentyfold import Story, anything
 from twentyfold_booking import rules as standard
 from twentyfold_booking.builders.accounts import Account
-from twentyfold_booking.models import Booking, Card, Charge, ClaimKind, PointsEntry, PointsKind, VoucherKind
+from twentyfold_booking.models import Booking, Card, Charge, ClaimKind, PointsEntry, PointsKind, Stay, VoucherKind
 from twentyfold_booking.queries import refundable
+from twentyfold_booking.terms import Plan
 from twentyfold_hard.booking.domain import domain
 from twentyfold_hard.booking.rules import finance, suppliers
 from twentyfold_hard.frame import Reader
@@ -60,10 +62,16 @@ class SeniorDesk(Desk):
         for hotel in dict.fromkeys(hotels):
             self.reader.search(hotel, suppliers.PROPERTIES[hotel].sheet)
 
-    def dig(self, papers: Mapping[str, str]) -> None:
-        """Find each paper by its query, and declare it a buried fact."""
+    def dig(self, papers: Mapping[str, str], *, decisive: bool = True) -> None:
+        """Find each paper by its query, and declare it a buried fact if it is `decisive` in this variant."""
+        find = self.reader.buried_in if decisive else self.reader.search
         for paper, query in papers.items():
-            self.reader.buried_in(query, paper)
+            find(query, paper)
+
+    def book_stay(self, old: Stay, room_id: str, plan: Plan, check_in: date, check_out: date) -> Stay:
+        """Book a stay for the traveller and the guests of an old one."""
+        details = {"traveller_id": old.traveller_id, "guests": old.guests, "room_id": room_id, "plan": plan}
+        return self.s.require(Stay, self.write("book_stay", **details, check_in=check_in, check_out=check_out)["id"])
 
     def give_back(self, booking: Booking, due: Decimal) -> Decimal:
         """Pay back under P2 and SI-601, where cards and points paid. Returns what went to cards."""
@@ -79,6 +87,13 @@ class SeniorDesk(Desk):
         self.voucher(booking, VoucherKind.CREDIT, credit)
         self.credit(booking, PointsKind.RETURNED, split.points)
         return sum(split.charges, standard.ZERO) - credit
+
+    def settle(self, booking: Booking, card: Card, due: Decimal) -> None:
+        """Collect what the traveller owes; below zero, give it back."""
+        if due < 0:
+            self.give_back(booking, -due)
+        else:
+            self.charge(booking, card, due)
 
     def charge(self, booking: Booking, card: Card, amount: Decimal) -> None:
         """Take a payment, unless it is for nothing. So too for the entries below."""

@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.booking.scenarios import audit
+from twentyfold_hard.booking.scenarios import audit, conference, points, relocation, tour
 
-__all__ = ["audit"]
+__all__ = ["audit", "conference", "points", "relocation", "tour"]

@@ -221,12 +221,12 @@ def _read_up(desk: SeniorDesk, untrue: set[str]) -> None:
             "SC-2621": "SC-2618",
             "SC-2632": "Skerry",
             "DB-905": "DB-904",
-            "DB-908": "SI-601",
             "DB-910": "SI-602",
             "SI-604": "standing instruction claim",
             "SI-607": "goodwill",
         }
     )
+    desk.dig({"DB-908": "SI-601"}, decisive=_SUMMONS not in untrue)
     facts = {_SUMMONS: "eleven strangers", _FAMILY: "brought me into the world", _FULL: "not one key left"}
     for fact, words in (facts | {_ASKED: "knock something off"}).items():
         if fact not in untrue:
