@@ -1,7 +1,7 @@
 """A large household with years of history, and its threads."""
 
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,18 @@ from twentyfold_hard.insurance import rules
 from twentyfold_hard.insurance.models import ClaimPayment, Payee
 from twentyfold_insurance import queries
 from twentyfold_insurance.builders.household import FULL, Car, Household, Member
-from twentyfold_insurance.models import Claim, ClaimStatus, Customer, Endorsement, PremiumEntry, Upload
+from twentyfold_insurance.models import (
+    Claim,
+    ClaimStatus,
+    Customer,
+    Endorsement,
+    Licence,
+    PremiumEntry,
+    Upload,
+    Violation,
+)
 from twentyfold_insurance.rates import Cover
-from twentyfold_insurance.terms import Cause, Direction, Role, State, Tier
+from twentyfold_insurance.terms import Cause, Direction, Offence, Role, State, Tier
 
 _THREADS = Path(__file__).parent / "threads"
 
@@ -34,6 +43,14 @@ class Family(Household):
         self.people[key] = self.member(age, role)
         self.people[key].driver.tier = tier
         return self.people[key]
+
+    def offences(self, licence_number: str, record: Iterable[tuple[Offence, date]]) -> None:
+        """Put offences on a licence. A conviction follows each ticket by ten weeks, if that day has come."""
+        [licence] = self.w.all(Licence, Licence.number == licence_number)
+        for offence, day in record:
+            heard = day + timedelta(weeks=10)
+            convicted = None if "accident" in offence or heard > self.w.today else heard
+            self.w.add(Violation(licence_id=licence.id, offence=offence, occurred_on=day, convicted_on=convicted))
 
     def own(self, model: str, year: int, bought: date, cover: Cover = FULL, lender: str | None = None) -> Car:
         """Add a car that has been on the policy since it was bought."""

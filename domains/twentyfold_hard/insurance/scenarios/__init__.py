@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.insurance.scenarios import invoices, ledger, storm
+from twentyfold_hard.insurance.scenarios import invoices, ledger, review, storm
 
-__all__ = ["invoices", "ledger", "storm"]
+__all__ = ["invoices", "ledger", "review", "storm"]
