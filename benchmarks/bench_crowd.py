@@ -1,44 +1,42 @@
-"""5,000 open sessions of the whole suite on one proxy, each making one call in its turn, beside one at a time."""
+"""Sessions that take turns on one proxy, as they do behind a model, beside the same sessions one after another."""
 
-import time
 from itertools import cycle, islice
-from statistics import quantiles
 
 from figures import Figure, sized
-from playing import scratch
-from processes import Server, mebibytes, proxy
+from playing import DOMAIN, scratch
+from processes import Server, cpu_seconds, mebibytes, proxy
 
-from twentyfold_core.task import Step
+from twentyfold_core.task import Task
 from twentyfold_servers.catalog import Catalog
 
-SESSIONS, ALONE = sized(5000, 200), sized(200, 20)
+IN_TURN, OPEN, FIRST_CALLS = 200, sized(5000, 200), 3
+CALLS = sized(100, 8)
 
 
 def measure() -> list[Figure]:
-    suite = list(Catalog.choose().tasks.values())
+    # Of one domain, so that they all share its copies.
+    tasks = list(islice(cycle(Catalog.choose([DOMAIN]).tasks.values()), IN_TURN))
+    with scratch() as folder, proxy(folder, "--domain", DOMAIN) as server:
+        _played(server, tasks, together=True)
+        many, one = _played(server, tasks, together=True), _played(server, tasks, together=False)
     with scratch() as folder, proxy(folder) as server:
-
-        def opened(count: int) -> list[tuple[str, list[Step]]]:
-            """Each lacks its last step, so it stays open."""
-            tasks = islice(cycle(suite), 0, count * (every := max(1, len(suite) // count)), every)
-            return [(server.open(task.id), task.reference[:-1]) for task in tasks]
-
         idle = mebibytes(server.pid)
-        crowd = opened(SESSIONS)
-        turns = range(max(len(steps) for _, steps in crowd))
-        in_turn = [_timed(server, path, steps[n]) for n in turns for path, steps in crowd if n < len(steps)]
+        for task in islice(cycle(Catalog.choose().tasks.values()), OPEN):
+            path = server.open(task.id)
+            for step in task.reference[:FIRST_CALLS]:
+                server.call(path, step.tool, step.arguments)
         peak = mebibytes(server.pid, "VmHWM")
-        alone = [_timed(server, path, step) for path, steps in opened(ALONE) for step in steps]
-    many, one = quantiles(in_turn, n=100), quantiles(alone, n=100)
     return [
-        Figure(f"peak memory with {SESSIONS:,} open, beside none", peak, "MiB", idle, "under 1,024 MiB"),
-        Figure(f"median of their {len(in_turn):,} calls, beside one session after another", many[49], "ms", one[49]),
-        Figure("p99, beside the same", many[98], "ms", one[98]),
-        Figure("the slowest", max(in_turn), "ms"),
+        Figure(f"a call when {IN_TURN} take turns, beside one after another", many, "CPU ms", one, "at most 1.3x"),
+        Figure(f"peak memory with {OPEN:,} open, beside none", peak, "MiB", idle, "under 1,024 MiB"),
     ]
 
 
-def _timed(server: Server, path: str, step: Step) -> float:
-    began = time.perf_counter()
-    server.call(path, step.tool, step.arguments)
-    return (time.perf_counter() - began) * 1000
+def _played(server: Server, tasks: list[Task], *, together: bool) -> float:
+    """The proxy's milliseconds of CPU for a call. Each session is played to its end."""
+    scripts = [(server.open(task.id), [*task.reference[:-1][:CALLS], task.reference[-1]]) for task in tasks]
+    calls = [(turn, path, step) for path, steps in scripts for turn, step in enumerate(steps)]
+    began = cpu_seconds(server.pid)
+    for _, path, step in sorted(calls, key=lambda call: call[0]) if together else calls:
+        server.call(path, step.tool, step.arguments)
+    return (cpu_seconds(server.pid) - began) / len(calls) * 1000

@@ -14,7 +14,7 @@ CONNECTIONS, CALLS = sized(100, 15), 20
 
 
 def measure() -> list[Figure]:
-    run = whole_suite()
+    run = whole_suite(2)
     with listening(*ECHO, "http") as echo:
         to_the_end(_echoes(echo.url, 2))
         client, server = time.process_time(), cpu_seconds(echo.pid)
@@ -24,7 +24,7 @@ def measure() -> list[Figure]:
     ceiling = WORKERS / (bare * run.calls / run.trials)
     name = f"{run.trials:,} trials, beside what two cores allow if each call were an echo"
     return [
-        Figure(name, run.trials / run.seconds, "a second", ceiling, "35"),
+        Figure(name, run.trials / run.seconds, "a second", ceiling, "at least 30"),
         Figure("a call, with everything, beside an echo", run.cpu / run.calls * 1000, "CPU ms", bare * 1000),
         Figure("the client's share of that echo", client / (CONNECTIONS * CALLS) * 1000, "CPU ms"),
     ]

@@ -1,6 +1,6 @@
-"""100,000 sessions in one run: the memory of all its processes as it goes, and the disk that it takes.
+"""100,000 sessions in one run, and their report: the memory of all its processes, and the disk that it takes.
 
-They are of a small domain, so that the run takes minutes. The disk for the suite's longer trials is in `direct`.
+Each session makes one write, so that the run takes minutes. The disk for the suite's longer trials is in `direct`.
 """
 
 import subprocess
@@ -9,42 +9,91 @@ from pathlib import Path
 
 from figures import Figure, sized
 from playing import scratch
-from processes import family, mebibytes
+from processes import COMMAND, family, mebibytes
 from runs import WORKERS, command, counted
 
-from twentyfold_core.errors import InputError
-from twentyfold_core.store import Store
+SESSIONS, TASKS = sized(100_000, 4_000), 20
+DOMAIN = '''
+from datetime import datetime
+from pathlib import Path
 
-SESSIONS = sized(100_000, 4_000)
-SMALL_DOMAIN, ITS_TASKS = Path(__file__).parents[1] / "tests/support/library", 4
+from sqlalchemy.orm import Mapped, mapped_column
+
+from twentyfold import Context, Domain, Model
+
+class Base(Model):
+    pass
+
+class Order(Base):
+    __tablename__ = "orders"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    size: Mapped[int]
+
+domain = Domain("counter", models=Base, folder=Path(__file__).parent, now=datetime(2026, 3, 10), policy="Take orders.")
+
+@domain.tool
+def order(ctx: Context, size: int) -> int:
+    """Place an order."""
+    return ctx.add(Order(size=size)).id
+'''
+TASK = """
+user: {opening: "Order SIZE, please."}
+reference:
+  - {tool: order, arguments: {size: SIZE}}
+  - {tool: finish_task, arguments: {message: Done.}}
+expect:
+  effects:
+    - {insert: orders, values: {size: SIZE}}
+"""
 
 
 def measure() -> list[Figure]:
-    options = ("--domain", str(SMALL_DOMAIN), "--trials", str(SESSIONS // ITS_TASKS), "--workers", str(WORKERS))
-    samples = []
     with scratch() as folder:
-        deadline, quiet = time.monotonic() + 3600, subprocess.DEVNULL
-        with subprocess.Popen(command(folder, *options, "--in-process"), stdout=quiet, stderr=quiet) as run:
-            try:
-                while run.poll() is None and time.monotonic() < deadline:
-                    samples.append((_opened(folder), sum(map(mebibytes, family(run.pid)))))
-                    time.sleep(0.25)
-            finally:
-                run.kill()
-        trials, _, disk = counted(folder)
-    if trials != SESSIONS:
-        raise RuntimeError(f"The run played {trials} of {SESSIONS} sessions.")
-    early = max(memory for opened, memory in samples if opened <= SESSIONS / 5)
-    late = max(memory for opened, memory in samples if opened > SESSIONS / 5)
+        domain = _domain(folder / "counter")
+        playing, _ = [_played(folder / str(size), domain, size) for size in (SESSIONS, SESSIONS // 10)]
+        many, few = (_reported(folder / str(size)) for size in (SESSIONS, SESSIONS // 10))
+        disk = counted(folder / str(SESSIONS))[2] / SESSIONS
+    fifth = len(playing) // 5
+    early, late = max(playing[:fifth]), max(playing[fifth:])
     return [
-        Figure(f"peak memory of {SESSIONS:,} sessions, beside that of the first fifth", late, "MiB", early, "about 1x"),
-        Figure("disk for one", disk / trials / 1000, "KB", target="under 30 KB"),
+        Figure(f"peak memory in playing {SESSIONS:,} sessions, beside the first fifth", late, "MiB", early, "about 1x"),
+        Figure("peak memory of their report, beside that of a tenth as many", many, "MiB", few, "about 1x"),
+        Figure("disk for one", disk / 1000, "KB", target="under 30 KB"),
     ]
 
 
-def _opened(folder: Path) -> int:
-    try:
-        with Store(folder) as store:
-            return store.status_counts().total()
-    except InputError:
-        return 0
+def _domain(folder: Path) -> Path:
+    (folder / "tasks").mkdir(parents=True)
+    (folder / "domain.py").write_text(DOMAIN)
+    for size in range(1, TASKS + 1):
+        (folder / f"tasks/order-{size}.yaml").write_text(TASK.replace("SIZE", str(size)))
+    return folder
+
+
+def _played(folder: Path, domain: Path, sessions: int) -> list[float]:
+    """The run's memory for as long as it has its workers."""
+    options = (f"--domain={domain}", f"--trials={sessions // TASKS}", f"--workers={WORKERS}", "--in-process")
+    samples = _watched(command(folder, *options))
+    if (trials := counted(folder)[0]) != sessions:
+        raise RuntimeError(f"The run played {trials} of {sessions} sessions.")
+    return [sum(processes) for processes in samples if len(processes) > WORKERS]
+
+
+def _reported(folder: Path) -> float:
+    samples = _watched([*COMMAND, "report", "--run", str(folder), "--html", str(folder / "report.html")], "VmHWM")
+    return max(map(sum, samples))
+
+
+def _watched(arguments: list[str], field: str = "VmRSS") -> list[list[float]]:
+    """The MiB of each of a command's processes, ten times a second."""
+    samples, deadline = [], time.monotonic() + 3600
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None and time.monotonic() < deadline:
+                samples.append([mebibytes(pid, field) for pid in family(process.pid)])
+                time.sleep(0.1)
+        finally:
+            process.kill()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return samples

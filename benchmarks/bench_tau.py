@@ -1,4 +1,4 @@
-"""Replaying the episodes that were recorded on tau2, and a session's cost on the airline seed beside a small one.
+"""A run of tau-bench's retail references, tau2's recorded episodes, and a session on a large seed and a small one.
 
 It needs tau-bench's data in ../shared/tau, and measures nothing without it.
 """
@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from figures import Figure
+from figures import Figure, sized
+from runs import whole_suite
 
 from twentyfold_grader.grading import grade
 from twentyfold_proxy.live_session import LiveSession
@@ -22,7 +23,9 @@ SHARED = Path(__file__).resolve().parents[2] / "shared" / "tau"
 EXCEPTED = ("malformed_", "whole_float_for_integer", "certificate_listed_twice")
 # It cancels one reservation and books another, so it writes to every table that can change.
 TASK = "14"
-ROUNDS, SESSIONS = 5, 60
+ROUNDS, SESSIONS, TRIALS = 5, sized(60, 5), 40
+TAU2 = 4.0
+"""Trials a second of the same references in tau2, measured once on the two cores that docs/performance.md names."""
 
 
 def measure() -> list[Figure]:
@@ -32,7 +35,10 @@ def measure() -> list[Figure]:
     with TemporaryDirectory() as temporary:
         home = Path(temporary)
         domains = {name: _imported(SHARED / name, home / name) for name in ("retail", "airline")}
-        figures = [figure for name, domain in domains.items() for figure in _oracle(name, domain)]
+        run = whole_suite(TRIALS, "--domain", str(home / "retail"), "--in-process")
+        name = f"{run.trials:,} trials of retail's references in process, graded, beside tau2"
+        figures = [Figure(name, run.trials / run.seconds, "a second", TAU2, "at least 200")]
+        figures += [figure for name, domain in domains.items() for figure in _oracle(name, domain)]
         return [*figures, *_by_seed(domains["airline"], _imported(_cut_down(home / "cut"), home / "small"))]
 
 
@@ -54,6 +60,7 @@ def _passes(domain: Backend, task_id: str, calls: list[dict[str, Any]]) -> bool:
 def _oracle(name: str, domain: Backend) -> list[Figure]:
     lines = (SHARED / "oracle" / f"{name}_episodes.jsonl").read_bytes().splitlines()
     episodes = [episode for episode in map(json.loads, lines) if not episode["kind"].startswith(EXCEPTED)]
+    episodes = episodes[:: sized(1, 20)]
     began = time.process_time()
     agreed = sum(_passes(domain, one["task_id"], one["calls"]) == one["db_match"] for one in episodes)
     each = (time.process_time() - began) / len(episodes)

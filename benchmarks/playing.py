@@ -2,10 +2,13 @@
 
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from figures import sized
 
 from twentyfold_core.store import Store
 from twentyfold_core.task import Task
@@ -34,6 +37,22 @@ def play_reference(sessions: Sessions, task: Task) -> None:
     token = sessions.open(task.id).token
     for step in task.reference:
         sessions.call(token, step.tool, step.arguments)
+
+
+def tools_alone(catalog: Catalog) -> tuple[float, float]:
+    """CPU seconds for a reference's calls on a bare fork, and for one such call. Of a sample, in a second round."""
+    tasks = list(catalog.tasks.values())[:: sized(3, 16)]
+    for _ in range(2):
+        began, calls = time.process_time(), 0
+        for task in tasks:
+            domain = catalog.domain_of(task)
+            with closing(domain.fork(task)) as fork:
+                for step in task.reference:
+                    if step.tool in domain.tools:
+                        fork.call(step.tool, step.arguments, task.now or domain.now)
+                        calls += 1
+    seconds = time.process_time() - began
+    return seconds / len(tasks), seconds / calls
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Runs every bench_*.py beside this file, or those named: python benchmarks/run.py [--small] [NAME ...]
+"""Runs the bench_*.py beside this file, or those named: python benchmarks/run.py [--small] [NAME ...]
 
 `--small` is for tuning: it takes seconds, and its figures are not those of docs/performance.md.
 """
@@ -8,6 +8,9 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
+
+ONLY_BY_NAME = ("causes", "check", "compare", "report", "thinkingbox")
+"""Each takes minutes, and the rest are to take a quarter of an hour together."""
 
 
 def main(arguments: list[str]) -> None:
@@ -19,7 +22,7 @@ def main(arguments: list[str]) -> None:
     names = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     if unknown := set(chosen) - set(names):
         sys.exit(f"There is no benchmark {min(unknown)!r}. Choose from: {', '.join(names)}.")
-    for name in chosen or names:
+    for name in chosen or [name for name in names if name not in ONLY_BY_NAME]:
         print(name, flush=True)
         began = time.perf_counter()
         for figure in import_module(f"bench_{name}").measure():

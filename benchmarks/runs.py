@@ -11,7 +11,7 @@ from processes import COMMAND, cpu_of_children
 
 from twentyfold_core.store import Store
 
-WORKERS, TRIALS = 2, 2
+WORKERS = 2
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ def counted(folder: Path) -> tuple[int, int, int]:
     return trials, calls, sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def whole_suite(*options: str) -> Run:
+def whole_suite(trials: int, *options: str) -> Run:
     sample = ("--sample", str(tasks)) if (tasks := sized(0, 20)) else ()
     with scratch() as folder:
         began, cpu = time.perf_counter(), cpu_of_children()
-        arguments = command(folder, "--workers", str(WORKERS), "--trials", str(TRIALS), *sample, *options)
+        arguments = command(folder, "--workers", str(WORKERS), "--trials", str(sized(trials, 1)), *sample, *options)
         subprocess.run(arguments, check=True, capture_output=True, timeout=3600)
         seconds, cpu = time.perf_counter() - began, cpu_of_children() - cpu
-        trials, calls, disk = counted(folder)
-    return Run(trials, calls, seconds, cpu, disk)
+        played, calls, disk = counted(folder)
+    return Run(played, calls, seconds, cpu, disk)
