@@ -132,5 +132,5 @@ def overtime_handover(s: Story, call_counted: bool) -> None:
     in_lieu = s.computed(time_in_lieu([_AFTER_PROMOTION]), "the weekend after the promotion, up to the limit")
     desk.write("post_leave_entry", employee_id=cast["fay"].id, reason="time_in_lieu", hours=in_lieu)
     desk.tell("The overtime will be paid on {}.", run.pay_date)
-    desk.tell(f"{cast['fay'].name} also has {{}} hours of time in lieu.", hours)
+    desk.tell(f"{cast['fay'].name} also has {{}} hours of time in lieu.", in_lieu)
     desk.done("R3.2", "R8.1")
