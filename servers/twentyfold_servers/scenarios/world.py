@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cache
 from random import Random
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from twentyfold_servers.kit.columns import Model
@@ -75,11 +77,10 @@ class World(Context):
 
     def new_id(self, model: type[Model]) -> str:
         """A random unused id, so that an id says nothing of which row matters."""
-        column = model.__mapper__.primary_key[0]
         while True:
             key = f"{self._prefix(model)}-{self.rng.randrange(100_000, FIRST_NEW_ID - 1)}"
             # On the connection, so that a row which is still being filled in is not flushed.
-            if key not in self._given and not self.db.connection().scalar(select(column).where(column == key)):
+            if key not in self._given and not self.db.connection().scalar(_key_in(model), {"key": key}):
                 self._given.add(key)
                 return key
 
@@ -99,3 +100,9 @@ class World(Context):
         way = self.rng.choice(("Street", "Avenue", "Road", "Lane", "Court"))
         street = f"{self.rng.randrange(11, 9900)} {self.rng.choice(_STREETS)} {way}"
         return Address(street, city, state, f"{area}{self.rng.randrange(1, 40):02}")
+
+
+@cache
+def _key_in(model: type[Model]) -> Select[Any]:
+    column = model.__mapper__.primary_key[0]
+    return select(column).where(column == bindparam("key"))
