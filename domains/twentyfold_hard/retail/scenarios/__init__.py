@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.retail.scenarios import bulk, recall, refunds
+from twentyfold_hard.retail.scenarios import bulk, prices, recall, refunds, sourcing
 
-__all__ = ["bulk", "recall", "refunds"]
+__all__ = ["bulk", "prices", "recall", "refunds", "sourcing"]
