@@ -1,6 +1,7 @@
 """A large household with years of history, and its threads."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -18,8 +19,10 @@ from twentyfold_insurance.models import (
     Customer,
     Endorsement,
     Licence,
+    Lien,
     PremiumEntry,
     Upload,
+    Vehicle,
     Violation,
 )
 from twentyfold_insurance.rates import Cover
@@ -58,6 +61,25 @@ class Family(Household):
         car.title.purchased_on = bought
         car.vehicle.added_on = car.vehicle.coverage_from = max(bought, self.policy.inception)
         return car
+
+    def take(self, car: Car, cover: Cover, lender: str | None = None) -> Car:
+        """Put another policy's car on this one too, from the start of the term."""
+        start, old = self.policy.term_start, car.vehicle
+        vehicle = Vehicle(
+            policy_id=self.policy.id,
+            vin=old.vin,
+            description=old.description,
+            added_on=start,
+            coverage_from=start,
+            **asdict(cover),
+        )
+        self.w.add(vehicle)
+        lien = self.w.add(Lien(vehicle_id=vehicle.id, lender_id=self.lender(lender).id)) if lender else None
+        return Car(vehicle, car.title, lien)
+
+    def enrol(self, member: Member) -> Member:
+        """List another policy's driver on this one too, in the best tier."""
+        return self._list(member.customer, Role.LISTED, Tier.PREFERRED)
 
     def history(self, day: date, summary: str, car: Car | None = None) -> None:
         """Add a line to the policy's history."""

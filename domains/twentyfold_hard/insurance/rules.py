@@ -7,7 +7,7 @@ from decimal import Decimal
 from twentyfold import cents
 from twentyfold_hard.frame import Amendment
 from twentyfold_insurance import catalogue
-from twentyfold_insurance.terms import State
+from twentyfold_insurance.terms import Deductible, Liability, State
 
 
 def on(month: int, day: int) -> date:
@@ -129,3 +129,9 @@ SMALL_ACCIDENT, ARIZONA_SMALL_ACCIDENT = cents(1000), cents(1500)
 DAYS_TO_BE_RESIDENT = 60
 DAYS_FOR_TRAFFIC_SCHOOL = 90
 CAMRY_RIDESHARE_YEARS = 15
+
+# Splitting a policy.
+
+WILDFIRE_DEDUCTIBLE = Amendment("UB-2612", Deductible.D500, on(4, 15))
+"""The lowest comprehensive deductible on a new policy in Alsek County."""
+NEW_LEASE_LIMIT = Amendment("UB-2607", Liability.L250, date(2025, 1, 1))

@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.insurance.scenarios import invoices, ledger, review, storm
+from twentyfold_hard.insurance.scenarios import invoices, ledger, review, split, storm
 
-__all__ = ["invoices", "ledger", "review", "storm"]
+__all__ = ["invoices", "ledger", "review", "split", "storm"]
