@@ -223,7 +223,10 @@ class Task(Data):
     source: str | None = None
     """For an imported task: its name in the suite that it came from."""
     source_hash: str | None = None
-    """For an imported task: a hash of what that suite asks and expects, so that `compare` knows its revisions apart."""
+    """For an imported task: a hash of what that suite asks and expects, so that `compare` knows its revisions apart.
+
+    It may be several hashes joined by dots, of which one that is not known is empty.
+    """
     summary: str = ""
     tags: list[str] = []
     now: datetime | None = None

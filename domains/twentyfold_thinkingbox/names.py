@@ -1,6 +1,8 @@
-"""Our names for their domains and tasks, which an import of tasks and one of results must agree on."""
+"""Our names for their domains, tasks and revisions, which an import of tasks and one of results must agree on."""
 
 import re
+
+from twentyfold_core.base import digest
 
 DOMAINS = {
     "sandbox_external_retail": "retail",
@@ -20,3 +22,10 @@ def names_of(source: str) -> tuple[str, str]:
         if file.startswith(scenario):
             return f"tb-{name}", f"tb-{name}-{short}"
     return "tb", f"tb-{file.removesuffix('.py')}-{short}"
+
+
+def revision_of(source: str, opening: str | None, golden_hash: str | None) -> str | None:
+    """A task's `source_hash`, in two parts since results may give only one. The source tells rubric twins apart."""
+    if opening is None and golden_hash is None:
+        return None
+    return f"{'' if opening is None else digest(source, opening)}.{golden_hash or ''}"

@@ -11,7 +11,7 @@ from twentyfold_core.task import Expect, Setup, Step, Task, User
 from twentyfold_core.values import frozen
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.tasks.expectations import expect_effects
-from twentyfold_thinkingbox.names import names_of
+from twentyfold_thinkingbox.names import names_of, revision_of
 
 _LAST_MESSAGE = "Judge by the agent's last message alone."
 """Their judge is shown nothing else."""
@@ -23,6 +23,7 @@ def converted(theirs: dict[str, Any], domain: Backend) -> Task:
         id=names_of(theirs["source"])[1],
         domain=domain.name,
         source=theirs["source"],
+        source_hash=revision_of(theirs["source"], theirs["opening"], theirs["golden_hash"]),
         tags=["rubrics"] if theirs["rubrics"] else [],
         user=User(opening=theirs["opening"], instructions=theirs["user"]),
     )

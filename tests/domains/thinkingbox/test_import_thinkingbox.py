@@ -173,6 +173,40 @@ def test_results_keep_their_order_and_take_the_ids_of_imported_tasks(command, im
     assert {one.session.task for one in trials} == imported.tasks.keys()
 
 
+def shown(opening="Two seats, please.", failed_on=None, dumped=None, uid=SOURCE):
+    """A trial with what it shows of its task: the opening, and the golden hash in a traceback or a test's context."""
+    messages = [{"role": "system", "content": "Rules"}, {"role": "user", "content": opening}, {"tool_calls": []}]
+    result = {"result": not failed_on, "tb": f"AssertionError: No\nGolden hash: {failed_on}\n" if failed_on else ""}
+    context = dumped and {"effects": {"other": [], SERVER: {"golden_db_hash": dumped}}}
+    return trial(0, result, uid, messages=messages if opening else [], test_context=context)
+
+
+def test_compare_notices_a_task_that_differs_from_ours_or_from_another_import(command, imported, tmp_path):
+    def run_of(name, *lines):
+        (tmp_path / "output.jsonl").write_text("\n".join(lines))
+        command("import", "thinkingbox-results", tmp_path / "output.jsonl", "--run", tmp_path / name)
+        return tmp_path / name
+
+    def notes(*runs):
+        return [note for note in command("compare", *runs, "--json").json["notes"] if note.startswith("Imported")]
+
+    ours, golden = tmp_path / "ours", imported.tasks["tb-retail-seats"].expect.score["hash"]
+    command("run", "--domain", imported.tasks_folder.parent, "--agent=reference", "--trials=1", "--run", ours)
+    whole = run_of("whole", shown(), shown(failed_on=golden), shown(None))
+    assert notes(ours, whole) == notes(ours, run_of("dumped", shown(dumped=golden))) == []
+    (note,) = notes(ours, run_of("passed", shown()))
+    assert "only part of 1 task (tb-retail-seats)" in note
+    twin = SOURCE.replace(".py", "_rubrics_yesno.py")
+    for place, line in enumerate([shown("One."), shown(failed_on="0" * 64), shown(dumped="0" * 64), shown(uid=twin)]):
+        revised = run_of(f"revised{place}", line)
+        assert all("different revisions" in command("compare", run, revised).err for run in (ours, whole))
+
+    # A task that gives no revision is named, and casts no doubt on the others.
+    some = [run_of(name, shown(dumped=golden), shown(None, uid=f"{SOURCE}_2")) for name in ("first", "second")]
+    (note,) = notes(*some)
+    assert "by task id alone in 1 task (tb-retail-seats_2)" in note
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -180,6 +214,8 @@ def test_results_keep_their_order_and_take_the_ids_of_imported_tasks(command, im
         (f"{trial(0, None)}\n{trial(1, None)[:30]}", "line 2: not valid JSON"),
         (trial(0, {}), "line 1, at test_result.result"),
         (f"{trial(0, None)}\n{trial(0, None, SOURCE.replace('.py', '_rubrics_yesno.py'))}", "two forms of the task"),
+        (f"{shown()}\n{shown('One seat.')}", "differ in their first message"),
+        (f"{shown(failed_on='0' * 64)}\n{shown(dumped='1' * 64)}", "differ in their golden hash"),
     ],
 )
 def test_a_bad_results_file_is_named(command, tmp_path, text, message):

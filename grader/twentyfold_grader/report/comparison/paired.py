@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import zip_longest
 from typing import Any
 
 from twentyfold_core.errors import InputError
@@ -233,7 +234,32 @@ def versions_differ(sides: Sequence[TaskTrials]) -> bool:
 
 
 def _revisions_differ(sides: Sequence[TaskTrials]) -> bool:
-    return len({side.source_hash for side in sides} - {None}) > 1
+    return any(len(set(part) - {""}) > 1 for part in _revision_parts(sides))
+
+
+def _revision_parts(sides: Sequence[TaskTrials]) -> list[tuple[str, ...]]:
+    """Each part of a task's revision, as every run has it. It is empty where a run does not know it."""
+    return list(zip_longest(*((side.source_hash or "").split(".") for side in sides), fillvalue=""))
+
+
+def _pairing_notes(entries: Sequence[Entry]) -> Iterator[str]:
+    """Which imported tasks may differ unseen."""
+    by_id: list[str] = []
+    in_part: list[str] = []
+    for sides in zip(*(entry.tasks for entry in entries), strict=True):
+        known = [all(part) for part in _revision_parts(sides)]
+        if any(side.imported for side in sides) and not all(known):
+            (in_part if any(known) else by_id).append(sides[0].id)
+    if by_id:
+        yield (
+            f"Imported results are paired by task id alone in {plural(len(by_id), 'task')} ({first_few(by_id)}): "
+            "nothing shows that the tasks or the grading match."
+        )
+    if in_part:
+        yield (
+            f"Imported results give only part of {plural(len(in_part), 'task')} ({first_few(in_part)}): "
+            "that part matches, and the rest may not."
+        )
 
 
 def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Sequence[str]) -> Iterator[str]:
@@ -252,9 +278,7 @@ def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Se
             yield f"{entry.run.name} played only tasks that were chosen because they failed in {entry.run.failed_in}."
         if entry.run.stop_early:
             yield f"{entry.run.name} stopped tasks early, so its pass@1 is from first trials."
-    tasks = [task for entry in entries for task in entry.tasks]
-    if any(task.imported for task in tasks) and not all(task.source_hash for task in tasks):
-        yield "Imported results are paired by task id alone: nothing shows that the tasks or the grading match."
+    yield from _pairing_notes(entries)
     if len({tuple(entry.versions.conditions) for entry in entries}) > 1:
         each = (f"{entry.run.name}: {', '.join(entry.versions.conditions) or 'calm'}" for entry in entries)
         yield f"The conditions differ ({'; '.join(each)})."
