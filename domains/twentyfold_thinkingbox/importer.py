@@ -1,7 +1,6 @@
 """Writing a checkout of thinkingbox-data as a folder of domains that `--domain` loads."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -15,6 +14,7 @@ from twentyfold_core.processes import ProcessGroup
 from twentyfold_servers.files.documents import reading
 from twentyfold_servers.files.settings_files import read_toml
 from twentyfold_servers.importing.files import written_whole
+from twentyfold_servers.importing.manifests import interpreter_at, toml_lines
 from twentyfold_servers.python.domain import PythonBackend
 from twentyfold_thinkingbox import adapter, reader
 from twentyfold_thinkingbox.names import DOMAINS
@@ -24,7 +24,7 @@ _MANIFEST = """\
 # Written by `twentyfold import thinkingbox`. The policy, articles and tasks are ThinkingBox's: see ../LICENSE.txt.
 name = "tb-{name}"
 backend = "adapter.py:ThinkingBox"
-python = {python}
+{python}
 now = {now}
 check_arguments = false
 evaluation_only = true
@@ -44,13 +44,12 @@ def import_suite(checkout: Path, folder: Path, python: str, typesense: str | Non
     """Returns each domain's number of tasks, by its name."""
     checkout = checkout.resolve()
     _require_checkout(checkout)
-    # Not resolved: a virtual environment's interpreter is a link, and its target lacks the environment's packages.
-    found = shutil.which(os.path.expanduser(python))
+    found = interpreter_at(python)
     if found is None:
         raise InputError(
             f"--python {python} is not a program. Give ThinkingBox's, such as thinkingbox/.venv/bin/python."
         )
-    python = os.path.abspath(found)
+    python = found
     if typesense and not re.fullmatch(r"[\w.-]+:\d{1,5}", typesense):
         raise InputError(f"--typesense takes a host and a port, such as 127.0.0.1:8108, and not {typesense!r}.")
     shared = {"checkout": str(checkout), "commit": _commit(checkout), "code": adapter.fingerprint(str(checkout))}
@@ -107,11 +106,6 @@ def _read(checkout: Path, python: str) -> Any:
         return json.loads(output.read_bytes())
 
 
-def _toml(value: object) -> str:
-    """JSON spells text, lists and booleans as TOML does."""
-    return json.dumps(value, ensure_ascii=False)
-
-
 def _write_domain(folder: Path, scenario: dict[str, Any], python: str, options: dict[str, Any]) -> Path:
     """Write all but the tasks, and return the path of domain.toml."""
     date = _STORY_DATE.search(scenario["policy"])
@@ -121,8 +115,8 @@ def _write_domain(folder: Path, scenario: dict[str, Any], python: str, options: 
     shutil.copyfile(adapter.__file__, folder / "adapter.py")
     (folder / "policy.md").write_bytes(scenario["policy"].encode())
     (folder / adapter.ARTICLES).write_text(json.dumps(scenario["articles"], indent=1))
-    lines = [f"{key} = {_toml(value)}" for key, value in {**options, "offered": scenario["tools"]}.items()]
-    manifest = _MANIFEST.format(name=folder.name, python=_toml(python), now=date[1], options="\n".join(lines))
+    lines = toml_lines({**options, "offered": scenario["tools"]})
+    manifest = _MANIFEST.format(name=folder.name, python=toml_lines({"python": python}), now=date[1], options=lines)
     (folder / "domain.toml").write_bytes(manifest.encode())
     return folder / "domain.toml"
 

@@ -1,6 +1,5 @@
 """Writing telecom or banking_knowledge as a folder that `--domain` loads, with the user's tau2 behind it."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from twentyfold_core.task import Task
 from twentyfold_servers.files.documents import FileValueError
 from twentyfold_servers.files.settings_files import read_toml
 from twentyfold_servers.importing.files import parsed, shaped, text_of, written_whole
+from twentyfold_servers.importing.manifests import interpreter_at, toml_lines
 from twentyfold_servers.python.domain import PythonBackend
 from twentyfold_tau.library import adapter
 from twentyfold_tau.library.tasks import converted, seed_of
@@ -42,7 +42,7 @@ _MANIFEST = """\
 # Written by `twentyfold import tau`. The policy and the tasks beside it are tau-bench's, under its licence.
 name = "{name}"
 backend = "adapter.py:Tau2"
-python = {python}
+{python}
 now = {now}
 check_arguments = false
 known_flaws = [
@@ -85,8 +85,9 @@ def import_library_domain(
         manifest = draft / "domain.toml"
 
         def write_manifest(columns: dict[str, list[str]]) -> None:
-            fields = {"name": name, "python": _toml(python), "now": DOMAINS[source.name].now}
-            manifest.write_bytes(_MANIFEST.format(**fields, options=_lines(options), columns=_lines(columns)).encode())
+            fields = {"name": name, "python": toml_lines({"python": python}), "now": DOMAINS[source.name].now}
+            text = _MANIFEST.format(**fields, options=toml_lines(options), columns=toml_lines(columns))
+            manifest.write_bytes(text.encode())
 
         write_manifest({})
         ours, options["code"] = _convert(manifest, tasks, solo)
@@ -131,21 +132,12 @@ def _require_supported(tasks: list[TauTask], source: Path) -> None:
 
 
 def _interpreter(python: str | None, source: Path) -> str:
-    """Not resolved: a virtual environment's interpreter is a link, and its target lacks the environment's packages."""
-    found = shutil.which(os.path.expanduser(python or source.parents[2].parent / ".venv/bin/python"))
+    """The one that was given, or else the checkout's own."""
+    found = interpreter_at(python or source.parents[2].parent / ".venv/bin/python")
     if found is None:
         problem = f"--python {python} is not a program." if python else f"{source.name} runs on your own tau2."
         raise InputError(f"{problem} Give --python the interpreter that has it, such as tau2-bench/.venv/bin/python.")
-    return os.path.abspath(found)
-
-
-def _toml(value: object) -> str:
-    """JSON spells text, lists and booleans as TOML does."""
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _lines(table: dict[str, Any]) -> str:
-    return "\n".join(f"{key} = {_toml(value)}" for key, value in table.items())
+    return found
 
 
 def _convert(manifest: Path, tasks: list[tuple[TauTask, list[str]]], solo: bool) -> tuple[list[Task], str]:
