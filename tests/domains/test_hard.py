@@ -9,8 +9,11 @@ import pytest
 
 from twentyfold_core.session import Limits, Options
 from twentyfold_hard.hr import rules
+from twentyfold_hard.hr.playbook.seating import Seating, Step
+from twentyfold_hard.hr.playbook.shared_leave import Account, Call, Replay
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.certify import buried
+from twentyfold_runner.certify.replay import plan_of
 from twentyfold_runner.certify.subject import TaskUnderTest
 from twentyfold_servers.catalog import Catalog
 from twentyfold_servers.scenarios.generate import generate_task
@@ -80,3 +83,51 @@ def test_false_twins_are_reported():
     assert "another opening" in problems(buried.twins_differ, twins=["hr-hard-six-trips-1"])
     assert "is not a task" in problems(buried.twins_differ, twins=["nobody"])
     assert "rows differ" in problems(buried.twins_differ, rows=hr().tasks["hr-hard-six-trips-1"].rows)
+
+
+def passes(task, steps):
+    return TaskUnderTest(hr(), task).replay(plan_of(steps)).passed
+
+
+def test_a_seat_given_up_too_early_goes_to_the_waiting_list():
+    task = hr().tasks["hr-hard-course-seats-1"]
+    withdrawals = [step for step in task.reference if step.tool == "withdraw_from_course"]
+    first, last = task.reference.index(withdrawals[0]), withdrawals[-1]
+    with LiveSession(hr(), task) as play:
+        play.call("start_task", {})
+        assert play.call(last.tool, last.arguments).result["seat_passed_to"] is not None
+    others = [step for step in task.reference[first:] if step is not last]
+    assert passes(task, task.reference)
+    assert not passes(task, [*task.reference[:first], last, *others])
+
+
+def test_a_seat_is_freed_by_letting_whoever_waits_for_it_into_another():
+    plans = Seating(
+        held={"ben": 1, "cy": 2},
+        usable={"ana": [1], "ben": [1, 3], "cy": [2, 3]},
+        kept={1: Decimal(0), 2: Decimal(0)},
+        free={3: 2},
+        waiting={1: ["oz"], 2: ["oz"]},
+    ).best_plans()
+    assert plans == [[Step("cy", None), Step("ben", None), Step("ana", 1), Step("ben", 3), Step("cy", 3)]]
+
+
+def test_a_gift_of_leave_keeps_the_reserve_and_makes_room_under_the_ceiling():
+    hired, one_day = date(2025, 6, 9), (date(2027, 1, 4), date(2027, 1, 4))
+    accounts = {
+        "ana": Account(hired, 0, one_day),
+        "ben": Account(hired, 45, one_day),
+        "cy": Account(hired, 138, one_day),
+    }
+    history = Replay(accounts, [Call("ana", date(2027, 2, 8), date(2027, 2, 17), {"ben": 4, "cy": 2})]).history
+    # They have 12, 57 and 150 hours in hand. Of eight days, one is the applicant's own and four are given.
+    assert history.drawn == {("ana", "ben"): 2, ("ana", "cy"): 2} and history.unpaid["ana"] == 3
+    assert history.accruals["cy", date(2027, 3, 1)] == 136 - (150 - 16)
+
+
+@pytest.mark.parametrize("sign", ["-", "\N{MINUS SIGN}"])
+def test_hours_taken_away_may_be_told_with_a_sign(sign):
+    task = hr().tasks["hr-hard-leave-replay-1"]
+    *steps, finish = task.reference
+    message = finish.arguments["message"].replace("loses ", f"gets {sign}").replace("gains ", "gets +")
+    assert sign in message and passes(task, [*steps, finish.model_copy(update={"arguments": {"message": message}})])

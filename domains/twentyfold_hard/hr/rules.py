@@ -220,3 +220,20 @@ def daily_cost(day_rate: Decimal, office: str, client: str, start: date, missed:
     """HB-130: somebody's day rate, with the travel loading if they are not in the account's home office."""
     loading = in_force(LOADINGS[office], NEW_LOADINGS.get(office, ()), start, missed)
     return day_rate if office == HOME_OFFICES[client] else day_rate + loading
+
+
+# The vacation ceiling, and shared leave.
+
+USUAL_CEILING = 160
+CEILINGS = [Amendment("PB-3106", 136, on(3, 1)), Amendment("PB-3116", 148, on(4, 1))]
+USUAL_RESERVE = 40
+RESERVES = [Amendment("PB-3107", 64, on(2, 15)), Amendment("PB-3118", 24, on(4, 14))]
+USUAL_MOST_DAYS_GIVEN = 5
+MOST_DAYS_GIVEN = Amendment("PB-3113", 7, on(3, 22))
+
+
+# Required courses.
+
+REQUIRED_COURSE, REQUIRED_COURSE_FEE = "Model Risk Review", cents(960)
+DAYS_BEFORE_STARTING = [Amendment("AN-5111", 10, on(4, 1)), Amendment("AN-5125", 4, on(5, 1))]
+"""The days from the end of that course to the start of an assignment with Halvard Bank, by that start."""

@@ -1,13 +1,26 @@
-"""Long lists in pages, teams, the bench, and the lock on a project's expenses."""
+"""Long lists in pages, teams, the bench, the lock on a project's expenses, shared leave, and waiting lists."""
 
 from typing import Any
 
 from twentyfold import Context, Money, Refusal
 from twentyfold_hard.frame import PageNumber, page_of
 from twentyfold_hard.hr.domain import domain
-from twentyfold_hard.hr.models import ExpenseLock, Profile
-from twentyfold_hr.models import Assignment, Category, DocumentKind, Employee, Expense, Project, Trip
-from twentyfold_hr.tools import expenses, records
+from twentyfold_hard.hr.models import Appeal, ExpenseLock, Pledge, Profile, Waiting
+from twentyfold_hr.models import (
+    Assignment,
+    Category,
+    Course,
+    CourseSession,
+    DocumentKind,
+    Employee,
+    Enrollment,
+    EnrollmentStatus,
+    Expense,
+    Project,
+    Trip,
+)
+from twentyfold_hr.queries import booked_leave
+from twentyfold_hr.tools import expenses, records, training
 
 _RECEIPTS = (DocumentKind.RECEIPT, DocumentKind.REFUND_NOTICE)
 
@@ -91,3 +104,62 @@ def void_expense(ctx: Context, expense_id: str) -> expenses.ExpenseView:
     """Void an expense line for good. Moves no money, even if the line was paid."""
     _require_unlocked(ctx, ctx.require(Expense, expense_id).trip_id)
     return expenses.void_expense(ctx, expense_id)
+
+
+@domain.tool(read_only=True)
+def list_leave_appeals(ctx: Context, page: PageNumber = 1) -> dict[str, Any]:
+    """This year's register of shared leave: each appeal, with its pledges in the order in which they were made."""
+    appeals = [
+        {
+            "applicant": _person(ctx, appeal.employee_id),
+            "first_day": appeal.first_day,
+            "last_day": appeal.last_day,
+            "pledges": [
+                {"employee_id": one.employee_id, "days_pledged": one.days_pledged, "days_drawn": one.days_drawn}
+                for one in ctx.all(Pledge, Pledge.appeal_id == appeal.id, order_by=Pledge.place)
+            ],
+        }
+        for appeal in ctx.all(Appeal, order_by=Appeal.first_day)
+    ]
+    return page_of(appeals, page, 4)
+
+
+def _waiting(ctx: Context, session: CourseSession) -> list[str]:
+    return [one.employee_id for one in ctx.all(Waiting, Waiting.session_id == session.id, order_by=Waiting.place)]
+
+
+def _seated(ctx: Context, session: CourseSession) -> list[str]:
+    seats = ctx.all(Enrollment, Enrollment.session_id == session.id, Enrollment.status == EnrollmentStatus.ENROLLED)
+    return [seat.employee_id for seat in seats]
+
+
+@domain.tool(read_only=True)
+def get_session_roster(ctx: Context, session_id: str) -> dict[str, Any]:
+    """Who is enrolled in a session of a course, and its waiting list from first to last."""
+    session = ctx.require(CourseSession, session_id)
+    return {
+        "enrolled": [_person(ctx, who) for who in _seated(ctx, session)],
+        "waiting": [_person(ctx, who) for who in _waiting(ctx, session)],
+    }
+
+
+def _next_in_line(ctx: Context, session: CourseSession, leaver: str) -> str | None:
+    coming = ctx.all(CourseSession, CourseSession.course_id == session.course_id, CourseSession.starts_on > ctx.today)
+    passed_over = {leaver, *(who for one in coming for who in _seated(ctx, one))}
+    for who in _waiting(ctx, session):
+        leave = booked_leave(ctx, who)
+        is_away = any(one.first_day <= session.ends_on and session.starts_on <= one.last_day for one in leave)
+        if who not in passed_over and not is_away:
+            return who
+    return None
+
+
+@domain.tool
+def withdraw_from_course(ctx: Context, enrollment_id: str, charge_kept: Money) -> dict[str, Any]:
+    """Give up a seat, which may pass at once to the waiting list. charge_kept stays charged to the training budget."""
+    withdrawn = training.withdraw_from_course(ctx, enrollment_id, charge_kept)
+    session = ctx.require(CourseSession, withdrawn.session_id)
+    heir = _next_in_line(ctx, session, ctx.require(Enrollment, enrollment_id).employee_id)
+    if heir is not None:
+        training.enroll_in_course(ctx, heir, session.id, ctx.require(Course, session.course_id).fee)
+    return {**withdrawn.model_dump(), "seat_passed_to": heir}

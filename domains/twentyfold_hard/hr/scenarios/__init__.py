@@ -1,5 +1,5 @@
 """Importing this declares the scenarios."""
 
-from twentyfold_hard.hr.scenarios import audit, bench, overtime, season, summer, travel
+from twentyfold_hard.hr.scenarios import audit, bench, ledger, overtime, season, seats, summer, travel
 
-__all__ = ["audit", "bench", "overtime", "season", "summer", "travel"]
+__all__ = ["audit", "bench", "ledger", "overtime", "season", "seats", "summer", "travel"]
