@@ -5,6 +5,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from twentyfold_servers.files.documents import Text
 from twentyfold_servers.files.settings_files import read_toml
 from twentyfold_servers.outside.hosts import other_hosts
 from twentyfold_servers.outside.services.declared import read_service
+from twentyfold_servers.outside.services.listener import Listener, Response
 from twentyfold_servers.outside.settings import read_settings
 
 TILL = json.dumps([sys.executable, "-S", str(Path(__file__).parents[2] / "support/till.py")])[1:-1]
@@ -27,6 +29,11 @@ FORM = {"content-type": "application/x-www-form-urlencoded"}
 MORE_ROUTES = """
 "POST /hooks/{hook}" = {json = "{body}"}
 "POST /cards" = [{when = {body.last4 = "4002"}, status = 402}, {status = 201, json = {id = "{new_uuid}", at = "{now}"}}]
+"POST /pay/{key}" = [
+    {when = {body.card.number = "4000000000000002"}, status = 402, json = {id = "ch_{new_id}"}},
+    {when = {body.token = "tok_declined", path.key = "K-1"}, status = 402, json = {id = "ch_{new_id}"}},
+    {json = {id = "ch_{new_id}", number = "{new_number}"}},
+]
 "POST /posts" = {json = {ok = false}, accepted = false}
 "POST /orders/{order}/cancel" = {}
 "GET /flaky" = [{times = 2, status = 500}, {json = "up"}]
@@ -175,6 +182,21 @@ def test_replies_echo_the_request_and_only_writes_are_rows(domain):
     ]
 
 
+def test_a_reply_can_depend_on_a_secret_and_a_refusal_has_an_id_of_its_own(domain):
+    bodies = ({"card": {"number": "4000000000000002"}}, {"token": "tok_declined"}, {"token": "tok_visa"})
+    responses, rows = sent(domain, *(["POST /pay/K-1", body] for body in bodies))
+    assert [status for status, _ in responses] == [402, 402, 200]
+    assert (len({body["id"] for _, body in responses}), responses[2][1]["number"]) == (3, 900001)
+    assert [secret for secret in ("4000000000000002", "tok_") if secret in json.dumps(rows)] == []
+
+
+def test_no_connection_is_left_open_for_a_client_to_find_closed_later():
+    with closing(Listener(lambda request: Response(200, "up"))) as listener:
+        with closing(HTTPConnection(listener.url.removeprefix("http://"))) as client:
+            client.request("GET", "/")
+            assert (client.getresponse().read(), client.sock) == (b'"up"', None)
+
+
 def test_a_forms_bracketed_fields_are_nested(domain):
     form = "meta[sent_at]=5&meta[to]=x&items[1][sku]=b&items[0][sku]=a&a=1&a[b]=2&tags[]=t&card[number]=4242"
     _, (row,) = sent(domain, ["POST /hooks/7", form, FORM])
@@ -300,6 +322,10 @@ def test_check_stops_at_a_real_host(tmp_path):
         ('"--host", "127.0.0.1", "--from", "git+https://code.invalid/x"', 'HTTPS_PROXY = "http://p.invalid"', []),
         ('"sqlite:///{database}", "server.py"', 'DB = "postgresql://db.invalid/{database_name}"', []),
         ('"https://SAFE.invalid:8443/x"', 'PAY_URL = "{services.pay}/v1"', []),
+        ('"https://safe.invalid/a,https://b.invalid"', 'SEARCH_INDEX = "http://c.invalid"', ["b.invalid", "c.invalid"]),
+        ('"--pay-proxy=http://a.invalid"', 'BROKERS = "b:1, c.invalid:1"', ["a.invalid", "b:1", "c.invalid:1"]),
+        ('"host=a.invalid dbname=real"', 'PGHOST = "b.invalid"', ["a.invalid", "b.invalid"]),
+        ('"host=db.invalid dbname={database_name}", "--index-url=http://i.invalid"', 'GHOST = "on"', []),
     ],
 )
 def test_which_settings_name_a_host(tmp_path, words, env, hosts):

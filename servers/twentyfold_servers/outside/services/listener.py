@@ -50,7 +50,14 @@ class Listener:
         bound = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{bound.getsockname()[1]}"
         config = uvicorn.Config(
-            self._serve, interface="asgi3", lifespan="off", ws="none", log_config=None, timeout_graceful_shutdown=1
+            self._serve,
+            interface="asgi3",
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            timeout_graceful_shutdown=1,
+            # A connection that timed out while the agent was thinking would fail the server's next request.
+            headers=[("connection", "close")],
         )
         self._server = uvicorn.Server(config)
         threading.Thread(target=self._server.run, args=([bound],), daemon=True).start()

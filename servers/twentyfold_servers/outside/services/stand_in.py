@@ -115,6 +115,11 @@ class StandIn(Fork):
             taken, self._changes, self._problem = (self._changes, self._problem), [], None
         return taken
 
+    def landed_changes(self) -> list[Change]:
+        with self._lock:
+            taken, self._changes = self._changes, []
+        return taken
+
     def answer(self, request: Request) -> Response:
         """Answer a request, and add its row unless it is a read or a repeat."""
         with self._lock:
@@ -144,10 +149,10 @@ class StandIn(Fork):
         sent = {"path": parameters, "query": read_form(request.query), "body": body}
         values = clean.value(sent) | made_up(service.name, len(self._rows[REQUESTS]) + 1, self._now)
         if route.read:
-            return rendered(self._choose(route, values), route, values)
+            return rendered(self._choose(route, sent), route, values)
         keys = (request.headers.get(name.lower()) or picked(body, name) for name in service.idempotency_keys)
         key = next(filter(None, keys), None)
-        return self._write(route, values, None if key is None else digest(key))
+        return self._write(route, sent, values, None if key is None else digest(key))
 
     def _is_bent_by_an_argument(self, request: Request) -> bool:
         """Whether the route is unknown only because an id that the agent gave has a /, a ? or a # in it."""
@@ -165,7 +170,8 @@ class StandIn(Fork):
                 return True
         return False
 
-    def _write(self, route: Route, values: Row, key: str | None) -> Response:
+    def _write(self, route: Route, sent: Row, values: Row, key: str | None) -> Response:
+        """`sent` still has its secrets, such as a card's number, and only chooses the reply. `values` is kept."""
         left_out = (*self._service.ignore, *self._service.idempotency_keys)
         asked = {
             "route": route.name,
@@ -175,14 +181,17 @@ class StandIn(Fork):
         }
         done = next((row for row in self._rows[REQUESTS] if key and row["idempotency_key"] == key), None)
         if done is None:
-            reply = self._choose(route, values)
+            reply = self._choose(route, sent)
         elif all(frozen(done[name]) == frozen(value) for name, value in asked.items()):
             return Response(**done["response"])
         else:
             reply = Reply(422, {"error": "This idempotency key was used for another request."}, accepted=False)
+        if not reply.accepted:
+            # A series of their own: a server may store a failed charge's id, and a retry must not shift the others.
+            values = values | made_up(self._service.name, _MAX_ROWS + len(self._rows[REFUSED_REQUESTS]) + 1, self._now)
         response = rendered(reply, route, values)
         # Where the work was done and its answer lost, the row and a repeat get what the answer would have been.
-        usual = (one for one in route.replies if one.status < 400 and one.accepted and applies(one, values))
+        usual = (one for one in route.replies if one.status < 400 and one.accepted and applies(one, sent))
         meant = next(usual, reply) if reply.accepted and reply.status >= 400 else reply
         kept = rendered(meant, route, values)
         row = {**asked, "status": kept.status, "idempotency_key": key, "response": asdict(kept)}
@@ -192,10 +201,10 @@ class StandIn(Fork):
             self._add(REFUSED_REQUESTS, row)
         return response
 
-    def _choose(self, route: Route, values: Row) -> Reply:
+    def _choose(self, route: Route, sent: Row) -> Reply:
         for number, reply in enumerate(route.replies[:-1], 1):
             use = {"route": route.name, "reply": number}
-            if applies(reply, values) and (reply.times is None or self._rows[REPLIES_USED].count(use) < reply.times):
+            if applies(reply, sent) and (reply.times is None or self._rows[REPLIES_USED].count(use) < reply.times):
                 if reply.times:
                     self._add(REPLIES_USED, use)
                 return reply
