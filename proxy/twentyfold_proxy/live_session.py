@@ -102,12 +102,17 @@ class LiveSession:
 
     def add_late_writes(self) -> Call | None:
         """Add what a server wrote after its last reply to the last call that could write, and return that call."""
-        fault: dict[str, Any] = {}
         try:
-            changes = self.fork.late_changes()
+            return self._add_to_last_write(self.fork.late_changes())
         except BrokenCall as broken:
-            changes, self.stop, self.error = broken.changes, "error", abridged(str(broken))
-            fault = {"error": "bug"}
+            self.stop, self.error = "error", abridged(str(broken))
+            return self._add_to_last_write(broken.changes, error="bug")
+
+    def add_landed_writes(self) -> Call | None:
+        """The same with no wait. Before a call, it keeps that call from getting an earlier one's credit or blame."""
+        return self._add_to_last_write(self.fork.landed_changes())
+
+    def _add_to_last_write(self, changes: list[Change], **fault: str) -> Call | None:
         tools = self.domain.tools
         made = [place for place, call in enumerate(self.calls) if call.tool in tools] if changes or fault else []
         if not made:

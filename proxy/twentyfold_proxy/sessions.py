@@ -303,6 +303,8 @@ class Sessions:
                 cached.unload()
                 continue
             live.harness_driven = cached.session.id in self._harness_driven
+            if landed := live.add_landed_writes():
+                self.store.amend(cached.session.id, landed)
             call = step(live)
             if live.stop is not None and (amended := live.add_late_writes()):
                 if amended.number == call.number:

@@ -131,6 +131,10 @@ class Fork(ABC):
         """From when, by `time.monotonic`, `late_changes` would not wait. None if it has looked since the last write."""
         return None
 
+    def landed_changes(self) -> list[Change]:
+        """What a server has written so far since the reply of a tool that writes. It neither waits nor fails."""
+        return []
+
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
         """What a server has written since its last reply, after a short wait for that.
 

@@ -142,6 +142,9 @@ class CompositeFork(Fork):
     def quiet_at(self) -> float | None:
         return max(filter(None, (fork.quiet_at for fork in self._forks.values())), default=None)
 
+    def landed_changes(self) -> list[Change]:
+        return [change for fork in self._forks.values() for change in fork.landed_changes()]
+
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
         changes: list[Change] = []
         fault = None

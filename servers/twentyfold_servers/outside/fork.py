@@ -66,7 +66,7 @@ class OutsideFork(Fork):
             return Outcome(f"Bad arguments for {tool}. {error}", "arguments")
         with self._lock:
             try:
-                instance = self._ready()
+                instance = self._ready(now)
                 try:
                     reply = self._send_on_time(instance, sent, now)
                 except DomainBug as bug:
@@ -98,6 +98,16 @@ class OutsideFork(Fork):
     @property
     def quiet_at(self) -> float | None:
         return None if self._awaited is None else self._quiet_at
+
+    def landed_changes(self) -> list[Change]:
+        with self._lock:
+            instance, sent = self._instance, self._awaited
+            if instance and sent and self._tools[sent["name"]].server.late_writes:
+                if time.monotonic() >= self._quiet_at:
+                    self._collect_late(instance)
+                else:
+                    self._late += self._last_changes(instance, sent)
+            return self._take_late()
 
     def late_changes(self, *, always_wait: bool = True) -> list[Change]:
         with self._lock:
@@ -153,7 +163,7 @@ class OutsideFork(Fork):
             return [c for c in self._changes(instance, sent) if (c.table, c.key) != (SCHEMA, {"object": "database"})]
         return []
 
-    def _ready(self) -> Instance:
+    def _ready(self, now: datetime) -> Instance:
         """The session's instance, taken from the pool if need be, with all of the journal written to it."""
         reader = self._reader
         if self._instance is None:
@@ -163,6 +173,7 @@ class OutsideFork(Fork):
         assert wanted is not None
         self._resources.pool.used(instance)
         if batches := self._journal[self._written :]:
+            instance.set_clock(self._clock.reading(now))  # A constraint may hold a row's time against it.
             behind: list[Change] = []
             for batch in batches:
                 # Rows are written as the journal has them. Only the call that changed a schema can change it again.

@@ -55,6 +55,7 @@ CREATE TRIGGER paid AFTER UPDATE ON invoices FOR EACH ROW WHEN (NEW.paid_at <= n
 ALTER TABLE invoices ADD CHECK (paid_at <= CURRENT_TIMESTAMP);
 CREATE DOMAIN day AS date DEFAULT CURRENT_DATE CHECK (VALUE <= CURRENT_DATE);
 CREATE TABLE visits (day day, seen timestamp DEFAULT LOCALTIMESTAMP);
+CREATE TABLE holds (until timestamptz CHECK (until > now()));
 CREATE POLICY lately ON visits USING (seen > now());
 CREATE FUNCTION today() RETURNS date LANGUAGE sql RETURN CURRENT_DATE;
 """
@@ -91,6 +92,21 @@ def test_a_window_a_trigger_and_a_default_follow_each_tasks_time(domain):
             ]
     assert domain.tasks["past"].user.opening == "Settle what you sent since May 16, 2019."
     assert not list(clock_is_the_tasks(TaskUnderTest(domain, domain.tasks["past"])))
+
+
+@needs_faketime
+@pytest.mark.parametrize("domain", ["postgres"], indirect=True)
+def test_a_check_on_the_time_does_not_stop_a_session_from_being_rebuilt(domain):
+    task = domain.tasks["future"]
+    with LiveSession(domain, task) as first:
+        asked(first, "UPDATE invoices SET paid_at = now() WHERE id = 1 RETURNING id")
+        first.next_conversation()
+        first.call("start_task", {})
+        asked(first, "INSERT INTO visits DEFAULT VALUES RETURNING 1")
+        asked(first, "INSERT INTO holds VALUES (now() + interval '0.5 seconds') RETURNING 1")
+    with LiveSession(domain, task) as rebuilt:
+        rebuilt.restore(first.calls)
+        assert asked(rebuilt, "SELECT count(paid_at) FROM invoices, visits, holds") == [1]
 
 
 @needs_faketime

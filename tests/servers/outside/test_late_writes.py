@@ -32,6 +32,19 @@ def test_a_write_after_the_last_reply_is_put_down_to_its_call(opened, tmp_path, 
     assert grade(domain.tasks["rename"], domain.rules, calls).status == "pass"
 
 
+def test_a_late_write_is_not_put_down_to_the_next_call(opened, tmp_path):
+    domain = opened('late_writes = 2\nspares = 0\n[[deeds]]\ntools = "sql"\nverbs = "rename"')
+    with Store(tmp_path / "run", create=True) as store, closing(Sessions(store, Catalog.choose([domain]))) as sessions:
+        session = sessions.open("rename")
+        sessions.call(session.token, *sql(RENAME, after=0.2))
+        until((tmp_path / "desk0" / "written-late").exists)
+        sessions.call(session.token, *NAME)
+        sessions.call(session.token, "ask_user", {"message": "I have renamed you. Anything else?"})
+        calls = store.calls(session.id)
+    assert grade(domain.tasks["rename"], domain.rules, calls).findings == []
+    assert [bool(call.changes) for call in calls] == [True, False, False]
+
+
 @pytest.mark.parametrize("wait", [0, 1])
 def test_a_late_write_of_a_kept_process_does_not_reach_the_next_session(opened, tmp_path, wait):
     domain = opened(f"reuse = true\nprocesses = 1\nlate_writes = {wait}")

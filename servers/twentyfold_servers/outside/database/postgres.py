@@ -220,7 +220,7 @@ class PostgresCopy(Database):
     def write(self, edits: Sequence[Edit], *, carefully: bool) -> None:
         if carefully:
             # Adding a foreign key again reads its whole table.
-            with self._switched_off(self.execute(schema.FOREIGN_KEYS)):
+            with self._switched_off(self.execute(schema.CONSTRAINTS)):
                 super().write(edits, carefully=True)
             return
         if len(edits) > _MAX_EDITS:

@@ -56,12 +56,14 @@ UNION ALL
 SELECT 'schema ' || nspname, '' FROM pg_namespace n WHERE {_OWN}
 """
 
-FOREIGN_KEYS = f"""{RELATIONS}
+CONSTRAINTS = f"""{RELATIONS}
 SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', target, conname),
     format('ALTER TABLE %s ADD CONSTRAINT %I %s', target, conname, pg_get_constraintdef(c.oid))
-FROM pg_constraint c JOIN r ON r.oid = conrelid WHERE contype = 'f' AND conparentid = 0
+FROM pg_constraint c JOIN r ON r.oid = conrelid
+WHERE (contype = 'f' AND conparentid = 0)
+    OR (contype = 'c' AND coninhcount = 0 AND strpos(pg_get_constraintdef(c.oid), '{CLOCK}.') > 0)
 """
-"""For each foreign key, the statements that turn it off and on."""
+"""The statements that turn off and on each foreign key, and each check that a row could pass only in its own time."""
 
 TRIGGERS = f"""{RELATIONS}
 SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', r.target, tgname),
