@@ -191,10 +191,10 @@ def test_a_reply_can_depend_on_a_secret_and_a_refusal_has_an_id_of_its_own(domai
 
 
 def test_no_connection_is_left_open_for_a_client_to_find_closed_later():
-    with closing(Listener(lambda request: Response(200, "up"))) as listener:
-        with closing(HTTPConnection(listener.url.removeprefix("http://"))) as client:
-            client.request("GET", "/")
-            assert (client.getresponse().read(), client.sock) == (b'"up"', None)
+    listener = Listener(lambda request: Response(200, "up"))
+    with closing(listener), closing(HTTPConnection(listener.url.removeprefix("http://"))) as client:
+        client.request("GET", "/")
+        assert (client.getresponse().read(), client.sock) == (b'"up"', None)
 
 
 def test_a_forms_bracketed_fields_are_nested(domain):
