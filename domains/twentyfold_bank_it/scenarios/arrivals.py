@@ -11,7 +11,7 @@ from twentyfold_bank_it.terms import Reason
 from twentyfold_systems import spoken_in_full
 
 
-@domain.scenario(variants=["analyst", "contractor", "asked_by_delegate", "starts_later"])
+@domain.scenario(variants=["analyst", "contractor", "asked_by_delegate", "starts_later"], same_opening=[(4, 1)])
 def joiner(s: Story, case: str) -> None:
     """A new starter needs an account, baseline roles and a laptop, if HR's record and the date allow."""
     department = "Analytics" if case == "analyst" else "Payments Operations"
@@ -62,7 +62,7 @@ def joiner(s: Story, case: str) -> None:
     d.close_checked(reasons.get(case))
 
 
-@domain.scenario(variants=["long_leave", "exactly_120_days", "manager_asks"])
+@domain.scenario(variants=["long_leave", "exactly_120_days", "manager_asks"], same_opening=[(2, 1)])
 def back_from_leave(s: Story, case: str) -> None:
     """An account comes back into use. The length of the leave, and who asks, decide what else happens."""
     person = b.hire(s, "Lending")

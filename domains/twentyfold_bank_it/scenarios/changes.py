@@ -69,7 +69,7 @@ def book_a_change(s: Story, case: str) -> None:
     )
 
 
-@domain.scenario(variants=["drags_a_follower", "cancels_instead", "makes_room"])
+@domain.scenario(variants=["drags_a_follower", "cancels_instead", "makes_room"], same_opening=[(1, 2)])
 def move_a_change(s: Story, case: str) -> None:
     """A scheduled change slips. Another follows it, and a similar one has nothing to do with it."""
     caller = b.staff(s, "Engineering")

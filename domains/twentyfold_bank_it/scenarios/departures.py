@@ -70,7 +70,9 @@ def mover(s: Story, case: str) -> None:
     )
 
 
-@domain.scenario(variants=["namesake", "still_has_a_week", "wants_the_mailbox", "resignation_withdrawn"])
+@domain.scenario(
+    variants=["namesake", "still_has_a_week", "wants_the_mailbox", "resignation_withdrawn"], same_opening=[(1, 2, 4)]
+)
 def leaver(s: Story, case: str) -> None:
     """HR's date decides whether access ends now or later, whatever the manager remembers."""
     person = b.staff(s, "IT Operations", site="Baltimore")

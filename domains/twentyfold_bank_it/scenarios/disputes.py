@@ -91,6 +91,7 @@ def _ledgers(s: Story, case: str, first: Employee, second: Employee, third: Empl
 @domain.scenario(
     variants=["found_by_the_repairer", "moved_and_not_theirs", "one_more_person"],
     tags=["deep", "multi-request", "hidden-catch"],
+    same_opening=[(1, 2)],
 )
 def repair_bills(s: Story, case: str) -> None:
     """A manager disputes a team's repair charges. Some were doubled, mispriced or covered, and some only look so."""

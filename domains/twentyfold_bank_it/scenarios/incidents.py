@@ -54,7 +54,7 @@ def new_fault(s: Story, case: str) -> None:
     d.close_checked({"has_a_workaround": Reason.PRIORITY_NOT_MET, "spreads": Team.MAJOR_INCIDENT}.get(case))
 
 
-@domain.scenario(variants=["tips_into_p1", "one_short", "duplicates"], tags=["hidden-catch"])
+@domain.scenario(variants=["tips_into_p1", "one_short", "duplicates"], tags=["hidden-catch"], same_opening=[(2, 1)])
 def known_fault(s: Story, case: str) -> None:
     """The fault is already open, perhaps on the service underneath and perhaps twice. All its reports count."""
     caller = b.staff(s, "Finance")
@@ -80,7 +80,7 @@ def known_fault(s: Story, case: str) -> None:
     d.close_checked({"tips_into_p1": Team.MAJOR_INCIDENT, "one_short": Reason.PRIORITY_NOT_MET}.get(case))
 
 
-@domain.scenario(variants=["day_7", "day_8", "was_merged"], tags=["recovery"])
+@domain.scenario(variants=["day_7", "day_8", "was_merged"], tags=["recovery"], same_opening=[(1, 2, 3)])
 def fault_is_back(s: Story, case: str) -> None:
     """The caller quotes an incident that is no longer open. When and how it closed decides where the report goes."""
     caller = b.staff(s, "Marketing")
@@ -106,7 +106,9 @@ def fault_is_back(s: Story, case: str) -> None:
     d.close_checked()
 
 
-@domain.scenario(variants=["counted_once", "just_enough", "has_a_workaround"], tags=["deep", "multi-request"])
+@domain.scenario(
+    variants=["counted_once", "just_enough", "has_a_workaround"], tags=["deep", "multi-request"], same_opening=[(2, 1)]
+)
 def bad_morning(s: Story, case: str) -> None:
     """Two faults, one of them logged three times. Its true head count decides whether the fix may go in tonight."""
     caller = b.staff(s, "Engineering")

@@ -59,7 +59,11 @@ def missing_laptop(s: Story, case: str) -> None:
     d.close_checked(Team.PRIVACY if case == "unencrypted" else None)
 
 
-@domain.scenario(variants=["moved_since", "minimum_fee", "day_31", "wants_to_keep_it"], tags=["multi-request"])
+@domain.scenario(
+    variants=["moved_since", "minimum_fee", "day_31", "wants_to_keep_it"],
+    tags=["multi-request"],
+    same_opening=[(2, 1, 3)],
+)
 def device_turns_up(s: Story, case: str) -> None:
     """A lost laptop is found, and the caller wants its charge back. When and to whom it was charged decides."""
     caller = b.staff(s, "Finance", laptop=False)

@@ -14,7 +14,10 @@ from twentyfold_bank_it.playbook.speech import mistyped
 from twentyfold_bank_it.terms import Reason
 
 
-@domain.scenario(variants=["last_day_of_warranty", "warranty_just_ended", "owns_up", "not_worth_it", "third_repair"])
+@domain.scenario(
+    variants=["last_day_of_warranty", "warranty_just_ended", "owns_up", "not_worth_it", "third_repair"],
+    same_opening=[(3, 1, 5), (4, 2)],
+)
 def broken_laptop(s: Story, case: str) -> None:
     """A part has failed. Warranty, cause, book value and past repairs decide what is done and who pays."""
     site = "Denver" if case == "warranty_just_ended" else "Baltimore"
@@ -55,7 +58,7 @@ def broken_laptop(s: Story, case: str) -> None:
     d.close_checked()
 
 
-@domain.scenario(variants=["recalled_batch", "other_batch", "other_fault"])
+@domain.scenario(variants=["recalled_batch", "other_batch", "other_fault"], same_opening=[(1, 2)])
 def bad_battery(s: Story, case: str) -> None:
     """A recall covers one fault in one batch, and some of that batch is still on the shelf."""
     caller = b.staff(s, "Compliance", site="Charlotte" if case == "recalled_batch" else "Denver", laptop=False)
@@ -84,7 +87,7 @@ def bad_battery(s: Story, case: str) -> None:
     d.close_checked()
 
 
-@domain.scenario(variants=["a_day_short", "both_due", "trader"], tags=["multi-request"])
+@domain.scenario(variants=["a_day_short", "both_due", "trader"], tags=["multi-request"], same_opening=[(1, 2, 3)])
 def refresh(s: Story, case: str) -> None:
     """Someone wants a newer laptop and phone. Each has its own age limit, and the phone carries their MFA."""
     department = "Markets" if case == "trader" else "Retail Banking"

@@ -73,7 +73,9 @@ def approver_away(s: Story, case: str) -> None:
     d.close_checked()
 
 
-@domain.scenario(variants=["day_365", "day_366", "contractor", "owner_says_no", "security_note"])
+@domain.scenario(
+    variants=["day_365", "day_366", "contractor", "owner_says_no", "security_note"], same_opening=[(1, 2, 3, 4, 5)]
+)
 def database_admin(s: Story, case: str) -> None:
     """An engineer wants a privileged role, and will settle for the read-only one if it is refused."""
     caller = b.staff(s, "IT Operations", contract_ends=140 if case == "contractor" else None)
@@ -157,7 +159,7 @@ def conflicting_roles(s: Story, case: str) -> None:
     d.close_checked(Reason.DUTIES_CONFLICT if case in ("keeps_it", "wants_both") else None)
 
 
-@domain.scenario(variants=["day_29", "day_30", "swaps_entry"])
+@domain.scenario(variants=["day_29", "day_30", "swaps_entry"], same_opening=[(2, 1)])
 def payment_release(s: Story, case: str) -> None:
     """A manager wants someone able to release payments. A role that they held lately may forbid it."""
     member = b.staff(s, "Payments Operations")

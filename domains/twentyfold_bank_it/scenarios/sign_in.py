@@ -10,7 +10,7 @@ from twentyfold_bank_it.playbook.speech import mistyped
 from twentyfold_bank_it.terms import Reason, Team, Template
 
 
-@domain.scenario(variants=["day_90", "day_91", "forgot_after_all", "disabled"])
+@domain.scenario(variants=["day_90", "day_91", "forgot_after_all", "disabled"], same_opening=[(3, 1, 2, 4)])
 def locked_out(s: Story, case: str) -> None:
     """Someone cannot sign in. The account's state and the password's age decide what lets them back in."""
     caller = b.staff(s, "Retail Banking")
@@ -41,7 +41,11 @@ def locked_out(s: Story, case: str) -> None:
     d.close_checked(Team.SECURITY if case == "disabled" else None)
 
 
-@domain.scenario(variants=["bank_vpn", "other_vpn", "trip_on_record", "after_the_trip"], tags=["multi-request"])
+@domain.scenario(
+    variants=["bank_vpn", "other_vpn", "trip_on_record", "after_the_trip"],
+    tags=["multi-request"],
+    same_opening=[(1, 2, 3, 4)],
+)
 def signed_in_abroad(s: Story, case: str) -> None:
     """A locked-out caller also wants a seat. A sign-in from abroad may send both requests to Security."""
     caller = b.staff(s, "Lending")
@@ -122,7 +126,7 @@ def password_scare(s: Story, case: str) -> None:
     d.close_checked(None if case == "only_clicked" else Team.SECURITY)
 
 
-@domain.scenario(variants=["manager_away", "has_a_key", "administrator", "third_pass"])
+@domain.scenario(variants=["manager_away", "has_a_key", "administrator", "third_pass"], same_opening=[(2, 3, 4)])
 def new_phone(s: Story, case: str) -> None:
     """The authenticator went with a personal phone. Other factors, roles and past passes decide about a pass."""
     caller = b.staff(s, "IT Operations", mfa=False)

@@ -17,7 +17,9 @@ def _idle_seat(s: Story, product: str, days: int, *, on_leave: bool = False) -> 
     return b.seat(s, holder, product, -days)
 
 
-@domain.scenario(variants=["idlest_is_on_leave", "idle_90_days", "under_the_limit", "head_says_no"])
+@domain.scenario(
+    variants=["idlest_is_on_leave", "idle_90_days", "under_the_limit", "head_says_no"], same_opening=[(1, 2, 3, 4)]
+)
 def no_free_seat(s: Story, case: str) -> None:
     """Every seat of a costly product is taken. One is reclaimed if the rules allow, and otherwise bought."""
     name = "MarketFeed Terminal"
@@ -50,7 +52,9 @@ def no_free_seat(s: Story, case: str) -> None:
     d.close_checked(Reason.APPROVAL_REJECTED if case == "head_says_no" else None)
 
 
-@domain.scenario(variants=["idle_150_days", "idle_181_days", "renews_soon"], tags=["hidden-catch"])
+@domain.scenario(
+    variants=["idle_150_days", "idle_181_days", "renews_soon"], tags=["hidden-catch"], same_opening=[(1, 2, 3)]
+)
 def risk_modeller(s: Story, case: str) -> None:
     """A role needs a seat that the caller never mentions, from a vendor with terms of its own."""
     caller = b.staff(s, "Finance")
@@ -74,7 +78,7 @@ def risk_modeller(s: Story, case: str) -> None:
     d.close_checked()
 
 
-@domain.scenario(variants=["three_ways", "one_drops_out", "banned"], tags=["multi-request"])
+@domain.scenario(variants=["three_ways", "one_drops_out", "banned"], tags=["multi-request"], same_opening=[(1, 2)])
 def seats_for_a_team(s: Story, case: str) -> None:
     """A manager wants three people given a product that has one free seat."""
     name = "MinuteBook"

@@ -88,7 +88,11 @@ def _idle_seats(s: Story, product: str) -> tuple[Seat, list[Seat]]:
     return rows[2], [rows[0], rows[1], rows[3]]
 
 
-@domain.scenario(variants=["stand_in_benefits", "leaver_is_held", "head_says_no", "enough_to_go_round"], tags=_DEEP)
+@domain.scenario(
+    variants=["stand_in_benefits", "leaver_is_held", "head_says_no", "enough_to_go_round"],
+    tags=_DEEP,
+    same_opening=[(1, 2, 3, 4)],
+)
 def new_desk(s: Story, case: str) -> None:
     """Four people need a costly product and a fifth, named last, is leaving. Few idle seats may really be taken."""
     name = "MarketFeed Terminal"

@@ -13,7 +13,7 @@ from twentyfold_bank_it.terms import ApprovalKind, Reason
 from twentyfold_systems import Approval, ApprovalStatus
 
 
-@domain.scenario(variants=["owner_away", "never_sent", "rejected"], tags=["hidden-catch"])
+@domain.scenario(variants=["owner_away", "never_sent", "rejected"], tags=["hidden-catch"], same_opening=[(2, 1, 3)])
 def stalled_request(s: Story, case: str) -> None:
     """A role was asked for weeks ago and never came. Its approvals show what is left to do."""
     caller = b.staff(s, "Lending")
@@ -56,7 +56,9 @@ def stalled_request(s: Story, case: str) -> None:
     d.close_checked(Reason.APPROVAL_REJECTED if case == "rejected" else None)
 
 
-@domain.scenario(variants=["namesake", "with_sensitive", "no_free_seat", "other_department"])
+@domain.scenario(
+    variants=["namesake", "with_sensitive", "no_free_seat", "other_department"], same_opening=[(1, 2, 3, 4)]
+)
 def same_as_a_colleague(s: Story, case: str) -> None:
     """A manager wants one person's access copied to another. Only some of it may be."""
     member = b.staff(s, "Finance", contract_ends=s.rng.randrange(100, 200) if case == "namesake" else None)

@@ -122,7 +122,9 @@ def _paid_in_layers(s: Story, who: Account, case: str) -> Stay:
 
 
 @domain.scenario(
-    variants=["half_mended", "closed_cards", "open_dispute"], tags=["deep", "hidden-catch", "multi-request"]
+    variants=["half_mended", "closed_cards", "open_dispute"],
+    tags=["deep", "hidden-catch", "multi-request"],
+    same_opening=[(1, 2)],
 )
 def statement_audit(s: Story, case: str) -> None:
     """Nearly every booking shows equal charges, and only some are duplicates. A stay paid in layers is cancelled."""

@@ -13,7 +13,7 @@ from twentyfold_booking.playbook.speech import day, departure, span
 from twentyfold_booking.terms import Airline, Plan, Reason, Tier
 
 
-@domain.scenario(variants=["last_day", "expired", "two_of_that_name", "spouse"])
+@domain.scenario(variants=["last_day", "expired", "two_of_that_name", "spouse"], same_opening=[(1, 2)])
 def calling_for_someone(s: Story, case: str) -> None:
     """An assistant or a spouse asks for changes. The delegation decides whether, and the traveller's tier the fee."""
     person = s.person()
@@ -85,7 +85,7 @@ def calling_for_someone(s: Story, case: str) -> None:
     desk.close("G2")
 
 
-@domain.scenario(variants=["namesake", "wrong_birthday"])
+@domain.scenario(variants=["namesake", "wrong_birthday"], same_opening=[(1, 2)])
 def proving_who(s: Story, case: str) -> None:
     """An extra night and a bag, once the right profile is found and the caller's details match it."""
     person = s.person()

@@ -87,7 +87,7 @@ def paid_three_ways(s: Story, case: str) -> None:
     desk.close(declined=[s.choose(Reason.NOT_ELIGIBLE, Reason.BOOKING_RULES)] if case == "half_kept" else [])
 
 
-@domain.scenario(variants=["hotel_waiver", "lapsed", "supervisor", "agent_promise"])
+@domain.scenario(variants=["hotel_waiver", "lapsed", "supervisor", "agent_promise"], same_opening=[(2, 4)])
 def waiver_on_file(s: Story, case: str) -> None:
     """Two non-refundable stays, and a waiver somewhere in the records that may or may not cover the one cancelled."""
     who = Account(s)

@@ -64,7 +64,7 @@ def new_dates(s: Story, case: str) -> None:
     desk.close(declined=[Reason.UNAVAILABLE] * (case == "sold_out"))
 
 
-@domain.scenario(variants=["flexible", "saver", "one_more_day"], tags=["multi-request"])
+@domain.scenario(variants=["flexible", "saver", "one_more_day"], tags=["multi-request"], same_opening=[(1, 3)])
 def leaving_early(s: Story, case: str) -> None:
     """A guest who has checked in wants to go home sooner, which moves the check-out and the flight."""
     who = Account(s)

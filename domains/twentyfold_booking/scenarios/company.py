@@ -43,7 +43,9 @@ def _ask(desk: BookingDesk, booking: Stay | Ticket, approver: Approver) -> bool:
     return False
 
 
-@domain.scenario(variants=["within_margin", "old_margin", "saver_to_fit", "rejected"], tags=["hidden-catch"])
+@domain.scenario(
+    variants=["within_margin", "old_margin", "saver_to_fit", "rejected"], tags=["hidden-catch"], same_opening=[(1, 4)]
+)
 def company_stay(s: Story, case: str) -> None:
     """A hotel above the city cap. The company's agreement decides whether to ask, and the calendar whom."""
     company, over = {

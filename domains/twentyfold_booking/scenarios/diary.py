@@ -34,7 +34,11 @@ def _tickets(s: Story, who: Account, case: str) -> list[Ticket]:
     ]
 
 
-@domain.scenario(variants=["own_diary", "raises_limit", "for_the_boss"], tags=["deep", "hidden-catch", "multi-request"])
+@domain.scenario(
+    variants=["own_diary", "raises_limit", "for_the_boss"],
+    tags=["deep", "hidden-catch", "multi-request"],
+    same_opening=[(2, 1)],
+)
 def clearing_the_diary(s: Story, case: str) -> None:
     """Ten bookings, none named. What each would lose takes its own rule, and often a second record."""
     who = Account(s, tier={"own_diary": Tier.GOLD, "raises_limit": Tier.PLATINUM}.get(case, Tier.MEMBER))

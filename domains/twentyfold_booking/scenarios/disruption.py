@@ -16,7 +16,7 @@ from twentyfold_booking.rules import LOST_NIGHT_LIMIT
 from twentyfold_booking.terms import Airline, Cause, Fare, Plan, Reason
 
 
-@domain.scenario(variants=["crew", "weather", "same_day", "overnight", "gives_up"])
+@domain.scenario(variants=["crew", "weather", "same_day", "overnight", "gives_up"], same_opening=[(1, 5)])
 def flight_cancelled(s: Story, case: str) -> None:
     """The flight out is cancelled. Where its replacement lands on a later day, the hotel must follow unasked."""
     who = Account(s, wheelchair=case == "weather")

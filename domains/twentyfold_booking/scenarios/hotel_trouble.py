@@ -18,7 +18,9 @@ from twentyfold_booking.rules import RELOCATION_CLAIM
 from twentyfold_booking.terms import Feature, Plan, Reason, Team, Tier
 
 
-@domain.scenario(variants=["dearer", "cheaper_with_needs", "own_way", "came_to_cancel", "annex"])
+@domain.scenario(
+    variants=["dearer", "cheaper_with_needs", "own_way", "came_to_cancel", "annex"], same_opening=[(3, 1, 2)]
+)
 def overbooked(s: Story, case: str) -> None:
     """A hotel cannot honour a stay: refund, rebook at no extra cost, claim the difference and credit points."""
     needs = [Feature.ROLL_IN_SHOWER] if case == "cheaper_with_needs" else []
@@ -137,7 +139,7 @@ def accessible_room(s: Story, case: str) -> None:
     desk.close("H6", declined=[Reason.UNAVAILABLE] * (case == "none_left"))
 
 
-@domain.scenario(variants=["day_30", "day_31", "part_refunded", "injured"])
+@domain.scenario(variants=["day_30", "day_31", "part_refunded", "injured"], same_opening=[(1, 2)])
 def bad_stay(s: Story, case: str) -> None:
     """A complaint is paid only for the nights that the hotel confirms, and the refund lowers the points earned."""
     who = Account(s)

@@ -113,7 +113,11 @@ def _rank(flights: list[Flight], *order: int) -> None:
         reprice(flights[position], fare + order.index(position))
 
 
-@domain.scenario(variants=["over_the_date_line", "lands_in_time", "wheelchair", "second_bag"], tags=["multi-request"])
+@domain.scenario(
+    variants=["over_the_date_line", "lands_in_time", "wheelchair", "second_bag"],
+    tags=["multi-request"],
+    same_opening=[(4, 2, 3)],
+)
 def book_a_trip(s: Story, case: str) -> None:
     """Flights and a stay together: the flight that fits sets the hotel's dates, and bags join the fares."""
     disabled = case == "wheelchair"

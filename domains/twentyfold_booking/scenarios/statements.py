@@ -13,7 +13,7 @@ from twentyfold_booking.playbook.speech import hotel, span
 from twentyfold_booking.terms import Plan, Reason
 
 
-@domain.scenario(variants=["quotes_the_first", "31_minutes", "and_extends"])
+@domain.scenario(variants=["quotes_the_first", "31_minutes", "and_extends"], same_opening=[(2, 1)])
 def booked_twice(s: Story, case: str) -> None:
     """Two stays that look like one booked twice. Only a true duplicate is refunded, and it is the later one."""
     who = Account(s)

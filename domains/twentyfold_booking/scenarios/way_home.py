@@ -68,7 +68,7 @@ def _ways(
     return sorted(ways, key=lambda way: way.cost)
 
 
-@domain.scenario(variants=list(CONTENDERS), tags=["deep", "hidden-catch", "multi-request"])
+@domain.scenario(variants=list(CONTENDERS), tags=["deep", "hidden-catch", "multi-request"], same_opening=[(1, 2, 3, 4)])
 def cheapest_way_home(s: Story, case: str) -> None:
     """Twelve flights, each by a change or a new ticket, with bags and hotel nights. The lowest fare never wins."""
     who = Account(s, tier=Tier.GOLD if case == "fee_waived" else Tier.MEMBER)

@@ -20,7 +20,11 @@ from twentyfold_hr.terms import Reason
 from twentyfold_systems import spoken, spoken_weekday
 
 
-@domain.scenario(variants=["day_14", "day_15", "little_sick_leave", "old_note"], tags=["multi-request", "computed"])
+@domain.scenario(
+    variants=["day_14", "day_15", "little_sick_leave", "old_note"],
+    tags=["multi-request", "computed"],
+    same_opening=[(2, 1, 3, 4)],
+)
 def ill_on_vacation(s: Story, case: str) -> None:
     """The caller wants vacation days back as sick leave, and three days off that those hours would pay for."""
     me = build.hire(s)
@@ -133,7 +137,7 @@ def bereavement(s: Story, relation: str) -> None:
     desk.close("R2.5", declined=[] if paid else [Reason.NOT_ELIGIBLE])
 
 
-@domain.scenario(variants=["namesake", "nickname", "only_the_lead", "asks_why"])
+@domain.scenario(variants=["namesake", "nickname", "only_the_lead", "asks_why"], same_opening=[(1, 3)])
 def sick_report(s: Story, case: str) -> None:
     """A manager reports somebody sick. It must be the right person, their own report, and no more than that."""
     me = build.hire(s, Level.MANAGER)

@@ -26,7 +26,11 @@ from twentyfold_hr.terms import Reason
 from twentyfold_systems import spoken, spoken_weekday
 
 
-@domain.scenario(variants=["under_500", "over_500", "went_part_time"], tags=["deep", "hidden-catch", "multi-request"])
+@domain.scenario(
+    variants=["under_500", "over_500", "went_part_time"],
+    tags=["deep", "hidden-catch", "multi-request"],
+    same_opening=[(1, 2, 3)],
+)
 def two_missed_raises(s: Story, case: str) -> None:
     """One raise came late and one never came. The right salary then decides a retirement rate and a deduction."""
     me, rng, closed = build.hire(s), s.rng, queries.closed_runs(s)

@@ -90,7 +90,9 @@ def _seattle(s: Story, me: Employee, project: Project) -> tuple[Trip, Due]:
 
 
 @domain.scenario(
-    variants=["hotel_reversed", "day_90", "rejected", "top_up_waiting"], tags=["deep", "hidden-catch", "multi-request"]
+    variants=["hotel_reversed", "day_90", "rejected", "top_up_waiting"],
+    tags=["deep", "hidden-catch", "multi-request"],
+    same_opening=[(4, 1, 2, 3)],
 )
 def expense_backlog(s: Story, case: str) -> None:
     """Everything still owed on four trips for three clients, each at its own age and in its own state."""

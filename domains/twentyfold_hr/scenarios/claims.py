@@ -15,7 +15,7 @@ from twentyfold_hr.rules import days, week
 from twentyfold_hr.terms import ApprovalKind, Reason
 
 
-@domain.scenario(variants=["day_45", "day_46", "lead_is_away", "rejected"])
+@domain.scenario(variants=["day_45", "day_46", "lead_is_away", "rejected"], same_opening=[(3, 1, 2, 4)])
 def late_claim(s: Story, case: str) -> None:
     """An old trip's claim may need an approval first, from an approver who has to be worked out."""
     me, lead = build.hire(s), build.hire(s, Level.MANAGER)

@@ -21,7 +21,9 @@ from twentyfold_hr.terms import Reason, Team, Template
 from twentyfold_systems import spoken, spoken_weekday
 
 
-@domain.scenario(variants=["restricted_access", "second_loss", "police_report", "the_loaner_after_all"])
+@domain.scenario(
+    variants=["restricted_access", "second_loss", "police_report", "the_loaner_after_all"], same_opening=[(3, 2)]
+)
 def lost_laptop(s: Story, case: str) -> None:
     """Which device, what it could reach, and whether it is the second in a year."""
     me = build.hire(s, practice=Practice.DATA if case == "second_loss" else Practice.STRATEGY)

@@ -62,7 +62,9 @@ def _earlier_exam(s: Story, me: Employee) -> None:
     )
 
 
-@domain.scenario(variants=["budget_half_spent", "hired_in_march", "full_then_away", "approved", "rejected"])
+@domain.scenario(
+    variants=["budget_half_spent", "hired_in_march", "full_then_away", "approved", "rejected"], same_opening=[(4, 5)]
+)
 def book_course(s: Story, case: str) -> None:
     """A session that works, an approval if the course is dear, and a split of the fee if the budget is short."""
     boss = build.hire(s, Level.MANAGER)
@@ -116,7 +118,9 @@ def book_course(s: Story, case: str) -> None:
     desk.close("R7.1", declined=[Reason.NOT_APPROVED] if case == "rejected" else [])
 
 
-@domain.scenario(variants=["associate", "second_attempt", "renewal", "day_61"], tags=["multi-request"])
+@domain.scenario(
+    variants=["associate", "second_attempt", "renewal", "day_61"], tags=["multi-request"], same_opening=[(1, 3, 4)]
+)
 def certification(s: Story, case: str) -> None:
     """An exam fee and a bonus. The result on file, not the caller, says which exam it was and when."""
     me = build.hire(s, Level.ANALYST, practice=Practice.DATA)

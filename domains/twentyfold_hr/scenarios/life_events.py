@@ -21,7 +21,9 @@ from twentyfold_systems import spoken, spoken_weekday
 
 
 @domain.scenario(
-    variants=["first_child", "short_service", "day_31", "second_child"], tags=["multi-request", "computed"]
+    variants=["first_child", "short_service", "day_31", "second_child"],
+    tags=["multi-request", "computed"],
+    same_opening=[(1, 2, 3, 4)],
 )
 def new_child(s: Story, case: str) -> None:
     """Parental leave and cover for a baby. Service on the day of the birth and the 30-day window decide each."""
@@ -164,7 +166,7 @@ def marriage(s: Story, case: str) -> None:
     desk.close()
 
 
-@domain.scenario(variants=["blended_family", "reported_late", "only_a_petition", "wrong_date"])
+@domain.scenario(variants=["blended_family", "reported_late", "only_a_petition", "wrong_date"], same_opening=[(1, 4)])
 def divorce(s: Story, case: str) -> None:
     """A former spouse and their children leave the plan, on the strength of the decree and from its date."""
     family = [

@@ -26,7 +26,11 @@ from twentyfold_hr.terms import Reason, Team, Template
 from twentyfold_systems import spoken_weekday
 
 
-@domain.scenario(variants=["remote", "restricted_client", "half_done", "start_slips"], tags=["hidden-catch"])
+@domain.scenario(
+    variants=["remote", "restricted_client", "half_done", "start_slips"],
+    tags=["hidden-catch"],
+    same_opening=[(1, 3, 4)],
+)
 def onboarding(s: Story, case: str) -> None:
     """A manager asks for a new hire to be set up. The checklist depends on the offer, the clients and what is done."""
     me = build.hire(s, Level.MANAGER)
@@ -108,7 +112,9 @@ def onboarding(s: Story, case: str) -> None:
     desk.close("R7.2", declined=s.choose([], [Reason.NOT_ELIGIBLE]) if case == "restricted_client" else [])
 
 
-@domain.scenario(variants=["chicago", "short_notice", "legal_hold", "hold_lifted"], tags=["hidden-catch"])
+@domain.scenario(
+    variants=["chicago", "short_notice", "legal_hold", "hold_lifted"], tags=["hidden-catch"], same_opening=[(1, 3)]
+)
 def resignation(s: Story, case: str) -> None:
     """The exit checklist: the last day decides the leave, the payout, the clawback and the run that carries them."""
     level = Level.ANALYST if case in ("chicago", "legal_hold") else Level.CONSULTANT

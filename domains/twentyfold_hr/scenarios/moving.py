@@ -20,7 +20,9 @@ from twentyfold_systems import spoken
 
 
 @domain.scenario(
-    variants=["transfer", "advance_paid", "transfer_proposed", "across_the_state_line"], tags=["multi-request"]
+    variants=["transfer", "advance_paid", "transfer_proposed", "across_the_state_line"],
+    tags=["multi-request"],
+    same_opening=[(1, 2, 3)],
 )
 def moving_home(s: Story, case: str) -> None:
     """A new address may force a change of plan, and earns an allowance only with an approved transfer."""

@@ -18,7 +18,11 @@ from twentyfold_hr.rules import WEEKDAYS, days
 from twentyfold_hr.terms import Reason, Template
 
 
-@domain.scenario(variants=["four_days", "mostly_paid", "exactly_500", "proposed"], tags=["multi-request"])
+@domain.scenario(
+    variants=["four_days", "mostly_paid", "exactly_500", "proposed"],
+    tags=["multi-request"],
+    same_opening=[(1, 2, 3, 4)],
+)
 def missed_raise(s: Story, case: str) -> None:
     """A raise never reached the payslips, and a lender wants a letter. What is still owed decides how it is paid."""
     me = build.hire(s, work_days=WEEKDAYS[:4] if case == "four_days" else WEEKDAYS)

@@ -23,7 +23,7 @@ def _set_rate(desk: HrDesk, percent: int) -> None:
     desk.tell("The new retirement rate starts with the pay of {}.", run.pay_date)
 
 
-@domain.scenario(variants=[(3, None), (2, None), (3, 6), (2, 9)], tags=["multi-request"])
+@domain.scenario(variants=[(3, None), (2, None), (3, 6), (2, 9)], tags=["multi-request"], same_opening=[(1, 3, 4)])
 def new_bank_account(s: Story, case: tuple[int, int | None]) -> None:
     """A new account and a new retirement rate, days before a cut-off. A recent password reset stops both."""
     to_cutoff, since_reset = case

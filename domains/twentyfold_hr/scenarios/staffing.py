@@ -20,7 +20,11 @@ from twentyfold_hr.terms import Reason
 from twentyfold_systems import spoken_weekday
 
 
-@domain.scenario(variants=["screening_ends_first", "sisters_nda", "stale_course", "wants_admin"], tags=["hidden-catch"])
+@domain.scenario(
+    variants=["screening_ends_first", "sisters_nda", "stale_course", "wants_admin"],
+    tags=["hidden-catch"],
+    same_opening=[(1, 2, 3)],
+)
 def client_access(s: Story, case: str) -> None:
     """Access to one of two related clients: what must be in place first, which role, and until when."""
     me, rng = build.hire(s), s.rng
@@ -89,7 +93,9 @@ def client_access(s: Story, case: str) -> None:
 
 
 @domain.scenario(
-    variants=["namesake", "four_day_week", "rival_179_days", "rival_180_days", "not_the_lead"], tags=["multi-request"]
+    variants=["namesake", "four_day_week", "rival_179_days", "rival_180_days", "not_the_lead"],
+    tags=["multi-request"],
+    same_opening=[(2, 3)],
 )
 def staff_a_project(s: Story, case: str) -> None:
     """A lead wants somebody on a project, with access. Capacity or a rival client may force their second choice."""

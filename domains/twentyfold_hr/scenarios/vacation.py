@@ -70,7 +70,9 @@ def book_vacation(s: Story, case: str) -> None:
     desk.close()
 
 
-@domain.scenario(variants=["anniversary", "five_unpaid", "six_unpaid", "advance"], tags=["computed"])
+@domain.scenario(
+    variants=["anniversary", "five_unpaid", "six_unpaid", "advance"], tags=["computed"], same_opening=[(4, 2, 3)]
+)
 def long_vacation(s: Story, case: str) -> None:
     """Three weeks in August lean on accruals still to come, whose rate rises in June. The rest may be unpaid."""
     me = build.hire(s, office=Office.NYC, hired=date(YEAR - 3, 6, s.rng.choice([10, 17, 24])))
@@ -104,7 +106,11 @@ def long_vacation(s: Story, case: str) -> None:
     desk.close("R1.2")
 
 
-@domain.scenario(variants=["half_time", "forty_percent", "starts_on_a_day_off", "waived"], tags=["hidden-catch"])
+@domain.scenario(
+    variants=["half_time", "forty_percent", "starts_on_a_day_off", "waived"],
+    tags=["hidden-catch"],
+    same_opening=[(2, 3)],
+)
 def vacation_in_a_freeze(s: Story, case: str) -> None:
     """The week that the caller wants touches the freeze of one of their two projects. They have a second choice."""
     me = build.hire(s, work_days=WEEKDAYS[:4] if case == "starts_on_a_day_off" else WEEKDAYS)

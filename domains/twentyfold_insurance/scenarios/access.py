@@ -94,7 +94,7 @@ def not_the_policyholder(s: Story, case: str) -> None:
     desk.close("R2.1", declined=[Reason.NOT_AUTHORISED])
 
 
-@domain.scenario(variants=["namesake", "old_email", "wrong_birthday"], tags=["multi-request"])
+@domain.scenario(variants=["namesake", "old_email", "wrong_birthday"], tags=["multi-request"], same_opening=[(1, 2, 3)])
 def proof_of_limits(s: Story, case: str) -> None:
     """Higher limits and a declarations page that shows them, once the right person is found and verified."""
     home = Household(s, liability=Liability.L50, plan=Plan.PAID_IN_FULL)

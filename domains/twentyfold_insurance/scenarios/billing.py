@@ -15,7 +15,9 @@ from twentyfold_insurance.terms import (
 from twentyfold_systems import spoken
 
 
-@domain.scenario(variants=["within_limit", "too_long", "third_this_year", "one_aged_out", "promised"])
+@domain.scenario(
+    variants=["within_limit", "too_long", "third_this_year", "one_aged_out", "promised"], same_opening=[(5, 1, 2, 3, 4)]
+)
 def payment_extension(s: Story, case: str) -> None:
     """A due date should move. The state, the last 365 days and a supervisor's note decide how far."""
     state = {"too_long": State.AZ, "one_aged_out": State.OH}.get(case, State.CO)
@@ -92,7 +94,9 @@ def payment_extension(s: Story, case: str) -> None:
 
 
 @domain.scenario(
-    variants=["first_waiver", "waived_last_year", "bank_letter", "no_bank_letter"], tags=["multi-request", "computed"]
+    variants=["first_waiver", "waived_last_year", "bank_letter", "no_bank_letter"],
+    tags=["multi-request", "computed"],
+    same_opening=[(2, 1), (3, 4)],
 )
 def overdue_bill(s: Story, case: str) -> None:
     """The caller pays an overdue instalment and wants the fees gone. What is not waived is paid with it."""

@@ -25,7 +25,9 @@ from twentyfold_systems import spoken
 HIGH = Cover(Deductible.D1000, Deductible.D1000)
 
 
-@domain.scenario(variants=["day_14", "day_15", "misread_vin", "misremembered"], tags=["computed"])
+@domain.scenario(
+    variants=["day_14", "day_15", "misread_vin", "misremembered"], tags=["computed"], same_opening=[(1, 2, 3, 4)]
+)
 def new_vehicle(s: Story, case: str) -> None:
     """A car bought some days ago should be covered from that day. The state's window and the title decide."""
     state, days = {
@@ -76,7 +78,9 @@ def new_vehicle(s: Story, case: str) -> None:
     desk.close("R4.2", declined=[Reason.BACKDATING] if day == s.today else [])
 
 
-@domain.scenario(variants=["over_cap", "lease", "second_date"], tags=["computed", "hidden-catch"])
+@domain.scenario(
+    variants=["over_cap", "lease", "second_date"], tags=["computed", "hidden-catch"], same_opening=[(3, 2, 1)]
+)
 def financed_vehicle(s: Story, case: str) -> None:
     """The title shows a lender that the caller barely mentions, with terms of its own."""
     lender = {"over_cap": STRICT_LENDER, "lease": LESSOR}.get(case, LENIENT_LENDER)
@@ -129,7 +133,9 @@ def financed_vehicle(s: Story, case: str) -> None:
 
 
 @domain.scenario(
-    variants=["rebuilt", "salvage", "sons_title", "exotic"], tags=["hidden-catch", "refusal", "multi-request"]
+    variants=["rebuilt", "salvage", "sons_title", "exotic"],
+    tags=["hidden-catch", "refusal", "multi-request"],
+    same_opening=[(3, 1, 2)],
 )
 def title_trouble(s: Story, case: str) -> None:
     """The title limits or rules out the new car. The old car's changes go ahead, netted with whatever is left."""

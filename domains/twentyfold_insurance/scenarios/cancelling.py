@@ -22,7 +22,11 @@ from twentyfold_insurance.terms import (
 from twentyfold_systems import spoken
 
 
-@domain.scenario(variants=["ohio_proof", "claim_since", "only_a_quote", "georgia_first_term"], tags=["computed"])
+@domain.scenario(
+    variants=["ohio_proof", "claim_since", "only_a_quote", "georgia_first_term"],
+    tags=["computed"],
+    same_opening=[(1, 2, 3, 4)],
+)
 def switched_insurer(s: Story, case: str) -> None:
     """The caller left for another insurer and wants the cancellation dated back to the switch."""
     state = {"ohio_proof": State.OH, "georgia_first_term": State.GA}.get(case, State.AZ)
@@ -84,7 +88,9 @@ def switched_insurer(s: Story, case: str) -> None:
     desk.close("R8.1", "R8.2", "R10.2", declined=[] if proven else [Reason.BACKDATING])
 
 
-@domain.scenario(variants=["deployed", "no_orders", "second_policy", "no_consent", "stays_after_all"])
+@domain.scenario(
+    variants=["deployed", "no_orders", "second_policy", "no_consent", "stays_after_all"], same_opening=[(2, 1)]
+)
 def leaving(s: Story, case: str) -> None:
     """A cancellation from a coming day, whose fee or very possibility turns on something else on file."""
     home = Household(s, State.OH if case == "second_policy" else State.AZ, plan=Plan.PAID_IN_FULL)

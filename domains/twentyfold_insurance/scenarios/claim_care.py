@@ -19,7 +19,9 @@ from twentyfold_insurance.terms import (
 from twentyfold_systems import spoken
 
 
-@domain.scenario(variants=["parts_delayed", "day_24", "total_loss", "two_claims"], tags=["computed"])
+@domain.scenario(
+    variants=["parts_delayed", "day_24", "total_loss", "two_claims"], tags=["computed"], same_opening=[(2, 1, 3)]
+)
 def rental_extension(s: Story, case: str) -> None:
     """A rental should run longer. The shop's date, a total loss and the cap on days each set its end."""
     home = Household(s)

@@ -20,7 +20,7 @@ RECORDS = {
 }
 
 
-@domain.scenario(variants=list(RECORDS), tags=["deep", "hidden-catch"])
+@domain.scenario(variants=list(RECORDS), tags=["deep", "hidden-catch"], same_opening=[(1, 2, 3)])
 def two_policies_into_one(s: Story, case: str) -> None:
     """The closing policy's tier and lender are out of date, and the registry decides what moving them takes."""
     lease = case == "lease"

@@ -24,6 +24,7 @@ from twentyfold_systems import spoken
 @domain.scenario(
     variants=["lender_allows_1000", "lender_allows_500", "lien_is_stale", "next_week"],
     tags=["computed", "multi-request"],
+    same_opening=[(4, 1, 2, 3)],
 )
 def raise_deductibles(s: Story, case: str) -> None:
     """Both cars should go to $2000 deductibles, but one has a lien that the caller does not mention."""
@@ -82,7 +83,9 @@ def raise_deductibles(s: Story, case: str) -> None:
 
 
 @domain.scenario(
-    variants=["restricted", "lifted", "lifted_but_rebuilt", "underwriting_note"], tags=["multi-request", "hidden-catch"]
+    variants=["restricted", "lifted", "lifted_but_rebuilt", "underwriting_note"],
+    tags=["multi-request", "hidden-catch"],
+    same_opening=[(3, 1, 2, 4)],
 )
 def before_the_storm(s: Story, case: str) -> None:
     """More coverage on two cars and a higher limit, around a binding restriction."""

@@ -22,7 +22,11 @@ def _transcript(home: Household, name: str, gpa: str, days_ago: int, received: i
     home.upload("transcript", f"Transcript for {name}, issued {home.ago(days_ago)}. GPA {gpa}.", received)
 
 
-@domain.scenario(variants=["gpa_3_0", "gpa_slipped", "siblings_transcript", "still_a_permit"], tags=["multi-request"])
+@domain.scenario(
+    variants=["gpa_3_0", "gpa_slipped", "siblings_transcript", "still_a_permit"],
+    tags=["multi-request"],
+    same_opening=[(2, 1, 3, 4)],
+)
 def teen_driver(s: Story, case: str) -> None:
     """A parent adds a teenager and asks for the good student discount. The registry and the uploads decide."""
     home = Household(s, plan=Plan.PAID_IN_FULL if case == "gpa_3_0" else Plan.MONTHLY)
@@ -80,7 +84,11 @@ def teen_driver(s: Story, case: str) -> None:
     desk.close("R5.1", "R5.3", declined=declined)
 
 
-@domain.scenario(variants=["100_miles", "96_miles", "takes_the_car", "surcharged"], tags=["multi-request"])
+@domain.scenario(
+    variants=["100_miles", "96_miles", "takes_the_car", "surcharged"],
+    tags=["multi-request"],
+    same_opening=[(1, 2, 3, 4)],
+)
 def family_discounts(s: Story, case: str) -> None:
     """Three discounts are asked for at once, and each stands or falls by its own document."""
     home = Household(s, age=s.rng.randint(56, 62))

@@ -30,7 +30,7 @@ RECORDS = {
 }
 
 
-@domain.scenario(variants=list(RECORDS), tags=["hidden-catch"])
+@domain.scenario(variants=list(RECORDS), tags=["hidden-catch"], same_opening=[(1, 2, 3), (4, 5)])
 def partner_moves_in(s: Story, case: str) -> None:
     """The record is said to be clean. Its points set the tier, and the partner's car depends on the partner."""
     home = Household(s, plan=Plan.PAID_IN_FULL if case == "brings_a_car" else Plan.MONTHLY)
@@ -108,7 +108,7 @@ def partner_moves_in(s: Story, case: str) -> None:
     desk.close("R5.1")
 
 
-@domain.scenario(variants=["signed_form", "colorado", "siblings_form", "and_the_ex"])
+@domain.scenario(variants=["signed_form", "colorado", "siblings_form", "and_the_ex"], same_opening=[(3, 2)])
 def driver_off(s: Story, case: str) -> None:
     """One of two grown children comes off. Where they live, the state and the name on the form decide how."""
     state = State.CO if case == "colorado" else s.rng.choice([State.AZ, State.GA, State.OH, State.OR])

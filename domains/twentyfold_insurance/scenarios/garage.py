@@ -34,6 +34,7 @@ def _cuts(line: int) -> dict[str, str]:
 @domain.scenario(
     variants=["lease_stands", "lease_bought_out", "one_drives_for_an_app", "line_moves"],
     tags=["deep", "multi-request", "hidden-catch", "refusal"],
+    same_opening=[(3, 1, 2, 4)],
 )
 def whole_garage(s: Story, case: str) -> None:
     """Cuts across seven cars. Each car's value, lien and use decide its own, and two of them decide the limit."""
@@ -115,7 +116,9 @@ def whole_garage(s: Story, case: str) -> None:
 
 
 @domain.scenario(
-    variants=["five_dates", "window_missed", "move_brought_forward"], tags=["deep", "multi-request", "hidden-catch"]
+    variants=["five_dates", "window_missed", "move_brought_forward"],
+    tags=["deep", "multi-request", "hidden-catch"],
+    same_opening=[(1, 2, 3)],
 )
 def busy_month(s: Story, case: str) -> None:
     """Six changes on up to five dates, told in the wrong order. Each is priced on those dated before it."""

@@ -178,7 +178,7 @@ def windshield(s: Story, case: str) -> None:
     desk.close("R9.2", "R9.4")
 
 
-@domain.scenario(variants=["ten_days", "eleven_days", "sore_neck", "excluded_driver"])
+@domain.scenario(variants=["ten_days", "eleven_days", "sore_neck", "excluded_driver"], same_opening=[(4, 1, 2)])
 def referred_claim(s: Story, case: str) -> None:
     """Some claims are filed and then belong to another team, which the caller has no reason to know."""
     home = Household(s, State.OH, days_in=100)

@@ -16,7 +16,7 @@ from twentyfold_insurance.terms import (
 )
 
 
-@domain.scenario(variants=["in_arrears", "account_bounced", "to_a_card", "late_in_term"])
+@domain.scenario(variants=["in_arrears", "account_bounced", "to_a_card", "late_in_term"], same_opening=[(2, 1)])
 def autopay(s: Story, case: str) -> None:
     """Autopay changes the premium, needs a clean account, and waits for arrears."""
     home = Household(s, days_in={"in_arrears": 36, "late_in_term": 149}.get(case, 75))

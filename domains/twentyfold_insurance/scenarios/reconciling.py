@@ -37,6 +37,7 @@ def _overpaid(home: Household, case: str) -> Decimal:
 @domain.scenario(
     variants=["spouses_card", "closed_card", "made_good", "both_policies"],
     tags=["deep", "multi-request", "hidden-catch", "look-alike", "refusal"],
+    same_opening=[(3, 1, 2, 4)],
 )
 def account_review(s: Story, case: str) -> None:
     """Two accounts to put right: duplicates partly refunded, payments that only look alike, and three fees."""
@@ -136,6 +137,7 @@ def _receipt(home: Household, title: Title, days: int, service: str, received: i
 @domain.scenario(
     variants=["day_61", "day_60", "club_paid_one"],
     tags=["deep", "multi-request", "hidden-catch", "look-alike", "refusal"],
+    same_opening=[(1, 2, 3)],
 )
 def glovebox_receipts(s: Story, case: str) -> None:
     """Seven receipts for four cars, known by their plates, compete for the term's last two reimbursements."""

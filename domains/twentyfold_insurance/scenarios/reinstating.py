@@ -54,7 +54,7 @@ def _reinstate(desk: InsuranceDesk, cars: list[Car], late: Fee, *, loss: bool) -
         desk.id_card(car.id)
 
 
-@domain.scenario(variants=[10, 11, 30, 31])
+@domain.scenario(variants=[10, 11, 30, 31], same_opening=[(1, 2, 3, 4)])
 def reinstatement(s: Story, days: int) -> None:
     """The days since the cancellation decide between no gap, a gap with a credit, and no reinstatement."""
     home, cars, late = _lapsed(s, {10: State.GA, 11: State.OR, 30: State.CO, 31: State.OH}[days], days, 1 + days % 2)
@@ -89,7 +89,9 @@ def reinstatement(s: Story, days: int) -> None:
     desk.close("R8.3", "R10.1", declined=[] if days == 10 else [Reason.BACKDATING])
 
 
-@domain.scenario(variants=["in_the_gap", "day_before", "owns_up", "long_gap"], tags=["computed"])
+@domain.scenario(
+    variants=["in_the_gap", "day_before", "owns_up", "long_gap"], tags=["computed"], same_opening=[(1, 2, 4)]
+)
 def loss_around_a_lapse(s: Story, case: str) -> None:
     """A reinstatement and a dented car. Which side of the cancellation the dent falls on decides both."""
     days = 17 if case == "long_gap" else 6

@@ -18,7 +18,11 @@ from twentyfold_insurance.terms import (
 from twentyfold_systems import spoken
 
 
-@domain.scenario(variants=["only_car", "old_lien", "both_liens", "open_claim"], tags=["computed", "multi-request"])
+@domain.scenario(
+    variants=["only_car", "old_lien", "both_liens", "open_claim"],
+    tags=["computed", "multi-request"],
+    same_opening=[(3, 2, 4)],
+)
 def trade_in(s: Story, case: str) -> None:
     """One car replaces another, with the same coverage. Liens and an open claim change what that takes."""
     home = Household(s, plan=Plan.PAID_IN_FULL if case in ("only_car", "old_lien") else Plan.MONTHLY)
@@ -81,7 +85,11 @@ def trade_in(s: Story, case: str) -> None:
     desk.close("R4.5", "R4.2", "R10.2", declined=[Reason.LENDER_REQUIREMENT] if case == "both_liens" else [])
 
 
-@domain.scenario(variants=["day_30", "day_31", "other_cars_bill", "closed_card"], tags=["computed", "look-alike"])
+@domain.scenario(
+    variants=["day_30", "day_31", "other_cars_bill", "closed_card"],
+    tags=["computed", "look-alike"],
+    same_opening=[(4, 1, 2, 3)],
+)
 def sold_vehicle(s: Story, case: str) -> None:
     """A sold car comes off from the sale date only on a recent bill of sale for that very car."""
     home = Household(s, plan=Plan.PAID_IN_FULL)
@@ -133,7 +141,9 @@ def sold_vehicle(s: Story, case: str) -> None:
 
 
 @domain.scenario(
-    variants=["title_clear", "release_letter", "other_cars_letter", "keeps_comprehensive"], tags=["multi-request"]
+    variants=["title_clear", "release_letter", "other_cars_letter", "keeps_comprehensive"],
+    tags=["multi-request"],
+    same_opening=[(2, 1, 3, 4)],
 )
 def loan_paid_off(s: Story, case: str) -> None:
     """The lender comes off, and then the coverage, only on proof. Rental cannot outlive collision."""

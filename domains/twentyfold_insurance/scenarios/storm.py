@@ -49,6 +49,7 @@ def _plan(diaries: dict[bool, list[Slot]], not_on: str = "") -> Sequence[Slot]:
 @domain.scenario(
     variants=["coverage_since_changed", "no_fridays_after_all", "one_already_filed"],
     tags=["deep", "multi-request", "hidden-catch"],
+    same_opening=[(3, 2)],
 )
 def hail_in_turns(s: Story, case: str) -> None:
     """Hail claims on the day's coverage, and two repairs in turn, where the earliest appointment finishes later."""

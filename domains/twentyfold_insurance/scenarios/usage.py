@@ -18,7 +18,7 @@ from twentyfold_insurance.terms import (
 from twentyfold_systems import spoken
 
 
-@domain.scenario(variants=["twelve_years", "thirteen_years", "georgia", "also_delivers"])
+@domain.scenario(variants=["twelve_years", "thirteen_years", "georgia", "also_delivers"], same_opening=[(1, 2, 3, 4)])
 def rideshare(s: Story, case: str) -> None:
     """Rideshare coverage depends on the state, the car's age, its other coverage and the kind of work."""
     home = Household(
@@ -89,7 +89,7 @@ def rideshare(s: Story, case: str) -> None:
     desk.close("R6.2", declined={"thirteen_years": [Reason.NOT_ELIGIBLE], "georgia": [Reason.STATE_RULE]}.get(case, []))
 
 
-@domain.scenario(variants=["closing_slips", "already_moved", "over_the_border"])
+@domain.scenario(variants=["closing_slips", "already_moved", "over_the_border"], same_opening=[(3, 1, 2)])
 def moving_house(s: Story, case: str) -> None:
     """A move re-rates every car and reissues every ID card, unless it crosses a state line."""
     cheaper = case == "already_moved"

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from twentyfold import Story
-from twentyfold_retail.builders.purchase import Item, Purchase
+from twentyfold_retail.builders.purchase import DAYS_PROMISED, Item, Purchase
 from twentyfold_retail.builders.shopper import Shopper
-from twentyfold_retail.models import Order, ReturnMethod
+from twentyfold_retail.models import Order, ReturnMethod, ShippingMethod
 from twentyfold_retail.playbook.plan import PlanningDesk
 from twentyfold_systems import by_topic, identity_details
 
@@ -26,6 +26,19 @@ def regular(s: Story, *, network: str = "Visa") -> Shopper:
     me = Shopper(s, network=network)
     me.received(s.rng.randint(620, 690), s.rng.choice(BYSTANDERS))
     return me
+
+
+def add_other_orders(me: Shopper, about: Sequence[Purchase]) -> None:
+    """Three more orders that have nothing to do with today, so that the one meant may be anywhere in the list."""
+    rng, age = me.world.rng, min((me.world.today - purchase.order.placed_on).days for purchase in about)
+    newer = rng.choice([0, 0, 1, 1, 2, 2, 2, 3, 3, 3]) if age else 0
+    shipping = DAYS_PROMISED[ShippingMethod.STANDARD]
+    for at, name in enumerate(rng.sample(BYSTANDERS[:4], 3)):
+        days_ago = rng.randrange(age) if at < newer else age + rng.randint(30, 200)
+        if days_ago < shipping:
+            me.buy(days_ago, name)
+        else:
+            me.received(days_ago - shipping, name)
 
 
 def unwanted(method: ReturnMethod, *, opened: bool = False) -> dict[str, str]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from twentyfold import Story
 from twentyfold_retail.builders.purchase import Item, Purchase, ago
 from twentyfold_retail.builders.shopper import Shopper
-from twentyfold_retail.playbook.caller import Caller, Snag
+from twentyfold_retail.playbook.caller import Caller, Snag, add_other_orders
 from twentyfold_retail.playbook.plan import PlanningDesk
 from twentyfold_retail.playbook.till import Till
 from twentyfold_retail.terms import Reason
@@ -35,10 +35,16 @@ class RetailDesk(PlanningDesk):
         *,
         snag: Snag | None = None,
         look_alike: tuple[Item, Item] | None = None,
+        other_orders: bool = True,
     ) -> None:
-        """`look_alike` is the item meant and a similar one. The caller then describes it, with no order number."""
+        """`look_alike` is the item meant and a similar one. The caller then describes it, with no order number.
+
+        A fresh task gets `other_orders` unless the request is about the whole account, its points or its last order.
+        """
         super().__init__(s, me)
         self._add_old_enquiry()
+        if s.is_fresh and other_orders and about:
+            add_other_orders(me, about)
         self.caller = Caller(self, about, opening, facts or {}, snag, look_alike)
         self.till = Till(self)
         self._declined: set[Reason] = set()

@@ -87,7 +87,9 @@ def refund_audit(s: Story, case: str) -> None:
         "which are wrong. Please go through every one of my returns and pay me whatever is due."
     )
     facts = {"reason condition return_method": "I honestly don't remember. Go by your records."}
-    desk = RetailDesk(s, me, [], opening, facts, snag="old email" if case == "wrong rates" else None)
+    desk = RetailDesk(
+        s, me, [], opening, facts, snag="old email" if case == "wrong rates" else None, other_orders=False
+    )
     desk.look("list_returns", customer_id=me.id)
     for item in (mirror, tablet, throw, knives, speaker, monitor):
         desk.read(item.purchase)

@@ -44,7 +44,9 @@ def leaving_plus(s: Story, case: str) -> None:
         opening += " Then I'd like to return the mirror I bought."
         s.tag("multi-request")
     facts = {"loyalty": "End it now, not at the end of the term."} | (unwanted(MAIL) if about else {})
-    desk = RetailDesk(s, me, about, opening, facts, snag="namesake" if case == "ordered since" else None)
+    desk = RetailDesk(
+        s, me, about, opening, facts, snag="namesake" if case == "ordered since" else None, other_orders=False
+    )
     desk.article("KB-161", query="ending a Plus membership")
     s.cite("R8.1")
     if case == "only the renewal":
@@ -80,7 +82,9 @@ def missing_points(s: Story, case: str) -> None:
         "of my points as you can into store credit."
     )
     facts = {"loyalty": "I don't know how many are missing. Redeem as many as possible, whatever you find."}
-    desk = RetailDesk(s, me, [order], opening, facts, snag="wrong number" if case == "bonus missed" else None)
+    desk = RetailDesk(
+        s, me, [order], opening, facts, snag="wrong number" if case == "bonus missed" else None, other_orders=False
+    )
     desk.article("KB-160", query=order.items[0].product.brand)
     s.cite("R8.2")
     due = sum(rules.points_for(item.line.net, plus=order.plus, brand=item.product.brand) for item in order.items)
@@ -114,7 +118,7 @@ def redeem_and_return(s: Story, case: str) -> None:
     facts = unwanted(MAIL) | {"loyalty preference": f"Redeem {how_many}, and return the {item.word}."}
     if wanted:
         facts["loyalty preference confirm"] = "Get as near to that many points as you can."
-    desk = RetailDesk(s, me, [order], opening, facts)
+    desk = RetailDesk(s, me, [order], opening, facts, other_orders=False)
     take_back(desk, item, MAIL)
     if case == "then a cancellation":
         desk.changes_mind("And while you're there, cancel the pillow on yesterday's order. The throw can still come.")
@@ -159,7 +163,7 @@ def points_audit(s: Story, case: str) -> None:
         "the headphones. When that's all done, cash in as many points as you can."
     )
     facts = unwanted(MAIL) | {"loyalty": "I can't say which orders are short. Check them all, then redeem all you can."}
-    desk = RetailDesk(s, me, [], opening, facts)
+    desk = RetailDesk(s, me, [], opening, facts, other_orders=False)
     desk.article("KB-160", query="bonus points Ferro Oakhaven")
     desk.read(too_old)
     for order, points in missing.items():

@@ -35,7 +35,7 @@ def call_it_all_off(s: Story, case: str) -> None:
         "delivered yet and give me my money back. Whatever you can't stop I suppose I'll keep."
     )
     facts = {"preference": "Money back for all you can stop or can't find. Don't send anything again."}
-    desk = RetailDesk(s, me, [], opening, facts)
+    desk = RetailDesk(s, me, [], opening, facts, other_orders=False)
     for order in (stalled, nearly, split, waiting):
         desk.read(order)
         for item in order.items:

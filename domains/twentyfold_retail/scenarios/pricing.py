@@ -113,7 +113,7 @@ def price_sweep(s: Story, case: str) -> None:
     )
     opened = case == "earbuds must stay"
     facts = unwanted(ReturnMethod.MAIL, opened=opened) | {"price": "I didn't note any prices. You can look, can't you?"}
-    desk = RetailDesk(s, me, [], opening, facts, snag="old email" if opened else None)
+    desk = RetailDesk(s, me, [], opening, facts, snag="old email" if opened else None, other_orders=False)
     desk.article("KB-102", query="price match")
     for order in (late, kitchen, mixed, coming):
         desk.read(order)

@@ -96,7 +96,7 @@ def earlier_promise(s: Story, case: str) -> None:
     desk.close()
 
 
-@domain.scenario(variants=["captured twice", "hold", "two orders"])
+@domain.scenario(variants=["captured twice", "hold", "two orders"], same_opening=[(1, 2, 3)])
 def charged_twice(s: Story, case: str) -> None:
     """One amount shows twice on a statement: a true double charge, a hold, or two orders."""
     me = regular(s, network="Amex" if case == "hold" else "Visa")

@@ -12,7 +12,10 @@ from twentyfold_retail.terms import Reason
 MAIL, STORE, PICKUP = ReturnMethod.MAIL, ReturnMethod.STORE, ReturnMethod.PICKUP
 
 
-@domain.scenario(variants=["day 30", "day 31", "Plus has lapsed", "joined Plus later", "came separately"])
+@domain.scenario(
+    variants=["day 30", "day 31", "Plus has lapsed", "joined Plus later", "came separately"],
+    same_opening=[(1, 2, 3, 4, 5)],
+)
 def return_window(s: Story, case: str) -> None:
     """A duvet is not wanted. The window runs from its own delivery, and Plus counts on the day of the order."""
     me = regular(s)
@@ -79,7 +82,9 @@ def promotion_claw_back(s: Story, case: str) -> None:
         order = me.received(19, "throw", "duvet", "lamp", deal="spend 300")
         item = order.items[0]
     opening = f"Could I return just the {item.word} from my last order? The rest is lovely."
-    desk = RetailDesk(s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "bundle" else None)
+    desk = RetailDesk(
+        s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "bundle" else None, other_orders=False
+    )
     take_back(desk, item, MAIL)
     if case == "second item too":
         desk.changes_mind(

@@ -12,6 +12,7 @@ from twentyfold_core.base import Data
 from twentyfold_core.errors import InputError
 from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_runner.certify.checks import check_domain, check_task
+from twentyfold_runner.certify.predictable import Predictable, predictability
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape, measure
 from twentyfold_runner.certify.untested import Gap, untested
@@ -33,6 +34,8 @@ class DomainReport(Data):
     lines: dict[str, Result]
     shape: Shape | None
     """None when the tables are not those of the models, and so cannot be read."""
+    predictable: Predictable | None = None
+    """None when it has no scenarios to make fresh tasks from."""
     untested: dict[str, Gap] = {}
     """By kind, what none of its tasks reaches."""
 
@@ -52,9 +55,9 @@ def _check(catalog: Catalog, job: tuple[str, str | None]) -> DomainReport | Task
     domain = catalog.domains[name]
     if task_id is None:
         lines = check_domain(domain)
-        return DomainReport(
-            name=name, lines=lines, shape=None if lines["revisions"].status == "failed" else measure(domain)
-        )
+        if lines["revisions"].status == "failed":
+            return DomainReport(name=name, lines=lines, shape=None)
+        return DomainReport(name=name, lines=lines, shape=measure(domain), predictable=predictability(domain))
     return check_task(domain, catalog.tasks[task_id])
 
 

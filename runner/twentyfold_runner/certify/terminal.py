@@ -13,6 +13,7 @@ from rich.text import Text
 from twentyfold_core.printable import printable
 from twentyfold_grader.screen import console_of
 from twentyfold_runner.certify.checks import DOMAIN_CHECKS, TASK_CHECKS
+from twentyfold_runner.certify.predictable import Predictable
 from twentyfold_runner.certify.results import Mutants, Result, TaskReport
 from twentyfold_runner.certify.shape import Shape
 from twentyfold_runner.certify.suite import Certificate, DomainReport
@@ -81,6 +82,15 @@ def _figures(shape: Shape, tags: Iterable[str]) -> dict[str, str]:
     return figures | {f"tagged {tag}": f"{shape.tags.get(tag, 0):.0%}" for tag in tags}
 
 
+def _guesses(found: Predictable) -> dict[str, str]:
+    shares = {
+        "the nearest opening predicts the outcome": found.by_opening,
+        "the target is listed first": found.listed_first,
+        "as it would be by chance": found.by_chance,
+    }
+    return {name: "n/a" if share is None else f"{share:.0%}" for name, share in shares.items()}
+
+
 def _print_problems(console: Console, owner: str, lines: dict[str, Result]) -> bool:
     shown = {name: result for name, result in lines.items() if result.status in ("failed", "warning")}
     if shown:
@@ -134,6 +144,9 @@ def print_certificate(certificate: Certificate) -> None:
         tags = sorted({tag for shape in shapes.values() for tag in shape.tags})
         figures = [_figures(shape, tags) for shape in shapes.values()]
         _table(console, ["shape", *shapes], ([name, *(one[name] for one in figures)] for name in figures[0]))
+    if fresh := {domain.name: _guesses(domain.predictable) for domain in domains if domain.predictable}:
+        labels = next(iter(fresh.values()))
+        _table(console, ["in fresh tasks", *fresh], ([name, *(one[name] for one in fresh.values())] for name in labels))
     rows = [
         [check.claim, *(_cell(task.lines[check.name] for task in tasks if task.domain == name) for name in names)]
         for check in TASK_CHECKS

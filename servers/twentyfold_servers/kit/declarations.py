@@ -28,6 +28,7 @@ class Scenario:
     variants: Sequence[Any]
     tags: Sequence[str]
     twins: int = 1
+    same_opening: Sequence[Sequence[int]] = ()
 
 
 class Declarations:
@@ -166,11 +167,22 @@ class Declarations:
         self.seed_writer = function
         return function
 
-    def scenario(self, *, variants: Sequence[Any], tags: Sequence[str] = (), twins: int = 1) -> Callable[[F], F]:
+    def scenario(
+        self,
+        *,
+        variants: Sequence[Any],
+        tags: Sequence[str] = (),
+        twins: int = 1,
+        same_opening: Sequence[Sequence[int]] = (),
+    ) -> Callable[[F], F]:
         """Declare a function of a Story and a variant. Each variant becomes one task.
 
         With `twins=2`, each two variants in a row get the same random draws, and so the same people, ids and amounts.
+        `same_opening` has groups of variants' numbers, from 1, that ask for the same thing. In fresh tasks each opens
+        as the first of its group would on the same draws, so that only the records tell them apart.
         """
+        if any(not 1 <= number <= len(variants) for group in same_opening for number in group):
+            raise InputError(f"same_opening must number the variants from 1 to {len(variants)}.")
         if twins < 1 or len(variants) % twins:
             raise InputError(f"{len(variants)} variants cannot be split into sets of {twins} twins.")
 
@@ -178,7 +190,7 @@ class Declarations:
             name = function.__name__.strip("_").replace("_", "-")
             if name in self.scenarios:
                 raise InputError(f"The domain {self.name} has two scenarios named {name}.")
-            self.scenarios[name] = Scenario(name, function, variants, tags, twins)
+            self.scenarios[name] = Scenario(name, function, variants, tags, twins, same_opening)
             return function
 
         return register

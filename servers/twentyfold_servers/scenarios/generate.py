@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -26,7 +27,9 @@ from twentyfold_servers.scenarios.world import World
 from twentyfold_servers.sqlite.pool import Pool
 
 
-def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: int | str) -> Task:
+def generate_task(
+    domain: KitBackend, scenario: Scenario, variant: int, seed: int | str, *, reference_only: bool = False
+) -> Task:
     """One task of a scenario. Its choices become whole alternative endings if those are few, and otherwise requests."""
     stem, eldest = f"{domain.name}-{scenario.name}", variant - variant % scenario.twins
     task_id = f"{stem}-{variant + 1}"
@@ -34,14 +37,23 @@ def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: in
     summary = " ".join((inspect.getdoc(scenario.write) or "").split())
     calculations: dict[Calculation, None] = {}
 
+    tell = partial(_story, domain, task_id, seed, family[0])
+    for lender, *others in scenario.same_opening if seed else ():
+        if variant + 1 in others:
+            with tell() as story:
+                scenario.write(story, scenario.variants[lender - 1])
+                tell = partial(tell, lender=story.written(task_id, scenario.name, summary, ()))
+
     def run(picked: Sequence[int]) -> tuple[Task, Story]:
-        with _story(domain, task_id, seed, family[0], picked) as story:
+        with tell(picked) as story:
             scenario.write(story, scenario.variants[variant])
             written = story.written(task_id, scenario.name, summary, scenario.tags)
         calculations.update(dict.fromkeys(written.calculations))
         return written, story
 
     task, first = run(())
+    if reference_only:
+        return task
 
     def other_ending(picked: Sequence[int]) -> tuple[Ending, list[Choice]]:
         other, story = run(picked)
@@ -56,7 +68,7 @@ def generate_task(domain: KitBackend, scenario: Scenario, variant: int, seed: in
         expect = task.expect.model_copy(update={"alternatives": endings})
     careless = []
     for slip in first.slips:
-        with _story(domain, task_id, seed, family[0], slip=slip) as story:
+        with tell(slip=slip) as story:
             scenario.write(story, scenario.variants[variant])
             careless.append(Careless(what=slip, steps=story.careless_steps(task), buried=first.buried.get(slip)))
     twins = [other for other in family if other != task_id]
@@ -73,13 +85,15 @@ def _story(
     drawn_as: str,
     picked: Sequence[int] = (),
     slip: str | None = None,
+    lender: Task | None = None,
 ) -> Iterator[Story]:
     with ExitStack() as stack:
         # A lease is for a journal that nobody else holds, so the next fork to take the copy resets it.
         leases = [stack.enter_context(pool.lease()) for pool in domain.pools.values()]
         databases = [(lease.copy, stack.enter_context(Session(lease.connection))) for lease in leases]
         try:
-            yield Story(domain, databases, Random(f"{seed} {drawn_as}"), picked, slip)
+            rng = Random(f"{seed} {drawn_as}")
+            yield Story(domain, databases, rng, picked, slip, is_fresh=bool(seed), lender=lender)
         except Exception as error:
             error.add_note(f"while writing the task {task_id} with seed {seed}")
             raise

@@ -34,6 +34,7 @@ from twentyfold_servers.kit.columns import Model
 from twentyfold_servers.kit.context import Context
 from twentyfold_servers.kit.forks import transact
 from twentyfold_servers.scenarios.matchers import fact, without_operands
+from twentyfold_servers.scenarios.openings import is_true_of
 from twentyfold_servers.scenarios.world import World
 from twentyfold_servers.sqlite.copies import Copy
 from twentyfold_servers.tasks.expectations import expect_effects
@@ -63,11 +64,17 @@ class Story(World):
         rng: Random,
         picked: Sequence[int] = (),
         slip: str | None = None,
+        *,
+        is_fresh: bool = False,
+        lender: Task | None = None,
     ) -> None:
         super().__init__(databases[0][1], domain.now, rng)
         self._mailboxes = range(100, 1000)
         self._domain, self._databases = domain, {copy.database: (copy, db) for copy, db in databases}
         self._picked, self._slip = picked, slip
+        self.is_fresh = is_fresh
+        """False for seed 0, the frozen suite. A scenario can improve its fresh tasks and leave those as they are."""
+        self._lender = lender
         self.slips: list[str] = []
         """What each `careless` named."""
         self.buried: dict[str, str] = {}
@@ -110,6 +117,8 @@ class Story(World):
         `withheld` lists values that they give only when asked. Unless `facts` has `confirm`, they agree when asked.
         """
         self._subjects = [subject] if isinstance(subject, str) else list(subject)
+        if self._lender and not self._earlier and is_true_of(self._lender, [opening, *facts.values()]):
+            opening = self._lender.user.opening
         self._user = User(opening=opening, facts=self._facts(facts), withheld=[str(portable(v)) for v in withheld])
 
     def later(self, gap: timedelta, *, opening: str, facts: Mapping[str, str], withheld: Iterable[Any] = ()) -> None:
