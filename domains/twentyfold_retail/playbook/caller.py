@@ -31,7 +31,7 @@ def regular(s: Story, *, network: str = "Visa") -> Shopper:
 def add_other_orders(me: Shopper, about: Sequence[Purchase]) -> None:
     """Three more orders that have nothing to do with today, so that the one meant may be anywhere in the list."""
     rng, age = me.world.rng, min((me.world.today - purchase.order.placed_on).days for purchase in about)
-    newer = rng.choice([0, 0, 1, 1, 2, 2, 2, 3, 3, 3]) if age else 0
+    newer = rng.choice([0, 1, 1, 1, 2, 2, 2, 3, 3, 3]) if age else 0
     shipping = DAYS_PROMISED[ShippingMethod.STANDARD]
     for at, name in enumerate(rng.sample(BYSTANDERS[:4], 3)):
         days_ago = rng.randrange(age) if at < newer else age + rng.randint(30, 200)
