@@ -1,6 +1,7 @@
 """Tasks from logs and recordings of the example company, here with its audit table left to be graded."""
 
 import json
+import re
 import runpy
 
 import pytest
@@ -23,7 +24,7 @@ def evals(cluster, tmp_path_factory):
             patch.setenv(name, value)
         folder = company.seeded(tmp_path_factory.mktemp("logs") / "company", cluster.url)
         settings = folder / "domain.toml"
-        settings.write_text(settings.read_text().replace("\nignore =", "\n# ignore ="))
+        settings.write_text(re.sub(r"(?m)^ignore = \[[^\]]*\]", "", settings.read_text()))
         for path in (folder / "tasks").iterdir():
             path.unlink()
         yield folder
