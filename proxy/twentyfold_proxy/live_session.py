@@ -118,7 +118,9 @@ class LiveSession:
         if not made:
             return None
         writes = [place for place in made if self.calls[place].changes or not tools[self.calls[place].tool].read_only]
-        place = (writes or made)[-1]
+        databases = {change.database for change in changes}
+        own = [place for place in writes if any(self.domain.reaches(self.calls[place].tool, one) for one in databases)]
+        place = (own or writes or made)[-1]
         amended = {"changes": [*self.calls[place].changes, *changes], **fault}
         self.calls[place] = self.calls[place].model_copy(update=amended)
         return self.calls[place]

@@ -185,6 +185,10 @@ class Backend(ABC):
     draw = 0
     """Which rows a task's `for_each` takes as its sample. It is the number that `generate --seed` was given."""
 
+    def reaches(self, tool: str, database: str) -> bool:
+        """Whether a call of the tool can lead to a change in the database."""
+        return True
+
     @property
     def journal_is_all(self) -> bool:
         """A fork holds nothing but its journal, so an open session's may be closed and made again unnoticed."""

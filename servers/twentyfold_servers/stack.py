@@ -86,6 +86,11 @@ class Stack(Composite):
     def name_of(self, part: Backend, tool: str) -> str:
         return self._names[self._origin(part, tool)] if tool in part.tools else super().name_of(part, tool)
 
+    def reaches(self, tool: str, database: str) -> bool:
+        part = self.parts[self.route(tool)[0]]
+        offers = part.offers.values() if isinstance(part, Outside) else ()
+        return database == part.name or any(database in offer.server.services for offer in offers)
+
     @property
     def now(self) -> datetime:
         return self._settings.now

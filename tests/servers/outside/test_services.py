@@ -12,6 +12,7 @@ import pytest
 
 from support.authoring import blocks, command, write
 from support.desks import played
+from support.waiting import until
 from twentyfold_core.errors import InputError
 from twentyfold_proxy.live_session import LiveSession
 from twentyfold_runner.recording.writing import recorded
@@ -283,6 +284,15 @@ def test_a_server_with_no_database_is_graded_on_a_request_that_it_sends_after_it
             play.call("later", {"seconds": 0.2, "request": [route]})
             play.add_late_writes()
             assert (play.stop, [change.table for change in play.calls[0].changes]) == (stop, tables)
+
+
+def test_a_request_that_is_sent_between_two_calls_is_the_first_ones(domain):
+    with LiveSession(domain, domain.tasks["refund"]) as play:
+        play.call("later", {"seconds": 0.1, "request": ["POST /refunds"]})
+        until(lambda: play.fork.rows("requests", database="payments"))
+        play.add_landed_writes()
+        play.call("charge", {"id": "1"})
+    assert [len(call.changes) for call in play.calls] == [1, 0]
 
 
 def test_a_request_that_a_session_left_behind_never_reaches_the_next(domain):

@@ -10,7 +10,9 @@ from support import outside
 from support.authoring import write
 from support.desks import DESK, RENAME, SEED, played
 from support.proxy import LIBRARY
+from support.waiting import until
 from twentyfold_core.errors import InputError
+from twentyfold_proxy.live_session import LiveSession
 from twentyfold_servers.discovery import load
 
 SETTINGS = f"""
@@ -87,6 +89,16 @@ def test_one_verdict_covers_every_database_and_a_shared_one_is_one(stack):
     found = {(finding.kind, finding.database, finding.call) for finding in verdict.findings if finding.table}
     assert found >= {("missing", "front", None), ("extra", "crm", 3)}
     assert "R1" in [finding.rule for finding in verdict.findings]
+
+
+def test_a_late_write_is_not_put_down_to_another_servers_call(stack):
+    with LiveSession(stack, stack.tasks["both"]) as live:
+        live.call("crm_sql", {"script": "SELECT 1"})  # So that the next one has no process to start.
+        live.call("front_sql", {"script": RENAME, "after": 0.2})
+        live.call(*CRM)
+        until((stack.data / "written-late").exists)
+        live.add_landed_writes()
+    assert [{change.database for change in call.changes} for call in live.calls] == [set(), {"front"}, {"crm"}]
 
 
 def test_a_kit_domain_writes_under_its_servers_name(stack):
