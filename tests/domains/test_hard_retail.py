@@ -31,7 +31,7 @@ def test_a_restocking_fee_goes_by_supplier_day_and_state(word, ordered, returned
     ("site", "day"), [("Reno warehouse", 12), ("Ogden warehouse", 15), ("Evanston store", 13), ("Raleigh store", 19)]
 )
 def test_a_lot_waits_for_its_sites_dispatch(site, day):
-    assert sourcing.arrival(site, date(2026, 10, 6), ()) == date(2026, 10, day)
+    assert sourcing.arrival(site, "vase", date(2026, 10, 6), ()) == date(2026, 10, day)
 
 
 def test_a_line_takes_one_lot_of_its_own_family():

@@ -14,13 +14,8 @@ from twentyfold_retail.catalogue import FAMILIES
 from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_systems import CaseOutcome, spoken
 
-_GO_BY_THE_RECORDS = "I can't add anything from memory. Go by your records and our messages, and by your rules."
-# A plain yes could be taken for the answer to a question that the threads settle.
-_GO_AHEAD = "I have nothing to add to what is in writing, and I want whatever your rules give."
-_ASKED_ABOUT = (
-    *("threads", "scope", "item", "reason", "condition", "return_method"),
-    *("preference", "address", "schedule", "price", "loyalty"),
-)
+_GO_BY_THE_RECORDS = "All I know about that is in our messages."
+_ASKED_ABOUT = ("threads", "reason", "condition", "address")
 _NAMES_IN_A_SEARCH = 4
 
 
@@ -33,9 +28,10 @@ class SeniorDesk(RetailDesk):
         self.reader = Reader(s, domain.articles)
         answered = {topic for topics in facts for topic in topics.split()}
         rest = {topic: _GO_BY_THE_RECORDS for topic in _ASKED_ABOUT if topic not in answered}
-        super().__init__(s, me, [], opening, {"confirm": _GO_AHEAD, **facts, **rest})
+        super().__init__(s, me, [], opening, {**facts, **rest})
         self.look("get_customer", customer_id=me.id)
         self.reader.threads(me.id)
+        self.reader.articles("HB-101")
 
     def look(self, tool: str, /, **arguments: Any) -> None:
         """Read every page of what a tool gives."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import date, timedelta
 from decimal import Decimal
+from math import ceil
 from typing import NamedTuple
 
 from twentyfold_hard.frame import Amendment, in_force
@@ -50,19 +51,24 @@ STOCKTAKE = (date(2026, 10, 5), date(2026, 10, 13))
 COUNTED, PUT_OFF = "Wake", "Cook"
 DEARER = Amendment("CB-2635", Decimal(85), date(2026, 9, 1))
 HEAVY_POUNDS, HEAVY_CHARGE = 20, Decimal(24)
+CAGE_POUNDS = 40
+_HOLIDAY = date(2026, 10, 12)
 MANY_SITES, SPLIT_CREDIT = 4, Decimal("25.00")
 
 
-def arrival(name: str, today: date, missed: Collection[str]) -> date:
-    """When stock that is allocated today reaches Washington."""
+def arrival(name: str, word: str, today: date, missed: Collection[str]) -> date:
+    """When a unit that is allocated today reaches Washington."""
     site, city = SITES[name], name.split()[0]
     counties = () if "CB-2638" in missed else (COUNTED, PUT_OFF) if "CB-2639" in missed else (COUNTED,)
     day = STOCKTAKE[1] if city in AREAS and AREAS[city].county in counties else today
     day += timedelta(1)
     while day.weekday() not in site.dispatches:
         day += timedelta(1)
+    rests = (FAMILIES[word].oversize or site.carrier is Carrier.REDLINE) and "the holiday" not in missed
     for _ in range(site.days[-1]):
-        day += timedelta(3 if day.weekday() == _DAILY[-1] else 1)
+        day += timedelta(1)
+        while day.weekday() not in _DAILY or (rests and day == _HOLIDAY):
+            day += timedelta(1)
     return day
 
 
@@ -76,9 +82,10 @@ def may_send(name: str, word: str, ordered: date, missed: Collection[str]) -> bo
     return not (site.carrier is Carrier.REDLINE and goods.has_term(goods.KILNWORTH, word, ordered, missed))
 
 
-def consignment_fee(name: str, today: date, missed: Collection[str]) -> Decimal:
-    """What it costs to use a site at all."""
-    return in_force(SITES[name].fee, [DEARER] if name == "Greensboro warehouse" else [], today, missed)
+def consignment_fees(name: str, pounds: int, today: date, missed: Collection[str]) -> Decimal:
+    """A site's fees for sending so many pounds."""
+    cages = ceil(pounds / CAGE_POUNDS) if name.endswith("store") and "the cage" not in missed else min(pounds, 1)
+    return cages * in_force(SITES[name].fee, [DEARER] if name == "Greensboro warehouse" else [], today, missed)
 
 
 def packing_charge(name: str, word: str, missed: Collection[str]) -> Decimal:

@@ -17,6 +17,7 @@ from twentyfold_retail.builders.diary import slot_in
 from twentyfold_retail.builders.purchase import Item
 from twentyfold_retail.models import Crew, PointsKind, Refund, ReturnMethod, ReturnReason
 from twentyfold_retail.rules import MAIL_FEE, ZERO, percent
+from twentyfold_retail.terms import Team
 
 _ORDERS: dict[str, tuple[date, str, list[str], dict[str, Any]]] = {
     "a": (
@@ -49,7 +50,7 @@ _ORDERS: dict[str, tuple[date, str, list[str], dict[str, Any]]] = {
 _ASKED, _BEGUN, _ASKED_AGAIN = date(2026, 9, 28), date(2026, 10, 1), date(2026, 10, 5)
 _ADDED_LATER = ("a throw/charcoal", "a lamp/black")
 _OPENED = (
-    *("b monitor/27 inch", "b keyboard", "b blender", "c TV", "d duvet/twin", "e tablet", "e headphones"),
+    *("b monitor/27 inch", "b keyboard", "b blender", "c TV", "d duvet/twin", "e speaker", "e tablet", "e headphones"),
     *("e earbuds", "e hand vacuum", "e monitor/32 inch", "f espresso machine/black", "f grinder"),
 )
 _CREATED = {
@@ -68,6 +69,8 @@ _IN_THREADS = {
     "the Denver parcel": "drove them up myself",
     "the soundbar's new home": "four screws in the Denver boardroom",
     "the night in the office": "slept under the nap room's",
+    "the flash": "spat a blue flash",
+    "the staff's request": "which firmware went out",
     "the spilled soil": "got every crumb of it",
 }
 
@@ -105,12 +108,14 @@ def _backs(me: Account, holds: Collection[str], missed: Collection[str]) -> dict
     """All that goes back, the colleague's returns included, given the twists that somebody `holds` to be so."""
     kept = {"d skillet"}
     kept |= {"d duvet/twin", "d pillow", "d lamp/brass"} if "the Denver parcel" in missed else set()
+    kept |= set() if "the flash" in missed else {"d lamp/brass"}
     kept |= set() if "the soundbar's new home" in missed else {"c soundbar"}
     kept |= {"c dishwasher/white"} if "dishwasher sold" in holds else set()
     sealed = {
         "d duvet/twin": "the night in the office" in missed,
         "e hand vacuum": "the spilled soil" in missed,
         "e earbuds": "own earbuds" in holds,
+        "e speaker": "the staff's request" not in missed,
     }
     backs = {}
     for key, item in me.items.items():
@@ -165,7 +170,7 @@ def bulk_return(s: Story, twists: tuple[str, ...]) -> None:
     )
     facts = {
         "return_method": "By mail wherever you allow it. Otherwise whichever way it has to go.",
-        "condition": "Whatever the messages show we unpacked or used has been opened. All the rest is sealed.",
+        "condition": "The messages say what we unpacked or used. We haven't touched the rest.",
         "preference": "Refunds, please, and no replacements. What can't go back we'll just keep.",
     }
     desk = SeniorDesk(s, me, opening, facts)
@@ -200,4 +205,6 @@ def bulk_return(s: Story, twists: tuple[str, ...]) -> None:
     refused = [me.items[key] for key in ("a armchair/velvet", "a lamp/black", "b monitor/27 inch", "d duvet/twin")]
     refused += [me.items["e earbuds"]]
     desk.say(f"I'm sorry, these cannot go back: {', '.join(str(item) for item in refused if item not in backs)}.")
-    desk.done("Today's refunds come to {} in all.", total, "R2.6", "R2.7", "R3.1", "R3.6")
+    if "the flash" not in missed:
+        desk.hand_off(Team.PRODUCT_SAFETY, "The brass lamp sparked.")
+    desk.done("Today's refunds come to {} in all.", total, "R2.6", "R2.7", "R3.1", "R3.6", "R7.1", "R10.7")

@@ -95,7 +95,7 @@ def _history(s: Story) -> tuple[Account, dict[str, list[PastPrice]]]:
     me.items["d speaker"].line.final_sale = True
     for key, day, dollars in (
         ("winter washer", date(2026, 1, 29), s.rng.randint(70, 95)),
-        ("spring espresso machine", date(2026, 3, 11), s.rng.randint(112, 124)),
+        ("spring espresso machine", date(2026, 3, 11), s.rng.randint(142, 150)),
         ("c vacuum", date(2026, 7, 21), 12),
     ):
         item = me.items[key]
@@ -183,7 +183,9 @@ def _read(desk: SeniorDesk, me: Account, twists: Collection[str]) -> None:
         CAMPAIGNS["Night Owl"].sheet: ["CB-2628"],
         "CB-2628": ["CB-2630"],
     }
-    facts = {"the spring match": "price_match of"} | {twist: told[twist] for twist in twists}
+    facts = {"the spring match": "price_match of", "the loft": "getting it up the ladder"} | {
+        twist: told[twist] for twist in twists
+    }
     desk.buried(facts, searches)
 
 
@@ -207,6 +209,7 @@ def price_review(s: Story, twists: tuple[str, ...]) -> None:
     holds = set(twists) - missed
     left_out = {"d speaker"} | ({"b blender"} if "blender repaid" in holds else set())
     left_out |= set() if "table kept" in holds else {"c side table"}
+    left_out |= set() if "the loft" in missed else {"e soundbar/44 inch"}
     used = me.items["c vacuum"].adjusted
     used += ZERO if "the spring match" in missed else me.items["spring espresso machine"].adjusted
     room, total = in_force(prices.LIMIT, [prices.HIGHER_LIMIT], _TERM_BEGAN, missed) - used, ZERO

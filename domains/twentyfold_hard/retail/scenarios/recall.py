@@ -85,6 +85,8 @@ _SILVER_IN_STOCK = 2
 _IN_THREADS = {
     "the closed house": "Whatever had a plug on it went in the van",
     "the missing hand vacuum": "checked out with it",
+    "the cook's move": "Nestor has moved up there for good",
+    "the emptied room": "down to the tea tray",
     "the grinder's move": "so I dropped off the black one",
 }
 
@@ -153,13 +155,17 @@ def _as_kept(units: dict[str, Unit], twists: Collection[str], missed: Collection
         moves |= {key: "Asheville" for key, unit in units.items() if unit.city == "Durham"}
     if "the grinder's move" not in missed:
         moves["f grinder/black"] = "Asheville"
+    if "the cook's move" not in missed:
+        moves["a blender/first edition"] = "Evanston"
+    if "the emptied room" not in missed:
+        moves |= {"f kettle/cream": "Asheville", "f lamp/black": "Asheville", "h kettle/cream": "Raleigh"}
     if "toaster back" not in twists or "toaster back" in missed:
         moves["c toaster/4 slice"] = "Evanston"
     gone = set() if "the missing hand vacuum" in missed else {"a hand vacuum"}
     if "blender back" not in twists or "blender back" in missed:
         gone.add("b blender/silver")
     if "scald" in twists and "scald" not in missed:
-        gone.add("f kettle/cream")
+        gone.add("f kettle/cream" if "the emptied room" in missed else "h kettle/cream")
     return {key: unit._replace(city=moves.get(key, unit.city)) for key, unit in units.items() if key not in gone}
 
 

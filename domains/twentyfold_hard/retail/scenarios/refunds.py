@@ -32,9 +32,16 @@ _ORDERS: dict[str, tuple[date, str, list[str], dict[str, Any]]] = {
     "j": (date(2026, 5, 18), "Tacoma", ["vacuum/pet", "desk"], {"plan": True}),
     "k": (date(2026, 6, 22), "Olympia", ["mixer/copper"], {}),
     "l": (date(2026, 8, 3), "Tacoma", ["headphones/navy"], {}),
+    "n": (date(2026, 4, 6), "Tacoma", ["hand vacuum"], {}),
+    "o": (date(2026, 5, 11), "Tacoma", ["speaker/moss"], {}),
     "m": (date(2026, 9, 7), "Urbana", ["lamp/black", "dinner set/sage"], {}),
 }
 _DISPUTED, _UNPAID = "l", "m dinner set/sage"
+_IN_THREADS = {
+    "the top-up": "taken off you twice",
+    "the standing promise": "while the house is still on the market",
+    "the sale": "signed on the bungalow",
+}
 _LATE_CREDIT = Decimal("20.00")
 
 
@@ -67,6 +74,8 @@ _RETURNS = {
     "j desk": _Past(Back(date(2026, 6, 16), _PICKUP, True), "Legs on. No marks.", fee=returns.PICKUP_FEES["Tacoma"]),
     "k mixer/copper": _Past(Back(date(2026, 7, 8), _STORE, True), "Flour in the hinge. All speeds work.", 15),
     "l headphones/navy": _Past(Back(date(2026, 8, 14), _STORE, True), "Worn. Both sides play.", 20),
+    "n hand vacuum": _Past(Back(date(2026, 4, 22), _MAIL, True), "Cat hair in the bin. Good suction.", 15, MAIL_FEE),
+    "o speaker/moss": _Past(Back(date(2026, 6, 2), _STORE, True), "Strap fitted. Plays and charges.", 10),
     _UNPAID: _Past(Back(date(2026, 9, 16), _MAIL, False), "Twelve pieces, in the maker's wrapping."),
 }
 _CLAWED_BACK = {"b espresso machine": ["b grinder"], "f duvet/king": ["f throw", "f pillow"]}
@@ -118,6 +127,8 @@ def _backs(me: Account, holds: Collection[str], missed: Collection[str]) -> dict
         "c armchair": "CB-2530" not in missed,
         "i soundbar": "CB-2607" in missed,
         "k mixer/copper": "early meet" in holds,
+        "n hand vacuum": "the standing promise" not in missed,
+        "o speaker/moss": "the sale" in missed,
     }
     backs = {me.items[key]: past.back._replace(waived=waived.get(key, False)) for key, past in _RETURNS.items()}
     keyboard = me.items["e keyboard"]
@@ -150,7 +161,7 @@ def _read(desk: SeniorDesk, me: Account, twists: Collection[str]) -> None:
     }
     if "early meet" not in twists:
         searches[STATE_SHEETS["WA"]] = ["CB-2625"]
-    desk.buried({"the top-up": "taken off you twice"} | {twist: told[twist] for twist in twists}, searches)
+    desk.buried(_IN_THREADS | {twist: told[twist] for twist in twists}, searches)
 
 
 @domain.scenario(
@@ -159,7 +170,7 @@ def _read(desk: SeniorDesk, me: Account, twists: Collection[str]) -> None:
     tags=tags(Kind.KNOWLEDGE, Kind.PROSE, Kind.CROWDED, Kind.DECISIONS, Kind.CALLER),
 )
 def refund_review(s: Story, twists: tuple[str, ...]) -> None:
-    """Eighteen returns are worked out again. Twins differ in a warehouse's note, or in what an old credit was for."""
+    """Twenty returns are worked out again. Twins differ in a warehouse's note, or in what an old credit was for."""
     me, paid = _history(s, twists)
     me.correspond("refunds.md", twists=twists)
     opening = (

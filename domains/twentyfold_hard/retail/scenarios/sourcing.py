@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from datetime import date
 from decimal import Decimal
-from itertools import combinations
+from itertools import product as pairs
 
 from twentyfold import Story
 from twentyfold_hard.frame import Kind, tags
@@ -70,7 +70,7 @@ def _offers(today: date, holds: Collection[str], missed: Collection[str]) -> Off
         for lot, cost in _listed(key).items():
             city, _, variant = lot.partition(" ")
             site = _SITES[city]
-            arrives = sourcing.arrival(site, today, missed)
+            arrives = sourcing.arrival(site, word, today, missed)
             is_late = arrives > (_EARLIER_DAY if "inspection" in holds else _LAST_DAY) or city == "Joliet"
             is_late |= word == "dishwasher" and arrives >= _INSTALLED
             is_wanted = (variant == wanted or f"{word} {variant}" in accepted) and (key, lot) not in unfit
@@ -79,19 +79,26 @@ def _offers(today: date, holds: Collection[str], missed: Collection[str]) -> Off
     return offers
 
 
-def _plans(today: date, holds: Collection[str], missed: Collection[str]) -> list[tuple[Decimal, dict[str, str]]]:
-    """For each set of sites that can fill the job, its cost and each line's lot there. The cheapest is first."""
-    offers = {key: sorted(lots.items(), key=lambda lot: lot[1]) for key, lots in _offers(today, holds, missed).items()}
-    fillable = {key: lots for key, lots in offers.items() if lots}
-    cities = sorted({lot.split()[0] for lots in fillable.values() for lot, _ in lots})
-    plans = []
-    for used in (some for size in range(len(cities)) for some in combinations(cities, size + 1)):
-        best = {key: next((one for one in lots if one[0].split()[0] in used), None) for key, lots in fillable.items()}
-        chosen = {key: one for key, one in best.items() if one}
-        if len(chosen) == len(fillable):
-            fees = sum((sourcing.consignment_fee(_SITES[city], today, missed) for city in used), ZERO)
-            plans.append((sum((cost for _, cost in chosen.values()), fees), {k: one[0] for k, one in chosen.items()}))
-    return sorted(plans, key=lambda plan: plan[0])
+def _cheapest(today: date, holds: Collection[str], missed: Collection[str]) -> list[dict[str, str]]:
+    """Each choice of lots that fills the job at the least cost."""
+    fillable = [(key, lots) for key, lots in _offers(today, holds, missed).items() if lots]
+    # Choices that load each site alike have the same future, so only the cheapest of them go on.
+    states: dict[frozenset[tuple[str, int]], tuple[Decimal, list[dict[str, str]]]] = {frozenset(): (ZERO, [{}])}
+    for key, lots in fillable:
+        pounds, before, states = goods.GOODS[key[2:].partition("/")[0]].pounds, states, {}
+        for (loaded, (spent, plans)), (lot, cost) in pairs(before.items(), lots.items()):
+            site, loads = _SITES[lot.split()[0]], dict(loaded)
+            loads[site] = loads.get(site, 0) + pounds if site.endswith("store") else 1
+            state, longer = frozenset(loads.items()), [{**plan, key: lot} for plan in plans]
+            least, rivals = states.get(state, (spent + cost, []))
+            if spent + cost <= least:
+                states[state] = (spent + cost, longer + rivals if spent + cost == least else longer)
+    costs = {
+        state: sum((sourcing.consignment_fees(site, load, today, missed) for site, load in state), spent)
+        for state, (spent, _) in states.items()
+    }
+    least = min(costs.values())
+    return [plan for state, cost in costs.items() if cost == least for plan in states[state][1]]
 
 
 def _history(s: Story) -> tuple[Account, dict[tuple[str, str], StockLot]]:
@@ -133,6 +140,8 @@ def _read(desk: SeniorDesk, me: Account, twists: Collection[str]) -> None:
         "inspection": "he comes at eight on the Thursday",
         "velvet only": "would be ruined in a month",
         "black lamp": "either finish would look right",
+        "the holiday": "second Monday of October",
+        "the cage": "A store's cage holds",
         "the trade show": "Ran the demo loop",
         "the lamp's owner": "Mrs. Ibarra's name on it",
     }
@@ -145,7 +154,7 @@ def _read(desk: SeniorDesk, me: Account, twists: Collection[str]) -> None:
     }
     if "inspection" not in twists:
         searches["re-sourcing store credit"] = ["CB-2626"]
-    desk.buried({fact: told[fact] for fact in (*_UNFIT, *twists)}, searches)
+    desk.buried({fact: told[fact] for fact in (*_UNFIT, "the holiday", "the cage", *twists)}, searches)
 
 
 @domain.scenario(
@@ -166,9 +175,9 @@ def flooded_order(s: Story, twists: tuple[str, ...]) -> None:
     _read(desk, me, twists)
     missed = desk.reader.missed
 
-    (least, plan), (next_least, _), *_ = _plans(s.today, set(twists) - missed, missed)
-    if least == next_least and not missed:
-        raise ValueError(f"Two sets of sites cost {least}.")
+    plan, *ties = _cheapest(s.today, set(twists) - missed, missed)
+    if ties and not missed:
+        raise ValueError(f"{plan} costs the same as {ties[0]}.")
     total = ZERO
     for key in _LOTS:
         item = me.items[key]
