@@ -48,6 +48,12 @@ _NOTES = {
 _UNFIT = {"the trade show": ("b TV/55 inch", "Reno 55 inch"), "the lamp's owner": ("b lamp/brass", "Tacoma brass")}
 _ROUTINE_NOTES = ("Top rack.", "Counted Friday.", "From the September delivery.", "Aisle 4.", "Label reprinted.")
 _TAKEN_INSTEAD = {"espresso machine black", "mixer copper", "dinner set oat", "kettle cream", "soundbar 44 inch"}
+_MOOT = {
+    "inspection": ("the holiday", "CB-2624", "CB-2626", "CB-2635"),
+    "velvet only": ("CB-2635",),
+    "black lamp": ("the lamp's owner",),
+}
+"""The facts that change nothing once a twist holds."""
 
 Offers = Mapping[str, Mapping[str, Decimal]]
 """For each line, what each lot that will do costs, by its site and variant."""
@@ -149,12 +155,14 @@ def _read(desk: SeniorDesk, me: Account, twists: Collection[str]) -> None:
         "Vista television, Burr grinder": [goods.SHEETS["TV"], goods.SHEETS["grinder"]],
         "Wake County dispatch": ["CB-2638"],
         "re-sourcing cost rechargeable": ["CB-2632", "CB-2624"],
+        "re-sourcing store credit": ["CB-2626"],
         "CB-2638": ["CB-2639"],
         sourcing.SHEETS["Greensboro warehouse"]: ["CB-2635"],
     }
-    if "inspection" not in twists:
-        searches["re-sourcing store credit"] = ["CB-2626"]
-    desk.buried({fact: told[fact] for fact in (*_UNFIT, "the holiday", "the cage", *twists)}, searches)
+    moot = {fact for twist in twists for fact in _MOOT[twist]}
+    facts = {fact: told[fact] for fact in (*_UNFIT, "the holiday", "the cage", *twists) if fact not in moot}
+    decisive = {query: [key for key in found if key not in moot] for query, found in searches.items()}
+    desk.buried(facts, {query: found for query, found in decisive.items() if found})
 
 
 @domain.scenario(
