@@ -12,10 +12,11 @@ from twentyfold_core.task import Fact
 from twentyfold_core.values import Path
 from twentyfold_runner.certify.leaves import NUMBER, dotted, is_day, leaves, name_of, says
 from twentyfold_runner.certify.replay import first_number
-from twentyfold_runner.certify.results import NotApplicable
+from twentyfold_runner.certify.results import Caution, NotApplicable
 from twentyfold_runner.certify.schemas import choices_at
 from twentyfold_runner.certify.solutions import Solution
 from twentyfold_runner.certify.subject import TaskUnderTest
+from twentyfold_servers.tasks.filling import unfilled
 
 _SEARCHES = ("query", "q", "keywords", "search", "text", "expression", "sql")
 _MEND = "Have the user or an earlier result give it, or declare how it is worked out (`computed`, `calculations`)."
@@ -102,6 +103,8 @@ def _guesses_in(subject: TaskUnderTest, solution: Solution, conversation: int, k
 
 def values_have_sources(subject: TaskUnderTest) -> Iterator[str]:
     """Each argument, and each fact to tell, was shown to the agent before it was needed."""
+    if stray := unfilled(json.dumps(subject.task.plain(), ensure_ascii=False)):
+        yield Caution(stray)
     if subject.task.user.instructions:
         raise NotApplicable("The user is written as prose, so what they will say is not known.")
     for solution in subject.solutions:

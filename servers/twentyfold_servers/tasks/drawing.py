@@ -1,7 +1,7 @@
 """A task's `for_each`: which rows of the seed it is made for, and the name that each gives its task."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from twentyfold_core.base import Row, digest
@@ -16,12 +16,15 @@ from twentyfold_servers.tasks.schema import inlined_schema
 MAX_TASKS = 1000
 """From one file."""
 _PLAIN_KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,23}")
-_NOT_CODE = re.compile(r"""(--[^\n]*|/\*.*?\*/)|('now'|'today'::)|"[^"]*"|'[^']*'""", re.DOTALL | re.IGNORECASE)
+_DAY = "'(?:today|yesterday|tomorrow)'"
+_TIME_TEXT = rf"'now'|{_DAY}::|\b(?:date|timestamp|timestamptz)\s+{_DAY}"
+_NOT_CODE = re.compile(rf"""(--[^\n]*|/\*.*?\*/)|({_TIME_TEXT})|"[^"]*"|'[^']*'""", re.DOTALL | re.IGNORECASE)
 """A comment, a text that names the time, or anything else in quotes."""
 _SELECT = re.compile(r"[\s(]*(?:select|with|values)\b", re.IGNORECASE)
 _CLOCK = re.compile(
-    r"\b(?:now|\w+_timestamp(?<!to_timestamp)(?<!make_timestamp)|date|datetime|julianday|unixepoch)\s*\(\s*\)"
-    r"|\b(?:current_(?:date|time|timestamp)|localtime|localtimestamp)\b|'now'|'today'::",
+    r"\b(?:now|\w+_timestamp(?<!to_timestamp)(?<!make_timestamp)|date|time|datetime|julianday|unixepoch|timeofday)"
+    r"\s*\(\s*\)|\b(?:age|strftime)(?=\s*\([^,()]*\))"
+    rf"|\b(?:current_(?:date|time|timestamp)|localtime|localtimestamp)\b|{_TIME_TEXT}",
     re.IGNORECASE,
 )
 _CHANCE = re.compile(r"\b(?:random|randomblob|gen_random_uuid)(?=\s*\()|\btablesample\b", re.IGNORECASE)
@@ -69,6 +72,9 @@ def _selected(given: Fields, domain: Backend) -> list[Row]:
         rows = domain.query_seed(str(sql), database)
         if not rows:
             raise ValueError(f"it finds no rows in the seed of {database}, so there would be no task.")
+        # A view or a function can hide what the query's own text would have shown.
+        if Counter(map(repr, rows)) != Counter(map(repr, domain.query_seed(str(sql), database))):
+            raise ValueError("it gives other rows each time. Leave out what is random or reads the wall clock.")
     return rows
 
 

@@ -39,6 +39,12 @@ def uses_a_row(node: Any) -> bool:
     return any(isinstance(one, Text) and not one.literal and _VALUE.search(one) for one in _within(node))
 
 
+def unfilled(text: str) -> str | None:
+    """What to say of a text that asks for a row's value, in a task that has no row."""
+    found = _VALUE.search(text)
+    return f"{found[0][:60]} is only text here, since it takes a `for_each` to fill it in." if found else None
+
+
 def _within(node: Any) -> Iterator[Any]:
     yield node
     if isinstance(node, dict | list):

@@ -9,7 +9,7 @@ from twentyfold_servers.files.cells import known_as
 from twentyfold_servers.files.documents import Fields, FileValueError, Text, is_null, within
 from twentyfold_servers.tasks.dates import with_dates
 from twentyfold_servers.tasks.drawing import drawn_rows
-from twentyfold_servers.tasks.filling import Filler, uses_a_row
+from twentyfold_servers.tasks.filling import Filler, unfilled, uses_a_row
 from twentyfold_servers.tasks.reader import read_task
 
 
@@ -22,7 +22,7 @@ def read_written(document: Any, name: str, domain: Backend) -> Iterator[Task]:
     """The task of a file that a person wrote, or its tasks. Raises FileValueError."""
     key = top_key(document, "for_each")
     if key is None:
-        yield read_task(document, name, domain)
+        yield _single(document, name, domain)
         return
     query = document.pop(key)
     if not uses_a_row(document):
@@ -50,6 +50,15 @@ def read_written(document: Any, name: str, domain: Backend) -> Iterator[Task]:
         except FileValueError as error:
             raise FileValueError(f"{error} This is for the row whose {words}.", error, key) from None
         yield task
+
+
+def _single(document: Any, name: str, domain: Backend) -> Task:
+    try:
+        return read_task(document, name, domain)
+    except FileValueError as error:
+        if uses_a_row(document):
+            raise FileValueError(f"{error} {unfilled(str(document))}", error) from None
+        raise
 
 
 def _name(document: Fields, field: str) -> str | None:

@@ -1,6 +1,7 @@
 """One task file for many rows, on domains written with the kit."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from support.authoring import blocks, command, verdict, write
 from support.proxy import LIBRARY
 from twentyfold import InputError
+from twentyfold_runner.certify.checks import check_task
 from twentyfold_servers.discovery import load
 from twentyfold_servers.sqlite import selecting
 from twentyfold_servers.suites import write_suite
@@ -110,6 +112,9 @@ SAVING = 'reference: [{amend: {id: "{{row.x}}"}, save: {done: .}}, finish_task: 
         ("SELECT id, label AS id FROM parcels", BODY, "query: two of its columns are named id"),
         (f"{ALL} ORDER BY random()", BODY, "query: random gives other rows each time"),
         (f"{ALL} WHERE sent < date('now')", BODY, "query: 'now' reads the wall clock"),
+        (f"{ALL} WHERE strftime('%Y', sent) < strftime('%Y')", BODY, "query: strftime reads the wall clock"),
+        (f"{ALL} WHERE sent < DATE 'yesterday'", BODY, "query: DATE 'yesterday' reads the wall clock"),
+        ('SELECT id, "random"() AS x FROM parcels', BODY, "query: it gives other rows each time"),
         (f"{NUMBERS} SELECT i FROM n", BODY, "query: its result is past the limit of 100,000 rows"),
         (f"{NUMBERS} SELECT i, hex(zeroblob(9e6)) FROM n", BODY, "query: its result is past the limit"),
         (f"{NUMBERS} SELECT i FROM n LIMIT 1001", BODY, "query: it finds 1,001 rows"),
@@ -154,6 +159,18 @@ def test_each_mistake_names_its_file_and_field(read, for_each, body, said):
     with pytest.raises(InputError) as refused:
         read(for_each, body, [{**SEED[0], "tags": [{"$any": True}]}, SEED[1]])
     assert "t.yaml, line " in str(refused.value) and said in str(refused.value)
+
+
+def test_a_rows_value_with_no_for_each_is_pointed_out(post):
+    hint = "{{row.id}} is only text here, since it takes a `for_each`"
+    write(post.data / "seed/parcels.json", json.dumps(SEED))
+    write(post.data / "tasks/t.yaml", BODY)
+    with pytest.raises(InputError, match=re.escape(hint)):
+        _ = post.with_data(post.data).tasks
+    body = BODY.replace('key: "{{row.id}}"', 'key: "007"') + 'reference: [amend: {id: "007", pieces: 2}]'
+    write(post.data / "tasks/t.yaml", body)
+    domain = post.with_data(post.data)
+    assert hint in check_task(domain, domain.tasks["t"]).lines["sources"].messages[0]
 
 
 def test_a_query_that_never_ends_is_stopped(read, monkeypatch):
