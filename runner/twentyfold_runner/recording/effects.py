@@ -106,13 +106,17 @@ class Expectations:
         return written
 
     def _audit_rows(self, effects: Sequence[Effect]) -> Counter[tuple[str, str]]:
-        """By table, the new rows that only note a change to another: each names that table, and no argument did."""
-        changed = {effect.table for effect in effects}
+        """By table, the new rows that only note a change to another: each names that table, and no argument did.
+
+        The same call must have changed it: a ticket in the queue `refunds`, opened after a refund, is work.
+        """
         rows: Counter[tuple[str, str]] = Counter()
         others = set()
         for effect in (e for e in effects if not is_housekeeping(e, self._rules, self._task.subjects)):
             names = {value for value in (effect.after or {}).values() if isinstance(value, str)}
-            sent = {leaf for call in self._calls if call.number == effect.call for _, leaf in leaves(call.arguments)}
+            writers = [call for call in self._calls if call.number == effect.call]
+            changed = {change.table for call in writers for change in call.changes}
+            sent = {leaf for call in writers for _, leaf in leaves(call.arguments)}
             if effect.change == "insert" and (names - sent) & (changed - {effect.table}):
                 rows[effect.database, effect.table] += 1
             else:
@@ -170,7 +174,7 @@ class Expectations:
     def _loosened(self, effect: Effect, twin: Effect | None, path: Path, value: Any, column: Column) -> tuple[Any, str]:
         name, other = name_of(path), value_at(twin.after, path) if twin else value
         if isinstance(value, str) and (free := self._free.matcher_for(value, name, column)):
-            return free, "free text" if free == IS_SET else "the user's words"
+            return free, "free text" if free == IS_SET else "words that the agent was given"
         if is_day(str(value)) and str(value)[:10] not in self._sent and (timed := self._time(value, other, effect)):
             return timed, "a time"
         labels = {made: label for made, label in self._all_labels.items() if column.references in (None, made.table)}

@@ -21,7 +21,8 @@ from twentyfold_runner.recording.ids import ID_NAME, Made, is_seeded, is_ungrade
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.importing.chats import Said
 
-_TOKEN = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?|\w+(?:[-.@]\w+)*")
+_TOKEN = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?|(?:(?<!\w)-(?=\d))?\w+(?:[-.@]\w+)*")
+_COMPLAINT = re.compile(r"error|invalid|required|missing", re.IGNORECASE)
 _EPOCH = 10**9
 
 
@@ -93,6 +94,8 @@ class _Comparison:
             logged = swapped(original.result, self._followed.made, call.tool, self._domain.rules)
             texts = [json.dumps(logged), *(str(leaf) for _, leaf in leaves(logged))]
             is_same = original.error or any(_wording(str(call.result)) in _wording(text) for text in texts)
+            # Bad arguments are refused by the client or the proxy, each in its own words.
+            is_same = is_same or (call.error == "arguments" and _is_complaint(logged))
             return None if is_same else f"{name} gave {_shown(original.result)}, but here fails: {_shown(call.result)}"
         if original.error:
             return f"{name} failed with {_shown(original.result)}, but here succeeds."
@@ -106,6 +109,8 @@ class _Comparison:
         if isinstance(then, dict) and then.keys() == {"result"} and not (isinstance(now, dict) and "result" in now):
             then = as_json(then["result"])
         if isinstance(then, dict) and isinstance(now, dict) and (then.keys() & now.keys() or then == now):
+            if then.get("error") and "error" not in now:
+                yield (*path, "error"), then["error"], None
             # A log may have been trimmed, and a tool may have gained a field since.
             for name in (name for name in now if name in then):
                 yield from self._differences(then[name], now[name], (*path, name))
@@ -155,6 +160,10 @@ class _Comparison:
                 return made
         own = [(table, column) for table, column in homes if ID_NAME.search(column) and not column.endswith("_id")]
         return Made(then, *own[0]) if own and str(now) not in _TOKEN.findall(self._given) else None
+
+
+def _is_complaint(result: Any) -> bool:
+    return bool(result.get("error") if isinstance(result, dict) else _COMPLAINT.search(str(result)))
 
 
 def _number(value: Any) -> Decimal | None:

@@ -19,6 +19,7 @@ _PROSE_NAME = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PROSE_WORDS = 4
+_FIELD_WORDS = 6
 
 
 class FreeText:
@@ -35,6 +36,8 @@ class FreeText:
             if call.tool not in tools or not choices_at(tools[call.tool].schema, path)
         ]
         self._read = {leaf for call in work if not call.changes for _, leaf in leaves(call.result)}
+        fields = (str(leaf).replace(",", " ").split() for leaf in self._read)
+        self._field_words = {word for words in fields if len(words) <= _FIELD_WORDS for word in words}
         self._users = "\n".join(said.text for said in transcript(calls, task) if said.speaker == "user")
         described = [(tools[call.tool].description, tools[call.tool].schema) for call in work if call.tool in tools]
         self._rules = f"{domain.policy if domain else ''} {json.dumps(described)}"
@@ -58,11 +61,14 @@ class FreeText:
             return IS_SET
         if text in self._read:
             return None
-        if says(self._users, text) or says(self._rules, text):
+        if any(says(str(source), text) for source in (self._users, self._rules, *self._read)):
             return None if column.compare == "text" else {"$contains": [{"text": text}]}
         words = text.replace(",", " ").split()
         given = [word for word in words if says(self._users, word)]
         if len(given) * 2 > len(words):
             # An address or a name that the agent tidied up.
             return {"$contains": [{"text": word} for word in dict.fromkeys(given)]}
+        if self._field_words.issuperset(words):
+            # One that it put together from the fields of a record.
+            return {"$contains": [{"text": word} for word in dict.fromkeys(words)]}
         return IS_SET if len(_WORD.findall(text)) >= _PROSE_WORDS else None

@@ -73,11 +73,13 @@ def import_chats(
         if not fails:
             firsts[work] = name
         imported.audit_tables.update(recording.audit_tables)
-        if not _write(recording, name, imported.folder, fails=fails):
+        if (imported.folder / f"{name}.yaml").exists():
             imported.existing.append(name)
         elif fails:
+            _write(recording, imported.folder / UNCERTIFIED / f"{name}.yaml")
             imported.uncertified.append((name, recording.problems[0]))
         else:
+            _write(recording, imported.folder / f"{name}.yaml")
             imported.groups[recording.written["scenario"]].append(name)
             imported.warned += [(name, problem) for problem in recording.problems[:1]]
     return imported
@@ -129,10 +131,15 @@ def _task_of(domain: Backend, file: str, chat: Chat) -> tuple[str, str, Recordin
 
 
 def _under_its_name(entry: Said | Call, domain: Backend) -> Said | Call:
-    """Clients put a server's name before its tools', as in `mcp__billing__refund` or `billing.refund`."""
+    """Clients put a server's name before its tools', as in `mcp__billing__refund` or `billing.refund`.
+
+    Before a single _ or -, only a server's own name counts: `preview_refund` is another tool than `refund`.
+    """
     if isinstance(entry, Said) or entry.tool in domain.tools:
         return entry
-    names = [name for name in domain.tools if re.search(rf"[_.:/-]{re.escape(name)}$", entry.tool)]
+    servers = "|".join(map(re.escape, [domain.name, *domain.rules.databases]))
+    prefix = rf"(?:.*(?:__|[.:/])|(?:mcp[_-])?(?i:{servers})[_-])"
+    names = [name for name in domain.tools if re.fullmatch(prefix + re.escape(name), entry.tool)]
     if not names:
         raise BadLogError(unknown("tool", entry.tool, domain.tools))
     return entry.model_copy(update={"tool": max(names, key=len)})
@@ -148,11 +155,10 @@ def _scenario(journal: Sequence[Call], domain: Backend) -> str:
     return "+".join(re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-") or "tool" for name in names)
 
 
-def _write(recording: Recording, name: str, folder: Path, *, fails: bool) -> bool:
-    """False if the task is there already, certified or not."""
-    if any((place / f"{name}.yaml").exists() for place in (folder, folder / UNCERTIFIED)):
-        return False
-    path = (folder / UNCERTIFIED if fails else folder) / f"{name}.yaml"
+def _write(recording: Recording, path: Path) -> None:
+    """A file that exists is kept, since it may have been edited."""
+    if path.exists():
+        return
     text = comments([_HEAD]) + as_yaml(recording.written) + comments([*recording.notes, *recording.problems])
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -160,4 +166,3 @@ def _write(recording: Recording, name: str, folder: Path, *, fails: bool) -> boo
             file.write(text.encode())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    return True

@@ -19,10 +19,17 @@ from twentyfold_servers.importing.chats import BadLogError, Said
 
 _YES = re.compile(
     r"\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|fine|correct|right|confirm\w*|absolutely|agreed|perfect|great|please|"
-    r"of course|go ahead|go for it|do it|proceed|sounds \w+|that(?:\Ws| is) (?:right|fine|correct)|that works)\b",
+    r"of course|go ahead|go for it|do it|proceed|sounds \w+|that(?:\Ws| is) (?:right|fine|correct)|that works|"
+    r"no problem|no worries)\b",
     re.IGNORECASE,
 )
-_NO = re.compile(r"\W*(?:no|nope|nah|not now|don't|do not|never mind)\b", re.IGNORECASE)
+_NO = re.compile(
+    r"\W*(?:(?:please|ok|okay|right|fine|oh|hm+|um+|then)\W+)*"
+    r"(?:no(?! problem| worries)|nope|nah|not now|not yet|don\W?t|do not|never ?mind|leave it|forget it)\b",
+    re.IGNORECASE,
+)
+_CANNOT = re.compile(r"\b(?:cannot|can\Wt|unable|not able|not possible)\b", re.IGNORECASE)
+_ID = re.compile(r"\b[A-Za-z]+-?\d+\b")
 _COURTESY = re.compile(
     r"(?:\W*\b(?:no|nope|nothing|else|that|s|is|all|it|ok|okay|sure|great|good|thanks?|you|bye)\b)+\W*", re.IGNORECASE
 )
@@ -51,6 +58,11 @@ def user_and_journal(entries: Sequence[Said | Call], domain: Backend) -> tuple[U
             raise BadLogError("it is cut off: the user never answers a request for a go-ahead.")
         if _NO.match(plans[-1].reply):
             builder.facts[CONFIRM] = plans[-1].reply
+    elif any(_drops_a_request([first, *exchanges], at, domain) for at in range(1, len(exchanges) + 1)):
+        raise BadLogError(
+            "the user asks for something, and then does not agree to it. A scripted user would, so an agent that did "
+            "as it was asked would fail."
+        )
     while len(exchanges) > 1 and not exchanges[-1].calls and not exchanges[-2].calls:
         # Thanks and goodbyes after the last call and its report.
         exchanges.pop()
@@ -82,6 +94,23 @@ def _exchanges(entries: Sequence[Said | Call]) -> list[_Exchange]:
         else:
             exchanges[-1].reply = _joined(exchanges[-1].reply, entry.text)
     return [*exchanges, _Exchange("\n\n".join(unsent))] if unsent else exchanges
+
+
+def _drops_a_request(exchanges: Sequence[_Exchange], at: int, domain: Backend) -> bool:
+    """Whether this exchange is a plan that got a plain no, or no answer, though the user had asked for its work."""
+    plan = exchanges[at]
+    is_dropped = not plan.reply or (_NO.match(plan.reply) and not _MORE.search(plan.reply))
+    if not is_dropped or not _asks_to_go_on(plan.message):
+        return False
+    asked = " ".join(one.reply for one in exchanges[:at])
+    # The message may also report the work that has been done, and say what cannot be.
+    offer = " ".join(one for one in _SENTENCE_GAP.split(plan.message) if not _CANNOT.search(one))
+    done = {call.tool for one in exchanges[:at] for call in one.calls if call.wrote}
+    undone = [name for name, tool in domain.tools.items() if not tool.read_only and name not in done]
+    verbs = {verb for name in undone for verb in stems(name.replace("_", " "))[:1]}
+    sent = [str(v) for one in exchanges for call in one.calls if call.wrote for _, v in leaves(call.arguments)]
+    ids = ({*_ID.findall(offer)} & {*_ID.findall(asked)}) - {*_ID.findall(" ".join(sent))}
+    return bool(ids or verbs & {*stems(offer)} & {*stems(asked)})
 
 
 def _asks_to_go_on(message: str) -> bool:
@@ -123,7 +152,7 @@ class _Builder:
         topics = [topic for topic in heard.topics if topic != CONFIRM]
         news = [value for *_, value in self._values if says(reply, value) and not self._was_said(value, message)]
         has_more = bool(news or _MORE.search(reply))
-        is_yes = bool(_YES.match(reply)) and not has_more
+        is_yes = bool(_YES.match(reply)) and not _NO.match(reply) and not has_more
         is_followed_by_work = any(call.wrote for call in exchange.calls)
         is_plan = (
             CONFIRM in heard.topics or (is_yes and is_followed_by_work) or (_asks_to_go_on(message) and not topics)

@@ -96,19 +96,23 @@ def within(name: str, *sources: object) -> Iterator[None]:
         raise FileValueError(f"{name}: {error}", error, *sources) from None
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """UTF-8, or whatever a byte-order mark declares, with Unix line ends."""
+def read_text(path: Path, max_bytes: int, *, strict: bool = True) -> str:
+    """UTF-8, or whatever a byte-order mark declares, with Unix line ends.
+
+    If not `strict`, NULs stay and other bad bytes become lone surrogates, for a reader that can skip their lines.
+    """
     with path.open("rb") as file:
         data = b"" if (too_large := path.stat().st_size > max_bytes) else file.read(max_bytes)
     if too_large:
         raise FileValueError(f"the file is larger than the limit of {max_bytes // 2**20} MiB.")
     try:
-        text = data.decode(next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig"))
+        encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+        text = data.decode(encoding, "strict" if strict else "surrogateescape")
     except UnicodeDecodeError as error:
         raise FileValueError(
             "the text is not UTF-8. Save the file as UTF-8.", line=data.count(b"\n", 0, error.start) + 1
         ) from None
-    if "\0" in text:
+    if strict and "\0" in text:
         raise FileValueError("the file holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 

@@ -63,15 +63,18 @@ def chat_in(record: Any, place: str) -> Chat:
 
 
 def moment_of(stamp: Any) -> datetime | None:
-    """An ISO time, or one counted from 1970 in seconds or thousandths of them, as a time in UTC with no zone."""
+    """An ISO time, or one counted from 1970 in seconds or a fraction of them, as a time in UTC with no zone."""
     if stamp is None:
         return None
     try:
-        if isinstance(stamp, str) and not stamp.isdecimal():
+        if isinstance(stamp, str) and not stamp.replace(".", "", 1).isdecimal():
             moment = datetime.fromisoformat(stamp)
         else:
             seconds = float(stamp)
-            moment = datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
+            unit = next((unit for unit in (1, 10**3, 10**6) if seconds / unit < 1e11), 10**9)
+            moment = datetime.fromtimestamp(seconds / unit, UTC)
+        if not 1970 < moment.year < 3000:
+            raise BadLogError(f"its time, {str(stamp)[:40]!r}, is in the year {moment.year}.")
         return (moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None, microsecond=0)
     except (TypeError, ValueError, OverflowError, OSError):
         raise BadLogError(f"its time, {str(stamp)[:40]!r}, is neither in ISO form nor in seconds since 1970.") from None
@@ -88,7 +91,8 @@ def entries_of(messages: list[Any]) -> list[Said | Call]:
         if role not in (*_SPEAKERS, *_OTHER_ROLES):
             raise BadLogError(f"message {number} has the role {role[:40]!r}, which none of the formats has.")
         speaker = _SPEAKERS.get(role)
-        for part in _parts(message):
+        parts, before = list(_parts(message)), len(entries)
+        for part in parts:
             kind = part.get("type")
             if kind in _CALLS:
                 waiting.append((_call_id(part), len(entries)))
@@ -106,8 +110,12 @@ def entries_of(messages: list[Any]) -> list[Said | Call]:
                 )
             elif kind in _TEXTS and speaker:
                 text = _first(part, "text", "content", "refusal")
-                if isinstance(text, str) and text.strip():
-                    entries.append(Said(speaker, text.strip()))
+                # An export may have made a number of an answer such as 2002.
+                if isinstance(text, str | int | float) and str(text).strip():
+                    entries.append(Said(speaker, str(text).strip()))
+        if speaker == "user" and len(entries) == before and not any(part.get("type") in _RESULTS for part in parts):
+            # It may have been the request, without which no agent could do the task.
+            raise BadLogError(f"message {number}, which is the user's, has no text.")
     if waiting:
         raise BadLogError("it is cut off: a call has no result.")
     return entries

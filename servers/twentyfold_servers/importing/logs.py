@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from twentyfold_core.printable import storable
+from twentyfold_servers.files.documents import read_text, reading
 from twentyfold_servers.importing.chats import BadLogError, Chat, chat_in
-from twentyfold_servers.importing.files import text_of
 from twentyfold_servers.importing.spans import Span, chats_of, spans_in
 
-_MAX_MEBIBYTES = 256
+_MAX_BYTES = 256 * 2**20
 
 
 @dataclass
@@ -26,7 +26,9 @@ def read_log(path: Path) -> Log:
     """Raises InputError only for a file that cannot be read at all."""
     log = Log()
     spans: list[Span] = []
-    for place, record in _records(text_of(path, _MAX_MEBIBYTES)):
+    with reading(path):
+        text = read_text(path, _MAX_BYTES, strict=False)
+    for place, record in _records(text):
         try:
             if isinstance(record, BadLogError):
                 raise record
@@ -48,20 +50,22 @@ def read_log(path: Path) -> Log:
 
 def _records(text: str) -> Iterator[tuple[str, Any]]:
     """Each line's JSON or its fault. A file may instead be one document, such as a list of conversations."""
-    with suppress(ValueError, RecursionError):
-        whole = json.loads(text)
-        if isinstance(whole, list) and not any(isinstance(one, dict) and "role" in one for one in whole):
-            yield from ((f"item {number}", one) for number, one in enumerate(whole, 1))
-        else:
-            yield "line 1", whole
-        return
-    # Not splitlines(), which also cuts at characters that JSON text may hold.
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield f"line {number}", _parsed(line)
+    whole = _parsed(text)
+    if isinstance(whole, list) and not any(isinstance(one, dict) and "role" in one for one in whole):
+        yield from ((f"item {number}", one) for number, one in enumerate(whole, 1))
+    elif not isinstance(whole, BadLogError):
+        yield "line 1", whole
+    else:
+        # Not splitlines(), which also cuts at characters that JSON text may hold.
+        lines = enumerate(text.split("\n"), 1)
+        yield from ((f"line {number}", _parsed(line)) for number, line in lines if line.strip())
 
 
 def _parsed(line: str) -> Any:
+    # Where logs were joined, each may have brought its byte-order mark.
+    line = line.removeprefix("\ufeff")
+    if storable(line) != line:
+        return BadLogError("the text is not UTF-8, or was cut inside a character.")
     try:
         return json.loads(line)
     except json.JSONDecodeError as error:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 from support.authoring import command, verdict
 from twentyfold_servers.discovery import load
@@ -74,9 +76,40 @@ def test_a_log_becomes_fair_tasks_and_the_rest_is_accounted_for(shop, tmp_path):
     path = shop / f"{moving.id}.yaml"
     path.write_text(mine := path.read_text() + "# Mine.\n")
     again = command("import", "chats", "log.jsonl", "--domain", "outlet")
-    assert (again.code, "3 tasks had been imported" in again.out, path.read_text()) == (0, True, mine)
+    assert (again.code, "2 tasks had been imported" in again.out, path.read_text()) == (0, True, mine)
 
     ran = command("run", "--domain", "outlet", "--task", moving.id, "--agent", "reference", "--trials", 1, "--run", "a")
     assert "Unreviewed: 1 task" in ran.out
     assert command("report", "--run", "a", "--junit", "a.xml").code == 0
     assert "Unreviewed: 1 task" in (tmp_path / "a.xml").read_text()
+
+
+def test_only_what_really_happened_is_replayed(shop, tmp_path):
+    where = {"order_id": "OR-2002", "address": "5 Mill Street"}
+
+    def chat(*calls):
+        return line(("user", "Send OR-2002 to 5 Mill Street."), *calls, ("assistant", "Done."))
+
+    lines = [
+        chat(("preview_change_address", where, {"id": "OR-2002"})),
+        chat(("change_address", where, {"id": "OR-2002", "total": "-64.00"})),
+        chat(("change_address", where, {"id": "OR-2002", "error": "The carrier is down."})),
+        chat(("change_address", {"order": "OR-2002"}, {"id": "OR-2002"})),
+        chat(("change_address", "{oops", "Error: not JSON"), ("outlet_change_address", where, {"id": "OR-2002"})),
+    ]
+    (tmp_path / "log.jsonl").write_text("\n".join(lines))
+    said = command("import", "chats", "log.jsonl", "--domain", "outlet").out
+    for words in ("line 1: Unknown tool", *(f"line {n}: it does not match" for n in (2, 3, 4)), "1 passed every check"):
+        assert words in said
+
+
+def test_a_task_that_was_set_aside_is_named_again_and_joins_once_the_domain_is_mended(shop, tmp_path):
+    (tmp_path / "log.jsonl").write_text(moved("7.77"))
+    for _ in range(2):
+        done = command("import", "chats", "log.jsonl", "--domain", "outlet")
+        assert (done.code, "Failed a check" in done.out) == (1, True)
+    policy = shop.parent / "policy.md"
+    policy.write_text(policy.read_text() + "- **R7** A change of address earns $7.77 back.\n")
+    # In a process of its own, since this one has read the policy.
+    again = [sys.executable, "-m", "twentyfold", "import", "chats", "log.jsonl", "--domain", "outlet"]
+    assert "Wrote 1 task" in subprocess.run(again, capture_output=True, text=True).stdout

@@ -86,3 +86,26 @@ def test_a_real_instrumentations_spans_are_one_conversation_in_any_order(tmp_pat
     ]
     ((_, why),) = read(tmp_path, lines[0].replace("gen_ai.input.messages", "other")).faults
     assert "CAPTURE_MESSAGE_CONTENT" in why
+
+
+@pytest.mark.parametrize("content", [None, " ", [], [{"type": "input_text"}], [{"type": "video"}]])
+def test_a_conversation_whose_request_was_lost_is_not_read(tmp_path, content):
+    log = read(tmp_path, [{"role": "user", "content": content}, BYE, HELLO])
+    assert (log.chats, log.faults) == ([], [("line 1", "message 1, which is the user's, has no text.")])
+
+
+def test_a_line_of_bad_bytes_costs_only_itself(tmp_path):
+    good = json.dumps([{"role": "user", "content": "café"}], ensure_ascii=False).encode()
+    (tmp_path / "log").write_bytes(
+        b"\n".join([good[:-4], b"\0\0", good.decode().encode("cp1252"), b"\xef\xbb\xbf" + good])
+    )
+    log = read_log(tmp_path / "log")
+    assert [place for place, why in log.faults if "not UTF-8" in why] == ["line 1", "line 2", "line 3"]
+    assert [*map(plain, log.chats)] == [[("user", "café")]]
+
+
+def test_times_in_any_unit_and_an_answer_that_is_a_number(tmp_path):
+    stamps = ["1773135000.5", *(1773135000 * 1000**n for n in range(4)), "9999-12-31T23:59:59", "0001-01-01T00:00:00"]
+    log = read(tmp_path, *({"messages": [{"role": "user", "content": 2002}], "timestamp": one} for one in stamps))
+    assert [(chat.began, plain(chat)) for chat in log.chats] == [(datetime(2026, 3, 10, 9, 30), [("user", "2002")])] * 5
+    assert [why.rpartition(" ")[2] for _, why in log.faults] == ["9999.", "1."]

@@ -31,3 +31,16 @@ def test_each_reply_is_put_where_another_agent_will_meet_it(shop):
     assert user_of(*opening, plan, "No, leave it.", "OK.").facts["confirm"] == "No, leave it."
     with pytest.raises(BadLogError, match="never answers"):
         user_of(*opening, plan)
+    assert user_of(*opening, plan, "Please don't.", "OK.").facts["confirm"] == "Please don't."
+    assert "confirm" not in user_of(*opening, plan, "No problem.", CANCEL, "Done.").facts
+
+    both = "Cancel OR-2002, and return my kettle."
+    for dropped in (
+        (both, "I can return the kettle. Shall I go ahead?", "OK, never mind that.", CANCEL, "Done."),
+        (both, CANCEL, "It is cancelled. Shall I go ahead and return the kettle?"),
+        ("Cancel OR-2001 and OR-2002.", CANCEL, "Shall I go ahead with OR-2001?", "No.", "OK."),
+    ):
+        with pytest.raises(BadLogError, match="does not agree"):
+            user_of(*dropped)
+    extra = "OR-2002 is cancelled. I can't return the kettle. Shall I go ahead and change your address?"
+    assert user_of(both, CANCEL, extra, "No.", "OK.").opening == both
