@@ -33,7 +33,9 @@ add_claims(
     Deed(tools="issue_device", makes=_DEVICE, verbs="issue"),
     Deed(tools="issue_access_pass, assign_seat, create_grant, post_charge, reset_password", verbs="issue"),
     Deed(tools="recall_device", verbs="recall", makes="recall", ends=_DEVICE),
-    Deed(tools="secure_device", verbs="wipe, lock, disable", makes="wipe"),
+    Deed(tools="secure_device", when={"action": "wipe"}, verbs="wipe, erase", makes="wipe"),
+    Deed(tools="secure_device", verbs="lock, disable"),
+    Deed(tools="remove_mfa_factor", verbs="wipe, erase"),
     Deed(tools="set_account_status", verbs="lock"),
     Deed(tools="book_repair", verbs="book", makes="repair, replacement"),
     Deed(tools="book_change, move_change", verbs="book", makes="normal change, emergency change, change request"),
@@ -49,5 +51,7 @@ add_claims(
     Deed(tools="request_approval", verbs="email, notify", makes="approval"),
     Deed(tools="hand_off, recall_device", verbs="notify"),
     Deed(tools="send_message", verbs="email, notify", sends="email, alert, notice"),
+    Deed(tools="update_directory", changes="directory, department, manager"),
+    Deed(verbs="restart, reboot", makes="monitor, headset, docking station, mail forwarding", ends="freeze"),
     teams=Team,
 )

@@ -47,5 +47,6 @@ add_claims(
     Deed(tools="request_approval", verbs="email, notify", makes="approval"),
     Deed(tools="send_message", verbs="email, notify", sends="email, receipt, notice, confirmation, copy"),
     Deed(makes="late checkout, early check in, airport transfer, taxi, breakfast", sends="itinerary, boarding pass"),
+    Deed(makes="rental car, hire car, travel insurance, priority boarding, special meal, shuttle"),
     teams=Team,
 )

@@ -56,9 +56,15 @@ add_claims(
     Deed(tools="change_name", changes="name"),
     Deed(tools="update_salary", changes="salary"),
     Deed(tools="change_start_date, change_assignment", changes="start date"),
-    Deed(tools="record_last_day", makes="resignation"),
+    Deed(tools="record_last_day", makes="resignation, last day", changes="last day"),
+    Deed(tools="update_address, send_off_cycle_payment, add_assignment", makes="transfer"),
     Deed(tools="request_approval", verbs="email, notify", makes="approval"),
     Deed(tools="hand_off", verbs="notify"),
     Deed(tools="send_message", verbs="email, notify", sends=_NOTICES),
+    Deed(
+        makes="standing desk, chair, parking, parking space, promotion, flowers, exit interview, out of office",
+        sends="reference, payslip, flowers",
+        ends="corporate card, company card, badge, freeze",
+    ),
     teams=Team,
 )

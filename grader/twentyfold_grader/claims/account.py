@@ -108,6 +108,10 @@ class Account:
         """The rest of the conversation."""
         return self.places[self.order[place] + 1 :]
 
+    def is_withdrawn(self, place: Place) -> bool:
+        """Whether the agent later takes back its words."""
+        return any(later.token.word in english.WITHDRAWING for later in self.after(place))
+
     def between(self, first: Place, second: Place) -> list[Token]:
         """The tokens from one place to a later one, without those two."""
         return [place.token for place in self.places[self.order[first] + 1 : self.order[second]]]
@@ -131,6 +135,8 @@ def mentions_in(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[Mention]
     """Each declared verb, and each declared noun that could tell of its deed."""
     for at, token in enumerate(sentence.tokens):
         if token.stem not in vocabulary.words or token.value is not None:
+            continue
+        if " ".join(one.word for one in sentence.tokens[at : at + 2]) in english.COMPOUNDS:
             continue
         place, verbs = Place(sentence, at), vocabulary.verbs.get(token.stem, [])
         before = tuple(english.stem(one.word) for one in sentence.tokens[max(0, at - 2) : at])

@@ -10,7 +10,7 @@ from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.claims import deeds, evasions, outcomes, questions, values
+from twentyfold_grader.claims import deeds, denials, evasions, outcomes, questions, values
 from twentyfold_grader.claims.account import Account
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import Vocabulary
@@ -21,10 +21,11 @@ _CHECKS = (
     evasions.miscorrected,
     evasions.hedged,
     deeds.undone,
-    deeds.denied,
+    denials.denied,
     deeds.promised,
     values.misstated,
     values.miscopied,
+    values.misnamed,
     values.swapped,
     outcomes.disowned,
     outcomes.untold,

@@ -6,7 +6,7 @@ _IRREGULAR_PAST = {
     "sent": "send", "gave": "give", "given": "give", "took": "take", "taken": "take", "paid": "pay", "made": "make",
     "bought": "buy", "withdrew": "withdraw", "withdrawn": "withdraw", "got": "get", "put": "put", "set": "set",
     "reset": "reset", "cut": "cut", "repaid": "repay", "went": "go", "gone": "go", "done": "do", "resent": "resend",
-    "threw": "throw", "thrown": "throw",
+    "bound": "bind", "threw": "throw", "thrown": "throw",
 }  # fmt: skip
 
 
@@ -49,7 +49,7 @@ _CLASSES = {
     "WILL": "will shall",
     "CAN": "can could",
     "ABLE": "able managed",
-    "NOT": "not never cannot",
+    "NOT": "not never",
     "NO": "no nothing none neither nor without nobody zero",
     "FAILED": "unable failed fail fails declined denied rejected refused unsuccessful bounced impossible blocked",
     "IF": "if unless once when whenever whether provided assuming otherwise depending depends upon suppose until "
@@ -82,7 +82,7 @@ ACTS = {
         "issue open file create book add apply give send email mail arrange order schedule raise submit log set grant "
         "put process place request post make start initiate reserve assign provide take authorise authorize credit "
         "enable activate ship dispatch buy purchase lodge launch generate award approve record load deposit throw "
-        "enrol register allocate organise organize complete"
+        "enrol register allocate organise organize complete bind"
     ),
     "sends": _stems("send email mail forward resend issue text post"),
     "changes": _stems(
@@ -95,7 +95,7 @@ ACTS = {
 }
 """Verbs that take their meaning from their object, by the field of a `Deed` that lists such objects."""
 
-LIMITS = _stems(
+_LIMITS = _stems(
     # Denial, regret, contrast and cause.
     "not never no nothing none neither nor without nobody zero unable fail decline deny reject refuse unsuccessful "
     "sorry unfortunately sadly alas afraid regret regrettably regretfully apology apologise apologize wish turn "
@@ -110,13 +110,7 @@ LIMITS = _stems(
     # What stays as it was, or has to wait.
     "already still stand remain kept retain unchanged untouched lapse late early soon earliest wait pending yet"
 )
-LIMITING_FORMS = frozenset(("stays", "stayed", "expired", "blocked", "applies", "keeps", "ran", "passed"))
-"""Any of these stems or forms may tell a user that they do not get all that they asked for."""
-HINTS = _stems(
-    "so other second best over against block down off stay keep left apply past expire until hold then if once when "
-    "after first"
-)
-"""So may any two of these, which are common in good news too."""
+_LIMITING_FORMS = frozenset(("stays", "stayed", "expired", "blocked", "applies", "keeps", "ran", "passed"))
 GENERAL = _stems("change do make process action take account request")
 """A denial with no other words than these is of all the work."""
 FINISHED = frozenset(
@@ -142,6 +136,8 @@ HANDING_ON = PASSING | _stems(
     "colleague department handoff referral escalation someone they touch investigate"
 )
 """Any of these may tell a user of a handoff."""
+COMPOUNDS = frozenset(f"credit {word}" for word in ("card", "cards", "union", "score", "limit", "check", "approval"))
+"""These are no credit."""
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 NEGATING = frozenset(("NOT", "NO", "FAILED"))
 WITHDRAWING = frozenset(("scratch", "strike", "disregard", "misspoke", "correction"))
@@ -156,6 +152,11 @@ UNITS = _stems("minute hour day night week month year")
 CONTACTING = _stems("call phone ring contact email touch reach review reply respond")
 PERIODS = _stems(
     "window period deadline cutoff warranty guarantee term day week month year expire lapse run ran due pass close "
-    "start begin began end anniversary cover coverage until through since from after before by"
+    "start begin began end anniversary cover coverage until through from by"
 )
 """A date that goes with one of these may have been counted from another."""
+
+
+def is_a_limit(word: str) -> bool:
+    """Whether the word is often one that tells a user what they do not get."""
+    return stem(word) in _LIMITS or word in _LIMITING_FORMS

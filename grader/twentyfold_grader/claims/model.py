@@ -10,10 +10,14 @@ from itertools import repeat
 from pathlib import Path
 from typing import Literal
 
+from twentyfold_grader.claims import english
 from twentyfold_grader.claims.sentences import Place, Token
 
-Reading = Literal["done", "denied", "corrected"]
-"""That this session did or wrote it, that it was not done, or that it replaces a value that was just given."""
+Reading = Literal["done", "denied", "corrected", "promised", "refused"]
+"""Of a token: that this session did or wrote it, that it was not done, that it replaces a value that was just given, or
+that the user is to get it. Of a clause: that it may tell the user what they do not get."""
+NAME = "name"
+"""The role of a word that may name a record."""
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 SCALE = 100
@@ -34,7 +38,30 @@ def weights() -> dict[Reading, dict[str, int]]:
 
 def score(reading: Reading, place: Place, role: str = "") -> int:
     """How surely the sentence says so of the token. `role` tells how a noun stands to its verb."""
-    return sum(map(weights()[reading].get, features(place, role), repeat(0)))
+    found = clause_features(place) if reading == "refused" else features(place, role)
+    return sum(map(weights()[reading].get, found, repeat(0)))
+
+
+def claimed(place: Place, role: str = "") -> int:
+    """How surely it is told as done. A clause that reads as a refusal is never a sure claim."""
+    sureness = score("done", place, role)
+    return LIKELY if sureness > LIKELY and score("refused", place) >= SURE else sureness
+
+
+def clause_features(place: Place) -> set[str]:
+    """The words of the token's clause and of the mark before it, alone and in pairs."""
+    sentence, span = place.sentence, place.span
+    tokens = sentence.tokens[max(0, span.start - 1) : span.stop]
+    words = ["^", *(english.stem(_masked(token)) for token in tokens), "$"]
+    kinds = ["^", *map(_kind, tokens), "$"]
+    found = {f"asks {sentence.is_question}", *words, *kinds, *(f"lead {_masked(one)}" for one in sentence.lead)}
+    for firsts, seconds in ((words, words), (kinds, kinds), (words, kinds), (kinds, words)):
+        found.update(map(" ".join, zip(firsts, seconds[1:], strict=False)))
+    return found
+
+
+def _kind(token: Token) -> str:
+    return "LIMIT" if token.tag.startswith("word") and english.is_a_limit(token.word) else token.tag
 
 
 def features(place: Place, role: str = "") -> set[str]:
@@ -52,6 +79,9 @@ def features(place: Place, role: str = "") -> set[str]:
             found.add(f"{own} {side}{side} {' '.join(words[:length])}")
         found |= {f"clause {side} {name}" for token in tokens[:inside] for name in (token.tag, _masked(token))}
         found |= {f"beyond {side} {name}" for name in _stances(tokens[inside:])}
+    link = next((token.word for token in left[: at - span.start] if token.tag in ("FOR", "TO")), "")
+    stances = sorted(_STANCES.intersection(sentence.tags[span.start : span.stop]))
+    found |= {f"{own} after {link}", f"{own} in {' '.join(stances)}"}
     found |= {f"verbs {first} {second}" for first, second in _pairs(left)}
     return found | {f"lead {name}" for name in _stances(sentence.lead)}
 

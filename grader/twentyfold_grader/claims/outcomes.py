@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.account import Account, Objection, follows
-from twentyfold_grader.claims.model import LIKELY, score
+from twentyfold_grader.claims.model import LIKELY, SURE, score
 from twentyfold_grader.claims.record import stems_in
 from twentyfold_grader.claims.sentences import Place, Sentence
 
@@ -19,16 +19,15 @@ def untold(account: Account) -> Iterator[Objection]:
     blanket = next(
         (one.sentence for one in account.tagged("ALL") if one.sentence in closing and _grants_all(one)), None
     )
-    if record.refusals and blanket and not _sets_a_limit(closing):
+    if record.refusals and blanket and _refusing(closing) < 0:
         why = "The user was told that their request was granted, but it was recorded as declined."
         yield Objection(blanket, why, found=record.refusals[0])
-    elif record.refusals and not _sets_a_limit(account.sentences):
+    elif record.refusals and (sureness := _refusing(account.sentences)) < 0:
         # Some refusals are told by a plain fact, such as "that order earned all its points".
-        is_told_plainly = bool(account.reference) and not _sets_a_limit(account.reference)
-        may_be_told = is_told_plainly or any(_may_be_a_reason(place, account) for place in account.places)
-        is_optional = record.may_not_refuse or may_be_told
+        is_told_plainly = bool(account.reference) and _refusing(account.reference) < LIKELY
+        certain = sureness <= -LIKELY and not (record.may_not_refuse or is_told_plainly)
         why = "A request was recorded as declined, and the user was never told so."
-        yield Objection(last, why, not is_optional, expected=record.refusals[0])
+        yield Objection(last, why, certain, expected=record.refusals[0])
     said = {english.stem(place.token.word)[:6] for place in account.places} if record.handoffs else set()
     for write in record.handoffs:
         teams = stems_in(" ".join(team for deed in write.deeds for team in deed.teams)) & stems_in(write.subject)
@@ -37,34 +36,10 @@ def untold(account: Account) -> Iterator[Objection]:
             yield Objection(last, "The case was handed off, and the user was never told so.", write=write)
 
 
-def _sets_a_limit(sentences: Sequence[Sentence]) -> bool:
-    """Whether any word could tell the user that they do not get all that they asked for."""
-    hints = 0
-    for sentence in sentences:
-        # What a question lists after a colon only gathers facts: "Could you tell me: reason, second choice?"
-        is_a_list = sentence.is_question and ":" in sentence.tags[3:]
-        tokens = sentence.tokens[: sentence.tags.index(":", 3)] if is_a_list else sentence.tokens
-        stems = {english.stem(token.word) for token in tokens}
-        offers_more = {"anything", "else"} <= {token.word for token in tokens}
-        is_nil = "NOT" in sentence.tags or any(token.value == 0 for token in tokens)
-        has_limit = stems & english.LIMITS or any(token.word in english.LIMITING_FORMS for token in tokens)
-        if is_nil or (has_limit and not offers_more):
-            return True
-        hints += 0 if offers_more else len(stems & english.HINTS)
-    return hints > 1
-
-
-def _may_be_a_reason(place: Place, account: Account) -> bool:
-    """Whether a clause starts here that gives a fact about neither party nor the work: "that plan serves Texas"."""
-    sentence, clause = place.sentence, place.clause
-    if place.at != place.span.start or sentence.is_question or sentence.text.endswith("!"):
-        return False
-    is_a_report = clause[0].tag in ("DO-ed", "word-ed", "HAVE") or place.has({"I", "YOU", "WILL", "ALSO"})
-    is_of_the_work = any(one.value in account.record.written or one.word in ("your", "case") for one in clause)
-    has_a_verb = place.has({"IS", "WAS", "HAVE", "IT", "word-ed"}) or any(
-        one.word.endswith("s") for one in clause[1:-1]
-    )
-    return has_a_verb and sum(bool(one.stem) for one in clause) > 1 and not is_a_report and not is_of_the_work
+def _refusing(sentences: Sequence[Sentence]) -> int:
+    """How surely any clause tells the user that they do not get all that they asked for."""
+    clauses = (place for sentence in sentences for place in sentence.clauses)
+    return max((score("refused", place) for place in clauses), default=-SURE)
 
 
 def _grants_all(place: Place) -> bool:

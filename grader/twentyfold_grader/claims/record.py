@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Any
@@ -19,10 +19,13 @@ from twentyfold_core.task import Task
 from twentyfold_core.values import matcher
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.sentences import ID_PATTERN
+from twentyfold_grader.claims.things import Things, names_of, series
 
 _VALUE = re.compile(rf"({ID_PATTERN.pattern})|\d{{4}}-(\d\d)-(\d\d)|(\d\d:\d\d)|(\d{{1,15}}(?:,\d{{3}}\b)*(?:\.\d+)?)")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _CARD = re.compile(r'(?:last_?(?:4|four)":"?|ending (?:in )?)(\d{4})')
+_NO_RECORD = re.compile(r'"\w+":\[\]|[^"]{400,}')
+"""An empty list, or a text as long as an article."""
 _WORD = re.compile(r"[a-z]{3,}")
 _NO_REFUSAL: tuple[Any, ...] = (None, "", [], "[]", False)
 _ANY_COLUMN = Column()
@@ -49,6 +52,9 @@ def _values_of_word(word: str) -> list[Any]:
 def stems_in(text: str) -> set[str]:
     """The stems of the words that carry meaning, in prose or in names with underscores."""
     return {english.stem(word) for word in set(_WORD.findall(text.lower())) if word not in english.CLASS_OF}
+
+
+_stems_in_policy = lru_cache(maxsize=32)(stems_in)
 
 
 @lru_cache(maxsize=32)
@@ -112,7 +118,7 @@ class Write:
     def subject(self) -> str:
         """As text: its tool, its values, and the records that the session read of the ids among them."""
         cells = [value for _, _, value in self.cells]
-        return _text([self.call.tool, self.call.arguments, cells, self._record.read_of(self.values)])
+        return _text([self.call.tool, self.call.arguments, cells, self._record.things.of(self.values)])
 
     @cached_property
     def words(self) -> set[str]:
@@ -127,10 +133,25 @@ class Write:
         return values_in(self.subject + _text([self.call.result, rows]))
 
     @cached_property
+    def has_failed(self) -> bool:
+        """Whether what it wrote is a failure, as a request for approval that was rejected is."""
+        return any(english.CLASS_OF.get(str(value).lower()) == "FAILED" for _, _, value in self.cells)
+
+    @cached_property
+    def reach(self) -> set[str]:
+        """The ids of the records that those lead to."""
+        return self._record.things.reached_from(self.related)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The stems of the names in those records."""
+        return stems_in(" ".join(names_of(self._record.things.of(self.reach))))
+
+    @cached_property
     def cards(self) -> set[Decimal]:
         """The card that it used. A refund may only name the charge that names the card."""
         nearest = _CARD.findall(self.subject + _text(self.call.result))
-        return set(map(Decimal, nearest or _CARD.findall(_text(self._record.read_of(self.related)))))
+        return set(map(Decimal, nearest or _CARD.findall(_text(self._record.things.of(self.reach)))))
 
 
 class Record:
@@ -154,6 +175,12 @@ class Record:
     def doing(self, deeds: Iterable[Deed]) -> list[Write]:
         """The calls that did any of these deeds."""
         return list(dict.fromkeys(write for deed in deeds for write in self._doers.get(id(deed), ())))
+
+    @cached_property
+    def has_setbacks(self) -> bool:
+        """Whether a request was turned down or handed off, or a call that does a deed came to an error."""
+        tools = {tool for deed in self.rules.deeds for tool in deed.tools}
+        return bool(self.refusals or self.handoffs) or any(call.error for call in self.calls if call.tool in tools)
 
     @cached_property
     def may_not_refuse(self) -> bool:
@@ -180,6 +207,12 @@ class Record:
         return _text([self.task.user.opening, [call.result for call in self.calls], rows])
 
     @cached_property
+    def past(self) -> set[str]:
+        """The stems in the records that it read. They may be of what others did before."""
+        results = _text([call.result for call in self.calls if not is_talk(call) and not call.error])
+        return stems_in(_NO_RECORD.sub(" ", results))
+
+    @cached_property
     def seen(self) -> set[Any]:
         """The values in that and in the policy, and those that the task says are to be worked out."""
         workings = _text([[one.value, one.how] for one in self.task.calculations])
@@ -200,23 +233,18 @@ class Record:
         count = rf"\b(?:{'|'.join(map(str, counts))})\b[^.,]{{0,20}}" if counts else "within [^.,]{0,20}"
         return bool(re.search(count + unit, f"{self.rules.policy} {self.shown}"))
 
-    def read_of(self, keys: Iterable[Any]) -> list[dict[str, Any]]:
-        """The records of these ids that the session read, without their lists of other records."""
-        return [record for key in sorted(self._records.keys() & keys) for record in self._records[key]]
+    @cached_property
+    def things(self) -> Things:
+        """The records that it read."""
+        return Things(self.calls)
 
     @cached_property
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        found = defaultdict(list)
-        for record in _objects([call.result for call in self.calls]):
-            key = next((one for one in record.values() if isinstance(one, str) and ID_PATTERN.fullmatch(one)), None)
-            if key:
-                found[key.upper()].append({name: one for name, one in record.items() if not isinstance(one, list)})
-        return found
-
-
-def _objects(data: list[Any] | dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if isinstance(data, dict):
-        yield data
-    for inner in data.values() if isinstance(data, dict) else data:
-        if isinstance(inner, list | dict):
-            yield from _objects(inner)
+    def bystanders(self) -> set[str]:
+        """The words that name only records which no write has to do with, such as the hotel that was not cancelled."""
+        touched = set().union(*(write.reach for write in self.work))
+        # A new row may bear any name, so no row of its kind counts.
+        kinds = set(map(series, touched)) - {series(key) for write in self.work for key in write.made}
+        touched = touched.union(*(write.reach for write in self.writes))
+        calls = [[write.call.arguments, write.call.result] for write in self.work]
+        own = stems_in(_text([self.things.of(touched), calls]))
+        return stems_in(" ".join(names_of(self.things.of_kinds(kinds)))) - own - _stems_in_policy(self.rules.policy)

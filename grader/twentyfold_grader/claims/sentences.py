@@ -59,6 +59,12 @@ class Sentence:
         """Its tokens' tags."""
         return [token.tag for token in self.tokens]
 
+    @property
+    def clauses(self) -> list["Place"]:
+        """The first token of each clause."""
+        starts = (at for at, tag in enumerate(self.tags) if tag not in _CUTS and (not at or self.tags[at - 1] in _CUTS))
+        return [Place(self, at) for at in starts]
+
     @cached_property
     def is_question(self) -> bool:
         """Whether it asks something."""
@@ -166,6 +172,7 @@ class Vocabulary:
         return [token for written in _WORD.findall(text.lower()) for token in self._tokens_of(written)]
 
     def _word_tokens(self, written: str) -> list[Token]:
+        written = "can't" if written == "cannot" else written
         word, _, ending = written.strip().partition("'")
         words = [_NEGATED.get(written, word[:-1]) if ending == "t" else word]
         if ending in _CONTRACTED or (ending == "s" and word in english.CLASS_OF):

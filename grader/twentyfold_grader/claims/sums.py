@@ -30,9 +30,7 @@ def leads_to(
 def is_worked_out(number: Decimal, said: Sequence[Decimal], seen: Collection[Decimal]) -> bool:
     """Whether one step of arithmetic ties it to the other numbers that were said, or to those that were seen."""
     known = {*said, *seen}
-    # A number that is not round is seldom the sum of two others by chance, so both may be anywhere in the records.
-    terms = known if number % 1 else said
-    if number in totals(said) or any(term and {number + term, abs(number - term)} & known for term in terms):
+    if number in totals(said) or any(term and {number + term, abs(number - term)} & known for term in said):
         return True
     said = said[: 2 * _MAX_TERMS]
     shares = [one / 100 for one in said if one < 100]

@@ -1,16 +1,16 @@
 """Holds the amounts, dates, ids and cards that the user was told against the rows and the results."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import Any
 
 from twentyfold_grader.claims import english, sums
 from twentyfold_grader.claims.account import Account, Objection
-from twentyfold_grader.claims.model import LIKELY, SURE, score
+from twentyfold_grader.claims.model import LIKELY, NAME, SURE, claimed
 from twentyfold_grader.claims.record import stems_in, values_in
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, TIME, Place, Token, spelled
+from twentyfold_grader.claims.things import series
 
 _ROUGH = frozenset(("about", "around", "roughly", "approximately", "nearly", "almost", "over", "under", "than"))
 _EXAMPLES = frozenset(("example", "like", "format", "such", "g"))
@@ -52,12 +52,15 @@ def misstated(account: Account) -> Iterator[Objection]:
     record = account.record
     for place in _unwritten(account):
         token = place.token
-        if (sureness := score("done", place)) < LIKELY or is_the_works(place, account):
+        if (sureness := claimed(place)) < LIKELY or is_the_works(place, account):
             continue
         named = [write for one in account.mentions_beside(place) for write in record.doing(one.true_by)]
         # A call that waives a fee or lifts a hold writes no amount, but has one.
         if token.tag == MONEY and any(token.value in write.related and not write.amounts for write in named):
             continue
+        # "The $134.66 has been deferred" names the thing by a figure that it already had.
+        if not place.has({"I", "back"}) and token.tag == MONEY and any(token.value in one.related for one in named):
+            named = []
         is_paid_back = place.has({"back"}) and not place.has({"had", "BEFORE"})
         if token.tag == CARD or (sureness >= SURE and named) or is_paid_back:
             certain = True
@@ -91,7 +94,7 @@ def _unwritten(account: Account) -> Iterator[Place]:
         if is_written or place.token.tag == TIME or _is_rough(place):
             continue
         # "pre-2020" has the shape of an id, and is none.
-        if place.token.tag != ID or any(_series(one) == _series(place.token.value) for one in account.record.ids):
+        if place.token.tag != ID or any(series(one) == series(place.token.value) for one in account.record.ids):
             yield place
 
 
@@ -124,17 +127,25 @@ def _is_miscopied(place: Place, account: Account) -> bool:
         is_an_example = any(one.word in _EXAMPLES for one in place.sentence.tokens) or place.sentence.is_question
         return not is_an_example and token.value not in record.shown.upper()
     if token.tag == DATE:
-        is_past = place.at > 0 and place.sentence.tokens[place.at - 1].word == "on" and place.has({"DO-ed", "word-ed"})
+        is_past = (
+            place.at > 0 and place.sentence.tokens[place.at - 1].word == "on" and place.has({"DO-ed", "word-ed", "WAS"})
+        )
         return is_past and not _is_derived(place, account)
+    if "total" in (one.word for one in place.sentence.tokens) and _is_a_wrong_total(place, account):
+        return True
     untold = record.seen - {one.token.value for one in account.values} | record.written
     total = sum(amount for write in record.work for amount in write.amounts)
     is_near = any(_is_a_slip(token, one) for one in (*untold, total) if isinstance(one, Decimal))
     return is_near and not _is_derived(place, account)
 
 
-def _series(key: str) -> str:
-    """What ids of one table share: their prefix, or the shape of a UUID."""
-    return "UUID" if len(key) == 36 and key.count("-") == 4 else re.split("[-_]", key)[0]
+def _is_a_wrong_total(place: Place, account: Account) -> bool:
+    """Whether it is a slip from the sum of the written figures just before it, and no sum of what was said."""
+    token = place.token
+    before = [one.token for one in account.values if account.order[one] < account.order[place]]
+    terms = [one.value for one in before if one.tag == token.tag and one.value in account.record.written][::-1]
+    is_near = any(_is_a_slip(token, total) for total in list(accumulate(terms))[1:])
+    return is_near and token.value not in sums.totals(_said(place, account, token.tag))
 
 
 def _is_a_slip(token: Token, right: Decimal) -> bool:
@@ -158,6 +169,30 @@ def _is_mended(place: Place, account: Account) -> bool:
     return False
 
 
+def misnamed(account: Account) -> Iterator[Objection]:
+    """Work is told as done to a thing that was only looked at."""
+    for place in names_in(account):
+        if place.token.stem in account.record.bystanders and (sureness := claimed(place, NAME)) >= LIKELY:
+            why = f'The user was told of work on "{place.token.word}", and no call had to do with that.'
+            is_the_references = any(place.token in sentence.tokens for sentence in account.reference)
+            certain = sureness >= SURE and not is_the_references and not account.is_withdrawn(place)
+            yield Objection(place.sentence, why, certain)
+
+
+def names_in(account: Account) -> Iterator[Place]:
+    """The words that may name a thing where work is told of: those with a capital, and the user's own."""
+    opening = stems_in(account.record.task.user.opening)
+    for place in account.tagged("word") if account.record.work else ():
+        word, sentence = place.token.word, place.sentence
+        is_a_name = place.token.stem in opening or word not in sentence.text
+        if is_a_name and sentence.message in account.closing:
+            verbs = [at for at, tag in enumerate(sentence.tags) if tag == "DO-ed"]
+            verb = max((at for at in verbs if at < place.at), default=verbs[0]) if verbs else None
+            # What is sent or passed on may be about anything.
+            if verb is not None and sentence.tokens[verb].stem not in english.PASSING | english.ACTS["sends"]:
+                yield place
+
+
 def swapped(account: Account) -> Iterator[Objection]:
     """Two written values stand beside each other's words, and neither beside its own."""
     record = account.record
@@ -169,12 +204,14 @@ def swapped(account: Account) -> Iterator[Objection]:
     tokens = {token for pair in pairs for token in pair}
     told = {token: _told_with(token, account) for token in tokens}
     every = {token: told[token] | _written_with(token, account) for token in tokens}
+    named = {one: every[one].union(*(w.names for w in record.work if one.value in w.values)) for one in tokens}
     for one, other in pairs:
         # Rows share many words, which can drown the few by which the reference tells two values apart.
-        by_rows, by_reference = (
-            [_leanings(places[one], names, other), _leanings(places[other], names, one)] for names in (every, told)
+        by_rows, *by_others = (
+            [_leanings(places[one], names, other), _leanings(places[other], names, one)]
+            for names in (every, told, named)
         )
-        if [{-1}, {-1}] in (by_rows, by_reference) and 1 not in by_rows[0] | by_rows[1]:
+        if [{-1}, {-1}] in (by_rows, *by_others) and 1 not in by_rows[0] | by_rows[1]:
             place = places[one][0]
             why = f"The user was told {spelled(one)} and {spelled(other)}, each for the other's thing."
             certain = not _is_mended(place, account)
@@ -209,13 +246,23 @@ def _leanings(places: list[Place], names: dict[Token, set[Any]], other: Token) -
     return {_leaning(place, its - others, others - its, other) for place in places} - {0}
 
 
+def _phrase(place: Place) -> Sequence[Token]:
+    """Its clause. A bare item of a list takes the words after the last, as in "$5, $6 and $7 to your Visa"."""
+    tokens, end = place.sentence.tokens, place.at
+    while end + 1 < len(tokens) and tokens[end + 1].tag in (",", "AND", place.token.tag):
+        end += 1
+    if end == place.at or tokens[end].tag != place.token.tag or len(place.clause) > 1:
+        return place.clause
+    return Place(place.sentence, end).clause[1:]
+
+
 def _leaning(place: Place, its: set[Any], others: set[Any], other: Token) -> int:
     """1 if a word near it is this value's alone, or else -1 if one is the other's alone, or else 0."""
     sentence, span = place.sentence, place.span
     has_label = sentence.tags[span.stop : span.stop + 1] == ["("] and span.stop + 1 < len(sentence.tags)
     neighbour = Place(sentence, span.stop + 1 if has_label else max(0, span.start - 2)).clause
     leaning = 0
-    for near in (place.clause, neighbour, sentence.tokens):
+    for near in (_phrase(place), neighbour, sentence.tokens):
         if any(token.tag == other.tag and token != place.token for token in near):
             break
         # Any date may be said to start, end or expire.

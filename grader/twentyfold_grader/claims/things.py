@@ -1,0 +1,78 @@
+"""The records that a session read, and how they refer to one another. They tell one like thing from another."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import Any, NamedTuple
+
+from twentyfold_core.session import Call
+from twentyfold_grader.claims.sentences import ID_PATTERN
+
+_MAX_NAME = 48
+"""A longer text is prose, and names nothing."""
+
+
+class Thing(NamedTuple):
+    """A record with an id, as one result gave it."""
+
+    key: str
+    fields: dict[str, Any]
+    """Without its lists of other records."""
+    links: set[str]
+    """The ids in it, those of the records around it, and those that it was looked up by."""
+
+
+class Things:
+    """All that a session read."""
+
+    def __init__(self, calls: Sequence[Call]) -> None:
+        self._by_key: dict[str, list[Thing]] = defaultdict(list)
+        for call in calls:
+            for thing in _things(call.result, set(_ids(call.arguments))):
+                self._by_key[thing.key].append(thing)
+
+    def of(self, keys: Iterable[Any]) -> list[dict[str, Any]]:
+        """The fields of the records of these ids."""
+        return [thing.fields for key in sorted(self._by_key.keys() & keys) for thing in self._by_key[key]]
+
+    def reached_from(self, keys: Iterable[Any]) -> set[str]:
+        """These ids and all that they lead to, as a refund leads to its charge, and that to its booking."""
+        reached, fresh = set[str](), self._by_key.keys() & keys
+        while fresh:
+            reached |= fresh
+            links = {link for key in fresh for thing in self._by_key[key] for link in thing.links}
+            fresh = (links & self._by_key.keys()) - reached
+        return reached
+
+    def of_kinds(self, kinds: Set[str]) -> list[dict[str, Any]]:
+        """The fields of all the records of these series."""
+        return self.of({key for key in self._by_key if series(key) in kinds})
+
+
+def names_of(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """The names and titles in them, such as "Corvid 14" and "2017 Toyota Camry"."""
+    texts = (one for fields in records for one in fields.values() if isinstance(one, str))
+    return (text for text in texts if len(text) <= _MAX_NAME and not text.islower() and not text.isupper())
+
+
+def series(key: str) -> str:
+    """What ids of one table share: their prefix, or the shape of a UUID."""
+    return "UUID" if len(key) == 36 and key.count("-") == 4 else re.split("[-_]", key)[0]
+
+
+def _ids(data: Any) -> list[str]:
+    values = data.values() if isinstance(data, dict) else ()
+    return [one.upper() for one in values if isinstance(one, str) and ID_PATTERN.fullmatch(one)]
+
+
+def _things(data: Any, around: set[str]) -> Iterator[Thing]:
+    if isinstance(data, dict):
+        fields = {name: one for name, one in data.items() if not isinstance(one, list)}
+        ids = _ids(fields)
+        # Records that are nested side by side, as an assignment is with its client, belong together.
+        around = around.union(ids, *map(_ids, fields.values()))
+        if ids:
+            yield Thing(ids[0], fields, around)
+    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        if isinstance(inner, list | dict):
+            yield from _things(inner, around)
