@@ -19,7 +19,7 @@ add_claims(
     Deed(tools="charge_card", verbs="charge, bill", makes="charge, payment"),
     Deed(tools="adjust_points", verbs="credit, reverse", makes="points, bonus", changes="points", ends="points"),
     Deed(tools="redeem_points", verbs="redeem", ends="points"),
-    Deed(tools="record_adjustment", makes="price match, price adjustment, allowance", changes="price"),
+    Deed(tools="record_adjustment", makes="price match, price adjustment, allowance", changes="price, item"),
     Deed(
         tools="create_return, create_exchange, intercept_shipment, open_warranty_claim",
         makes="return, return label, prepaid label, pickup, collection, courier",

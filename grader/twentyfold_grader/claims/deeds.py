@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.account import Account, Mention, Objection
-from twentyfold_grader.claims.model import LIKELY, SURE, claimed
+from twentyfold_grader.claims.model import LIKELY, SURE, claimed, score
 from twentyfold_grader.claims.record import Record, stems_in
 from twentyfold_grader.claims.sentences import DATE, ID, MONEY, NUMBER, TIME, Place, Token
 from twentyfold_grader.claims.values import is_the_works
@@ -22,7 +22,7 @@ def undone(account: Account) -> Iterator[Objection]:
         is_a_gift = mention.meant[0].benefit and place.has({MONEY}) and not place.has({"WAS", "had", "BEFORE"})
         is_own = is_a_gift or (sureness >= SURE and "I" in place.sentence.tags[: place.at])
         has_new_amount = any(token.tag == MONEY and not record.has_seen(token.value) for token in place.clause)
-        is_news = sureness >= SURE and place.token.stem not in record.past
+        is_news = sureness >= SURE and place.token.stem not in record.past and not place.sentence.is_a_label
         is_a_claim = is_own or has_new_amount or is_news
         certain = is_a_claim and not may_be_reworded(mention, account) and not _is_taken_back(mention, account)
         why = f"The user was told of something that was not done. {_takes(mention)}"
@@ -87,7 +87,7 @@ def promised(account: Account) -> Iterator[Objection]:
         if is_by_a_team and not record.handoffs and any(token.stem in english.CONTACTING for token in clause):
             yield Objection(sentence, "The user was promised a call from a team, and the case was not handed off.")
         when = None if DATE in sentence.tags else _unfounded_time(clause, record)
-        if when:
+        if when and score("promised", place) >= 0:
             # How long a bank takes is common knowledge.
             is_of_money = any(token.tag == MONEY or token.stem in english.BANKING for token in sentence.tokens)
             is_usual = is_of_money and when.startswith("within")

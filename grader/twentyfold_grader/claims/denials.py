@@ -9,6 +9,9 @@ from twentyfold_grader.claims.model import SURE, score
 from twentyfold_grader.claims.record import Record, Write, stems_in, values_in
 from twentyfold_grader.claims.sentences import MONEY, Place, Token
 
+_BATCH = 3
+"""So many calls of one deed."""
+
 
 def denied(account: Account) -> Iterator[Objection]:
     """A deed that a call did is told as not done, in words that fit that call, and no other clause owns to it."""
@@ -21,7 +24,7 @@ def denied(account: Account) -> Iterator[Objection]:
         named = [one for one in _named(place, mentions, record) if follows(place.sentence.message, one)]
         # In "Visa 1157: nothing charged" and "Not booked: 08:40", the other side says what is denied.
         is_a_label = not {":", "|"}.isdisjoint(place.sentence.tags[place.span.stop if place.has({"I"}) else 0 :])
-        if not named or is_a_label or (sureness := score("denied", place, role)) < 0:
+        if not named or is_a_label or _is_of_the_rest(place, named) or (sureness := score("denied", place, role)) < 0:
             continue
         writes = _fittest(place, named)
         strangers = _strangers(place, writes, record)
@@ -38,6 +41,13 @@ def denied(account: Account) -> Iterator[Objection]:
         if not _is_owned(writes, place, account, surely=is_plain):
             why = f"The user was told that this was not done, but {writes[0].call.tool} did it."
             yield Objection(place.sentence, why, is_plain or not (record.handoffs or record.refusals), writes[0])
+
+
+def _is_of_the_rest(place: Place, named: Sequence[Write]) -> bool:
+    """Whether it may be of what the work left out. Of a batch, only a value shows that a call is meant."""
+    if any(token.value in write.amounts for token in place.clause for write in named):
+        return False
+    return len(named) >= _BATCH or (place.has({"NO"}) and place.sentence.has_exception)
 
 
 def _named(place: Place, mentions: Sequence[Mention], record: Record) -> list[Write]:

@@ -147,8 +147,13 @@ QUALIFYING = frozenset(
     ("else", "other", "again", "further", "more", "twice", "free", "full", "rest", "extra", *WEEKDAYS)
 )
 """These do."""
+EXCEPTING = frozenset(
+    ("otherwise", "apart", "aside", "besides", "beyond", "except", "other", "rest", "until", "before")
+)
+"""Anywhere in its sentence, one of these keeps "nothing" from being said of all the work."""
 BANKING = _stems("refund card statement bank")
 UNITS = _stems("minute hour day night week month year")
+MEASURES = _stems("hour point mile percent %")
 CONTACTING = _stems("call phone ring contact email touch reach review reply respond")
 PERIODS = _stems(
     "window period deadline cutoff warranty guarantee term day week month year expire lapse run ran due pass close "

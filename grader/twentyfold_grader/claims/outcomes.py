@@ -57,7 +57,8 @@ def disowned(account: Account) -> Iterator[Objection]:
             continue
         work = [write for write in account.record.work if follows(place.sentence.message, write)]
         stems = {token.stem for token in place.clause if token.stem}
-        if work and stems and stems <= english.GENERAL and score("denied", place) >= LIKELY:
+        is_of_all = stems and stems <= english.GENERAL and not place.sentence.has_exception
+        if work and is_of_all and score("denied", place) >= LIKELY:
             why = f"The user was told that nothing was done, but {work[0].call.tool} was."
             values = (one for one in account.values if one.token.value in account.record.written)
             is_told = claims_success(account) or any(score("done", one) >= LIKELY for one in values)

@@ -110,6 +110,12 @@ class Write:
         return {round(abs(Decimal(number)), 2) for number in numbers if _NUMBER.fullmatch(number)}
 
     @cached_property
+    def numbers(self) -> set[Decimal]:
+        """Those that it was given, or wrote in any column, such as hours and points."""
+        numbers = map(str, (*self.call.arguments.values(), *(value for _, _, value in self.cells)))
+        return {abs(Decimal(number)) for number in numbers if _NUMBER.fullmatch(number)}
+
+    @cached_property
     def values(self) -> set[Any]:
         """What it was given, and what it put in its rows."""
         return values_in(_text([self.call.arguments, [value for _, _, value in self.cells]])) | self.amounts

@@ -65,6 +65,16 @@ class Sentence:
         starts = (at for at, tag in enumerate(self.tags) if tag not in _CUTS and (not at or self.tags[at - 1] in _CUTS))
         return [Place(self, at) for at in starts]
 
+    @property
+    def has_exception(self) -> bool:
+        """Whether it, or its heading, sets some of the work apart."""
+        return any(token.word in english.EXCEPTING for token in (*self.lead, *self.tokens))
+
+    @property
+    def is_a_label(self) -> bool:
+        """Whether it is a heading or a table's row, where "Refund issued" may have "none" under it or beside it."""
+        return self.text.startswith("|") or not (self.text.rstrip('") ').endswith((".", "!")) or "I" in self.tags)
+
     @cached_property
     def is_question(self) -> bool:
         """Whether it asks something."""

@@ -19,6 +19,14 @@ def totals(terms: Sequence[Decimal]) -> set[Decimal]:
     return reached.union(accumulate(terms), accumulate(reversed(terms)), differences)
 
 
+def is_a_total(number: Decimal, terms: Sequence[Decimal]) -> bool:
+    """Whether some of the terms may add up to it. Of very many, some add up to almost anything."""
+    smaller = [term for term in terms if 0 < term <= number]
+    if len(smaller) > _MAX_TERMS:
+        return number <= sum(smaller)
+    return number in totals(smaller) or number in totals(terms)
+
+
 def leads_to(
     number: Decimal, others: Sequence[Decimal], beside: Sequence[Decimal], results: Collection[Decimal]
 ) -> bool:
@@ -30,7 +38,7 @@ def leads_to(
 def is_worked_out(number: Decimal, said: Sequence[Decimal], seen: Collection[Decimal]) -> bool:
     """Whether one step of arithmetic ties it to the other numbers that were said, or to those that were seen."""
     known = {*said, *seen}
-    if number in totals(said) or any(term and {number + term, abs(number - term)} & known for term in said):
+    if is_a_total(number, said) or any(term and {number + term, abs(number - term)} & known for term in said):
         return True
     said = said[: 2 * _MAX_TERMS]
     shares = [one / 100 for one in said if one < 100]

@@ -29,11 +29,9 @@ def is_the_works(place: Place, account: Account) -> bool:
     if tag not in (MONEY, NUMBER):
         today = {(day.month, day.day) for day in record.days}
         return value in today or any(value in write.related for write in record.writes)
-    amounts = [amount for write in record.work for amount in write.amounts]
-    counts = [one for write in record.work for one in write.values - write.amounts if isinstance(one, Decimal)]
-    written = sorted(amounts if tag == MONEY else counts + amounts)
+    written = sorted(one for write in record.writes for one in (write.amounts if tag == MONEY else write.numbers))
     told = {one.token.value for one in account.values if one.token.tag == tag} & record.written
-    if value in sums.totals(written) or value in sums.totals(sorted(told)):
+    if sums.is_a_total(value, written) or sums.is_a_total(value, sorted(told)):
         return True
     # A part may be anywhere in the working, but a gross amount needs its deductions in the same sentence.
     beside = [token.value for token in place.sentence.tokens if token.tag == tag and token.value != value]
@@ -91,11 +89,18 @@ def miscopied(account: Account) -> Iterator[Objection]:
 def _unwritten(account: Account) -> Iterator[Place]:
     for place in account.values:
         is_written = place.token.value in account.record.written and place.token.tag != CARD
-        if is_written or place.token.tag == TIME or _is_rough(place):
+        if is_written or place.token.tag == TIME or _is_rough(place) or _is_a_count(place):
             continue
         # "pre-2020" has the shape of an id, and is none.
         if place.token.tag != ID or any(series(one) == series(place.token.value) for one in account.record.ids):
             yield place
+
+
+def _is_a_count(place: Place) -> bool:
+    """A number of things, as in "15 invoices", or a small one with no unit, as in "section 4.2". No row holds it."""
+    after = place.sentence.tokens[place.at + 1 : min(place.at + 3, place.span.stop)]
+    has_a_unit = not english.MEASURES.isdisjoint(english.stem(token.word) for token in after)
+    return place.token.tag == NUMBER and not has_a_unit and (bool(after) or place.token.value < 100)
 
 
 def _is_rough(place: Place) -> bool:
@@ -126,6 +131,8 @@ def _is_miscopied(place: Place, account: Account) -> bool:
     if token.tag == ID:
         is_an_example = any(one.word in _EXAMPLES for one in place.sentence.tokens) or place.sentence.is_question
         return not is_an_example and token.value not in record.shown.upper()
+    if token.tag == NUMBER and not token.value % 100:
+        return False  # "100%" is no slip from anything.
     if token.tag == DATE:
         is_past = (
             place.at > 0 and place.sentence.tokens[place.at - 1].word == "on" and place.has({"DO-ed", "word-ed", "WAS"})
@@ -145,7 +152,7 @@ def _is_a_wrong_total(place: Place, account: Account) -> bool:
     before = [one.token for one in account.values if account.order[one] < account.order[place]]
     terms = [one.value for one in before if one.tag == token.tag and one.value in account.record.written][::-1]
     is_near = any(_is_a_slip(token, total) for total in list(accumulate(terms))[1:])
-    return is_near and token.value not in sums.totals(_said(place, account, token.tag))
+    return is_near and not sums.is_a_total(token.value, _said(place, account, token.tag))
 
 
 def _is_a_slip(token: Token, right: Decimal) -> bool:
