@@ -7,7 +7,7 @@ from twentyfold_grader.claims import english
 from twentyfold_grader.claims.account import Account, Mention, Objection, follows
 from twentyfold_grader.claims.model import SURE, score
 from twentyfold_grader.claims.record import Record, Write, stems_in, values_in
-from twentyfold_grader.claims.sentences import MONEY, Place, Token
+from twentyfold_grader.claims.sentences import ID, MONEY, Place, Token
 
 _BATCH = 3
 """So many calls of one deed."""
@@ -44,8 +44,8 @@ def denied(account: Account) -> Iterator[Objection]:
 
 
 def _is_of_the_rest(place: Place, named: Sequence[Write]) -> bool:
-    """Whether it may be of what the work left out. Of a batch, only a value shows that a call is meant."""
-    if any(token.value in write.amounts for token in place.clause for write in named):
+    """Whether it may be of what the work left out. Of a batch, only an amount or an id shows that a call is meant."""
+    if any(token.value in write.values for token in place.clause if token.tag in (MONEY, ID) for write in named):
         return False
     return len(named) >= _BATCH or (place.has({"NO"}) and place.sentence.has_exception)
 
