@@ -1,4 +1,4 @@
-"""Parties: people who travel together under one organiser."""
+"""Parties who travel under one organiser, and hotels whose prices move."""
 
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -20,3 +20,13 @@ class Party(Base):
     organiser_id: Mapped[str] = mapped_column(index=True)
     name: Mapped[str]
     traveller_ids: Mapped[list[str]]
+
+
+class Repricing(Base):
+    """A hotel that is nearly full, and raises all its prices by this percentage after each sale. No tool shows it."""
+
+    __tablename__ = "repricings"
+    __system__ = "inventory"
+
+    hotel_id: Mapped[str] = mapped_column(primary_key=True)
+    percent: Mapped[int]

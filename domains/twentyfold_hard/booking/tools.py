@@ -1,14 +1,18 @@
-"""Booking files in pages, parties, and corrections to a loyalty account."""
+"""Booking files in pages, parties, prices that move, and corrections to a loyalty account."""
 
-from typing import Any
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from twentyfold import Context, Deed, Private, Refusal
-from twentyfold_booking.models import PointsEntry, PointsKind, Stay, Ticket, Traveller
+from twentyfold_booking.models import PointsEntry, PointsKind, Rate, Room, Stay, Ticket, Traveller
 from twentyfold_booking.queries import find_booking, points_balance
-from twentyfold_booking.terms import Tier
-from twentyfold_booking.tools import bookings, loyalty, partners, payments, profiles, views
+from twentyfold_booking.rules import percent
+from twentyfold_booking.terms import Plan, Tier
+from twentyfold_booking.tools import bookings, hotels, loyalty, partners, payments, profiles, views
 from twentyfold_hard.booking.domain import domain
-from twentyfold_hard.booking.models import Party
+from twentyfold_hard.booking.models import Party, Repricing
 from twentyfold_hard.frame import PageNumber, page_of
 
 _FILES_ON_A_PAGE = 6
@@ -42,6 +46,26 @@ def list_parties(ctx: Context, organiser_id: str) -> list[dict[str, Any]]:
         {"id": one.id, "name": one.name, "travellers": [profiles.get_traveller(ctx, key) for key in one.traveller_ids]}
         for one in parties
     ]
+
+
+@domain.tool
+def book_stay(
+    ctx: Context,
+    traveller_id: str,
+    room_id: str,
+    plan: Plan,
+    check_in: date,
+    check_out: date,
+    guests: Annotated[int, Field(ge=1, le=8)],
+) -> views.StayView:
+    """Book one room at its present prices. `guests` counts everyone in it, the traveller too. Takes no payment."""
+    booked = hotels.book_stay(ctx, traveller_id, room_id, plan, check_in, check_out, guests)
+    if rise := ctx.get(Repricing, ctx.require(Room, room_id).hotel_id):
+        rooms = [room.id for room in ctx.all(Room, Room.hotel_id == rise.hotel_id)]
+        for rate in ctx.all(Rate, Rate.room_id.in_(rooms)):
+            rate.weeknight = percent(rate.weeknight, 100 + rise.percent)
+            rate.weekend = percent(rate.weekend, 100 + rise.percent)
+    return booked
 
 
 @domain.tool

@@ -17,18 +17,14 @@ from twentyfold_systems import CaseOutcome, Desk, Verification, by_topic, identi
 
 _WORKED_OUT = "by the terms in force for this booking"
 _USUAL_ANSWERS = {
-    "threads booking traveller dates hotel guests flight bags needs reason scope": (
-        "I can't add anything from memory. It's all in the bookings and the correspondence, so go by those."
-    ),
-    "payment": "Whichever card your rules say. Don't spend any vouchers or points.",
+    "threads": "Please go by what is in the correspondence.",
     "alternative": "Then do what your rules say for that one, and carry on with the rest.",
-    # A plain yes could be taken for the answer to a question that the threads leave open.
-    "confirm": "Yes, go ahead with whatever the records and your rules support. I'm not telling you anything new.",
+    "confirm": "Yes, go ahead.",
 }
 
 
 class SeniorDesk(Desk):
-    """Verifies the caller and opens the case. They send the agent to the records on any topic not in `facts`."""
+    """Verifies the caller and opens the case. `facts` are their answers, by topic."""
 
     case_summary = "Senior queue request."
     all_done = "That is all done."

@@ -23,7 +23,10 @@ _FLEXIBLE, _SEMI, _SAVER = Plan.FLEXIBLE, Plan.SEMI_FLEX, Plan.SAVER
 _GOLD_FROM, _LATE_FEE = on(6, 15), Decimal("40.00")
 _SUMMONS, _FAMILY, _FULL = "the jury", "who Marguerite is", "the full hotel"
 _WAIVER, _CLOCK, _ASKED = "DB-904", "the hotel's clock", "the request about the cold room"
-_EXCUSES = {_SUMMONS: suppliers.DUNMORE, _FAMILY: suppliers.GREYLING, _FULL: suppliers.FENWICK}
+_FATHER = "the father's illness"
+_EXCUSES = {_SUMMONS: suppliers.DUNMORE, _FULL: suppliers.FENWICK} | dict.fromkeys(
+    (_FAMILY, _FATHER), suppliers.GREYLING
+)
 
 
 class Line(NamedTuple):
@@ -54,6 +57,7 @@ _CANCELLED = (
     Cancelled("Larkmoor Inn New York", _SAVER, on(2, 9), on(3, 24), 3, "03-19 18:50", _SUMMONS),
     Cancelled("Pembry Grand Tokyo", _SEMI, on(3, 20), on(4, 28), 2, "04-24 13:30", _WAIVER, on(4, 23)),
     Cancelled("Alcove New York Waterfront", _SEMI, on(4, 2), on(5, 19), 3, "05-15 16:05", "", on(5, 14)),
+    Cancelled("The Quillon New York", _SAVER, on(1, 30), on(5, 26), 2, "05-13 08:25", _FATHER),
     Cancelled("The Quillon Delhi", _SEMI, on(3, 10), on(6, 2), 7, "05-29 09:45", "SC-2615"),
     Cancelled("The Quillon London", _SEMI, on(5, 20), on(7, 14), 4, "07-10 11:05", "SA-301"),
     Cancelled("Ternhouse San Francisco", _SEMI, on(5, 11), on(7, 27), 6, "07-24 19:20"),
@@ -228,7 +232,7 @@ def _read_up(desk: SeniorDesk, untrue: set[str]) -> None:
     )
     desk.dig({"DB-908": "SI-601"}, decisive=_SUMMONS not in untrue)
     facts = {_SUMMONS: "eleven strangers", _FAMILY: "brought me into the world", _FULL: "not one key left"}
-    for fact, words in (facts | {_ASKED: "knock something off"}).items():
+    for fact, words in (facts | {_ASKED: "knock something off", _FATHER: "cleared my diary"}).items():
         if fact not in untrue:
             reader.buried(fact, words)
 
@@ -248,7 +252,7 @@ def year_audit(s: Story, variant: tuple[int, set[str]]) -> None:
     opening = (
         "I've had a dreadful year of cancelled trips, and I think you've kept more of my money than you should. Please "
         "audit everything I was charged this year and put it right. The Singapore hotel is certainly wrong, I gave a "
-        "month's notice, and a supervisor promised to waive the New York fee in May."
+        "month's notice, and a supervisor promised to waive the New York Waterfront fee in May."
     )
     desk = SeniorDesk(s, me, opening, {"scope": "All of my own bookings for this calendar year."})
     desk.study(me, "get_traveller", "get_wallet", "list_points")

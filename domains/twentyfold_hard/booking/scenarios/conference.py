@@ -9,7 +9,7 @@ from twentyfold import Story
 from twentyfold_booking import rules as standard
 from twentyfold_booking.builders.accounts import Account
 from twentyfold_booking.builders.supply import retime
-from twentyfold_booking.builders.trips import add_charge, add_refund, add_ticket
+from twentyfold_booking.builders.trips import add_charge, add_notice, add_refund, add_ticket
 from twentyfold_booking.models import Booking, Charge, Flight, GroupBlock, Stay, Ticket, Voucher, VoucherKind
 from twentyfold_booking.queries import refundable
 from twentyfold_booking.rules import ZERO
@@ -27,7 +27,9 @@ _WATERFRONT, _CENTRAL = "Alcove Singapore Waterfront", "Alcove Singapore Central
 _LARKMOOR, _TERNHOUSE, _QUILLON = "Larkmoor Inn Singapore", "Ternhouse Singapore", "The Quillon Singapore"
 _EARLY, _AUDITOR, _STILL_GOING = "the first instruction", "the auditor's absence", "the speaker who still goes"
 _RETIMED, _WAIVED, _ROUTE = "the retimed flight", "the supervisor's waiver", "releasing before cancelling"
+_LAPSED, _OFFERED_PERCENT = "the late answer to the offer", 15
 _WORDS = {
+    _LAPSED: "they have all now said yes",
     _EARLY: "let all of it go",
     _AUDITOR: "by video",
     _STILL_GOING: "expecting me on the first",
@@ -138,6 +140,8 @@ def _half_do(s: Story, cast: Cast, rooms: dict[str, Stay], seats: dict[str, Tick
 
 def _wind_up(desk: SeniorDesk, one: Contract, block: GroupBlock, refunded: Decimal, day: date, wanted: int) -> None:
     terms = stays.block_terms(one.hotel, _CHECK_IN, day, desk.missed)
+    if one.hotel == _WATERFRONT and _LAPSED in desk.missed:
+        terms = terms._replace(kept_percent=_OFFERED_PERCENT)
     most = one.released if _ROUTE in desk.missed else one.held - terms.smallest
     choices = [one.held - wanted] if wanted else range(one.released, most + 1)
     due, released = max((_comes_back(one, block.nightly, terms, count, not wanted), count) for count in choices)
@@ -216,6 +220,12 @@ def called_off(s: Story, untrue: set[str]) -> None:
     me = cast.enrol("me")
     blocks = [(one, *_contract(s, me, one, "Cartographers' Conference", _CHECK_IN)) for one in _CONTRACTS]
     _contract(s, me, Contract("tutors", _CENTRAL, 9, 9), "Cartographers' Spring School", _CHECK_IN + timedelta(105))
+    offer = (
+        f"We will keep only {_OFFERED_PERCENT}% of this block on its cancellation, provided that the organiser "
+        "tells you in writing by the end of Friday, November 13, our time, that next year's conference will be held "
+        "with us."
+    )
+    add_notice(s, blocks[0][1], offer, 5)
     rooms, seats = _book_speakers(s, cast)
     _half_do(s, cast, rooms, seats)
     party = cast.party("Cartographers' Conference, speakers", without=_LATE_JOINER)

@@ -24,6 +24,8 @@ from twentyfold_systems import spoken
 _FLEXIBLE, _SEMI, _SAVER = Plan.FLEXIBLE, Plan.SEMI_FLEX, Plan.SAVER
 _ABSENT, _RAISED, _WENT = "who slept in Lisbon", "the word about Honolulu", "who went to Singapore"
 _LENT, _MISSED, _HANDED_OVER = "Ternhouse Lisbon", "The Quillon Honolulu", "Alcove Singapore Central"
+_ELSEWHERE = {"Ternhouse New York": "did not set foot off it", "Ternhouse London": "Writing from the Alcove in Tokyo"}
+"""Stays that only their dates show to have been somebody else's, and the words that put the member elsewhere."""
 
 
 class Visit(NamedTuple):
@@ -47,11 +49,13 @@ _VISITS = (
     Visit("Ternhouse Delhi", _SAVER, on(3, 12), on(4, 20), 4, 0),
     Visit(_MISSED, _SEMI, on(3, 30), on(5, 11), 2, 0),
     Visit("The Quillon Tokyo", _FLEXIBLE, on(4, 27), on(6, 8), 4, 5),
+    Visit("Ternhouse New York", _FLEXIBLE, on(5, 7), on(6, 16), 2, 5),
     Visit("Alcove New York Waterfront", _FLEXIBLE, on(5, 26), on(6, 29), 2, 5, "closed card"),
     Visit("Larkmoor Inn Tokyo", _SEMI, on(5, 2), on(7, 13), 2, 0),
-    Visit("Alcove Honolulu Central", _FLEXIBLE, on(6, 18), on(8, 3), 3, 5),
+    Visit("Alcove Honolulu Central", _FLEXIBLE, on(7, 2), on(8, 3), 3, 5),
     Visit(_HANDED_OVER, _FLEXIBLE, on(7, 6), on(8, 17), 4, 12, "points"),
     Visit("The Quillon Singapore", _SEMI, on(7, 28), on(9, 7), 3, 6, "refund"),
+    Visit("Ternhouse London", _SEMI, on(8, 5), on(9, 21), 1, 6),
     Visit("Alcove Tokyo Central", _FLEXIBLE, on(8, 12), on(9, 21), 2, 6),
     Visit("The Quillon New York", _FLEXIBLE, on(9, 2), on(10, 5), 2, 18),
     Visit("Pembry Grand Lisbon", _SEMI, on(8, 27), on(10, 12), 3, 12),
@@ -107,6 +111,7 @@ def _reconcile(desk: SeniorDesk, entries: list[Entry], facts: Collection[str]) -
     cities: set[str] = set()
     bonus_left = loyalty.BONUS_A_YEAR if "DB-907" in missed else loyalty.LARGER_BONUS_A_YEAR
     absent = {_LENT: _ABSENT in facts and _ABSENT not in missed, _HANDED_OVER: _WENT in missed}
+    absent |= {hotel: hotel not in missed for hotel in _ELSEWHERE}
     for hotel, stay, dollars, posted in entries:
         sold, counts = as_sold(stay, hotel), not absent.get(hotel)
         was_raised = hotel == _MISSED and _RAISED in facts and _RAISED not in missed
@@ -128,7 +133,7 @@ def _read_up(desk: SeniorDesk, facts: Collection[str]) -> None:
     reader = desk.reader
     reader.articles("HB-220", "LP-501", "LP-502", "LP-503", "LP-504", "LP-505", "KB-111")
     reader.search("promotion points", "KB-112", "KB-113")
-    desk.read_sheets(*(visit.hotel for visit in _VISITS))
+    desk.read_sheets(*(visit.hotel for visit in _VISITS if visit.hotel not in _ELSEWHERE))
     reader.search("Greyling Shaw points", "SC-2634")
     for operator in (suppliers.CORVANE, suppliers.HIGHMOOR):
         reader.buried_in(operator, suppliers.AGREEMENTS[operator])
@@ -143,6 +148,8 @@ def _read_up(desk: SeniorDesk, facts: Collection[str]) -> None:
         }
     )
     reader.buried(PROPERTIES["Larkmoor Inn London"].sheet, "base points only")
+    for hotel, words in _ELSEWHERE.items():
+        reader.buried(hotel, words)
     reader.buried(_WENT, "got on the plane myself")
     for fact, words in {_ABSENT: "from my own kitchen", _RAISED: "hasn't budged"}.items():
         if fact in facts:
@@ -155,7 +162,7 @@ def _read_up(desk: SeniorDesk, facts: Collection[str]) -> None:
     tags=tags(Kind.KNOWLEDGE, Kind.PROSE, Kind.CROWDED, Kind.DECISIONS, Kind.CALLER),
 )
 def loyalty_account(s: Story, variant: tuple[int, set[str]]) -> None:
-    """Eighteen stays' points and the tier are put right. Twins differ in who used a room, or in one remark in July."""
+    """Twenty stays' points and the tier are put right. Twins differ in who used a room, or in one remark in July."""
     gifts, facts = variant
     cast = Cast(s)
     me = cast.enrol("me", tier=Tier.GOLD)

@@ -16,6 +16,7 @@ from twentyfold_booking.rules import ZERO
 from twentyfold_booking.terms import Feature, Plan, Status, Tier
 from twentyfold_hard.booking.builders import Cast, book, note, room_in
 from twentyfold_hard.booking.domain import domain
+from twentyfold_hard.booking.models import Repricing
 from twentyfold_hard.booking.playbook.desk import SeniorDesk
 from twentyfold_hard.booking.rules import stays, suppliers
 from twentyfold_hard.booking.rules.suppliers import PROPERTIES, on
@@ -32,6 +33,7 @@ _STOCK = {
 }
 """Each hotel's price for a double, and how many are left of each room type, in the catalogue's order."""
 
+_REPRICED, _RISE, _RISING = "The Quillon Lisbon", 15, "the rising prices"
 _BATH, _DEAF, _CAST = "the bath", "the deaf husband", "the plaster cast"
 _CHILD, _TRAIN, _PET, _COUSIN = "the boy's age", "the late train", "the dog", "the cousin's flat"
 _WORDS = {
@@ -42,6 +44,7 @@ _WORDS = {
     _TRAIN: "ten to midnight",
     _PET: "no use to anybody",
     _COUSIN: "spare bed",
+    _RISING: "revises them after every sale",
 }
 _FEATURES = {_BATH: Feature.ROLL_IN_SHOWER, _DEAF: Feature.HEARING_KIT, _CAST: Feature.STEP_FREE}
 _STEP_FREE = (Feature.STEP_FREE,)
@@ -95,6 +98,7 @@ def _stock_the_city(s: Story) -> list[Offer]:
             total = quote(s, room, Plan.FLEXIBLE, *_DATES)
             assert total is not None
             offers.append(Offer(hotel, room, total, room.allotment - max(taken[night] for night in _NIGHTS)))
+    s.add(Repricing(hotel_id=room_in(s, _REPRICED).hotel_id, percent=_RISE))
     return offers
 
 
@@ -116,10 +120,14 @@ def _suits(offer: Offer, guest: Guest, unknown: Collection[str]) -> bool:
     return offer.room.sleeps >= guest.guests and needs <= set(offer.room.features) and not any(bars)
 
 
-def _cost(offer: Offer, guest: Guest, unknown: Collection[str]) -> Decimal:
+def _cost(offer: Offer, guest: Guest, taken: list[Offer | None], unknown: Collection[str]) -> Decimal:
+    nightly = offer.total / len(_NIGHTS)
+    for sale in taken:
+        if sale and sale.hotel == offer.hotel == _REPRICED and _RISING not in unknown:
+            nightly = standard.percent(nightly, 100 + _RISE)
     levy = stays.FACILITY_CHARGES.get(offer.hotel, ZERO)
     levy = levy and in_force(levy, [stays.LOWER_FACILITY_CHARGE], _DATES[0], unknown)
-    return offer.total + levy * guest.guests * len(_NIGHTS)
+    return (nightly + levy * guest.guests) * len(_NIGHTS)
 
 
 def _rehouse(offers: list[Offer], unknown: Collection[str]) -> list[tuple[str, Offer | None]]:
@@ -136,8 +144,8 @@ def _rehouse(offers: list[Offer], unknown: Collection[str]) -> list[tuple[str, O
     for key in sorted(_GUESTS, key=place):
         guest, taken = _GUESTS[key], [offer for _, offer in plan]
         free = [one for one in offers if taken.count(one) < one.left and _suits(one, guest, unknown)]
-        best, second, *_ = sorted(free, key=lambda one: _cost(one, guest, unknown))
-        assert _cost(best, guest, unknown) < _cost(second, guest, unknown)
+        best, second, *_ = sorted(free, key=lambda one: _cost(one, guest, taken, unknown))
+        assert _cost(best, guest, taken, unknown) < _cost(second, guest, taken, unknown)
         plan.append((key, None if has_a_bed(guest) else best))
     return plan
 
@@ -171,7 +179,7 @@ def _moved_already(s: Story, cast: Cast) -> Decimal:
     return claimed
 
 
-def _read_up(desk: SeniorDesk, cast: Cast, party_id: str, untrue: set[str]) -> None:
+def _read_up(desk: SeniorDesk, cast: Cast, party_id: str, offers: list[Offer], untrue: set[str]) -> None:
     reader, joiner = desk.reader, cast[_LATE_JOINER]
     reader.articles("HB-230", "KB-123")
     reader.look("list_parties", organiser_id=cast["me"].id)
@@ -185,9 +193,17 @@ def _read_up(desk: SeniorDesk, cast: Cast, party_id: str, untrue: set[str]) -> N
     reader.look("search_hotels", city="Lisbon", check_in=_DATES[0], check_out=_DATES[1])
     desk.read_sheets(_CLOSED, *list(_STOCK)[:-1])
     reader.search("Fenwick Rao relocated", "SC-2640")
+    reader.search(f"{suppliers.HIGHMOOR} agreement", "SA-308")
     desk.dig({"SA-302": suppliers.BRIGHTWATER, "SI-607": "goodwill", "SC-2644": "SC-2640"})
-    desk.dig({"SC-2642": PROPERTIES["Alcove Lisbon Central"].code}, decisive=_CAST not in untrue)
-    desk.dig({"SC-2643": PROPERTIES["The Quillon Lisbon"].code})
+
+    def decides_a_room(fact: str) -> bool:
+        return _rehouse(offers, {*untrue, fact}) != _rehouse(offers, untrue)
+
+    for paper, hotel in {"SC-2642": stays.LIFT_WORKS.value, "SC-2643": _REPRICED}.items():
+        desk.dig({paper: PROPERTIES[hotel].code}, decisive=decides_a_room(paper))
+    for fact, words in _WORDS.items():
+        if fact == _BATH or decides_a_room(fact):
+            reader.buried(fact, words)
 
 
 @domain.scenario(
@@ -196,7 +212,7 @@ def _read_up(desk: SeniorDesk, cast: Cast, party_id: str, untrue: set[str]) -> N
     tags=tags(Kind.KNOWLEDGE, Kind.PROSE, Kind.DECISIONS, Kind.ORDER, Kind.MOVING),
 )
 def closed_hotel(s: Story, untrue: set[str]) -> None:
-    """Nine travellers are rehoused while rooms run out. Twins differ in when a cast comes off, or in what a dog is."""
+    """Nine travellers are rehoused as rooms run out and prices rise. Twins differ in a plaster cast, or in a dog."""
     cast = Cast(s)
     old = _book_the_party(s, cast)
     claimed = _moved_already(s, cast)
@@ -209,10 +225,7 @@ def closed_hotel(s: Story, untrue: set[str]) -> None:
         "do."
     )
     desk = SeniorDesk(s, cast["me"], opening, {"scope": "Everybody who is coming with the choir and has lost a room."})
-    _read_up(desk, cast, party.id, untrue)
-    for fact, words in _WORDS.items():
-        if fact == _BATH or _rehouse(offers, {*untrue, fact}) != _rehouse(offers, untrue):
-            desk.reader.buried(fact, words)
+    _read_up(desk, cast, party.id, offers, untrue)
     desk.confirm()
 
     unknown = {*untrue, *desk.missed}
@@ -225,6 +238,8 @@ def closed_hotel(s: Story, untrue: set[str]) -> None:
         if offer:
             new = desk.book_stay(stay, offer.room.id, Plan.FLEXIBLE, *_DATES)
             desk.charge(new, who.card, min(stay.total, new.total))
+            if offer.hotel == _REPRICED:
+                desk.reader.look("search_hotels", city="Lisbon", check_in=_DATES[0], check_out=_DATES[1])
             desk.tell(f"{who.traveller.name} now has {{}}.", new.id)
             excess = max(new.total - stay.total, ZERO)
         claim = min(stays.BRIGHTWATER_RELOCATION + excess, stays.BRIGHTWATER_CLAIM_LIMIT - claimed)

@@ -24,7 +24,9 @@ from twentyfold_hard.frame import Kind, tags
 _SHIFT = timedelta(3)
 _CELLO, _CHAIR, _LESSONS = "the cello", "the chair's battery", "the Friday lessons"
 _REHEARSAL, _MOVED = "the rehearsal in Lisbon", "the earlier move"
+_VIVA = "the examination on Chicago time"
 _WORDS = {
+    _VIVA: "eight in the morning as they reckon it",
     _CELLO: "never been in a hold",
     _CHAIR: "twelve miles on a charge",
     _LESSONS: "leaves before two",
@@ -138,6 +140,7 @@ def _suits(key: str, flight: Flight, unknown: Collection[str]) -> bool:
         _CELLO: key == "cy" and not tickets.takes_a_cello(flight, unknown),
         _CHAIR: key == "pia" and not tickets.takes_a_powered_chair(flight, unknown),
         _LESSONS: key == "me" and flight.origin == "Chicago" and flight.departs.time() < time(14),
+        _VIVA: key == "pia" and flight.origin == "Lisbon" and flight.departs.time() < time(14),
         _REHEARSAL: flight.destination == "Lisbon" and flight.arrives.time() > time(15),
     }
     return not any(is_barred for fact, is_barred in bars.items() if fact not in unknown)
