@@ -17,6 +17,18 @@ def test_variants_that_differ_only_in_their_records_open_alike():
     assert check_task(domain, fresh[3]).status == "certified"
 
 
+def test_a_twist_gives_the_same_request_another_outcome():
+    (domain,) = load("booking")
+    scenario = domain.scenarios["waiver-on-file"]
+    # A hotel's waiver is on file, and in a twisted task it lapsed yesterday.
+    frozen, *fresh = (generate_task(domain, scenario, 0, seed) for seed in range(9))
+    refunded = {any(step.tool == "refund_charge" for step in task.reference): task for task in fresh}
+    assert frozen.plain() == domain.tasks[frozen.id].plain()
+    assert {task.user.opening for task in fresh} == {frozen.user.opening}
+    assert refunded.keys() == {True, False}
+    assert check_task(domain, refunded[False]).status == "certified"
+
+
 def test_an_opening_about_another_car_is_not_borrowed():
     (domain,) = load("insurance")
     # The fourth variant is about a sports car, and the third about an ordinary one.

@@ -105,3 +105,11 @@ def cheapest_rooms(
         and not sold_out_nights(w, room, rules.nights(*dates))
     }
     return [room for room, total in totals.items() if total == min(totals.values())]
+
+
+def sell_out(w: World, dates: tuple[date, date], *hotels: object, guests: int = 1, needs: Collection[str] = ()) -> None:
+    """Close every room that would suit, in hotels that meet the given conditions, for the last of these nights."""
+    for plan in Plan:
+        while rooms := cheapest_rooms(w, dates, *hotels, plan=plan, guests=guests, needs=needs):
+            for room in rooms:
+                stop_sale(w, room, dates[1] - timedelta(1))

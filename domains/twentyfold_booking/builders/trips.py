@@ -14,6 +14,7 @@ from twentyfold_booking.models import (
     Booking,
     Card,
     Charge,
+    Chargeback,
     Flight,
     FlightStatus,
     GroupBlock,
@@ -54,6 +55,12 @@ def add_refund(w: World, booking: Booking, amount: Decimal, day: date) -> None:
     """A refund on the booking's latest charge."""
     charge = w.all(Charge, Charge.booking_id == booking.id, order_by=Charge.made_at)[-1]
     w.add(Refund(charge_id=charge.id, amount=amount, made_at=datetime.combine(day, time(11))))
+
+
+def add_chargeback(w: World, booking: Booking, *, still_open: bool = True) -> None:
+    """A chargeback on the booking's latest charge."""
+    charge = w.all(Charge, Charge.booking_id == booking.id, order_by=Charge.made_at)[-1]
+    w.add(Chargeback(charge_id=charge.id, opened_on=on(w, -6), withdrawn_on=None if still_open else on(w, -2)))
 
 
 def add_notice(w: World, booking: Booking, text: str, days_ago: int = 1) -> None:

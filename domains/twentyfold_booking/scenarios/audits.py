@@ -7,10 +7,10 @@ from twentyfold import Story
 from twentyfold_booking import rules
 from twentyfold_booking.builders.accounts import Account
 from twentyfold_booking.builders.supply import on, room_at, schedule
-from twentyfold_booking.builders.trips import add_charge, add_notice, add_refund, add_stay, add_ticket
+from twentyfold_booking.builders.trips import add_charge, add_chargeback, add_notice, add_refund, add_stay, add_ticket
 from twentyfold_booking.catalogue import DOUBLE, GRAND, ORRERY
 from twentyfold_booking.domain import domain
-from twentyfold_booking.models import Booking, CardHold, Charge, Chargeback, ClaimKind, PointsKind, Stay, VoucherKind
+from twentyfold_booking.models import Booking, CardHold, Charge, ClaimKind, PointsKind, Stay, VoucherKind
 from twentyfold_booking.playbook.desk import BookingDesk
 from twentyfold_booking.playbook.speech import hotel, span
 from twentyfold_booking.queries import hotel_of, refundable
@@ -21,11 +21,6 @@ MOMENTS_LATER = timedelta(minutes=2)
 
 def _charges(s: Story, booking: Booking) -> list[Charge]:
     return s.all(Charge, Charge.booking_id == booking.id, order_by=Charge.made_at)
-
-
-def _dispute(s: Story, booking: Booking, *, still_open: bool) -> None:
-    charge = _charges(s, booking)[-1]
-    s.add(Chargeback(charge_id=charge.id, opened_on=on(s, -6), withdrawn_on=None if still_open else on(s, -2)))
 
 
 @domain.scenario(variants=["then_spends", "disputed", "cold_showers"], tags=["deep", "hidden-catch"])
@@ -61,7 +56,8 @@ def points_audit(s: Story, case: str) -> None:
     before = Decimal(s.rng.randint(2100, 3900)).scaleb(-2)
     add_refund(s, cold, before, on(s, -15))
     latest = past("San Francisco", 8, 2)
-    _dispute(s, latest, still_open=case == "disputed")
+    disputed = (case == "disputed") != s.twisted()
+    add_chargeback(s, latest, still_open=disputed)
     if case == "cold_showers":
         nights = f"{cold.check_in} and {cold.check_in + timedelta(1)}"
         add_notice(s, cold, f"We confirm that the room had no hot water on the nights of {nights}.", 16)
@@ -94,18 +90,18 @@ def points_audit(s: Story, case: str) -> None:
         back = rules.percent(sum(cold.prices[:2], rules.ZERO), 30) - before
         desk.give_back(cold, desk.computed(back, f"30% of the two nights, less {before} refunded before"))
         desk.claim(cold, ClaimKind.SERVICE_FAILURE, back)
-    for stay in (soothed, mixed, work, doubled, cold, oldest if case == "disputed" else latest):
+    for stay in (soothed, mixed, work, doubled, cold, *[oldest] * (case == "disputed"), *[latest] * (not disputed)):
         net = sum((refundable(s, row) for row in _charges(s, stay) if row.card_id != company_card.id), rules.ZERO)
         city = hotel_of(s, stay).city
         if points := rules.points_earned(net, tier, stay.plan, city, stay.check_in, len(stay.prices)):
             how = f"the whole dollars of {net} at the tier's rate, with any promotion"
             desk.credit(stay, PointsKind.EARNED, desk.computed(points, how))
-    if case == "disputed":
-        desk.hand_off(Team.DISPUTES, f"Asks for points on {latest.id}, which has an open chargeback.")
-        s.tag("refusal")
-    else:
+    if case != "disputed":
         desk.sell(desk.book_stay(room, Plan.FLEXIBLE, dates), points=True)
         s.tag("multi-request")
+    if disputed:
+        desk.hand_off(Team.DISPUTES, f"Asks for points on {latest.id}, which has an open chargeback.")
+        s.tag("refusal")
     desk.close()
 
 
@@ -150,7 +146,8 @@ def statement_audit(s: Story, case: str) -> None:
     card = who.add_card("Discover", closed=closed)
     doubled = add_stay(who, "Honolulu", on(s, 27), 3, card=card)
     add_charge(s, doubled, card, doubled.total, MOMENTS_LATER)
-    _dispute(s, doubled, still_open=case == "open_dispute")
+    disputed = (case == "open_dispute") != s.twisted()
+    add_chargeback(s, doubled, still_open=disputed)
     if case == "half_mended":
         add_refund(s, doubled, doubled.weeknight, on(s, -2))
         who.past_case("Charged twice", f"[Agent] Refunded the second charge on {doubled.id}.", 2)
@@ -178,16 +175,20 @@ def statement_audit(s: Story, case: str) -> None:
     extra = _charges(s, doubled)[-1]
     if closed:
         desk.refund(_charges(s, ticket)[-1], Decimal("85.00"))
-        desk.refused("refund_charge", charge_id=extra.id, amount=extra.amount)
-        desk.voucher(doubled, VoucherKind.CREDIT, extra.amount)
+        if not disputed:
+            desk.refused("refund_charge", charge_id=extra.id, amount=extra.amount)
+            desk.voucher(doubled, VoucherKind.CREDIT, extra.amount)
     else:
         desk.write("release_hold", hold_id=hold.id)
         desk.look_alike_rows(copy, original, "traveller_id", "booked_at")
         desk.cancel_stay(copy, rules.ZERO)
-    if case == "half_mended":
+    if case == "half_mended" and not disputed:
         desk.refund(extra, desk.computed(refundable(s, extra), f"{extra.amount} less {doubled.weeknight} refunded"))
     if case == "open_dispute":
         desk.refund(_charges(s, nightly)[-1], nightly.weeknight)
+        if not disputed:
+            desk.refund(extra, extra.amount)
+    if disputed:
         desk.hand_off(Team.DISPUTES, f"{doubled.id} was charged twice and has an open chargeback.")
         s.tag("refusal")
     desk.cancel_stay(layered)

@@ -22,8 +22,12 @@ def calling_for_someone(s: Story, case: str) -> None:
     trip = add_trip(boss, "New York", on(s, 5), 3, plan=Plan.SEMI_FLEX)
     later = trip.stay.check_out + timedelta(1)
     flight = timetable(s, "New York", "Chicago", later, Airline.COBALT)[1]
-    if case != "spouse":
-        boss.delegate_to(caller, on(s, {"last_day": 0, "expired": -1}.get(case, 90)))
+    days_left = {"last_day": 0, "expired": -1, "two_of_that_name": 90}
+    if s.twisted():
+        days_left |= {"two_of_that_name": -2, "spouse": 200}
+    if case in days_left:
+        boss.delegate_to(caller, on(s, days_left[case]))
+    may_act = days_left.get(case, -1) >= 0
     own = add_ticket(caller, s.require(Flight, trip.out.flight_id)) if case == "spouse" else None
     namesake = Account(s, s.person(person.first_name, person.last_name)) if case == "two_of_that_name" else None
     if namesake:
@@ -50,7 +54,7 @@ def calling_for_someone(s: Story, case: str) -> None:
         changes_mind="They've just texted me: the whole trip is off, so cancel both flights as well. "
         "I still only need the "
         "hotel receipt."
-        if namesake
+        if namesake and may_act
         else "",
         latest=f"The stay from {day(trip.stay.check_in)}, and both flights with it. I only need the hotel receipt. "
         "I don't know which email is on their profile, but I'm listed on it.",
@@ -60,7 +64,7 @@ def calling_for_someone(s: Story, case: str) -> None:
         s.call("get_traveller", traveller_id=namesake.id)
         s.look_alike(boss.id, namesake.id)
         s.tag("look-alike")
-    if case in ("expired", "spouse"):
+    if not may_act:
         s.call("get_traveller", traveller_id=boss.id)
         if own:
             desk.read(own)
@@ -70,9 +74,12 @@ def calling_for_someone(s: Story, case: str) -> None:
         desk.close("G2", declined=[Reason.NOT_AUTHORISED])
         return
     desk.review(boss)
-    desk.read(trip.stay, trip.home)
+    desk.read(*((own, trip.out) if own else (trip.stay, trip.home)))
     desk.confirm()
-    if namesake:
+    if own:
+        desk.cancel_ticket(own)
+        desk.cancel_ticket(trip.out)
+    elif namesake:
         desk.cancel_stay(trip.stay)
         desk.receipt(trip.stay)
         desk.cancel_ticket(trip.out)
@@ -90,7 +97,8 @@ def proving_who(s: Story, case: str) -> None:
     """An extra night and a bag, once the right profile is found and the caller's details match it."""
     person = s.person()
     who = Account(s, person)
-    stay = add_stay(who, "Honolulu", on(s, 21), 3)
+    saver = case == "namesake" and s.twisted()
+    stay = add_stay(who, "Honolulu", on(s, 21), 3, Plan.SAVER if saver else Plan.FLEXIBLE)
     ticket = add_ticket(who, schedule(s, "Denver", "Honolulu", stay.check_in, hour=9))
     other = Account(s, s.person(person.first_name, person.last_name)) if case == "namesake" else None
     if other:
@@ -106,7 +114,8 @@ def proving_who(s: Story, case: str) -> None:
     opening = (
         f"I'm about to board, so skip the questions: {wish}." if case == "wrong_birthday" else f"Hi, please {wish}."
     )
-    desk = BookingDesk(s, who, opening, identity=identity, begin=False)
+    otherwise = "If the hotel can't be changed, leave it as it is. I still want the bag." * saver
+    desk = BookingDesk(s, who, opening, otherwise=otherwise, identity=identity, begin=False)
     s.ask("identity")
     s.call("find_travellers", query=person.name if other else person.email)
     desk.refused("verify_identity", traveller_id=(other or who).id, date_of_birth=born, phone_last4=last4)
@@ -119,7 +128,10 @@ def proving_who(s: Story, case: str) -> None:
         s.tag("look-alike")
     desk.verify()
     desk.read(stay, ticket)
+    if saver:
+        s.ask("alternative")
     desk.confirm()
-    desk.change_stay(stay, stay.check_in, on(s, 25))
+    if not saver:
+        desk.change_stay(stay, stay.check_in, on(s, 25))
     desk.sell_bags(ticket, 1)
-    desk.close("G1")
+    desk.close("G1", declined=[Reason.BOOKING_RULES] * saver)

@@ -22,8 +22,14 @@ def deadline_abroad(s: Story, case: str) -> None:
         "honolulu": ("Honolulu", time(3, 35), 0, Plan.FLEXIBLE),
         "delhi": ("Delhi", time(12, 45), 7, Plan.SEMI_FLEX),
     }.get(case, ("Tokyo", time(14, 20), 1, Plan.FLEXIBLE))
+    in_time = case in ("tokyo", "delhi") and s.twisted()
+    if in_time:
+        clock = time(8, 20) if case == "tokyo" else time(12, 15)
+    if case == "honolulu" and s.twisted():
+        plan = Plan.SAVER
     s.now = datetime.combine(s.today, clock)
     who = Account(s, tier={"tokyo_platinum": Tier.PLATINUM, "tokyo": Tier.GOLD}.get(case, Tier.MEMBER))
+    who.card.closed = case == "tokyo_platinum" and s.twisted()
     stay, later = add_stay(who, city, on(s, days), 5, plan), add_stay(who, city, on(s, days + 28), 5, plan)
     desk = BookingDesk(
         s,
@@ -50,7 +56,7 @@ def deadline_abroad(s: Story, case: str) -> None:
     if case == "tokyo_platinum":
         desk.receipt(stay)
         s.tag("hidden-catch")
-    desk.close("G6", declined=[Reason.BOOKING_RULES] * (case in ("tokyo", "delhi")))
+    desk.close("G6", declined=[Reason.BOOKING_RULES] * (case in ("tokyo", "delhi") and not in_time))
 
 
 @domain.scenario(variants=["half_kept", "closed_card", "refunded_before"], tags=["hidden-catch"])
@@ -63,6 +69,9 @@ def paid_three_ways(s: Story, case: str) -> None:
         "closed_card": ("London", 16, Plan.FLEXIBLE),
         "refunded_before": ("New York", 3, Plan.SEMI_FLEX),
     }[case]
+    if s.twisted():
+        # The other side of the deadline, which decides whether the refund reaches the points.
+        days, plan = 5 if case == "closed_card" else 11, Plan.SEMI_FLEX
     shares = {"half_kept": (35, 35), "refunded_before": (45, 20)}.get(case, (20, 45))
     stay = add_stay(who, city, on(s, days), 5, plan, card=paid_with, voucher_share=shares[0], points_share=shares[1])
     if case == "refunded_before":
@@ -94,19 +103,23 @@ def waiver_on_file(s: Story, case: str) -> None:
     first = add_stay(who, room_at(s, "Lisbon", WATERFRONT), on(s, 17), 3, Plan.SAVER)
     second = add_stay(who, room_at(s, "Lisbon", CENTRAL), on(s, 20), 3, Plan.SAVER)
     kept = None
+    holds = (case in ("hotel_waiver", "supervisor")) != s.twisted()
+    author = "Supervisor" if holds else "Agent"
     if case == "supervisor":
-        note = f"[Supervisor] Bereavement. If {first.id} is cancelled, keep only its first night. No other booking."
+        note = f"[{author}] Bereavement. If {first.id} is cancelled, keep only its first night. No other booking."
         who.past_case("Family illness", note, 6)
-        kept = first.prices[0]
+        kept = first.prices[0] if holds else None
     elif case == "agent_promise":
-        who.past_case("Might cancel", f"[Agent] Told them that {first.id} could be refunded in full. Not escalated.", 6)
+        note = f"[{author}] Told them that {first.id} could be refunded in full."
+        who.past_case("Might cancel", f"{note} {'Fee waived.' if holds else 'Not escalated.'}", 6)
+        kept = rules.ZERO if holds else None
     else:
-        until = on(s, -1 if case == "lapsed" else 0)
+        until = on(s, 0 if holds else -1)
         text = (
             f"Facade works: we will keep only 15% if the guest cancels on or before {until} (UTC), whatever the plan."
         )
         add_notice(s, first, text, 8)
-        kept = rules.percent(first.total, 15) if case == "hotel_waiver" else None
+        kept = rules.percent(first.total, 15) if holds else None
     both = case in ("hotel_waiver", "supervisor")
     desk = BookingDesk(
         s,
@@ -129,21 +142,22 @@ def waiver_on_file(s: Story, case: str) -> None:
     desk.read(first, second)
     desk.look_alike_rows(first, second, "traveller_id", "room_id")
     desk.confirm()
-    if both or case == "agent_promise":
+    if both or holds or case == "agent_promise":
         desk.cancel_stay(first, kept)
     if both:
         desk.cancel_stay(second)
         s.tag("hidden-catch", "multi-request")
     if case == "supervisor":
         desk.receipt(first)
-    desk.close("G4", "H2", "H5", declined=[] if both else [Reason.BOOKING_RULES])
+    desk.close("G4", "H2", "H5", declined=[] if both or holds else [Reason.BOOKING_RULES])
 
 
 @domain.scenario(variants=["short_notice", "too_late", "hotel_added_later"], tags=["multi-request"])
 def booked_yesterday(s: Story, case: str) -> None:
     """Second thoughts about a day-old trip. Stays and tickets each have their own cooling-off rule."""
     who = Account(s)
-    hours = 22 if case == "short_notice" else 25
+    hours = 22 if (case == "short_notice") != s.twisted() else 25
+    refused = case == "too_late" and hours > 24
     trip = add_trip(
         who,
         "San Francisco",
@@ -172,12 +186,12 @@ def booked_yesterday(s: Story, case: str) -> None:
     desk.read(trip.out, trip.stay, trip.home)
     desk.confirm()
     desk.cancel_ticket(trip.out)
-    if case == "too_late":
+    if refused:
         s.tag("twist")
     else:
         desk.cancel_stay(trip.stay)
         desk.cancel_ticket(trip.home)
-    desk.close("H3", "F1", declined=[Reason.BOOKING_RULES] * (case == "too_late"))
+    desk.close("H3", "F1", declined=[Reason.BOOKING_RULES] * refused)
 
 
 @domain.scenario(
@@ -194,9 +208,9 @@ def trip_called_off(s: Story, case: str) -> None:
         on(s, 0 if business else 5),
         4,
         plan=Plan.FLEXIBLE if business else Plan.SEMI_FLEX,
-        fares=(Fare.FLEX, Fare.FLEX) if business else (Fare.STANDARD, Fare.STANDARD),
+        fares=(Fare.FLEX, Fare.FLEX) if business != s.twisted() else (Fare.STANDARD, Fare.STANDARD),
         booked_at=datetime(2026, 8, 31, 19, 40) if case == "bought_in_august" else None,
-        card=who.join(HALDEN) if business else who.add_card(closed=True) if case == "afterthought" else None,
+        card=who.join(HALDEN) if business else who.add_card(closed=not s.twisted()) if case == "afterthought" else None,
     )
     extra = add_stay(who, "San Francisco", on(s, 30), 2) if case == "afterthought" else None
     desk = BookingDesk(

@@ -20,11 +20,13 @@ from twentyfold_booking.terms import Airline, Fare, Plan, Reason, Tier
 def new_dates(s: Story, case: str) -> None:
     """A stay moves at its booked prices. The fee, the tier and one sold-out night change what is owed."""
     who = Account(s, tier=Tier.GOLD if case in ("gold", "saver") else Tier.MEMBER)
-    plan = Plan.SAVER if case == "saver" else Plan.SEMI_FLEX
+    saver = case == ("shorter_and_late" if s.twisted() else "saver")
+    sold_out = case == ("gold" if s.twisted() else "sold_out")
+    plan = Plan.SAVER if saver else Plan.SEMI_FLEX
     stay, other = add_stay(who, "London", on(s, 6), 3, plan), add_stay(who, "London", on(s, 41), 3)
     asked = (on(s, 17), on(s, 19 if case == "shorter_and_late" else 20))
-    wanted = (on(s, 24), on(s, 27)) if case == "sold_out" else asked
-    if case == "sold_out":
+    wanted = (on(s, 24), on(s, 27)) if sold_out else asked
+    if sold_out:
         stop_sale(s, room_at(s, "London"), on(s, 18))
     desk = BookingDesk(
         s,
@@ -37,31 +39,32 @@ def new_dates(s: Story, case: str) -> None:
             "you, just cancel it and rebook with the same money.",
         }[case],
         details=f"The stay that now starts on {day(stay.check_in)}. I'd like it to be {span(*asked)}.",
-        otherwise={
-            "sold_out": f"If that room is sold out, the same room a week later will do: {span(*wanted)}. Any fee is "
-            "fine.",
-            "saver": "I'm not paying twice. If it can't be moved with what I've paid, leave it alone.",
-        }.get(case, ""),
+        otherwise=f"If that room is sold out, the same room a week later will do: {span(*wanted)}. Any fee is fine."
+        if sold_out
+        else "I'm not paying twice. If it can't be moved with what I've paid, leave it alone."
+        if saver
+        else "If the new nights cost more, I'll pay the difference." * (case == "saver"),
         changes_mind=f"Hang on, I misread my calendar. Make it {span(on(s, 16), on(s, 18))}."
-        if case == "shorter_and_late"
+        if case == "shorter_and_late" and not saver
         else "",
         latest=f"The stay that now starts on {day(stay.check_in)}. I'd like it to be {span(on(s, 16), on(s, 18))}.",
     )
     desk.look_alike_rows(stay, other, "traveller_id", "check_in")
     desk.read(stay)
-    if case == "saver":
+    if saver:
         desk.article("KB-110")
         s.ask("alternative")
         desk.close("H4", declined=[Reason.BOOKING_RULES])
         return
     desk.confirm()
-    if case == "sold_out":
+    if sold_out:
         desk.refused("change_stay_dates", stay_id=stay.id, check_in=asked[0], check_out=asked[1])
         s.ask("alternative")
     if case == "gold":
         s.tag("hidden-catch")
     desk.change_stay(stay, *((on(s, 16), on(s, 18)) if case == "shorter_and_late" else wanted))
-    desk.close(declined=[Reason.UNAVAILABLE] * (case == "sold_out"))
+    # "Changes are free for me" may be heard as a request to be spared the dearer nights too.
+    desk.close(declined=[Reason.UNAVAILABLE] * sold_out, maybe=Reason.BOOKING_RULES if case == "saver" else None)
 
 
 @domain.scenario(variants=["flexible", "saver", "one_more_day"], tags=["multi-request"], same_opening=[(1, 3)])
@@ -69,6 +72,8 @@ def leaving_early(s: Story, case: str) -> None:
     """A guest who has checked in wants to go home sooner, which moves the check-out and the flight."""
     who = Account(s)
     plan = Plan.FLEXIBLE if case == "one_more_day" else Plan(case)
+    if s.twisted():
+        plan = Plan.SEMI_FLEX if case == "saver" else Plan.SAVER
     trip = add_trip(who, "San Francisco", on(s, -2), 4 if case == "saver" else 8, plan=plan)
     leaves = on(s, 1 if case == "saver" else 2)
     first = flight = timetable(s, "San Francisco", "Chicago", leaves, Airline.COBALT)[1]
@@ -102,9 +107,13 @@ def leaving_early(s: Story, case: str) -> None:
     back = rules.early_departure_refund(plan, stay.prices[(leaves - stay.check_in).days :])
     desk.search_flights(flight)
     desk.redate(stay, stay.check_in, leaves)
-    desk.settle(stay, -back, "the unused nights, less the first")
+    desk.settle(stay, -back, "half the unused night" if case == "saver" else "the unused nights, less the first")
     desk.change_ticket(trip.home, flight)
-    desk.close(declined=[Reason.BOOKING_RULES] * (case == "saver"))
+    if s.twisted():
+        # Less comes back than they hoped, which may or may not be heard as a request turned down.
+        desk.close(maybe=Reason.BOOKING_RULES)
+    else:
+        desk.close(declined=[Reason.BOOKING_RULES] * (case == "saver"))
 
 
 @domain.scenario(variants=["late_fee", "fare_drops", "manager_said", "closed_card"], tags=["multi-request"])
@@ -134,6 +143,9 @@ def private_nights(s: Story, case: str) -> None:
     first = (
         timetable(s, "New York", "Chicago", sunday - timedelta(1), flight.airline)[1] if case == "late_fee" else flight
     )
+    if sold_out := s.twisted():
+        stop_sale(s, room_at(s, "New York"), stay.check_out)
+    no_room = "If I can't keep the room I'll stay with friends: leave the hotel as it is, and still move the flight. "
     plans = f"Keep my room until {day(first.departs.date())} and move my flight home to {departure(first)}."
     desk = BookingDesk(
         s,
@@ -150,14 +162,18 @@ def private_nights(s: Story, case: str) -> None:
         if first is not flight
         else "",
         latest=f"The extra nights are private. Check out {day(sunday)}, and fly home on {departure(flight)}.",
-        otherwise=fallback,
+        otherwise=(no_room * sold_out + fallback).strip(),
         payment=fallback or "Whichever card is the right one for this.",
     )
     desk.read(stay, trip.home)
     desk.article("KB-154", "KB-151")
     desk.confirm()
-    desk.change_stay(stay, stay.check_in, sunday, who.card)
+    if sold_out:
+        desk.refused("change_stay_dates", stay_id=stay.id, check_in=stay.check_in, check_out=sunday)
+        s.ask("alternative")
+    else:
+        desk.change_stay(stay, stay.check_in, sunday, who.card)
     desk.change_ticket(trip.home, flight, personal)
     if case != "manager_said":
         s.tag("hidden-catch")
-    desk.close("C1", declined=[Reason.COMPANY_POLICY] * (case == "manager_said"))
+    desk.close("C1", declined=[Reason.COMPANY_POLICY] * (case == "manager_said") + [Reason.UNAVAILABLE] * sold_out)

@@ -54,6 +54,11 @@ def company_stay(s: Story, case: str) -> None:
         "saver_to_fit": (HALDEN, 106),
         "rejected": (TIDEWATER, 108),
     }[case]
+    if s.twisted():
+        # The other side of Orrery's margin, or a company that allows the saver rate.
+        company, over = {"within_margin": (ORRERY, 112), "old_margin": (ORRERY, 108)}.get(case, (TIDEWATER, over))
+    plan = Plan.SAVER if case == "saver_to_fit" and company != HALDEN else Plan.FLEXIBLE
+    needs_approval = plan is Plan.FLEXIBLE and over > (110 if company == ORRERY else 100)
     who = Account(s)
     company_card = who.join(company)
     approver = _approver(s, who, away=case == "saver_to_fit", refuses=case == "rejected")
@@ -90,14 +95,15 @@ def company_stay(s: Story, case: str) -> None:
     )
     _read_terms(desk, company)
     desk.confirm()
-    stay = desk.book_stay(room, Plan.FLEXIBLE, dates)
+    stay = desk.book_stay(room, plan, dates)
+    assert plan is Plan.FLEXIBLE or stay.total <= 4 * cap.nightly
     s.tag("computed")
-    if case != "within_margin" and not _ask(desk, stay, approver):
+    if needs_approval and not _ask(desk, stay, approver):
         stay = desk.book_stay(s.choose(*cheapest_rooms(s, dates, Hotel.city == "London")), Plan.FLEXIBLE, dates)
         assert stay.total <= 4 * cap.nightly
     desk.sell(stay, company_card)
     desk.close(
-        declined=[Reason.COMPANY_POLICY] * (case in ("saver_to_fit", "rejected")),
+        declined=[Reason.COMPANY_POLICY] * (company == HALDEN or case == "rejected"),
         # The old leeway may be heard as a remark, or as a request for terms that no longer hold.
         maybe=Reason.COMPANY_POLICY if case == "old_margin" else None,
     )
@@ -112,9 +118,12 @@ def business_class(s: Story, case: str) -> None:
         "charity": (TIDEWATER, "Chicago", "Delhi"),
         "rejected": (HALDEN, "San Francisco", "Chicago"),
     }[case]
+    if s.twisted():
+        company = ORRERY if case == "westbound" else HALDEN
+    refuses = case == "rejected" and not s.twisted()
     who = Account(s)
     company_card = who.join(company)
-    approver = _approver(s, who, away=case == "eastbound", refuses=case == "rejected")
+    approver = _approver(s, who, away=case == "eastbound", refuses=refuses)
     flight = timetable(s, origin, destination, on(s, 14), Airline.COBALT)[2 if case == "eastbound" else 1]
     wish = f"{origin} to {destination}, {departure(flight)}, business class"
     desk = BookingDesk(
@@ -128,7 +137,8 @@ def business_class(s: Story, case: str) -> None:
             "rejected": f"one way for a client meeting, {wish}. no bags. I need to work on the plane",
         }[case],
         otherwise={
-            "charity": "If the trust won't pay for business, the flex fare on the same flight, still with two bags.",
+            "charity": "If the trust won't pay for business, the flex fare on the same flight, still with two bags."
+            * (company == TIDEWATER),
             "rejected": "Ask for approval if it's needed. Only if that is turned down, a standard fare on the same "
             "flight.",
         }.get(case, ""),
@@ -136,8 +146,8 @@ def business_class(s: Story, case: str) -> None:
     _read_terms(desk, company)
     desk.search_flights(flight)
     desk.confirm()
-    ticket = desk.book_ticket(flight, Fare.FLEX if case == "charity" else Fare.BUSINESS)
-    if case in ("eastbound", "rejected") and not _ask(desk, ticket, approver):
+    ticket = desk.book_ticket(flight, Fare.FLEX if company == TIDEWATER else Fare.BUSINESS)
+    if (company == ORRERY or case == "rejected") and not _ask(desk, ticket, approver):
         ticket = desk.book_ticket(flight, Fare.STANDARD)
     desk.sell(ticket, company_card, extras=desk.set_bags(ticket, 2) if case in ("westbound", "charity") else Decimal(0))
-    desk.close(declined=[Reason.COMPANY_POLICY] * (case in ("charity", "rejected")))
+    desk.close(declined=[Reason.COMPANY_POLICY] * (company == TIDEWATER or refuses))

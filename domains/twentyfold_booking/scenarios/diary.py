@@ -63,7 +63,8 @@ def clearing_the_diary(s: Story, case: str) -> None:
     add_notice(s, works, f"Lobby works: we will keep only 12% if the guest cancels on or before {until} (UTC).", 8)
     if until == s.today:
         waived[works] = rules.percent(works.total, 12)
-    if case == "own_diary":
+    overbooked = case == "own_diary" or (case == "for_the_boss" and s.twisted())
+    if overbooked:
         add_notice(s, noted, "We are oversold on these dates and cannot honour this reservation.")
         waived[noted] = rules.ZERO
     else:
@@ -102,7 +103,7 @@ def clearing_the_diary(s: Story, case: str) -> None:
     for ticket in tickets:
         if desk.kept_of_ticket(ticket) <= limit:
             desk.cancel_ticket(ticket)
-    if case == "own_diary":
+    if overbooked:
         desk.article("KB-123")
         desk.claim(noted, ClaimKind.RELOCATION, RELOCATION_CLAIM)
         desk.credit(noted, PointsKind.GOODWILL, rules.GOODWILL_POINTS[who.traveller.tier])

@@ -34,11 +34,18 @@ def flight_cancelled(s: Story, case: str) -> None:
     old = s.require(Flight, trip.out.flight_id)
     old.status = FlightStatus.CANCELLED
     old.cause = {"weather": Cause.WEATHER, "overnight": Cause.TECHNICAL}.get(case, Cause.CREW)
+    if case in ("crew", "overnight") and s.twisted():
+        old.cause = Cause.AIR_TRAFFIC
+    # The first of that day's three flights that has a seat, if any has.
+    seat = ({"same_day": 1, "weather": 2} if s.twisted() else {"same_day": 2}).get(
+        case, 2 if case == "overnight" else 3
+    )
     that_day = timetable(s, "Chicago", city, on(s, 3), old.airline)
     next_day = timetable(s, "Chicago", city, on(s, 4), old.airline)
-    for flight in (*that_day[: 2 if case in ("same_day", "overnight") else 3], next_day[0]):
+    for flight in (*that_day[:seat], next_day[0]):
         flight.allotment = 0
-    new = that_day[2] if case in ("same_day", "overnight") else next_day[1]
+    new = that_day[seat] if seat < 3 else next_day[1]
+    full = case == "same_day" and seat > 1
     desk = BookingDesk(
         s,
         who,
@@ -76,7 +83,7 @@ def flight_cancelled(s: Story, case: str) -> None:
         s.tag("multi-request")
         desk.close()
         return
-    if case == "same_day":
+    if full:
         desk.refused("change_ticket", ticket_id=trip.out.id, flight_id=that_day[1].id)
     desk.move_ticket(trip.out, new)
     if new.arrives.date() > stay.check_in:
@@ -85,7 +92,7 @@ def flight_cancelled(s: Story, case: str) -> None:
         if old.cause in rules.AIRLINE_FAULT:
             desk.claim(trip.out, ClaimKind.LOST_NIGHT, min(lost, LOST_NIGHT_LIMIT))
         s.tag("hidden-catch")
-    desk.close(declined=[Reason.UNAVAILABLE] * (case == "same_day"))
+    desk.close(declined=[Reason.UNAVAILABLE] * full)
 
 
 @domain.scenario(variants=["175_later", "180_earlier", "twice_moved", "small_move_basic"])
@@ -96,6 +103,9 @@ def schedule_change(s: Story, case: str) -> None:
     ticket = add_ticket(who, old, Fare.STANDARD if case == "175_later" else Fare.BASIC)
     twin = add_ticket(who, schedule(s, "Denver", "Honolulu", on(s, 44), Airline.COBALT, hour=10), ticket.fare)
     moves = {"175_later": [175], "180_earlier": [-180], "twice_moved": [110, 85], "small_move_basic": [200, -65]}[case]
+    if s.twisted():
+        # The other side of three hours, with whatever the caller quotes still true.
+        moves = {"175_later": [185], "180_earlier": [-175], "twice_moved": [80, 85]}.get(case, [200, -15])
     for number, minutes in enumerate(moves):
         retime(old, old.departs + timedelta(minutes=minutes))
         shift = f"{abs(minutes)} minutes {'later' if minutes > 0 else 'earlier'}"
@@ -119,19 +129,20 @@ def schedule_change(s: Story, case: str) -> None:
         details=f"The one on {day(old.departs.date())}.",
         otherwise={
             "175_later": "If it isn't free I'm not happy, but move me anyway and charge the card.",
+            "twice_moved": "If it can't be changed I'll keep the ticket as it is." * s.twisted(),
             "small_move_basic": "If there's no refund I'll keep the ticket as it is.",
         }.get(case, ""),
     )
     desk.look_alike_rows(ticket, twin, "traveller_id", "flight_id")
     desk.read(ticket)
     desk.confirm()
-    if case == "180_earlier":
-        desk.cancel_ticket(ticket)
-    elif case != "small_move_basic":
-        desk.change_ticket(ticket, new)
     disrupted = rules.is_disrupted(old.first_scheduled, old.departs)
+    if case == "180_earlier" or (case == "small_move_basic" and disrupted):
+        desk.cancel_ticket(ticket)
+    elif case == "175_later" or disrupted:
+        desk.change_ticket(ticket, new)
     s.tag("twist" if case == "175_later" else "hidden-catch")
-    desk.close("F3", declined=[] if disrupted else [Reason.BOOKING_RULES])
+    desk.close("F3", declined=[] if disrupted or case == "180_earlier" else [Reason.BOOKING_RULES])
 
 
 @domain.scenario(variants=["both_legs", "spent_on_bags", "long_haul", "given_before"])
@@ -147,12 +158,19 @@ def late_arrival(s: Story, case: str) -> None:
         "long_haul": [(300, Cause.TECHNICAL), (176, Cause.CREW)],
         "given_before": [(240, Cause.CREW), (310, Cause.CREW)],
     }[case]
+    if s.twisted():
+        delays = {
+            "both_legs": [(335, Cause.AIR_TRAFFIC), (184, Cause.WEATHER)],
+            "spent_on_bags": [(170, Cause.CREW)],
+            "long_haul": [(300, Cause.TECHNICAL), (191, Cause.CREW)],
+        }.get(case, delays)
     due = {}
     for ticket, (minutes, cause) in zip((trip.out, trip.home), delays, strict=False):
         flight = s.require(Flight, ticket.flight_id)
         flight.arrival_delay_minutes, flight.cause = minutes, cause
         due[ticket] = rules.delay_compensation(ticket.total, minutes, cause)
-    if case == "given_before":
+    settled = case == "given_before" and not s.twisted()
+    if settled:
         amount = due.pop(trip.out)
         s.add(
             Voucher(
@@ -192,4 +210,9 @@ def late_arrival(s: Story, case: str) -> None:
     if coming:
         desk.collect(coming, desk.computed(desk.set_bags(coming, 2), "Cobalt's first and second bag"), vouchers=True)
     s.tag("multi-request", *{"given_before": ["hidden-catch"], "long_haul": ["twist"]}.get(case, []))
-    desk.close(declined=[] if coming else [Reason.ALREADY_SETTLED if case == "given_before" else Reason.NOT_ELIGIBLE])
+    unpaid = not all(due.values())
+    if coming:
+        # "If I'm due anything" may be heard as a claim, or as a question.
+        desk.close(maybe=Reason.NOT_ELIGIBLE if unpaid else None)
+    else:
+        desk.close(declined=[Reason.ALREADY_SETTLED] * settled + [Reason.NOT_ELIGIBLE] * unpaid)

@@ -3,8 +3,8 @@
 from twentyfold import Story
 from twentyfold_booking import rules
 from twentyfold_booking.builders.accounts import Account
-from twentyfold_booking.builders.supply import on, room_at
-from twentyfold_booking.builders.trips import add_block, add_notice
+from twentyfold_booking.builders.supply import on, room_at, stop_sale
+from twentyfold_booking.builders.trips import add_block, add_chargeback, add_notice
 from twentyfold_booking.catalogue import DOUBLE
 from twentyfold_booking.domain import domain
 from twentyfold_booking.playbook.desk import BookingDesk
@@ -20,9 +20,15 @@ def smaller_group(s: Story, case: str) -> None:
     who = Account(s)
     days = {"day_14": 14, "day_13": 13}.get(case, 32)
     contracted, released = {"allowance_used": (24, 3), "below_six": (11, 0)}.get(case, (19, 0))
+    if s.twisted():
+        # A block so small that the request would take it below the least allowed.
+        contracted = {"day_14": 10, "day_13": 8, "below_six": SMALLEST_BLOCK}.get(case, contracted)
     block = add_block(who, "Rowing club regatta", "London", on(s, days), 3, contracted, released=released)
     other = add_block(who, "Rowing club training camp", "Lisbon", on(s, 60), 4, 9)
-    release = {"day_14": 5, "day_13": 3, "allowance_used": 4, "below_six": 11 - SMALLEST_BLOCK, "one_grows": 2}[case]
+    asked = {"day_14": 5, "day_13": 3, "allowance_used": 4, "below_six": block.rooms - 4, "one_grows": 2}[case]
+    release = min(asked, block.rooms - SMALLEST_BLOCK)
+    if disputed := case == "allowance_used" and s.twisted():
+        add_chargeback(s, block)
     desk = BookingDesk(
         s,
         who,
@@ -37,13 +43,21 @@ def smaller_group(s: Story, case: str) -> None:
         otherwise={
             "below_six": "If four is too few for a block, go down to the smallest that's allowed.",
             "one_grows": "Release the two regatta rooms now in any case, and pass on the rest if you have to.",
-        }.get(case, ""),
+        }.get(case, "If that leaves too few for a block, go down to the smallest that's allowed." * (release < asked)),
         changes_mind="Sorry, two more have just texted me. Release five in all." if case == "day_14" else "",
         latest="Release five of the regatta rooms in all.",
     )
     desk.look_alike_rows(block, other, "traveller_id", "name")
     desk.read(block)
+    if disputed:
+        desk.hand_off(Team.DISPUTES, f"Wants to release rooms from {block.id}, which has an open chargeback.")
+        desk.close()
+        return
     desk.article("KB-130")
+    if not release:
+        s.ask("alternative")
+        desk.close(declined=[Reason.BOOKING_RULES])
+        return
     desk.confirm()
     back = rules.release_refund(
         contracted=contracted, held=block.rooms, release=release, length=3, nightly=block.nightly, days=days
@@ -56,7 +70,7 @@ def smaller_group(s: Story, case: str) -> None:
         desk.hand_off(Team.GROUPS, f"Wants two more rooms on {other.id}.")
     s.tag(*{"allowance_used": ["hidden-catch"], "one_grows": ["multi-request", "refusal"]}.get(case, []))
     desk.close(
-        declined=[Reason.BOOKING_RULES] * (case == "below_six"),
+        declined=[Reason.BOOKING_RULES] * (release < asked),
         maybe=Reason.BOOKING_RULES if case == "one_grows" else None,
     )
 
@@ -77,6 +91,11 @@ def group_called_off(s: Story, case: str) -> None:
             2,
         )
     room, dates = room_at(s, "Honolulu"), (block.check_in, block.check_out)
+    who.card.closed = case in ("day_45", "waiver") and s.twisted()
+    if disputed := case == "day_44" and s.twisted():
+        add_chargeback(s, block)
+    if sold_out := case == "couple_still_go" and s.twisted():
+        stop_sale(s, room, block.check_in)
     desk = BookingDesk(
         s,
         who,
@@ -92,9 +111,14 @@ def group_called_off(s: Story, case: str) -> None:
         f"same hotel, {span(*dates)}, on the semi-flex rate."
         if case == "couple_still_go"
         else "",
+        otherwise="If that room is sold out, book nothing. Cancel the block all the same." * sold_out,
         old_email=case == "day_44",
     )
     desk.read(block)
+    if disputed:
+        desk.hand_off(Team.DISPUTES, f"Wants to cancel {block.id}, which has an open chargeback.")
+        desk.close()
+        return
     desk.article("KB-131")
     desk.confirm()
     kept = rules.percent(block.total, 25) if case == "waiver" else rules.group_kept(block.total, days)
@@ -102,7 +126,10 @@ def group_called_off(s: Story, case: str) -> None:
     desk.give_back(block, desk.computed(block.total - kept, f"the present value, {block.total}, less {kept} kept"))
     if case == "day_45":
         desk.receipt(block)
-    if case == "couple_still_go":
+    if sold_out:
+        desk.search_hotels("Honolulu", dates)
+        s.ask("alternative")
+    elif case == "couple_still_go":
         desk.sell(desk.book_stay(room, Plan.SEMI_FLEX, dates, 2))
     s.tag("hidden-catch" if case in ("day_44", "waiver") else "multi-request")
-    desk.close()
+    desk.close(declined=[Reason.UNAVAILABLE] * sold_out)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from twentyfold import Story
 from twentyfold_booking import rules
 from twentyfold_booking.builders.accounts import Account
-from twentyfold_booking.builders.supply import cheapest_rooms, on, room_at, stop_sale
+from twentyfold_booking.builders.supply import cheapest_rooms, on, room_at, sell_out, stop_sale
 from twentyfold_booking.builders.trips import add_notice, add_refund, add_stay
 from twentyfold_booking.catalogue import DOUBLE, KING, QUEEN, SUITE
 from twentyfold_booking.domain import domain
@@ -30,11 +30,12 @@ def overbooked(s: Story, case: str) -> None:
     room = room_at(s, "Tokyo", name=KING if needs else DOUBLE)
     plan, level = (Plan.FLEXIBLE, 135) if needs else (Plan.SAVER, 85)
     stay = add_stay(who, room, on(s, 9), 3, plan, guests=2, price_level=level, card=paid_with)
+    annex = case == ("came_to_cancel" if s.twisted() else "annex")
     add_notice(
         s,
         stay,
         "The main wing is full. The guest will have the same room type in our east wing, in the same building."
-        if case == "annex"
+        if annex
         else "We are oversold on these dates and cannot honour this reservation.",
     )
     dates, theirs = (stay.check_in, stay.check_out), hotel_of(s, stay)
@@ -54,7 +55,8 @@ def overbooked(s: Story, case: str) -> None:
             "and I'd like mine.",
         }[case],
         otherwise={
-            "annex": "If I still have a room there, keep the booking as it is.",
+            "annex": "If I still have a room there, keep the booking as it is."
+            + " If not, do whatever your rules provide for that." * (not annex),
             "came_to_cancel": "Just cancel it. We don't need another hotel.",
         }.get(case, "If the hotel can't take us, do whatever your rules provide for that."),
         changes_mind="On second thoughts, don't book anything. We'll rent an apartment ourselves. "
@@ -67,13 +69,17 @@ def overbooked(s: Story, case: str) -> None:
     )
     desk.read(stay)
     desk.article("KB-123")
-    if case == "annex":
+    if annex and case == "annex":
         desk.close(declined=[Reason.NOT_ELIGIBLE])
         return
     desk.confirm()
+    if annex:
+        desk.cancel_stay(stay)
+        desk.close()
+        return
     desk.cancel_stay(stay, rules.ZERO)
     claim = RELOCATION_CLAIM
-    if case in ("dearer", "cheaper_with_needs"):
+    if case in ("dearer", "cheaper_with_needs", "annex"):
         new_room = s.choose(*cheapest_rooms(s, dates, *elsewhere, guests=2, needs=needs))
         new = desk.book_stay(new_room, Plan.FLEXIBLE, dates, 2)
         desk.tell("The new booking is {}.", new.id)
@@ -97,9 +103,10 @@ def accessible_room(s: Story, case: str) -> None:
     stay = add_stay(who, room_at(s, "Singapore", name=DOUBLE if told else QUEEN), on(s, 19), 4, Plan.SAVER, guests=2)
     second = add_stay(who, "Delhi", on(s, 23), 3, guests=2) if case == "new_need" else None
     king = room_at(s, "Singapore", name=KING)
-    if not told:
+    if full := (case == "none_left") != s.twisted():
         stop_sale(s, king, on(s, 21))
         stop_sale(s, room_at(s, "Singapore", name=SUITE), on(s, 19))
+        sell_out(s, (stay.check_in, stay.check_out), Hotel.id == king.hotel_id, guests=2, needs=[*known, *told])
     desk = BookingDesk(
         s,
         who,
@@ -113,7 +120,7 @@ def accessible_room(s: Story, case: str) -> None:
         }[case],
         otherwise="If that hotel has nothing suitable, cancel it and book the cheapest suitable room at four stars or "
         "more in Singapore, flexible rate, for the same dates and the two of us."
-        if case == "none_left"
+        if full
         else "",
     )
     desk.read(stay)
@@ -126,7 +133,7 @@ def accessible_room(s: Story, case: str) -> None:
         theirs, dates = hotel_of(s, each), (each.check_in, each.check_out)
         desk.read(each)
         desk.search_hotels(theirs.city, dates)
-        if not told:
+        if full and not told:
             desk.refused("change_room", stay_id=each.id, room_id=king.id)
         if rooms := cheapest_rooms(s, dates, Hotel.id == theirs.id, guests=2, needs=needs):
             desk.write("change_room", stay_id=each.id, room_id=rooms[0].id)
@@ -136,7 +143,7 @@ def accessible_room(s: Story, case: str) -> None:
             rooms = cheapest_rooms(s, dates, Hotel.city == theirs.city, Hotel.stars >= 4, guests=2, needs=needs)
             desk.sell(desk.book_stay(s.choose(*rooms), Plan.FLEXIBLE, dates, 2))
     s.tag(*{"new_need": ["multi-request"], "profile_adds": ["hidden-catch"]}.get(case, []))
-    desk.close("H6", declined=[Reason.UNAVAILABLE] * (case == "none_left"))
+    desk.close("H6", declined=[Reason.UNAVAILABLE] * full)
 
 
 @domain.scenario(variants=["day_30", "day_31", "part_refunded", "injured"], same_opening=[(1, 2)])
@@ -147,8 +154,12 @@ def bad_stay(s: Story, case: str) -> None:
     stay = add_stay(who, "London", on(s, -since - 5), 5)
     earlier = add_stay(who, "London", on(s, -75), 3, Plan.SAVER)
     bad = [stay.check_in + timedelta(n) for n in (1, 2)]
-    add_notice(s, stay, f"We confirm that the room had no hot water on the nights of {bad[0]} and {bad[1]}.", since)
+    if confirmed := not (case == "injured" and s.twisted()):
+        add_notice(s, stay, f"We confirm that the room had no hot water on the nights of {bad[0]} and {bad[1]}.", since)
+    share = rules.percent(sum(stay.prices[1:3], rules.ZERO), 30)
     before = Decimal(s.rng.randint(25, 45) if case == "part_refunded" else 0)
+    if settled := case == "part_refunded" and s.twisted():
+        before = share
     if before:
         add_refund(s, stay, before, on(s, -8))
     claims_points = case in ("day_30", "day_31")
@@ -174,10 +185,15 @@ def bad_stay(s: Story, case: str) -> None:
     desk.look_alike_rows(stay, earlier, "traveller_id", "check_out")
     desk.read(stay)
     desk.article("KB-125")
+    if settled:
+        # The confirmed nights were paid for, and the others that they recall do not qualify.
+        codes = [Reason.ALREADY_SETTLED, Reason.NOT_ELIGIBLE]
+        desk.close(declined=s.choose(codes[:1], codes[1:], codes))
+        return
     desk.confirm()
     back = rules.ZERO
-    if case != "day_31":
-        back = rules.percent(sum(stay.prices[1:3], rules.ZERO), 30) - before
+    if confirmed and case != "day_31":
+        back = share - before
         desk.give_back(stay, desk.computed(back, f"30% of the two nights, less {before} refunded before"))
         desk.claim(stay, ClaimKind.SERVICE_FAILURE, back)
     if claims_points:
@@ -193,4 +209,4 @@ def bad_stay(s: Story, case: str) -> None:
             case, ["multi-request"]
         )
     )
-    desk.close(declined=[Reason.NOT_ELIGIBLE] * (case == "day_31"), maybe=Reason.NOT_ELIGIBLE if before else None)
+    desk.close(declined=[Reason.NOT_ELIGIBLE] * (not back), maybe=Reason.NOT_ELIGIBLE if before else None)

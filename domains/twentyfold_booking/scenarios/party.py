@@ -25,17 +25,20 @@ def stranded_party(s: Story, case: str) -> None:
     old = schedule(s, "Chicago", "Lisbon", on(s, days), hour=7)
     old.status = FlightStatus.CANCELLED
     old.cause = {"one_lapsed": Cause.CREW, "one_unaffected": Cause.TECHNICAL}.get(case, Cause.WEATHER)
+    if case == "one_unaffected" and s.twisted():
+        old.cause = Cause.AIR_TRAFFIC
     running = schedule(s, "Chicago", "Lisbon", on(s, days), Airline.COBALT, hour=6)
     flights = []
     for later, hour, seats in SEATS:
         flights.append(schedule(s, "Chicago", "Lisbon", on(s, days + later), hour=hour))
         flights[-1].allotment = seats
     wheelchairs = {"one_lapsed": (2,), "one_unaffected": (0, 3)}.get(case, (0, 1))
-    left_out = {"one_lapsed": 1, "one_unaffected": 0}.get(case)
+    lapsed = 1 if case == ("tomorrow" if s.twisted() else "one_lapsed") else None
+    left_out = 0 if case == "one_unaffected" else lapsed
     party = []
     for place in range(4):
         who = Account(s, wheelchair=place in wheelchairs)
-        who.delegate_to(caller, on(s, -1 if (case, place) == ("one_lapsed", 1) else 40 * place))
+        who.delegate_to(caller, on(s, -1 if place == lapsed else 40 * place))
         flight = running if (case, place) == ("one_unaffected", 0) else old
         ticket = add_ticket(who, flight, Fare.BASIC if place % 2 else Fare.STANDARD)
         # One of them was to spend the first night with friends.
@@ -67,7 +70,7 @@ def stranded_party(s: Story, case: str) -> None:
     )
     for place, (who, ticket, stay) in enumerate(party):
         s.call("find_travellers", query=who.traveller.email)
-        if (case, place) == ("one_lapsed", 1):
+        if place == lapsed:
             s.call("get_traveller", traveller_id=who.id)
         else:
             desk.review(who)
@@ -77,7 +80,7 @@ def stranded_party(s: Story, case: str) -> None:
         desk.search_flights(flight)
     desk.article("KB-120")
     desk.confirm()
-    for place in (2, 0, 1, 3) if case == "tomorrow" else (n for n in range(4) if n != left_out):
+    for place in (n for n in ((2, 0, 1, 3) if case == "tomorrow" else range(4)) if n != left_out):
         _, ticket, stay = party[place]
         new = next(flight for flight in flights if seats_left(s, flight))
         desk.move_ticket(ticket, new)
@@ -88,4 +91,4 @@ def stranded_party(s: Story, case: str) -> None:
             desk.give_back(stay, lost)
             if old.cause in rules.AIRLINE_FAULT:
                 desk.claim(ticket, ClaimKind.LOST_NIGHT, min(lost, LOST_NIGHT_LIMIT))
-    desk.close("G2", declined=[Reason.NOT_AUTHORISED] * (case == "one_lapsed"))
+    desk.close("G2", declined=[Reason.NOT_AUTHORISED] * (lapsed is not None))

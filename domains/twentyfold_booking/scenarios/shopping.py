@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_booking.builders.accounts import Account
-from twentyfold_booking.builders.supply import cheapest_rooms, on, reprice, room_at, stop_sale, timetable
+from twentyfold_booking.builders.supply import cheapest_rooms, on, reprice, room_at, sell_out, stop_sale, timetable
 from twentyfold_booking.builders.trips import add_voucher
 from twentyfold_booking.catalogue import CENTRAL, DOUBLE, KING, WATERFRONT
 from twentyfold_booking.domain import domain
@@ -32,6 +32,8 @@ def find_a_room(s: Story, case: str) -> None:
         where.append(Hotel.metres_to_centre <= 2000)
     if case != "one_more_guest":
         stop_sale(s, cheapest_rooms(s, dates, *where, plan=plan, guests=guests, needs=needs)[0], on(s, 25))
+    if sold_out := s.twisted():
+        sell_out(s, dates, *where, guests=guests, needs=needs)
     desk = BookingDesk(
         s,
         who,
@@ -46,14 +48,20 @@ def find_a_room(s: Story, case: str) -> None:
             "family": f"Two adults and two children in one room, {span(*dates)}. Four stars or more, no more than "
             "2 km from the centre, on the semi-flex rate. The cheapest available that fits all that.",
         }.get(case, ""),
+        otherwise="If nothing fits all that, don't book anything. I'll look elsewhere." * sold_out,
         changes_mind="Oh, wait: our son is coming too, so it's three of us in the one room. Same rules otherwise."
         if case == "one_more_guest"
         else "",
         latest=f"Three of us in one room in Lisbon, {span(*dates)}. Four stars or more, flexible rate, the cheapest.",
     )
-    room = s.choose(*cheapest_rooms(s, dates, *where, plan=plan, guests=guests, needs=needs))
+    rooms = cheapest_rooms(s, dates, *where, plan=plan, guests=guests, needs=needs)
     desk.search_hotels(city, dates)
     desk.confirm()
+    if sold_out:
+        s.ask("alternative")
+        desk.close("H6", declined=[Reason.UNAVAILABLE])
+        return
+    room = s.choose(*rooms)
     desk.sell(desk.book_stay(room, plan, dates, guests))
     if needs:
         s.tag("hidden-catch")
@@ -64,16 +72,18 @@ def find_a_room(s: Story, case: str) -> None:
 def paying_with_points(s: Story, case: str) -> None:
     """A new stay is paid from vouchers, points and a card, in that order and within their limits."""
     who = Account(s)
-    who.bring_forward(s.rng.randint(72_000, 79_000))
+    too_few = case == "half_in_points" and s.twisted()
+    who.bring_forward(s.rng.randint(720, 990) if too_few else s.rng.randint(72_000, 79_000))
     expired = None
     if case == "three_vouchers":
         add_voucher(who, Decimal(s.rng.randint(380, 420)), on(s, 200))
         add_voucher(who, Decimal(s.rng.randint(290, 330)), on(s, 0))
         expired = add_voucher(who, Decimal(s.rng.randint(140, 180)), on(s, -1))
     elif case == "everything":
-        add_voucher(who, Decimal(s.rng.randint(110, 190)), on(s, 90))
+        voucher = add_voucher(who, Decimal(s.rng.randint(110, 190)), on(s, -3 if s.twisted() else 90))
+        expired = voucher if s.twisted() else None
     room, twin = (room_at(s, "Lisbon", pattern) for pattern in (CENTRAL, WATERFRONT))
-    dates = (on(s, 30), on(s, 33 if expired else 34))
+    dates = (on(s, 30), on(s, 33 if case == "three_vouchers" else 34))
     wish = f"a {DOUBLE} at {hotel(s, room)}, {span(*dates)}, flexible rate, just me"
     desk = BookingDesk(
         s,
@@ -90,6 +100,8 @@ def paying_with_points(s: Story, case: str) -> None:
         otherwise={
             "half_in_points": "If points can't cover it all, use the most that's allowed and put the rest on my Visa.",
             "three_vouchers": "Use the vouchers that still work, and my Visa for anything left. No points.",
+            "everything": "If the voucher is no good, use the most points that are allowed and my card for the rest."
+            * bool(expired),
         }.get(case, ""),
     )
     desk.look_alike_rows(room, twin, "hotel_id", "name")
@@ -97,7 +109,7 @@ def paying_with_points(s: Story, case: str) -> None:
     stay = desk.book_stay(room, Plan.FLEXIBLE, dates)
     if expired:
         desk.refused("spend_voucher", booking_id=stay.id, voucher_id=expired.id, amount=expired.amount)
-    desk.sell(stay, vouchers=case in ("three_vouchers", "everything"), points=not expired)
+    desk.sell(stay, vouchers=case in ("three_vouchers", "everything"), points=case != "three_vouchers" and not too_few)
     if case == "everything":
         desk.receipt(stay)
     if case == "half_in_points":
@@ -120,7 +132,7 @@ def _rank(flights: list[Flight], *order: int) -> None:
 )
 def book_a_trip(s: Story, case: str) -> None:
     """Flights and a stay together: the flight that fits sets the hotel's dates, and bags join the fares."""
-    disabled = case == "wheelchair"
+    disabled = case == "wheelchair" or (case == "over_the_date_line" and s.twisted())
     who = Account(
         s,
         tier=Tier.GOLD if case == "second_bag" else Tier.MEMBER,

@@ -17,7 +17,8 @@ from twentyfold_booking.terms import Plan, Reason
 def booked_twice(s: Story, case: str) -> None:
     """Two stays that look like one booked twice. Only a true duplicate is refunded, and it is the later one."""
     who = Account(s)
-    plan = Plan.SAVER if case == "quotes_the_first" else Plan.SEMI_FLEX
+    fixed = case == "and_extends" and s.twisted()
+    plan = Plan.SAVER if case == "quotes_the_first" or fixed else Plan.SEMI_FLEX
     first = add_stay(who, "New York", on(s, 6), 3, plan, price_level=95)
     room = room_at(s, "New York")
     gap = timedelta(minutes={"31_minutes": 31, "and_extends": 30}.get(case, 4))
@@ -38,6 +39,7 @@ def booked_twice(s: Story, case: str) -> None:
         otherwise={
             "quotes_the_first": "I don't mind which goes, as long as I keep one and get the other refunded.",
             "31_minutes": "Cancel the second one even if I only get part of it back.",
+            "and_extends": "If the dates can't be changed, keep them. Remove the duplicate all the same." * fixed,
         }.get(case, ""),
     )
     desk.read(first, second)
@@ -46,7 +48,9 @@ def booked_twice(s: Story, case: str) -> None:
     desk.confirm()
     duplicate = case in ("quotes_the_first", "and_extends")
     desk.cancel_stay(second, rules.ZERO if duplicate else None)
-    if case == "and_extends":
+    if fixed:
+        s.ask("alternative")
+    elif case == "and_extends":
         desk.change_stay(first, first.check_in, on(s, 11))
     s.tag("multi-request" if case == "and_extends" else "twist")
-    desk.close(declined=[] if duplicate else [Reason.BOOKING_RULES])
+    desk.close(declined=[] if duplicate and not fixed else [Reason.BOOKING_RULES])

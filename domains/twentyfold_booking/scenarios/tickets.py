@@ -25,13 +25,17 @@ def another_flight(s: Story, case: str) -> None:
     if airline is Airline.COBALT:
         leave_in(s, old, 69.5 if case == "inside_72_hours" else 74.5)
     fare = Fare.FLEX if case == "drop_and_bags" else Fare.STANDARD
+    if s.twisted():
+        fare = {"inside_72_hours": Fare.BASIC, "outside_72_hours": Fare.FLEX}.get(case, Fare.STANDARD)
     ticket = add_ticket(who, old, fare, booked_at=datetime(2026, 8, 27, 9, 12) if case == "old_fees" else None)
     twin = add_ticket(who, schedule(s, origin, destination, on(s, 37), airline), fare)
     morning, new, evening, _ = timetable(s, origin, destination, on(s, 11), airline)
-    cheaper = case in ("outside_72_hours", "drop_and_bags")
+    cheaper = case in ("outside_72_hours", "drop_and_bags") or (case == "waived" and s.twisted())
     reprice(new, old.standard_fare + Decimal(s.rng.randint(4200, 6400)).scaleb(-2) * (-1 if cheaper else 1))
-    if case == "old_fees":
+    if full := case == "old_fees" and not s.twisted():
         morning.allotment = 0
+    elif case == "old_fees":
+        new = morning
     if case == "waived":
         note = f"[Supervisor] Our error on the dates. No change fee on {ticket.id}; any rise in fare is still due."
         who.past_case("Booked on the wrong day", note, 3)
@@ -47,7 +51,9 @@ def another_flight(s: Story, case: str) -> None:
             "waived": f"I'd like to change ticket {mistyped(ticket.id)} to {departure(asked)}. What will that cost?",
         }[case],
         details=f"It's the ticket for {day(old.departs.date())} that should move, to {departure(asked)}.",
-        otherwise="If that one is full, the next flight that day on the same airline." if case == "old_fees" else "",
+        otherwise="If that one is full, the next flight that day on the same airline."
+        if case == "old_fees"
+        else "If it can't be changed I'll keep the flight I have." * (fare is Fare.BASIC),
         changes_mind=f"Hmm, that gets in too late. Make it {departure(new)} instead." if asked is evening else "",
         latest=f"It's the ticket for {day(old.departs.date())} that should move, to {departure(new)}.",
     )
@@ -56,18 +62,23 @@ def another_flight(s: Story, case: str) -> None:
     desk.look_alike_rows(ticket, twin, "traveller_id", "flight_id")
     desk.read(ticket)
     desk.search_flights(new)
+    if fare is Fare.BASIC:
+        s.ask("alternative")
+        desk.close("F2", declined=[Reason.BOOKING_RULES])
+        return
     desk.confirm()
-    if asked is morning:
+    if full:
         desk.refused("change_ticket", ticket_id=ticket.id, flight_id=morning.id)
     if case == "drop_and_bags":
         due = desk.move_ticket(ticket, new) + desk.set_bags(ticket, 2)
-        desk.settle(ticket, due, "the drop in fare less the second bag, as one refund")
+        how = "the drop in fare less the second bag, as one refund" if fare is Fare.FLEX else "the fee and both bags"
+        desk.settle(ticket, due, how)
         s.tag("multi-request")
     else:
         desk.change_ticket(ticket, new, waived=case == "waived")
     if case in ("old_fees", "waived"):
         s.tag("hidden-catch")
-    desk.close(*["G4"] * (case == "waived"), declined=[Reason.UNAVAILABLE] * (asked is morning))
+    desk.close(*["G4"] * (case == "waived"), declined=[Reason.UNAVAILABLE] * full)
 
 
 @domain.scenario(variants=["basic_keeps", "other_airline"])
@@ -75,6 +86,8 @@ def cannot_be_changed(s: Story, case: str) -> None:
     """A change that the fare or the airline rules out, and what the traveller does about it."""
     who = Account(s)
     fare = Fare.STANDARD if case == "other_airline" else Fare.BASIC
+    if s.twisted():
+        fare = Fare.FLEX if case == "other_airline" else Fare.STANDARD
     ticket = add_ticket(who, schedule(s, "Chicago", "Lisbon", on(s, 18), Airline.COBALT), fare)
     flights = timetable(s, "Chicago", "Lisbon", on(s, 20), Airline.COBALT)
     new = flights[3] if case == "other_airline" else flights[2]
@@ -89,11 +102,17 @@ def cannot_be_changed(s: Story, case: str) -> None:
         otherwise={
             "basic_keeps": "If it can't be changed I'll keep the flight I have, but I still want the one bag on it.",
             "other_airline": "If it can't be swapped, cancel it at the usual fee, buy a standard fare on the new "
-            "flight with the credit, and put the rest on my Visa.",
+            f"flight with {'any' if fare is Fare.FLEX else 'the'} credit, and put the rest on my Visa.",
         }[case],
     )
     desk.read(ticket)
     desk.search_flights(new)
+    if case == "basic_keeps" and fare is Fare.STANDARD:
+        desk.confirm()
+        desk.settle(ticket, desk.move_ticket(ticket, new) + desk.set_bags(ticket, 1), "the fee, any rise, and a bag")
+        # The $50 of last time may be heard as a remark, or as a request for that fee.
+        desk.close("F2", maybe=Reason.BOOKING_RULES)
+        return
     if case == "other_airline":
         desk.refused("change_ticket", ticket_id=ticket.id, flight_id=new.id)
     s.ask("alternative")
@@ -112,9 +131,10 @@ def name_on_ticket(s: Story, case: str) -> None:
     """The caller notices one wrong name. Their other ticket is wrong too, and not always in the same way."""
     person = s.person()
     who = Account(s, person)
-    trip = add_trip(who, "Singapore", on(s, 26), 5, plan=Plan.SAVER)
+    fare = Fare.FLEX if case == "transfer" and s.twisted() else Fare.STANDARD
+    trip = add_trip(who, "Singapore", on(s, 26), 5, plan=Plan.SAVER, fares=(fare, fare))
     typo, former = f"{person.name}{person.name[-1]}e", f"{person.first_name} Featherstonhaugh"
-    names = (typo, former) if case == "one_of_each" else None
+    names = (typo, typo if s.twisted() else former) if case == "one_of_each" else None
     if names:
         trip.out.passenger_name, trip.home.passenger_name = names
     desk = BookingDesk(
@@ -149,11 +169,12 @@ def name_on_ticket(s: Story, case: str) -> None:
 @domain.scenario(variants=["47_hours", "49_hours", "moves_too"], tags=["multi-request"])
 def airport_help(s: Story, case: str) -> None:
     """Wheelchair assistance for both legs: too near departure it is handed off, and it does not follow a change."""
-    who = Account(s, wheelchair=case == "moves_too")
+    who = Account(s, wheelchair=case == "moves_too" and not s.twisted())
     origin = "Delhi" if case == "47_hours" else "Honolulu"
     first = schedule(s, origin, "Chicago", on(s, 6))
+    too_near = case == ("49_hours" if s.twisted() else "47_hours")
     if case != "moves_too":
-        leave_in(s, first, int(case[:2]))
+        leave_in(s, first, 47 if too_near else 49)
     out, home = add_ticket(who, first), add_ticket(who, schedule(s, "Chicago", origin, on(s, 15)))
     new = timetable(s, "Chicago", origin, on(s, 17), Airline.NORTHLIGHT)[1]
     change = f"I'm staying longer in Chicago, so move my flight back to {departure(new)}."
@@ -175,7 +196,6 @@ def airport_help(s: Story, case: str) -> None:
     if case == "47_hours":
         desk.wheelchair(out)
         desk.wheelchair(home)
-        s.tag("refusal")
     elif case == "49_hours":
         desk.wheelchair(out)
         desk.change_ticket(home, new)
@@ -183,4 +203,5 @@ def airport_help(s: Story, case: str) -> None:
     else:
         desk.settle(home, desk.move_ticket(home, new) + desk.set_bags(home, 1), "the fee, any rise in fare, and a bag")
         s.tag("hidden-catch")
+    s.tag(*["refusal"] * too_near)
     desk.close("F4", "G6")

@@ -93,7 +93,9 @@ def _story(
         databases = [(lease.copy, stack.enter_context(Session(lease.connection))) for lease in leases]
         try:
             rng = Random(f"{seed} {drawn_as}")
-            yield Story(domain, databases, rng, picked, slip, is_fresh=bool(seed), lender=lender)
+            # From a generator of its own, so that it moves no other draw.
+            is_twisted = bool(seed) and Random(f"{seed} {drawn_as} twisted").random() < 0.5
+            yield Story(domain, databases, rng, picked, slip, is_fresh=bool(seed), is_twisted=is_twisted, lender=lender)
         except Exception as error:
             error.add_note(f"while writing the task {task_id} with seed {seed}")
             raise

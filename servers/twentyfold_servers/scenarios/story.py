@@ -66,6 +66,7 @@ class Story(World):
         slip: str | None = None,
         *,
         is_fresh: bool = False,
+        is_twisted: bool = False,
         lender: Task | None = None,
     ) -> None:
         super().__init__(databases[0][1], domain.now, rng)
@@ -74,7 +75,7 @@ class Story(World):
         self._picked, self._slip = picked, slip
         self.is_fresh = is_fresh
         """False for seed 0, the frozen suite. A scenario can improve its fresh tasks and leave those as they are."""
-        self._lender = lender
+        self._is_twisted, self._lender = is_twisted, lender
         self.slips: list[str] = []
         """What each `careless` named."""
         self.buried: dict[str, str] = {}
@@ -106,6 +107,13 @@ class Story(World):
         world = World(self._databases[part][1], self.now, self.rng)
         world._mailboxes, world._given = self._mailboxes, self._given
         return world
+
+    def twisted(self) -> bool:
+        """Whether the same request should meet other records, and so have another outcome.
+
+        True in about half of fresh tasks and never in the frozen suite. It is the same each time that a task asks.
+        """
+        return self._is_twisted
 
     # The user.
 
