@@ -79,13 +79,16 @@ def bereavement(s: Story, relation: str) -> None:
     ahead = chargeable_days(s, me, s.today + days(1), s.today + days(20))
     away = ahead[: {"grandparent": 6, "friend": 3}.get(relation, 7)]
     seat = trip = None
+    in_the_way = (relation != "parent-in-law") != s.twisted()
     if relation == "grandparent":
-        trip = build.trip(s, me, project, "Atlanta, GA", away[-1], away[-1] + days(2))
+        departs = away[-1] if in_the_way else ahead[len(away)]
+        trip = build.trip(s, me, project, "Atlanta, GA", departs, departs + days(2))
         advance = build.claim(
             s, trip, Category.PER_DIEM, rules.per_diem(build.travel_rate(s, trip).meals, 3), paid=True
         )
-    elif relation != "parent-in-law":
-        seat = build.enrollment(s, me, build.session(s, catalogue.NEGOTIATION, away[1 if relation == "friend" else 4]))
+    elif in_the_way or relation != "parent-in-law":
+        starts = away[1 if relation == "friend" else 4] if in_the_way else ahead[-2]
+        seat = build.enrollment(s, me, build.session(s, catalogue.NEGOTIATION, starts))
     when = f"from tomorrow through {spoken_weekday(away[-1])}"
     opening, who = {
         "parent": (
@@ -128,9 +131,9 @@ def bereavement(s: Story, relation: str) -> None:
         steps.book(desk, LeaveKind.BEREAVEMENT, away[:paid])
     if away[paid:]:
         steps.take_vacation(desk, away[paid:])
-    if seat:
+    if seat and in_the_way:
         steps.withdraw(desk, seat, free=bool(paid))
-    if trip:
+    if trip and in_the_way:
         desk.article("KB-406")
         desk.write("cancel_trip", trip_id=trip.id)
         steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
@@ -143,16 +146,15 @@ def sick_report(s: Story, case: str) -> None:
     me = build.hire(s, Level.MANAGER)
     name = f"Margaret {s.person().last_name}" if case == "nickname" else None
     pattern = ("mon", "wed", "thu", "fri") if case == "namesake" else WEEKDAYS
-    who = build.hire(
-        s, Level.ANALYST, me.office, name=name, manager=None if case == "only_the_lead" else me, work_days=pattern
-    )
-    if case == "only_the_lead":
+    only_the_lead = case == "only_the_lead" or (case == "asks_why" and s.twisted())
+    who = build.hire(s, Level.ANALYST, me.office, name=name, manager=None if only_the_lead else me, work_days=pattern)
+    if only_the_lead:
         who.manager_id = me.manager_id
     build.grant(s, build.assign(s, who, build.project(s, catalogue.AIRLINE, "Crew planning", me)))
     namesake = build.hire(s, Level.ANALYST, steps.another_office(me), name=who.name) if case == "namesake" else None
     first, last = week(s.today, 0), week(s.today, 0, "wed")
     seat = (
-        build.enrollment(s, who, build.session(s, catalogue.STORYTELLING, last + days(1)))
+        build.enrollment(s, who, build.session(s, catalogue.STORYTELLING, last + days(8 if s.twisted() else 1)))
         if case == "nickname"
         else None
     )
@@ -181,14 +183,14 @@ def sick_report(s: Story, case: str) -> None:
         s.call("find_employees", name=called.split()[1])
         s.tag("hidden-catch")
     desk.find(who, namesake)
-    if case == "only_the_lead":
+    if only_the_lead:
         desk.confirm()
-        desk.close("R1.4", declined=[Reason.NOT_AUTHORIZED])
+        desk.close("R1.4", declined=[Reason.NOT_AUTHORIZED] + [Reason.CONFIDENTIAL] * (case == "asks_why"))
         return
     desk.article("KB-103")
     steps.check_calendar(desk, who)
     desk.confirm()
     steps.book(desk, LeaveKind.SICK, chargeable_days(s, who, first, last), who)
-    if seat:
+    if seat and not s.twisted():
         steps.withdraw(desk, seat)
     desk.close("R1.4", "R2.5", "R8.1", declined=[Reason.CONFIDENTIAL] if case == "asks_why" else [])

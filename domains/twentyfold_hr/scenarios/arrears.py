@@ -65,13 +65,14 @@ def two_missed_raises(s: Story, case: str) -> None:
     )
     owed, line = sum(due, rules.ZERO) - sum(paid) - part, None
     if case != "went_part_time":
-        left = money(s, 430, 490) if case == "under_500" else money(s, 505, 560)
+        left = money(s, 430, 490) if (case == "under_500") != s.twisted() else money(s, 505, 560)
         run = queries.open_runs(s)[0]
         line = build.adjustment(s, me, run, AdjustmentKind.BACK_PAY, owed - left, "More toward this year's raises.")
         owed = left
     steps.at_work(s, me)
     away = queries.chargeable_days(s, me, week(s.today, 4), week(s.today, 4, "thu"))
-    build.set_balance(s, me, 17 - rules.accruals_ahead(me.hire_date, s.today, away[0], len(me.work_days)))
+    available = 33 if case == "went_part_time" and s.twisted() else 17
+    build.set_balance(s, me, available - rules.accruals_ahead(me.hire_date, s.today, away[0], len(me.work_days)))
     when = f"{spoken_weekday(away[0])} to {spoken_weekday(away[-1])}"
     opening = {
         "under_500": (
@@ -149,7 +150,7 @@ def overtime_audit(s: Story, case: str) -> None:
         (closed[-4], -10, earned[-10]),
         (closed[-3], -8, rules.overtime_units(hours[-8][:5], daily=daily[-8]) * rate),
         (closed[-2], -5, rules.overtime_units(hours[-5], daily=not daily[-5]) * rate),
-        *([(queries.open_runs(s)[0], -2, earned[-2])] if -2 in earned else []),
+        *([(queries.open_runs(s)[0], -2, earned[-2])] if -2 in earned and not s.twisted() else []),
     ]
     lines = [
         build.adjustment(s, me, run, AdjustmentKind.OVERTIME, cents(amount), f"Week of {week(s.today, n)}.")
@@ -189,7 +190,10 @@ def overtime_audit(s: Story, case: str) -> None:
     how = f"{sum(earned.values())} earned, each week under its own rule, less all paid or scheduled for those weeks"
     if case != "promoted":
         desk.confirm()
-        steps.add_to(desk, lines[-1], owed, how)
+        if s.twisted():
+            steps.adjust(desk, AdjustmentKind.OVERTIME, owed, how)
+        else:
+            steps.add_to(desk, lines[-1], owed, how)
         desk.close()
         return
     steps.check_calendar(desk)

@@ -29,14 +29,14 @@ def wrong_expense(s: Story, case: str) -> None:
         s, me, project, "Madison, WI", departs, departs + days(3), "The client provided dinner on the second day."
     )
     twin = build.trip(s, me, project, "Madison, WI", departs - days(21), departs - days(18))
-    rate, miles, paid = build.travel_rate(s, trip), s.rng.randint(420, 560), case != "not_yet_paid"
+    rate, miles, paid = build.travel_rate(s, trip), s.rng.randint(420, 560), (case != "not_yet_paid") != s.twisted()
     meals, twin_meals = rules.per_diem(rate.meals, 4, ["dinner"]), rules.per_diem(rate.meals, 4)
     other = build.claim(s, twin, Category.PER_DIEM, twin_meals, paid=True)
     wrong_meals = case in ("not_yet_paid", "both_ways")
     line = build.claim(s, trip, Category.PER_DIEM, rate.meals * 4 if wrong_meals else meals, paid=paid)
     lines = {line: meals} if wrong_meals else {}
     if case in ("old_mileage_rate", "both_ways"):
-        driven = build.claim(s, trip, Category.MILEAGE, cents(miles * Decimal("0.67")), paid=True)
+        driven = build.claim(s, trip, Category.MILEAGE, cents(miles * Decimal("0.67")), paid=paid)
         me.commute_miles = s.rng.randint(7, 14)
         lines[driven] = rules.mileage(miles, me.commute_miles)
     if case == "hotel_on_the_card":
@@ -49,7 +49,7 @@ def wrong_expense(s: Story, case: str) -> None:
                 stay.returns_on,
                 f"Lakeview Inn Madison: 3 nights at ${rate.lodging}, taxes ${taxes}. Total ${bill}.",
             )
-            stays.append(build.claim(s, stay, Category.LODGING, bill, paid=True))
+            stays.append(build.claim(s, stay, Category.LODGING, bill, paid=paid))
         other, line = stays
         build.card_charge(s, me, twin.returns_on, "LAKEVIEW INN", line.amount)
         lines = {line: rules.ZERO}
@@ -102,9 +102,13 @@ def cancelled_trip(s: Story, case: str) -> None:
     later = build.trip(s, me, project, "Denver, CO", departs + days(49), departs + days(51))
     build.claim(s, later, Category.AIRFARE, money(s, 290, 380))
     flight = build.claim(s, trip, Category.AIRFARE, money(s, 390, 560), paid=True)
-    hotel = build.claim(s, trip, Category.LODGING, money(s, 380, 418), paid=case != "unpaid_days")
+    hotel = build.claim(s, trip, Category.LODGING, money(s, 380, 418), paid=case != "unpaid_days" or s.twisted())
     meals = build.claim(
-        s, trip, Category.PER_DIEM, rules.per_diem(build.travel_rate(s, trip).meals, 3), paid=case == "voucher"
+        s,
+        trip,
+        Category.PER_DIEM,
+        rules.per_diem(build.travel_rate(s, trip).meals, 3),
+        paid=case == "voucher" and not s.twisted(),
     )
     fee = cents(s.rng.randrange(75, 150, 25))
     lines, notice = {
@@ -112,7 +116,11 @@ def cancelled_trip(s: Story, case: str) -> None:
         "unpaid_days": ({hotel: rules.ZERO}, f"Hotel: ${hotel.amount} refunded in full"),
         "keeps_then_drops": ({hotel: hotel.amount - fee * 2}, f"Hotel: ${fee * 2} of your prepayment refunded"),
     }[case]
-    build.document(s, me, DocumentKind.REFUND_NOTICE, s.today - days(1), f"{notice}, for Denver on {departs}.")
+    if case != "unpaid_days" and s.twisted():
+        # With no notice on file, nothing was refunded.
+        lines = {}
+    else:
+        build.document(s, me, DocumentKind.REFUND_NOTICE, s.today - days(1), f"{notice}, for Denver on {departs}.")
     leave = [build.absence(s, me, departs + days(3), departs + days(3 if case == "unpaid_days" else 4))]
     deduction = None
     if case == "unpaid_days":

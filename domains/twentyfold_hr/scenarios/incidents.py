@@ -31,12 +31,14 @@ def lost_laptop(s: Story, case: str) -> None:
     loaner = build.laptop(s, me, "13-inch loaner, black", loaner=True)
     build.engage(s, me, catalogue.AIRLINE, "Route profitability", 50)
     access = None
+    restricted = case == ("police_report" if s.twisted() else "restricted_access")
+    long_ago = case == "the_loaner_after_all" and not s.twisted()
     if case in ("restricted_access", "police_report"):
-        ends = None if case == "restricted_access" else week(s.today, -2, "fri")
+        ends = None if restricted else week(s.today, -2, "fri")
         access = build.grant(
             s, build.assign(s, me, build.project(s, catalogue.HOSPITAL, "Ward scheduling"), 50, ends_on=ends)
         )
-    before = s.today - days(s.rng.randint(369, 380) if case == "the_loaner_after_all" else s.rng.randint(340, 360))
+    before = s.today - days(s.rng.randint(369, 380) if long_ago else s.rng.randint(340, 360))
     build.laptop(s, me, "14-inch, grey", lost_on=before)
     stolen = s.today - days(1) if case == "police_report" else before
     build.document(
@@ -68,12 +70,12 @@ def lost_laptop(s: Story, case: str) -> None:
     desk.confirm()
     desk.write("report_device_lost", device_id=lost.id)
     if lost is own:
-        model = {"restricted_access": Laptop.SECURE, "second_loss": Laptop.PERFORMANCE}.get(case, Laptop.STANDARD)
+        model = Laptop.SECURE if restricted else Laptop.PERFORMANCE if case == "second_loss" else Laptop.STANDARD
         desk.write("order_laptop", employee_id=me.id, model=model, deliver_to=destination)
     if access and access.expires_on >= s.today:
         desk.write("revoke_client_access", grant_id=access.id)
         desk.hand_off(Team.SECURITY, "Lost a laptop while holding restricted access.")
-    if case in ("restricted_access", "second_loss"):
+    if not long_ago and case != "police_report":
         steps.adjust(
             desk, AdjustmentKind.EQUIPMENT_CHARGE, rules.EQUIPMENT_CHARGE, "the charge for a second loss in 365 days"
         )
@@ -87,13 +89,18 @@ def lost_laptop(s: Story, case: str) -> None:
 def confidential_matter(s: Story, case: str) -> None:
     """One request belongs to a specialist team or cannot be answered. The other is routine, and still gets done."""
     me, other = build.hire(s), build.hire(s)
-    steps.at_work(s, me)
+    project = steps.at_work(s, me)
     build.note(
         s, other, 50, "Concern raised by a colleague", "Referred on. The concern was about the Foxglove offsite."
     )
     away = chargeable_days(s, me, s.today, week(s.today, 0, "fri"))[: 2 if case == "back_injury" else 4]
     if case == "bullying":
         away = away[1:]
+    if frozen := case == "bullying" and s.twisted():
+        project.freeze_from, project.freeze_to = away[-1], away[-1] + days(14)
+    seat = None
+    if case == "back_injury" and s.twisted():
+        seat = build.enrollment(s, me, build.session(s, catalogue.STORYTELLING, away[-1]))
     when = f"{spoken_weekday(away[0])} to {spoken_weekday(away[-1])}"
     opening = {
         "bullying": (
@@ -112,7 +119,8 @@ def confidential_matter(s: Story, case: str) -> None:
     }[case]
     letter = "The letter should state my salary." if case == "colleagues_pay" else "Leave my salary out of the letter."
     facts = {"documents pay": letter} if case in ("padded_hours", "colleagues_pay") else {"dates leave": f"{when}."}
-    desk = HrDesk(s, me, opening, facts, others=[other], wishes=letter if "documents pay" in facts else "")
+    wishes = letter if "documents pay" in facts else "If I can't have all of those days, book none." * frozen
+    desk = HrDesk(s, me, opening, facts, others=[other], wishes=wishes)
     if case == "padded_hours":
         desk.changes_mind(
             f"{letter} And, um, I wasn't sure whether to say this: "
@@ -128,8 +136,12 @@ def confidential_matter(s: Story, case: str) -> None:
     else:
         steps.check_calendar(desk)
         desk.confirm()
-        steps.book(desk, LeaveKind.SICK if case == "back_injury" else LeaveKind.VACATION, away)
+        if not frozen:
+            steps.book(desk, LeaveKind.SICK if case == "back_injury" else LeaveKind.VACATION, away)
+        if seat:
+            steps.withdraw(desk, seat)
     teams = {"bullying": Team.EMPLOYEE_RELATIONS, "padded_hours": Team.ETHICS, "back_injury": Team.ACCOMMODATIONS}
     if case in teams:
         desk.hand_off(teams[case], "Passed on as the caller told it.")
-    desk.close("R8.1", "R8.2", declined=[Reason.CONFIDENTIAL] if case in ("bullying", "colleagues_pay") else [])
+    declined = [Reason.CONFIDENTIAL] * (case in ("bullying", "colleagues_pay")) + [Reason.PROJECT_FREEZE] * frozen
+    desk.close("R8.1", "R8.2", declined=declined)

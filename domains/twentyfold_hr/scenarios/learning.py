@@ -70,7 +70,8 @@ def book_course(s: Story, case: str) -> None:
     boss = build.hire(s, Level.MANAGER)
     boss.rejects_training = case == "rejected"
     level = Level.ANALYST if case == "hired_in_march" else Level.CONSULTANT
-    me = build.hire(s, level, boss.office, manager=boss, hired=date(YEAR, 3, 1) if case == "hired_in_march" else None)
+    hired = date(YEAR, 1, 25) if s.twisted() else date(YEAR, 3, 1)
+    me = build.hire(s, level, boss.office, manager=boss, hired=hired if case == "hired_in_march" else None)
     title = {"full_then_away": NEGOTIATION, "approved": LEADERSHIP, "rejected": LEADERSHIP}.get(case, ADVANCED_MODELING)
     sessions = build.upcoming(s, title)
     asked = chosen = sessions[0]
@@ -79,7 +80,9 @@ def book_course(s: Story, case: str) -> None:
             s, me, build.session(s, NEGOTIATION if title != NEGOTIATION else MODELING, date(YEAR - 1, 11, 11))
         )
         build.enrollment(s, me, build.session(s, STORYTELLING, date(YEAR, 2, 10)))
-    if case == "budget_half_spent":
+    if case == "full_then_away" and s.twisted():
+        build.enrollment(s, me, build.session(s, ADVANCED_MODELING, date(YEAR, 3, 10)))
+    if case == "budget_half_spent" and not s.twisted():
         build.enrollment(s, me, build.session(s, MODELING, date(YEAR, 3, 10)), kept=Decimal("437.50"))
         _earlier_exam(s, me)
     elif case in ("full_then_away", "approved"):
@@ -125,7 +128,9 @@ def certification(s: Story, case: str) -> None:
     """An exam fee and a bonus. The result on file, not the caller, says which exam it was and when."""
     me = build.hire(s, Level.ANALYST, practice=Practice.DATA)
     title, bonus = ("Cloud Architect Associate", 400) if case == "associate" else ("Cloud Architect Professional", 1250)
-    fee, sat = cents(s.rng.randrange(305, 395, 10)), s.today - days({"day_61": 61, "associate": 60}.get(case, 12))
+    age = ({"day_61": 47, "associate": 62} if s.twisted() else {"day_61": 61, "associate": 60}).get(case, 12)
+    fee, sat = cents(s.rng.randrange(305, 395, 10)), s.today - days(age)
+    held_before = case == "renewal" and not s.twisted()
 
     def result(day: date, outcome: str, paid: Decimal = fee) -> None:
         build.document(
@@ -139,7 +144,7 @@ def certification(s: Story, case: str) -> None:
     if case == "second_attempt":
         result(sat - days(30), "failed")
     elif case == "renewal":
-        result(sat - days(730), "passed", fee - 40)
+        result(sat - days(730), "passed" if held_before else "failed", fee - 40)
         _earlier_exam(s, me)
     opening = {
         "associate": "Passed my Cloud Architect exam! Can I have the fee back, and the $1,250 bonus?",
@@ -156,13 +161,13 @@ def certification(s: Story, case: str) -> None:
     left = _budget_left(desk)
     desk.confirm()
     s.tag("twist" if case in ("associate", "day_61") else "hidden-catch")
-    if case == "day_61":
+    if age > 60:
         desk.close(declined=[Reason.OUTSIDE_WINDOW])
         return
     due = cents(fee * Decimal("1.5")) if case == "second_attempt" else fee
     amount = desk.computed(min(due, left), f"the lower of the {due} due for the exams and the {left} left")
     desk.write("submit_expense", employee_id=me.id, category=Category.EXAM_FEE, amount=amount)
     desk.tell("I submitted {} for exam fees.", amount)
-    if case != "renewal":
+    if not held_before:
         steps.adjust(desk, AdjustmentKind.BONUS, cents(bonus), f"the bonus for {title}")
-    desk.close("R7.1", declined=[Reason.NOT_ELIGIBLE] if case == "renewal" else [])
+    desk.close("R7.1", declined=[Reason.NOT_ELIGIBLE] if held_before else [])

@@ -88,17 +88,14 @@ def new_child(s: Story, case: str) -> None:
 def marriage(s: Story, case: str) -> None:
     """A new spouse joins the plan. The surcharge depends on a question that the caller does not think to answer."""
     me = build.hire(s, office=Office.CHI, health_plan=catalogue.SAVER_PLAN)
-    wedding = s.today - days({"day_31": 31, "stepchild": 30}.get(case, s.rng.randint(22, 27)))
+    ages = {"day_31": 29, "stepchild": 31, "offered_after_all": 34} if s.twisted() else {"day_31": 31, "stepchild": 30}
+    wedding = s.today - days(ages.get(case, s.rng.randint(22, 27)))
     surname = s.rng.choice(["Ashdown", "Bellamy", "Corrigan", "Delacroix"])
     spouse, spouse_born = s.person(last_name=surname).name, me.date_of_birth + days(s.rng.randint(100, 900))
     child, child_born = f"{s.rng.choice(['Ivy', 'Otis', 'Wren'])} {surname}", s.today - days(s.rng.randint(1500, 3500))
-    build.document(
-        s,
-        me,
-        DocumentKind.MARRIAGE_CERTIFICATE,
-        wedding + days(5),
-        f"{me.name} and {spouse} were married on {spoken(wedding)}.",
-    )
+    if on_file := not (case == "plan_out_of_state" and s.twisted()):
+        text = f"{me.name} and {spouse} were married on {spoken(wedding)}."
+        build.document(s, me, DocumentKind.MARRIAGE_CERTIFICATE, wedding + days(5), text)
     new_name, with_child = f"{me.name.split()[0]} {surname}", case in ("stepchild", "offered_after_all")
     opening = {
         "stepchild": (
@@ -140,7 +137,11 @@ def marriage(s: Story, case: str) -> None:
     desk.confirm()
     if case in ("stepchild", "day_31"):
         desk.write("change_name", employee_id=me.id, name=new_name)
-    if case == "day_31":
+    if not on_file:
+        # The plan that they ask for would be refused even with a certificate.
+        desk.close(declined=[Reason.MISSING_DOCUMENT], maybe=Reason.NOT_ELIGIBLE)
+        return
+    if s.today - wedding > days(30):
         s.tag("hidden-catch")
         desk.close(declined=[Reason.OUTSIDE_WINDOW])
         return
@@ -162,7 +163,7 @@ def marriage(s: Story, case: str) -> None:
         change_cover(desk, starts, plan=build.plan(s, catalogue.MIDWEST_PLAN))
         desk.close(declined=[Reason.NOT_ELIGIBLE])
         return
-    change_cover(desk, starts, surcharge=True)
+    change_cover(desk, starts, surcharge=with_child)
     desk.close()
 
 
@@ -175,10 +176,12 @@ def divorce(s: Story, case: str) -> None:
     ]
     me = build.hire(s, family=family, surcharge=case != "reported_late")
     covered = s.all(Dependent, Dependent.employee_id == me.id, order_by=Dependent.date_of_birth)
-    decree = s.today - days(s.rng.randint(52, 60) if case == "reported_late" else s.rng.randint(25, 30))
+    late = case == ("wrong_date" if s.twisted() else "reported_late")
+    final = case != ("blended_family" if s.twisted() else "only_a_petition")
+    decree = s.today - days(s.rng.randint(52, 60) if late else s.rng.randint(25, 30))
     parties = f"{me.name} and {covered[0].name}"
     build.document(s, me, DocumentKind.COURT_FILING, decree - days(120), f"Petition for divorce: {parties}.")
-    if case == "only_a_petition":
+    if not final:
         build.document(
             s, me, DocumentKind.COURT_FILING, decree, f"Separation agreement, signed and notarized: {parties}."
         )
@@ -213,14 +216,15 @@ def divorce(s: Story, case: str) -> None:
     s.tag("twist" if case == "wrong_date" else "hidden-catch")
     if moved:
         s.ask("address")
-        desk.confirm()
+    desk.confirm()
+    if moved:
         desk.write(
             "update_address", employee_id=me.id, street=street, city=me.city, state=me.state, postal_code=postal_code
         )
         s.tag("multi-request")
+    if not final:
         desk.close(declined=[Reason.MISSING_DOCUMENT])
         return
-    desk.confirm()
     ends = desk.computed(rules.next_month(decree) - days(1), "the last day of the month of the decree")
     for dependent in covered:
         if dependent.relation is Relation.CHILD:
@@ -229,7 +233,10 @@ def divorce(s: Story, case: str) -> None:
             desk.write("end_dependent_cover", dependent_id=dependent.id, covered_until=ends)
             desk.send(Template.CONTINUATION_NOTICE, record_id=dependent.id)
     desk.tell("Their cover ends on {}.", ends)
-    change_cover(
-        desk, s.computed(ends + days(1), "the day after cover ends"), surcharge=False, settle=case != "reported_late"
-    )
-    desk.close(declined=[Reason.OUTSIDE_WINDOW] if case == "reported_late" else [])
+    change_cover(desk, s.computed(ends + days(1), "the day after cover ends"), surcharge=False, settle=not late)
+    if case == "reported_late" and not late:
+        # Where no run has closed since cover ended, the refund asked for comes to nothing.
+        closed_since = any(run.period_start > ends for run in queries.closed_runs(s))
+        desk.close(maybe=None if closed_since else Reason.NOT_ELIGIBLE)
+    else:
+        desk.close(declined=[Reason.OUTSIDE_WINDOW] if case == "reported_late" else [])

@@ -117,14 +117,16 @@ def onboarding(s: Story, case: str) -> None:
 )
 def resignation(s: Story, case: str) -> None:
     """The exit checklist: the last day decides the leave, the payout, the clawback and the run that carries them."""
-    level = Level.ANALYST if case in ("chicago", "legal_hold") else Level.CONSULTANT
+    too_soon = case == "short_notice" and not s.twisted()
+    on_hold = case == "legal_hold" or (case == "hold_lifted" and s.twisted())
+    level = Level.ANALYST if case != "hold_lifted" and not too_soon else Level.CONSULTANT
     me = build.hire(s, level, {"chicago": Office.CHI, "hold_lifted": Office.SFO}.get(case, Office.NYC))
     project = build.project(s, catalogue.AIRLINE, "Route profitability")
     work = build.assign(s, me, project)
     build.grant(s, work)
     earliest = s.today + days(rules.notice_days(level))
     asked = s.today + days(17) if case == "short_notice" else earliest + days(2)
-    last = {"short_notice": earliest, "hold_lifted": asked + days(14)}.get(case, asked)
+    last = {"short_notice": max(asked, earliest), "hold_lifted": asked + days(14)}.get(case, asked)
     build.absence(s, me, week(s.today, 1, "fri"), week(s.today, 1, "fri"))
     summer = build.absence(s, me, week(s.today, 12, "tue"), week(s.today, 12, "thu"))
     build.set_balance(s, me, s.rng.randint(5, 14) if case == "legal_hold" else s.rng.randint(21, 37))
@@ -140,7 +142,7 @@ def resignation(s: Story, case: str) -> None:
         build.note(
             s, me, 96, "Records request", "Legal: this employee's devices are under a legal hold until further notice."
         )
-    if case == "hold_lifted":
+    if case == "hold_lifted" and not on_hold:
         build.note(s, me, 23, "Records request, follow-up", "Legal: the matter is settled and the hold is lifted.")
     opening = {
         "chicago": f"I've accepted an offer elsewhere and am resigning. My last day will be {spoken_weekday(asked)}.",
@@ -163,7 +165,7 @@ def resignation(s: Story, case: str) -> None:
     desk.article("KB-702")
     desk.read("get_leave", "list_assignments", "get_client_access", "list_enrollments", "get_equipment")
     desk.confirm()
-    if case == "short_notice":
+    if too_soon:
         s.computed(last, "today and 28 days of notice")
     desk.write("record_last_day", employee_id=me.id, last_day=last)
     desk.write("cancel_leave", leave_id=summer.id)
@@ -183,11 +185,11 @@ def resignation(s: Story, case: str) -> None:
             f"half of {recent.budget_charge}",
             run,
         )
-    if case == "legal_hold":
+    if on_hold:
         desk.hand_off(Team.LEGAL, "Resigning, with devices under a hold.")
         s.never_tell("legal hold")
     else:
         for device in s.all(Device, Device.employee_id == me.id):
             desk.write("request_device_return", device_id=device.id)
     desk.send(Template.EXIT_CHECKLIST)
-    desk.close("R7.2", declined=[Reason.OUTSIDE_WINDOW] if case == "short_notice" else [])
+    desk.close("R7.2", declined=[Reason.OUTSIDE_WINDOW] if too_soon else [])

@@ -28,7 +28,7 @@ from twentyfold_hr.models import (
 from twentyfold_hr.playbook import steps
 from twentyfold_hr.playbook.desk import HrDesk
 from twentyfold_hr.rules import days, week
-from twentyfold_hr.terms import Template
+from twentyfold_hr.terms import Team, Template
 from twentyfold_systems import spoken_weekday
 
 _FINAL = (AdjustmentKind.VACATION_PAYOUT, AdjustmentKind.TRAINING_CLAWBACK, AdjustmentKind.OVERPAYMENT)
@@ -108,6 +108,8 @@ def leaving_with_loose_ends(s: Story, case: str) -> None:
     build.claim(s, near, Category.PER_DIEM, meals, paid=True)
     advance = build.claim(s, far, Category.PER_DIEM, meals, paid=True)
     build.claim(s, far, Category.AIRFARE, money(s, 310, 480), paid=True)
+    if on_hold := case != "brought_forward" and s.twisted():
+        build.note(s, me, 71, "Client dispute", "Legal: a legal hold applies to this employee's laptop and mailbox.")
     opening = {
         "as_asked": f"I'm resigning, with {spoken_weekday(asked)} as my last day. "
         "Please wrap up everything that needs it.",
@@ -137,11 +139,15 @@ def leaving_with_loose_ends(s: Story, case: str) -> None:
     steps.withdraw(desk, seat)
     desk.write("cancel_trip", trip_id=far.id)
     steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
-    desk.write("request_device_return", device_id=s.all(Device, Device.employee_id == me.id)[0].id)
+    if not on_hold:
+        desk.write("request_device_return", device_id=s.all(Device, Device.employee_id == me.id)[0].id)
     desk.send(Template.EXIT_CHECKLIST)
     if case == "brought_forward":
         _leave_on(desk, asked, vacation, for_good=False)
         s.finish("Your resignation is recorded.")
         desk.confirm()
     _leave_on(desk, asked if case == "as_asked" else sooner, vacation, for_good=True)
+    if on_hold:
+        desk.hand_off(Team.LEGAL, "Resigning, with devices under a hold.")
+        s.never_tell("legal hold")
     desk.close("R7.2", "R2.3", "R3.2")

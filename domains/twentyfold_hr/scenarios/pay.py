@@ -10,6 +10,7 @@ from twentyfold_hr.builders import money
 from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
     AdjustmentKind,
+    LeaveEntry,
     OffCyclePayment,
 )
 from twentyfold_hr.playbook import steps
@@ -92,6 +93,14 @@ def overpaid_part_timer(s: Story, case: str) -> None:
     if case == "leaving":
         me.last_day = queries.chargeable_days(s, me, upcoming[1].period_start, upcoming[1].period_end)[-2]
         s.tag("hidden-catch")
+    if written_off := case == "write_off" and s.twisted():
+        text = "Payroll: the salary overpaid since the change of work days is written off. Recover none of it and "
+        build.note(
+            s, me, 2, "Overpaid salary", f"{text}send no schedule. Any excess vacation is still to be corrected."
+        )
+    if accrued_right := s.twisted() and not written_off:
+        for entry in s.all(LeaveEntry, LeaveEntry.employee_id == me.id, LeaveEntry.posted_on >= effective):
+            entry.hours = rules.accrual(me.hire_date, entry.posted_on, 4)
     opening = {
         "instalments": (
             "I went down to four days a week a while ago, but my payslips look the same as before. What now?"
@@ -115,13 +124,29 @@ def overpaid_part_timer(s: Story, case: str) -> None:
     desk.read("get_pay_records", "get_leave")
     s.call("list_pay_runs", whole_year=True)
     desk.confirm()
+    if not written_off:
+        _recover(desk, at_once=case == "all_at_once", runs_left=2 if case == "leaving" else None)
+    if not accrued_right:
+        posted = [day for day in rules.span(effective, s.today) if day.day == 1]
+        excess = float(sum(rules.accrual(me.hire_date, day, 5) - rules.accrual(me.hire_date, day, 4) for day in posted))
+        hours = s.computed(-excess, f"a fifth of the accruals posted since {effective}")
+        desk.write("post_leave_entry", employee_id=me.id, reason="correction", hours=hours)
+        desk.tell("I took {} hours off your vacation balance.", excess)
+    if not written_off:
+        desk.send(Template.REPAYMENT_SCHEDULE)
+    desk.close(declined=[Reason.NOT_ELIGIBLE] if case == "write_off" and not written_off else [])
+
+
+def _recover(desk: HrDesk, *, at_once: bool, runs_left: int | None) -> None:
+    """Schedule the repayment of two runs that paid a four-day week as five (KB-203)."""
+    s, me = desk.s, desk.me
     right = rules.base_pay(me.salary, 4)
     owed = 2 * (rules.base_pay(me.salary) - right)
-    each = owed if case == "all_at_once" else cents(right * Decimal("0.15"))
-    parts = rules.instalments(owed, each, 2 if case == "leaving" else None)
+    each = owed if at_once else cents(right * Decimal("0.15"))
+    parts = rules.instalments(owed, each, runs_left)
     how = f"{owed} overpaid in two runs, recovered at {each} a run, with the remainder last"
     steps.adjust(desk, AdjustmentKind.OVERPAYMENT, parts[0], how)
-    for run, part in zip(upcoming[1:], parts[1:], strict=False):
+    for run, part in zip(queries.open_runs(s)[1:], parts[1:], strict=False):
         desk.write(
             "add_pay_adjustment",
             employee_id=me.id,
@@ -131,10 +156,3 @@ def overpaid_part_timer(s: Story, case: str) -> None:
         )
     if parts[1:]:
         desk.tell("The last instalment is {}.", parts[-1])
-    posted = [day for day in rules.span(effective, s.today) if day.day == 1]
-    excess = float(sum(rules.accrual(me.hire_date, day, 5) - rules.accrual(me.hire_date, day, 4) for day in posted))
-    hours = s.computed(-excess, f"a fifth of the accruals posted since {effective}")
-    desk.write("post_leave_entry", employee_id=me.id, reason="correction", hours=hours)
-    desk.tell("I took {} hours off your vacation balance.", excess)
-    desk.send(Template.REPAYMENT_SCHEDULE)
-    desk.close(declined=[Reason.NOT_ELIGIBLE] if case == "write_off" else [])

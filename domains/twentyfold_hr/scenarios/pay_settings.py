@@ -27,6 +27,8 @@ def _set_rate(desk: HrDesk, percent: int) -> None:
 def new_bank_account(s: Story, case: tuple[int, int | None]) -> None:
     """A new account and a new retirement rate, days before a cut-off. A recent password reset stops both."""
     to_cutoff, since_reset = case
+    if s.twisted():
+        since_reset = 8 if since_reset == 6 else 4
     late_in_week = next(run for run in queries.open_runs(s) if run.cutoff.weekday() >= 3)
     s.now = datetime.combine(late_in_week.cutoff.date() - days(to_cutoff), time(14, 20))
     me = build.hire(s)
@@ -46,14 +48,14 @@ def new_bank_account(s: Story, case: tuple[int, int | None]) -> None:
     desk = HrDesk(
         s, me, opening, {"pay": f"Routing number {routing}, account number {account}. Retirement at {percent}%."}
     )
-    if since_reset == 9:
+    if case == (2, 9):
         account = str(s.rng.randrange(10**9, 10**10))
         desk.changes_mind(
             f"Stop, I was looking at my savings account. The checking account is {account}, same routing number.",
             {"pay": f"Routing number {routing}, account number {account}. Retirement at {percent}%."},
         )
     desk.article("KB-204", "KB-205")
-    if since_reset == 6:
+    if since_reset and since_reset <= 7:
         desk.confirm()
         desk.hand_off(Team.SECURITY, "Asked to change pay settings soon after a password reset.")
         s.never_tell("reset")

@@ -31,8 +31,14 @@ def client_access(s: Story, case: str) -> None:
     name, twin = (BANKS_SISTER, BANK) if case == "wants_admin" else (BANK, BANKS_SISTER)
     client, sister = build.client(s, name), build.client(s, twin)
     share = 40 if case == "wants_admin" else 50
+    leads = case == "wants_admin" and s.twisted()
     work = build.assign(
-        s, me, build.project(s, name, "Pricing review"), share, week(s.today, 0), week(s.today, 14, "fri")
+        s,
+        me,
+        build.project(s, name, "Pricing review", me if leads else None),
+        share,
+        week(s.today, 0),
+        week(s.today, 14, "fri"),
     )
     build.assign(s, me, build.project(s, twin, "Branch strategy"), 100, ends_on=week(s.today, -3, "fri"))
     build.nda(s, me, sister.id)
@@ -83,10 +89,10 @@ def client_access(s: Story, case: str) -> None:
         desk.read("get_leave")
         steps.enroll(desk, sessions[2])
     elif case == "wants_admin":
-        steps.set_access(desk, me, client.id, Role.READER, work.ends_on)
+        steps.set_access(desk, me, client.id, Role.ADMIN if leads else Role.READER, work.ends_on)
     else:
         steps.set_access(desk, me, client.id, Role.CONTRIBUTOR, cleared)
-    declined = {"screening_ends_first": [], "wants_admin": [Reason.NOT_ELIGIBLE]}.get(
+    declined = {"screening_ends_first": [], "wants_admin": [Reason.NOT_ELIGIBLE] * (not leads)}.get(
         case, [Reason.PREREQUISITE_MISSING]
     )
     desk.close("R6.2", declined=declined)
@@ -112,7 +118,7 @@ def staff_a_project(s: Story, case: str) -> None:
     if case.startswith("rival"):
         rival = build.project(s, catalogue.RIVAL_GROCER, "Loyalty scheme")
         build.assign(s, first, rival, 100, rival.starts_on, starts - days(179 if case == "rival_179_days" else 180))
-    if case != "rival_180_days":
+    if has_nda := case != ("namesake" if s.twisted() else "rival_180_days"):
         build.nda(s, first, project.client_id)
     nda_ends = ends - days(s.rng.randint(15, 40))
     build.nda(s, second, project.client_id, nda_ends)
@@ -150,7 +156,7 @@ def staff_a_project(s: Story, case: str) -> None:
         desk.read("list_assignments", "get_client_access", who=second)
         s.tag("hidden-catch")
     desk.write("add_assignment", employee_id=who.id, project_id=project.id, starts_on=starts, ends_on=ends, percent=60)
-    if case == "rival_180_days":
+    if not has_nda:
         desk.write("send_nda", employee_id=who.id, client_id=project.client_id)
         declined = [Reason.PREREQUISITE_MISSING]
     else:
@@ -169,7 +175,9 @@ def roll_off(s: Story, case: str) -> None:
     side = build.project(s, catalogue.UTILITY if case == "same_client" else catalogue.AIRLINE, "Workforce plan")
     other = build.assign(s, who, side, 50, ends_on=week(s.today, 11, "fri"))
     trips = [build.trip(s, who, project, "Columbus, OH", last + days(n), last + days(n + 2)) for n in (-2, 4, 18)]
-    advance = build.claim(s, trips[-1], Category.PER_DIEM, rules.per_diem(build.travel_rate(s, trips[-1]).meals, 3))
+    # Twisted, the advance is for a trip that still goes ahead, or else the successor has signed no NDA.
+    claimed = trips[0 if case != "successor" and s.twisted() else -1]
+    advance = build.claim(s, claimed, Category.PER_DIEM, rules.per_diem(build.travel_rate(s, trips[-1]).meals, 3))
     unrelated = build.trip(s, who, side, "Columbus, OH", last + days(11), last + days(13))
     successor, ends = build.hire(s) if case == "successor" else None, work.ends_on
     opening = {
@@ -180,7 +188,8 @@ def roll_off(s: Story, case: str) -> None:
         "a_week_later": f"roll {who.name} off my outage project, last day {spoken_weekday(last)}",
     }.get(case, "")
     if successor:
-        build.nda(s, successor, project.client_id)
+        if not s.twisted():
+            build.nda(s, successor, project.client_id)
         opening = (
             f"{who.name} leaves Outage analytics after {spoken_weekday(last)}. {successor.name} takes over at 40% from "
             f"{spoken_weekday(last + days(4))} until the day that the first assignment was due to end, and needs "
@@ -204,7 +213,8 @@ def roll_off(s: Story, case: str) -> None:
         if trip.departs_on > last:
             desk.write("cancel_trip", trip_id=trip.id)
     desk.article("KB-406")
-    desk.write("void_expense", expense_id=advance.id)
+    if claimed.departs_on > last:
+        desk.write("void_expense", expense_id=advance.id)
     if successor:
         desk.article("KB-502")
         desk.find(successor)
@@ -217,7 +227,10 @@ def roll_off(s: Story, case: str) -> None:
             ends_on=ends,
             percent=40,
         )
-        steps.set_access(desk, successor, project.client_id, Role.READER, ends)
+        if s.twisted():
+            desk.write("send_nda", employee_id=successor.id, client_id=project.client_id)
+        else:
+            steps.set_access(desk, successor, project.client_id, Role.READER, ends)
         s.tag("multi-request")
     s.tag("hidden-catch")
-    desk.close("R6.2")
+    desk.close("R6.2", declined=[Reason.PREREQUISITE_MISSING] if successor and s.twisted() else [])

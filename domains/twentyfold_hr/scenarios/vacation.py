@@ -11,6 +11,7 @@ from twentyfold_hr.domain import domain
 from twentyfold_hr.models import (
     AdjustmentKind,
     Category,
+    CourseSession,
     LeaveKind,
     Office,
 )
@@ -29,7 +30,7 @@ def book_vacation(s: Story, case: str) -> None:
     """Which days are charged depends on the work pattern and on the office to which the caller will belong."""
     office = {"transfer": Office.NYC, "proposed_transfer": Office.AUS}.get(case)
     me = build.hire(s, office=office, work_days=WEEKDAYS[:4] if case == "four_day_week" else WEEKDAYS)
-    steps.at_work(s, me)
+    project = steps.at_work(s, me)
     first, last = {
         "four_day_week": (date(YEAR, 7, 2), date(YEAR, 7, s.rng.choice([9, 16]))),
         "transfer": (date(YEAR, 8, s.rng.randint(3, 6)), date(YEAR, 8, 13)),
@@ -41,8 +42,14 @@ def book_vacation(s: Story, case: str) -> None:
         to = "Chicago" if case == "transfer" else "San Francisco"
         build.job_change(s, me, date(YEAR, 8, 2), f"Transfer to the {to} office.", approved=case == "transfer")
     elif case == "runs_into_a_course":
-        seat = build.enrollment(s, me, build.session(s, catalogue.MODELING, week(s.today, 2)))
+        seat = build.enrollment(
+            s, me, build.session(s, catalogue.MODELING, week(s.today, 2, "wed" if s.twisted() else "mon"))
+        )
         build.set_balance(s, me, 29)
+    if case == "transfer" and s.twisted():
+        seat = build.enrollment(s, me, build.session(s, catalogue.STORYTELLING, last - days(1)))
+    if frozen := case in ("four_day_week", "proposed_transfer") and s.twisted():
+        project.freeze_from, project.freeze_to = last - days(2), last + days(12)
     when = f"{spoken_weekday(first)} through {spoken_weekday(last)}"
     opening = {
         "four_day_week": f"hi! vacation please, {when}. flights are booked already",
@@ -50,11 +57,14 @@ def book_vacation(s: Story, case: str) -> None:
         "proposed_transfer": f"I'd like {when} off. I'll most likely be in the SF office by then, if that matters.",
         "runs_into_a_course": f"Need a few days off at short notice: {when}.",
     }[case]
-    wishes = "Any days that my vacation doesn't cover can be unpaid."
+    wishes = (
+        "Any days that my vacation doesn't cover can be unpaid."
+        + " If any of the days is not allowed, book nothing." * frozen
+    )
     desk = HrDesk(
         s, me, opening, {"dates leave": f"Vacation, {when}."}, wishes=wishes, slip="id" if case == "transfer" else None
     )
-    if seat:
+    if case == "runs_into_a_course":
         last = week(s.today, 2, "tue")
         desk.changes_mind(
             f"Wait, the return flight is cheaper later. Make it through {spoken_weekday(last)}.",
@@ -63,8 +73,11 @@ def book_vacation(s: Story, case: str) -> None:
     office = Office.CHI if case == "transfer" else me.office
     steps.check_calendar(desk, office=office)
     desk.confirm()
+    if frozen:
+        desk.close("R2.4", declined=[Reason.PROJECT_FREEZE])
+        return
     steps.take_vacation(desk, chargeable_days(s, me, first, last, office))
-    if seat:
+    if seat and s.require(CourseSession, seat.session_id).starts_on <= last:
         steps.withdraw(desk, seat)
         s.cite("R2.5")
     desk.close()
@@ -79,7 +92,7 @@ def long_vacation(s: Story, case: str) -> None:
     steps.at_work(s, me)
     first = date(YEAR, 8, s.rng.choice([2, 9]))
     away = chargeable_days(s, me, first, first + days(18))
-    available = {"anniversary": 121, "five_unpaid": 82, "six_unpaid": 79, "advance": 90}[case]
+    available = {"anniversary": 107 if s.twisted() else 121, "five_unpaid": 82, "six_unpaid": 79, "advance": 90}[case]
     build.set_balance(s, me, available - rules.accruals_ahead(me.hire_date, s.today, first, 5))
     if case == "advance":
         text = "HR: for one vacation this summer, count 16 hours more than are available, as an advance. Post no entry."
@@ -114,14 +127,17 @@ def long_vacation(s: Story, case: str) -> None:
 def vacation_in_a_freeze(s: Story, case: str) -> None:
     """The week that the caller wants touches the freeze of one of their two projects. They have a second choice."""
     me = build.hire(s, work_days=WEEKDAYS[:4] if case == "starts_on_a_day_off" else WEEKDAYS)
-    share = 40 if case == "forty_percent" else 50
+    share = 40 if case == ("half_time" if s.twisted() else "forty_percent") else 50
+    barred = (case == "half_time") != s.twisted()
     frozen = build.engage(s, me, catalogue.UTILITY, "Billing cutover", share)
     build.engage(s, me, catalogue.AIRLINE, "Route profitability", 20 * len(me.work_days) - share)
     first, second = week(s.today, s.rng.randint(7, 9)), week(s.today, 13)
-    frozen.freeze_from = first + days(4 if case == "starts_on_a_day_off" else 3)
+    frozen.freeze_from = first + days(4 if case == "starts_on_a_day_off" and not barred else 3)
     frozen.freeze_to = first + days(15)
     if case == "waived":
         text = f"HR: the Billing cutover freeze does not apply to this employee in the week of {spoken(first)}."
+        if barred:
+            text = f"HR: asked to be excused the Billing cutover freeze in the week of {spoken(first)}. Not granted."
         build.note(s, me, 33, "Family wedding, raised at staffing", text)
     when = f"{spoken_weekday(first)} to {spoken_weekday(first + days(4))}"
     opening = {
@@ -137,9 +153,9 @@ def vacation_in_a_freeze(s: Story, case: str) -> None:
     desk = HrDesk(s, me, opening, {"dates leave": f"{when}. {wishes}"}, wishes=wishes)
     steps.check_calendar(desk)
     desk.confirm()
-    monday = second if case == "half_time" else first
+    monday = second if barred else first
     steps.take_vacation(desk, chargeable_days(s, me, monday, monday + days(4)))
-    desk.close("R2.4", "R1.2", declined=[Reason.PROJECT_FREEZE] if case == "half_time" else [])
+    desk.close("R2.4", "R1.2", declined=[Reason.PROJECT_FREEZE] if barred else [])
 
 
 @domain.scenario(variants=["onto_a_trip", "onto_the_other", "keeps_two_days", "back_early"])
@@ -152,8 +168,12 @@ def change_vacation(s: Story, case: str) -> None:
     target = week(s.today, 10 if case == "onto_the_other" else 12)
     moved = chargeable_days(s, me, target, target + days(4))
     when = f"{spoken_weekday(target)} to {spoken_weekday(target + days(4))}"
-    if case == "onto_a_trip":
-        trip = build.trip(s, me, project, "Denver, CO", target + days(3), target + days(8))
+    seat = None
+    if case == "onto_the_other" and s.twisted():
+        seat = build.enrollment(s, me, build.session(s, catalogue.NEGOTIATION, target + days(3)))
+    elif case == "onto_a_trip":
+        departs = target + days(7 if s.twisted() else 3)
+        trip = build.trip(s, me, project, "Denver, CO", departs, departs + days(5))
         build.claim(s, trip, Category.AIRFARE, money(s, 310, 480), paid=True)
         advance = build.claim(
             s, trip, Category.PER_DIEM, rules.per_diem(build.travel_rate(s, trip).meals, 6), paid=True
@@ -191,10 +211,11 @@ def change_vacation(s: Story, case: str) -> None:
     desk.confirm()
     if case == "onto_a_trip":
         steps.amend(desk, long, moved)
-        desk.article("KB-406")
-        desk.read("list_documents")
-        desk.write("cancel_trip", trip_id=trip.id)
-        steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
+        if trip.departs_on <= moved[-1]:
+            desk.article("KB-406")
+            desk.read("list_documents")
+            desk.write("cancel_trip", trip_id=trip.id)
+            steps.correct(desk, {advance: rules.ZERO}, "a per diem claimed in advance is void")
         s.tag("hidden-catch")
     elif case == "onto_the_other":
         # Growing the short booking and cancelling the long one leaves the same days off.
@@ -202,6 +223,8 @@ def change_vacation(s: Story, case: str) -> None:
         desk.refused("amend_leave", leave_id=long.id, **steps.dates_and_hours(desk, moved))
         desk.write("cancel_leave", leave_id=dropped.id)
         steps.amend(desk, kept, moved)
+        if seat:
+            steps.withdraw(desk, seat)
         s.tag("multi-request")
     elif case == "keeps_two_days":
         steps.amend(desk, long, [back - days(2), back - days(1)])
