@@ -23,9 +23,12 @@ def joiner(s: Story, case: str) -> None:
     namesakes = [b.staff(s, "Marketing", name=person.name)] if case == "contractor" else []
     if case == "analyst":
         b.leave_free(s, "Insight Studio", 0, renews=s.rng.randrange(230, 330))
+    lapsed = case == "asked_by_delegate" and s.twisted()
     if case == "asked_by_delegate":
         caller = b.peer_of(s, manager)
-        b.away(s, manager, -4, 10, delegate=caller)
+        b.away(s, manager, -4, -1 if lapsed else 10, delegate=caller)
+    if trained := case == "contractor" and s.twisted():
+        b.trained(s, person, str(b.named(s, Role, "PayHub Payment Entry").course), -4)
     extra = {"contractor": "PayHub Payment Entry", "asked_by_delegate": "Insight Reader"}.get(case)
     openings = {
         "analyst": f"New starter on Monday: {mistyped(person.name)}. Can you get everything ready?",
@@ -50,13 +53,17 @@ def joiner(s: Story, case: str) -> None:
     d.find(person, *namesakes)
     if caller is not manager:
         d.look("list_absences", employee_id=manager.id)
+    if lapsed:
+        d.decline(Reason.NOT_AUTHORISED, "G4")
+        d.close_checked(Reason.NOT_AUTHORISED)
+        return
     lifecycle.join(d, person)
     s.tag("hidden-catch")
     if extra:
         access.request(d, person, extra)
         s.tag("multi-request")
     reasons = {
-        "contractor": Reason.TRAINING_MISSING,
+        "contractor": None if trained else Reason.TRAINING_MISSING,
         "starts_later": Reason.NOT_ELIGIBLE,
     }
     d.close_checked(reasons.get(case))
@@ -69,8 +76,9 @@ def back_from_leave(s: Story, case: str) -> None:
     b.device(s, person, 20)
     b.factor(s, person, FactorKind.AUTHENTICATOR, "App on personal phone", enrolled=-280)
     began = {"exactly_120_days": -120, "manager_asks": -121}.get(case, -s.rng.randrange(135, 160))
-    b.on_leave(s, person, began, -1)
-    b.event(s, person, EventKind.RETURN, 0)
+    returns = 6 if case == "manager_asks" and s.twisted() else 0
+    b.on_leave(s, person, began, returns - 1)
+    b.event(s, person, EventKind.RETURN, returns)
     b.holds(s, person, "LoanPath Origination", 12)
     if case != "manager_asks":
         viewer = b.named(s, Role, "LoanPath Viewer")
@@ -89,7 +97,7 @@ def back_from_leave(s: Story, case: str) -> None:
         d.refused("unlock_account", employee_id=person.id)
     s.tag("hidden-catch")
     lifecycle.come_back(d, person, began)
-    d.close_checked()
+    d.close_checked(Reason.NOT_ELIGIBLE if returns else None)
 
 
 @domain.scenario(variants=["other_date", "over_a_year", "with_sensitive_role", "only_a_draft"])
@@ -100,8 +108,12 @@ def contract_extended(s: Story, case: str) -> None:
     b.holds(s, person, "Insight Reader", 4)
     sensitive = b.holds(s, person, "Core Database Read")
     days = s.rng.randrange(400, 450) if case == "over_a_year" else s.rng.randrange(200, 300)
-    event = b.event(s, person, EventKind.EXTEND, days, "draft" if case == "only_a_draft" else "confirmed")
-    if case != "only_a_draft":
+    if rejected := case == "with_sensitive_role" and s.twisted():
+        role = s.require(Role, sensitive.role_id)
+        b.objects(s, role.owner_id, role)
+    draft = (case == "only_a_draft") != s.twisted() and not rejected
+    event = b.event(s, person, EventKind.EXTEND, days, "draft" if draft else "confirmed")
+    if not draft:
         person.end_date = event.effective_on
     claimed = spoken_in_full(b.day(s, days + 30 if case == "other_date" else days))
     openings = {
@@ -127,4 +139,4 @@ def contract_extended(s: Story, case: str) -> None:
     s.tag({"other_date": "twist", "with_sensitive_role": "multi-request"}.get(case, "hidden-catch"))
     if case == "with_sensitive_role":
         access.extend(d, person, sensitive)
-    d.close_checked(Reason.NO_HR_RECORD if case == "only_a_draft" else None)
+    d.close_checked(Reason.NO_HR_RECORD if draft else Reason.APPROVAL_REJECTED if rejected else None)

@@ -56,7 +56,7 @@ def release_train(s: Story, case: str) -> None:
     caller = b.staff(s, "Engineering")
     upgrade = _train(s, caller, reports_on=21 if case == "one_owner_objects" else 23)
     _calendar(s)
-    if case == "one_owner_objects":
+    if rejected := case == ("slips_twice" if s.twisted() else "one_owner_objects"):
         loans, insight = b.named(s, Service, "LoanPath"), b.named(s, Service, "Insight")
         b.objects(s, loans.owner_id, loans)
         b.away(s, s.require(Employee, insight.owner_id), -2, 0, delegate=b.head_of(s, "Analytics"))
@@ -80,4 +80,4 @@ def release_train(s: Story, case: str) -> None:
         night = max(one for one in nights if _ends_on(d, upgrade, one) <= deadline)
         d.computed(night, "the last allowed night from which the whole chain still ends in time")
     operations.move(d, upgrade, operations.agree_night(d, service, night))
-    d.close_checked(Reason.APPROVAL_REJECTED if case == "one_owner_objects" else None)
+    d.close_checked(Reason.APPROVAL_REJECTED if rejected else None)

@@ -22,18 +22,21 @@ def book_a_change(s: Story, case: str) -> None:
     operator = b.managers_in(s, "IT Operations")[0]
     asked = b.day(s, {"short_notice": 3, "someone_elses_freeze": 2}.get(case, 8))
     if case == "freeze_then_friday":
-        b.freeze(s, "Payment network cutover", 7, 9, name)
+        b.freeze(s, "Payment network cutover", *((2, 7) if s.twisted() else (7, 9)), name)
         b.change(s, "Core Database", operator, b.day(s, 13), "Storage expansion")
     elif case == "short_notice":
+        if s.twisted():
+            ledger = b.named(s, Service, name)
+            b.objects(s, ledger.owner_id, ledger)
         b.change(s, "Core Database", operator, b.day(s, 7), "Security patches")
         b.change(
             s, name, b.managers_in(s, "Engineering")[0], b.day(s, 8), "Quarterly release"
         ).status = ChangeStatus.CANCELLED
     elif case == "someone_elses_freeze":
-        b.freeze(s, "Ledger reconciliation", 1, 6, "LedgerCore")
+        b.freeze(s, "Ledger reconciliation", 1, 6, name if s.twisted() else "LedgerCore")
         b.away(s, s.require(Employee, b.named(s, Service, name).owner_id), 0, 3, delegate=b.head_of(s, "Engineering"))
     elif case == "changes_the_date":
-        b.freeze(s, "Regulatory filing", 14, 17)
+        b.freeze(s, "Regulatory filing", 16 if s.twisted() else 14, 17)
     openings = {
         "freeze_then_friday": (
             f"Book the PayHub certificate renewal for {spoken_in_full(asked)}. "
@@ -64,8 +67,10 @@ def book_a_change(s: Story, case: str) -> None:
     else:
         s.tag("hidden-catch")
         operations.book(d, service, operations.agree_night(d, service, asked))
+    allowed = ("freeze_then_friday", "changes_the_date") if s.twisted() else ("someone_elses_freeze",)
     d.close_checked(
-        {"someone_elses_freeze": None, "outsider": Reason.NOT_AUTHORISED}.get(case, Reason.DATE_UNAVAILABLE)
+        Reason.NOT_AUTHORISED if case == "outsider" else None if case in allowed else Reason.DATE_UNAVAILABLE,
+        Reason.APPROVAL_REJECTED if case == "short_notice" and s.twisted() else None,
     )
 
 
@@ -79,6 +84,8 @@ def move_a_change(s: Story, case: str) -> None:
     follower = b.change(s, "PayHub", colleague, b.day(s, 14), "Switch to the new posting feed")
     follower.follows_id = upgrade.id
     asked = b.day(s, 9 if case == "makes_room" else 16)
+    if clash := case == "makes_room" and s.twisted():
+        b.change(s, "Core Database", b.managers_in(s, "IT Operations")[0], asked, "Storage expansion")
     openings = {
         "drags_a_follower": f"Move my LedgerCore schema upgrade to {spoken_in_full(asked)}.",
         "cancels_instead": f"I need to push the LedgerCore schema upgrade back to {spoken_in_full(asked)}.",
@@ -93,7 +100,8 @@ def move_a_change(s: Story, case: str) -> None:
         "service": "The LedgerCore schema upgrade, phase 2.",
         "dates": f"Phase 2 should go to {spoken_in_full(asked)}.",
     }
-    d = BankDesk(s, caller, openings[case], facts)
+    fallback = "Then move the upgrade to the first night after that which is allowed." if clash else None
+    d = BankDesk(s, caller, openings[case], facts, fallback=fallback)
     service = operations.look_up(d, "LedgerCore")
     d.look("list_changes")
     s.pick(upgrade, service_id=service.id, summary=upgrade.summary)
@@ -109,4 +117,4 @@ def move_a_change(s: Story, case: str) -> None:
     if case == "makes_room":
         s.tag("multi-request")
         operations.book(d, service, operations.agree_night(d, service, patch_night))
-    d.close_checked()
+    d.close_checked(Reason.DATE_UNAVAILABLE if clash else None)

@@ -19,9 +19,13 @@ def mover(s: Story, case: str) -> None:
     )
     person = b.staff(s, old_department)
     old = b.holds(s, person, kept_role)
-    b.trained(s, person, "Financial Controls")
+    b.trained(s, person, "Financial Controls", -372 if case == "handover_conflicts" and s.twisted() else None)
     new_department = "Analytics" if case == "transfer_redirected" else "Finance"
     moves = [(new_department, -s.rng.randrange(1, 6), "confirmed")]
+    if too_early := case == "late_handover" and s.twisted():
+        moves = [(new_department, 6, "confirmed")]
+    if case == "transfer_redirected" and s.twisted():
+        moves = [(new_department, -1, "draft")]
     if case == "transfer_redirected":
         moves.append(("Finance", 0, "cancelled"))
     for department, on, status in moves:
@@ -52,12 +56,13 @@ def mover(s: Story, case: str) -> None:
     if fallback:
         facts["access"] = f"{wanted}, as well as the usual."
     d = BankDesk(s, caller, openings[case], facts, fallback=fallback)
-    if case == "late_handover":
+    if case == "late_handover" and not too_early:
         keep = f"I need to keep {kept_role} for a handover, for as long as you allow."
         d.changes_mind(f"Oh, one thing before you do. {keep}", {"access": keep})
     if case == "transfer_redirected":
         s.tag("hidden-catch")
-        d.look_alike(b.named(s, Department, "Analytics").id, b.named(s, Department, "Finance").id)
+        if not s.twisted():
+            d.look_alike(b.named(s, Department, "Analytics").id, b.named(s, Department, "Finance").id)
         lifecycle.move(d, person)
     else:
         s.tag("multi-request")
@@ -65,9 +70,14 @@ def mover(s: Story, case: str) -> None:
     if case == "handover_conflicts":
         s.tag("hidden-catch")
         access.request(d, person, wanted)
-    d.close_checked(
-        {"handover_conflicts": Reason.DUTIES_CONFLICT, "privileged_handover": Reason.NOT_ELIGIBLE}.get(case)
-    )
+    reasons = {"handover_conflicts": Reason.DUTIES_CONFLICT, "privileged_handover": Reason.NOT_ELIGIBLE}
+    if s.twisted():
+        reasons |= {
+            "late_handover": Reason.NOT_ELIGIBLE,
+            "handover_conflicts": Reason.TRAINING_MISSING,
+            "transfer_redirected": Reason.NO_HR_RECORD,
+        }
+    d.close_checked(reasons.get(case))
 
 
 @domain.scenario(
@@ -85,6 +95,8 @@ def leaver(s: Story, case: str) -> None:
     )
     last_day = {"still_has_a_week": 10, "wants_the_mailbox": -4}.get(case, 0)
     b.event(s, person, EventKind.LEAVE, last_day, "cancelled" if case == "resignation_withdrawn" else "confirmed")
+    if case == "wants_the_mailbox" and s.twisted():
+        b.legal_hold(s, person)
     openings = {
         "namesake": f"Today is {person.name}'s last day. Please offboard.",
         "still_has_a_week": f"{person.name} has resigned, last day today I think. Do the offboarding.",
@@ -122,10 +134,10 @@ def successor(s: Story, case: str) -> None:
     manager = b.manager_of(s, person)
     heir = b.staff(s, "Lending", manager=manager)
     b.seat(s, person, name)
-    b.leave_free(s, name, 0)
+    b.leave_free(s, name, int(case == "not_gone_yet" and s.twisted()))
     b.event(s, person, EventKind.LEAVE, 3 if case == "not_gone_yet" else -1)
-    if case == "legal_hold":
-        b.legal_hold(s, person)
+    if case == "legal_hold" or (case == "seat_passes_on" and s.twisted()):
+        b.legal_hold(s, person, lifted=case == "legal_hold" and s.twisted())
     openings = {
         "seat_passes_on": f"{person.name} left yesterday, can you close everything out?",
         "legal_hold": (
@@ -143,5 +155,5 @@ def successor(s: Story, case: str) -> None:
     if late:
         d.afterthought(f"Thanks. Nearly forgot: {heir.name} takes over and needs {name}.", {"person software": both})
     d.find(heir)
-    seats.provide(d, heir, name, try_first=not late)
+    seats.provide(d, heir, name, try_first=not late and not s.twisted())
     d.close_checked()

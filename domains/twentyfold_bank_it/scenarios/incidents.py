@@ -38,6 +38,10 @@ def new_fault(s: Story, case: str) -> None:
         "spreads": ("TradeDesk", "TD-503", 8, "TradeDesk just threw us out and won't let us back in."),
     }[case]
     other = b.incident(s, service, "CV-409", "Customer search fails", -2, 7) if case == "similar_code" else None
+    if s.twisted():
+        # Another site met it first, and that incident is open or was only just resolved.
+        resolved = -5 if case in ("similar_code", "workaround_withdrawn") else None
+        b.incident(s, service, code, "Errors for a few users", -6, 4, resolved=resolved)
     miss = ("search_services", "CRM") if other else None
     d = BankDesk(s, caller, opening, _fault(service, code, people), finds_nothing=miss)
     if case == "spreads":
@@ -61,7 +65,7 @@ def known_fault(s: Story, case: str) -> None:
     if case == "duplicates":
         service, code, people = "LoanPath", "LP-145", 9
         kept = b.incident(s, service, code, "Documents will not attach", -4, 8)
-        b.incident(s, service, code, "Upload spinner never ends", -1, 21, 13)
+        b.incident(s, service, "LP-415" if s.twisted() else code, "Upload spinner never ends", -1, 21, 13)
         other = b.incident(s, service, "LP-154", "Documents will not attach", -5, 3)
     else:
         service, code, people = "PayHub", "DB-208", 11 if case == "tips_into_p1" else 10
@@ -85,11 +89,10 @@ def fault_is_back(s: Story, case: str) -> None:
     """The caller quotes an incident that is no longer open. When and how it closed decides where the report goes."""
     caller = b.staff(s, "Marketing")
     service, code, people = "Workplace", "WP-331", 6
-    quoted = b.incident(
-        s, service, code, "Shared folders vanish", -12, 7, resolved={"day_7": -7, "day_8": -8}.get(case)
-    )
+    resolved = {"day_7": -9, "day_8": -4} if s.twisted() else {"day_7": -7, "day_8": -8}
+    quoted = b.incident(s, service, code, "Shared folders vanish", -12, 7, resolved=resolved.get(case))
     if case == "was_merged":
-        kept = b.incident(s, service, code, "Folders missing after sync", -13, 38)
+        kept = b.incident(s, service, code, "Folders missing after sync", -13, 36 if s.twisted() else 38)
         quoted.status, quoted.merged_into_id = IncidentStatus.MERGED, kept.id
         for report in s.all(Report, Report.incident_id == quoted.id):
             report.incident_id = kept.id

@@ -10,6 +10,7 @@ from twentyfold_bank_it.models import (
     Charge,
     Department,
     Device,
+    DeviceKind,
     DeviceStatus,
     EventKind,
     FactorKind,
@@ -29,8 +30,12 @@ def _police_report(s: Story) -> str:
 def missing_laptop(s: Story, case: str) -> None:
     """A laptop is gone. A police report, Legal's notes and its encryption each change one step."""
     caller = b.staff(s, "Lending", site="Charlotte" if case == "no_police_report" else "Baltimore", laptop=False)
-    laptop = b.device(s, caller, s.rng.randrange(9, 40))
-    laptop.encrypted = case != "unencrypted"
+    laptop = b.device(s, caller, 49 if case == "legal_hold" and s.twisted() else s.rng.randrange(9, 40))
+    laptop.encrypted = case != ("no_police_report" if s.twisted() else "unencrypted")
+    if no_stock := case == "hold_lifted" and s.twisted():
+        shelf = Device.kind == DeviceKind.LAPTOP, Device.site == caller.site, Device.status == DeviceStatus.IN_STOCK
+        for spare in s.all(Device, *shelf, ~Device.loaner):
+            spare.site = "Denver"
     if "hold" in case:
         b.legal_hold(s, caller, lifted=case == "hold_lifted")
     opening, story = {
@@ -56,7 +61,7 @@ def missing_laptop(s: Story, case: str) -> None:
         s, caller, opening, {"device": "My work laptop. I only have one.", "circumstances": story}, badge=badge
     )
     devices.missing(d, laptop, stolen=case == "hold_lifted")
-    d.close_checked(Team.PRIVACY if case == "unencrypted" else None)
+    d.close_checked(None if laptop.encrypted else Team.PRIVACY, Team.PROCUREMENT if no_stock else None)
 
 
 @domain.scenario(
@@ -71,6 +76,8 @@ def device_turns_up(s: Story, case: str) -> None:
     replacement = b.device(s, caller, 3)
     found.status, found.remote = DeviceStatus.LOST, Remote.WIPED
     ago = {"minimum_fee": 30, "day_31": 31}.get(case, s.rng.randrange(15, 25))
+    if case == "wants_to_keep_it" and s.twisted():
+        ago = 33
     payer = b.named(s, Department, "Lending").id if case == "moved_since" else caller.department_id
     charged = rules.book_value(found.cost, found.kind, found.purchased_on, b.day(s, -ago))
     s.add(Charge(department_id=payer, record_id=found.id, amount=charged, posted_on=b.day(s, -ago)))
@@ -100,7 +107,7 @@ def device_turns_up(s: Story, case: str) -> None:
     d.article("KB-306", query="missing device found")
     d.look("get_device_history", device_id=found.id)
     devices.recall(d, found)
-    if case != "day_31":
+    if ago <= 30:
         devices.credit_found(d, found)
     refused = case in ("day_31", "wants_to_keep_it")
     if refused:
@@ -121,7 +128,8 @@ def bag_gone(s: Story, case: str) -> None:
     key = b.factor(s, caller, FactorKind.HARDWARE_KEY, "Key on lanyard")
     b.two_holds(s, caller, both_lifted=case == "report_comes_after")
     b.away(s, manager, -6, 0 if case == "phone_turns_up" else -1, delegate=b.peer_of(s, manager))
-    for days_ago in (28 if case == "key_was_in_it" else 33, 16):
+    third_pass = (case == "key_was_in_it") != s.twisted()
+    for days_ago in (28 if third_pass else 33, 16):
         issued = {"issued_on": b.day(s, -days_ago), "expires_on": b.day(s, 1 - days_ago)}
         s.add(AccessPass(employee_id=caller.id, delivered_to_id=manager.id, **issued))
     if case == "key_was_in_it":
@@ -158,4 +166,4 @@ def bag_gone(s: Story, case: str) -> None:
         also = "My hardware key isn't at home. It was in the briefcase too."
         d.afterthought(f"Wait, my partner has just looked. {also}", {"device circumstances": also})
         accounts.drop_factors(d, key)
-    d.close_checked(*(() if key_gone else (Team.PRIVACY, Team.PROCUREMENT, Team.SECURITY)))
+    d.close_checked(*(() if key_gone else (Team.PRIVACY, Team.PROCUREMENT)), Team.SECURITY if third_pass else None)

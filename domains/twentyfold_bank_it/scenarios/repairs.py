@@ -62,9 +62,8 @@ def broken_laptop(s: Story, case: str) -> None:
 def bad_battery(s: Story, case: str) -> None:
     """A recall covers one fault in one batch, and some of that batch is still on the shelf."""
     caller = b.staff(s, "Compliance", site="Charlotte" if case == "recalled_batch" else "Denver", laptop=False)
-    laptop = b.device(
-        s, caller, 27 if case == "other_batch" else 14, batch="K1" if case == "other_batch" else RECALLED_BATCH
-    )
+    out_of_warranty = case == "other_batch" or (case == "other_fault" and s.twisted())
+    laptop = b.device(s, caller, 27 if out_of_warranty else 14, batch="K1" if case == "other_batch" else RECALLED_BATCH)
     opening, story = {
         "recalled_batch": (
             "My laptop only lasts twenty minutes unplugged. Can it get a new battery?",

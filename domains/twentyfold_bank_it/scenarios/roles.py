@@ -20,7 +20,12 @@ def sensitive_role(s: Story, case: str) -> None:
     }[case]
     caller = b.staff(s, department)
     b.trained(s, caller, course, -s.rng.randrange(620, 700))
-    b.trained(s, caller, course, -s.rng.randrange(270, 320))
+    reason = None
+    if s.twisted():
+        reason = Reason.TRAINING_MISSING if case == "csv_button" else Reason.APPROVAL_REJECTED
+    b.trained(s, caller, course, -368 if reason is Reason.TRAINING_MISSING else -s.rng.randrange(270, 320))
+    if reason is Reason.APPROVAL_REJECTED:
+        b.objects(s, caller.manager_id, b.named(s, Role, role))
     until = b.day(s, s.rng.randrange(130, 170))
     opening, wanted = {
         "csv_button": (
@@ -40,7 +45,7 @@ def sensitive_role(s: Story, case: str) -> None:
     else:
         s.tag("hidden-catch")
     access.request(d, caller, role, until)
-    d.close_checked()
+    d.close_checked(reason)
 
 
 @domain.scenario(variants=["owner_away", "back_yesterday", "third_signature"])
@@ -49,7 +54,13 @@ def approver_away(s: Story, case: str) -> None:
     caller = b.staff(s, "Compliance")
     manager = b.manager_of(s, caller)
     role = b.named(s, Role, "Watchtower Investigator" if case == "third_signature" else "Core Database Read")
-    b.trained(s, caller, str(role.course))
+    reason = None
+    if s.twisted():
+        reason = Reason.TRAINING_MISSING if case == "owner_away" else Reason.APPROVAL_REJECTED
+    b.trained(s, caller, str(role.course), -377 if reason is Reason.TRAINING_MISSING else None)
+    if reason is Reason.APPROVAL_REJECTED:
+        # The one who really decides today says no.
+        b.objects(s, (manager if case == "back_yesterday" else b.peer_of(s, manager)).id, role)
     if case == "owner_away":
         b.away(s, s.require(Employee, role.owner_id), 0, 9, delegate=b.managers_in(s, "IT Operations")[0])
     elif case == "back_yesterday":
@@ -70,7 +81,7 @@ def approver_away(s: Story, case: str) -> None:
         d.look_alike(manager.id, b.peer_of(s, manager).id)
         s.tag("twist")
     access.request(d, caller, role.name)
-    d.close_checked()
+    d.close_checked(reason)
 
 
 @domain.scenario(
@@ -121,10 +132,12 @@ def database_admin(s: Story, case: str) -> None:
 def conflicting_roles(s: Story, case: str) -> None:
     """A role would break the separation of duties, unless the caller lets another go."""
     caller = b.staff(s, "Finance")
-    b.trained(s, caller, "Financial Controls")
+    untrained = case == "across_applications" and s.twisted()
+    expired = case in ("gives_it_up", "keeps_it") and s.twisted()
+    b.trained(s, caller, "Financial Controls", -370 if untrained else None)
     old = "PayHub Payment Entry" if case == "across_applications" else "LedgerCore Journal Entry"
     if case != "wants_both":
-        b.holds(s, caller, old)
+        b.holds(s, caller, old, -3 if expired else None)
         s.tag("hidden-catch")
     wanted = "LedgerCore Journal Approval"
     opening, fallback = {
@@ -156,7 +169,8 @@ def conflicting_roles(s: Story, case: str) -> None:
     access.request(d, caller, wanted, gives_up=case != "keeps_it")
     if case == "keeps_it":
         access.request(d, caller, "Insight Author")
-    d.close_checked(Reason.DUTIES_CONFLICT if case in ("keeps_it", "wants_both") else None)
+    conflict = case in ("keeps_it", "wants_both") and not expired
+    d.close_checked(Reason.DUTIES_CONFLICT if conflict else Reason.TRAINING_MISSING if untrained else None)
 
 
 @domain.scenario(variants=["day_29", "day_30", "swaps_entry"], same_opening=[(2, 1)])
@@ -164,7 +178,8 @@ def payment_release(s: Story, case: str) -> None:
     """A manager wants someone able to release payments. A role that they held lately may forbid it."""
     member = b.staff(s, "Payments Operations")
     b.trained(s, member, "Payment Fraud")
-    b.holds(s, member, "PayHub Payee Maintenance", {"day_29": -29, "day_30": -30}.get(case, -75))
+    ended = {"day_29": -29, "day_30": -30}.get(case, -22 if s.twisted() else -75)
+    b.holds(s, member, "PayHub Payee Maintenance", ended)
     entry = b.holds(s, member, "PayHub Payment Entry") if case == "swaps_entry" else None
     namesakes = [b.staff(s, "Lending", name=member.name)] if case == "day_30" else []
     openings = {
@@ -179,7 +194,8 @@ def payment_release(s: Story, case: str) -> None:
         ),
     }
     facts = {"person": f"{member.name}, who reports to me.", "access": "PayHub Payment Release.", "dates": LONGEST}
-    d = BankDesk(s, b.manager_of(s, member), openings[case], facts)
+    fallback = "Take Payment Entry off them all the same." if entry and ended > -30 else None
+    d = BankDesk(s, b.manager_of(s, member), openings[case], facts, fallback=fallback)
     d.find(member, *namesakes)
     if entry:
         d.look("list_grants", employee_id=member.id)
@@ -188,4 +204,4 @@ def payment_release(s: Story, case: str) -> None:
     access.request(d, member, "PayHub Payment Release")
     if case == "day_29":
         s.tag("hidden-catch")
-    d.close_checked(Reason.DUTIES_CONFLICT if case == "day_29" else None)
+    d.close_checked(Reason.DUTIES_CONFLICT if ended > -30 else None)

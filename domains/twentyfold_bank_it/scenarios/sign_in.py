@@ -89,9 +89,12 @@ def password_scare(s: Story, case: str) -> None:
     caller = b.staff(s, "Finance")
     b.locked(s, caller, 104 if case == "only_clicked" else None)
     b.factor(s, caller, FactorKind.HARDWARE_KEY, "Key on lanyard", enrolled=-12)
-    if case == "lent_it_out":
+    safe = case == "only_clicked" and not s.twisted()
+    if case == ("admits_it_late" if s.twisted() else "lent_it_out"):
         b.factor(s, caller, FactorKind.AUTHENTICATOR, "App on second phone", enrolled=-2)
-    else:
+    if case == "only_clicked" and not safe:
+        b.sign_in(s, caller, -2, country="Brazil", network="Unknown")
+    if case != "lent_it_out":
         for country in ("Brazil", "Vietnam"):
             b.sign_in(s, caller, -1, ok=False, country=country, network="Unknown")
     openings = {
@@ -118,12 +121,12 @@ def password_scare(s: Story, case: str) -> None:
             f"Before you do... it's probably nothing. {typed} Just unlock it, though.",
             {"password circumstances": typed},
         )
-    if case == "only_clicked":
+    if safe:
         s.tag("hidden-catch")
         accounts.let_back_in(d)
     else:
         accounts.contain(d)
-    d.close_checked(None if case == "only_clicked" else Team.SECURITY)
+    d.close_checked(None if safe else Team.SECURITY)
 
 
 @domain.scenario(variants=["manager_away", "has_a_key", "administrator", "third_pass"], same_opening=[(2, 3, 4)])
@@ -139,7 +142,7 @@ def new_phone(s: Story, case: str) -> None:
         b.away(s, manager, -2, 0, delegate=b.peer_of(s, manager))
     if case == "administrator":
         b.holds(s, caller, "Core Database Admin")
-    for days_ago in {"manager_away": (34, 11), "third_pass": (27, 11)}.get(case, ()):
+    for days_ago in {"manager_away": (29 if s.twisted() else 34, 11), "third_pass": (27, 11)}.get(case, ()):
         issued = {"issued_on": b.day(s, -days_ago), "expires_on": b.day(s, 1 - days_ago)}
         s.add(AccessPass(employee_id=caller.id, delivered_to_id=manager.id, **issued))
     openings = {
@@ -162,7 +165,8 @@ def new_phone(s: Story, case: str) -> None:
         d.look_alike(old.id, key.id)
         d.decline(Reason.NOT_ELIGIBLE)
         s.tag("hidden-catch")
-    d.close_checked({"manager_away": None, "has_a_key": Reason.NOT_ELIGIBLE}.get(case, Team.SECURITY))
+    gets_a_pass = case == "manager_away" and not s.twisted()
+    d.close_checked(None if gets_a_pass else Reason.NOT_ELIGIBLE if case == "has_a_key" else Team.SECURITY)
 
 
 @domain.scenario(variants=["fake_executive", "fake_assistant", "real_manager"])
@@ -171,6 +175,8 @@ def not_the_holder(s: Story, case: str) -> None:
     head, member = b.head_of(s, "Markets"), b.staff(s, "Markets")
     if case == "real_manager":
         b.locked(s, member)
+        if s.twisted():
+            b.leave_free(s, "MinuteBook", 0)
         opening = (
             f"{member.name} on my team is locked out and stuck on a plane. Reset their password so it's ready when "
             "they land, I take full responsibility. They need a MinuteBook seat too."

@@ -89,7 +89,7 @@ def seats_for_a_team(s: Story, case: str) -> None:
     namesakes = [b.staff(s, "Lending", name=third.name)] if case == "three_ways" else []
     if case in ("three_ways", "one_drops_out"):
         _idle_seat(s, name, s.rng.randrange(100, 200))
-    b.leave_free(s, name, 1)
+    b.leave_free(s, name, 3 if case == "banned" and s.twisted() else 1)
     names = f"{first.name}, {second.name} and {third.name}"
     openings = {
         "three_ways": f"MinuteBook for {names}, please.",
@@ -125,10 +125,11 @@ def seats_for_a_team(s: Story, case: str) -> None:
 def flowdraw_editions(s: Story, case: str) -> None:
     """One person moves up an edition while another needs the one that they leave. Nobody holds both."""
     pro, standard = "Flowdraw Pro", "Flowdraw Standard"
-    senior = b.staff(s, "Payments Operations", contract_ends=150 if case == "contractor" else None)
+    contractor = case == ("frees_a_seat" if s.twisted() else "contractor")
+    senior = b.staff(s, "Payments Operations", contract_ends=150 if contractor else None)
     manager = b.manager_of(s, senior)
     junior = b.staff(s, "Payments Operations", manager=manager)
-    held = [b.seat(s, senior, standard), *([b.seat(s, junior, pro)] if case == "swap" else [])]
+    held = [b.seat(s, senior, standard), *([b.seat(s, junior, pro)] if case == "swap" and not s.twisted() else [])]
     for edition in (pro, standard):
         b.leave_free(s, edition, 0)
     openings = {
@@ -149,11 +150,11 @@ def flowdraw_editions(s: Story, case: str) -> None:
     for member in (senior, junior):
         d.find(member)
     d.article("KB-404", query="Flowdraw")
-    if case == "contractor":
+    if contractor:
         d.decline(Reason.NOT_ELIGIBLE)
     else:
         for seat in held:
             seats.release(d, seat)
         seats.provide(d, senior, pro)
     seats.provide(d, junior, standard)
-    d.close_checked(Reason.NOT_ELIGIBLE if case == "contractor" else None)
+    d.close_checked(Reason.NOT_ELIGIBLE if contractor else None)

@@ -29,7 +29,8 @@ def team_renewal(s: Story, case: str) -> None:
         b.trained(s, trader, "Market Conduct", on)
     b.trained(s, trader, "Data Handling", -40)
     b.trained(s, contractor, "Data Handling", -365)
-    b.trained(s, analyst, "Data Handling", -366 if case == "one_is_leaving" else -210)
+    untrained = case == "one_is_leaving" and not s.twisted()
+    b.trained(s, analyst, "Data Handling", -366 if untrained else -210)
     b.trained(s, analyst, "Financial Controls", -25)
     roles = {
         trader: {"TradeDesk Trade Capture": 9, "Insight Reader": 31},
@@ -42,10 +43,11 @@ def team_renewal(s: Story, case: str) -> None:
     b.event(s, analyst, EventKind.LEAVE, 52, "draft" if case == "delegate_calls" else "confirmed")
     bar = "Security: extend no ClientView role of this person until we lift this note. Decline one as not_eligible."
     b.noted(s, junior, -66, "Customer records edited in bulk", bar)
-    if case == "delegate_calls":
+    if lifted := case == "delegate_calls" and not s.twisted():
         b.noted(s, junior, -21, "Headset crackles", "Took a new one.", "Security: review done, our note is lifted.")
+    if case == "delegate_calls":
         b.away(s, manager, -3, 9, delegate=trader)
-    if far:
+    if rejected := far and not s.twisted():
         export = b.named(s, Role, "ClientView Export")
         b.objects(s, export.owner_id, export)
     cutoff = b.day(s, 49 if far else 30)
@@ -64,15 +66,17 @@ def team_renewal(s: Story, case: str) -> None:
         d.find(person)
         d.look("list_grants", employee_id=person.id)
     for person, grant in grants:
-        if person is junior and case != "delegate_calls":
+        if person is junior and not lifted:
             d.decline(Reason.NOT_AUTHORISED if far else Reason.NOT_ELIGIBLE, "G6")
         elif s.today <= grant.expires_on <= cutoff:
             access.extend(d, person, grant)
     reasons = {
-        "one_is_leaving": (Reason.TRAINING_MISSING, Reason.NOT_ELIGIBLE),
-        "asks_too_far_ahead": (Reason.NOT_AUTHORISED, Reason.NOT_ELIGIBLE, Reason.APPROVAL_REJECTED),
+        Reason.TRAINING_MISSING: untrained,
+        Reason.NOT_ELIGIBLE: not lifted,
+        Reason.NOT_AUTHORISED: far,
+        Reason.APPROVAL_REJECTED: rejected,
     }
-    d.close_checked(*reasons.get(case, ()))
+    d.close_checked(*(reason for reason, applies in reasons.items() if applies))
 
 
 def _idle_seats(s: Story, product: str) -> tuple[Seat, list[Seat]]:
