@@ -81,6 +81,9 @@ class Accepted:
         place = (expected.change, expected.database or self._rules.home, expected.table)
         if place != (effect.change, effect.database, effect.table):
             return False
+        labelled = labelled_values(expected).values()
+        if any(value_at(effect.before, path) == value_at(effect.after, path) for path in labelled):
+            return False
         columns = self._rules.table(effect.database, effect.table).columns
         parts = ((expected.key or {}, effect.before or effect.after or {}), (expected.values, effect.after or {}))
         return all(

@@ -3,8 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from itertools import count
 from typing import Any
 
 from twentyfold_core.base import Row
@@ -16,7 +19,8 @@ from twentyfold_core.task import Expected, Task
 from twentyfold_core.values import MATCHERS, Path, as_json, matchers_in, value_at, with_zone
 from twentyfold_runner.certify.leaves import NUMBER, is_day, leaves, name_of
 from twentyfold_runner.recording.free_text import IS_SET, FreeText
-from twentyfold_runner.recording.ids import Made, swapped
+from twentyfold_runner.recording.ids import ID_NAME, Made, swapped
+from twentyfold_runner.recording.telling import MONEY_NAME
 from twentyfold_servers.backend import REFUSED_REQUESTS
 from twentyfold_servers.files.cells import known_as
 from twentyfold_servers.tasks.expectations import expect_effects
@@ -28,6 +32,8 @@ _ROOM = timedelta(minutes=15)
 _ABOUT_NOW = {"$between": [Template("{{$now - 1 minute}}"), Template("{{$now + 1 hour}}")]}
 _SPARE_AUDIT_ROWS = 2
 _EPOCH = 10**9
+_WIDEST_ZONE = timedelta(hours=15)
+_SPAN_NAME = re.compile(r"hour|day|night|week|month|year|duration|period|length|term", re.IGNORECASE)
 
 
 def effects_of(calls: Sequence[Call]) -> list[Effect]:
@@ -69,8 +75,15 @@ class Expectations:
     """Writes the expected effects of one session."""
 
     def __init__(
-        self, task: Task, rules: GradingRules, calls: Sequence[Call], labels: Mapping[Made, str], free: FreeText
+        self,
+        task: Task,
+        rules: GradingRules,
+        calls: Sequence[Call],
+        again: Sequence[Call],
+        labels: Mapping[Made, str],
+        free: FreeText,
     ) -> None:
+        self._again = again
         self._task, self._rules, self._calls, self._free = task, rules, calls, free
         self._all_labels = labels
         self.labels: dict[Made, str] = {}
@@ -78,6 +91,9 @@ class Expectations:
         self.loosened: dict[str, str] = {}
         """Why a column is not held to its value, by its name."""
         self.audit_tables: list[str] = []
+        self.ungradable: list[str] = []
+        """Each way in which a wrong argument would pass, in words."""
+        self._changed = count(1)
         self._homes: dict[Made, tuple[Effect, Path]] = {}
         self._others: Mapping[Made, Any] = {}
         self._sent = " ".join(str(leaf) for call in calls for _, leaf in leaves(call.arguments) if call.changes)
@@ -117,11 +133,12 @@ class Expectations:
             writers = [call for call in self._calls if call.number == effect.call]
             changed = {change.table for call in writers for change in call.changes}
             sent = {leaf for call in writers for _, leaf in leaves(call.arguments)}
-            if effect.change == "insert" and (names - sent) & (changed - {effect.table}):
+            names_another = effect.change == "insert" and (names - sent) & (changed - {effect.table})
+            if names_another and not _says_more(effect, writers, sent):
                 rows[effect.database, effect.table] += 1
             else:
                 others.add((effect.database, effect.table))
-        return Counter({place: count for place, count in rows.items() if place not in others})
+        return Counter({place: number for place, number in rows.items() if place not in others})
 
     def _home(self, made: Made, graded: Sequence[tuple[Effect, Any, Expected]]) -> tuple[Effect, Path] | None:
         """The first graded place that holds the value, where its label is given."""
@@ -169,6 +186,10 @@ class Expectations:
         loose, why = self._loosened(effect, twin, path, value, column)
         if why:
             self.loosened.setdefault(f"{effect.table}.{path[0]}", why)
+        is_in_a_list = any(isinstance(step, int) for step in path)
+        if loose == IS_SET and value_at(effect.before, path) not in (None, "") and not is_in_a_list:
+            # The old value is set too. A label must differ from it, so a session that skips the write fails.
+            return {"$label": f"REWRITTEN-{next(self._changed)}"}
         return loose
 
     def _loosened(self, effect: Effect, twin: Effect | None, path: Path, value: Any, column: Column) -> tuple[Any, str]:
@@ -176,7 +197,13 @@ class Expectations:
         if isinstance(value, str) and (free := self._free.matcher_for(value, name, column)):
             return free, "free text" if free == IS_SET else "words that the agent was given"
         if is_day(str(value)) and str(value)[:10] not in self._sent and (timed := self._time(value, other, effect)):
-            return timed, "a time"
+            return self._noting_spans(timed, datetime.fromisoformat(value), effect, name), "a time"
+        if (unit := _epoch_unit(value)) and str(value) not in self._sent and _epoch_unit(other) == unit:
+            moment, later = (datetime.fromtimestamp(one / unit, UTC) for one in (value, other))
+            if timed := self._time(moment.isoformat(), later.isoformat(), effect):
+                ends = (-60, 3600) if timed is _ABOUT_NOW else (-_ROOM.seconds, _ROOM.seconds)
+                timed = timed if timed == IS_SET else {"$between": [int(value) + end * unit for end in ends]}
+                return self._noting_spans(timed, moment, effect, name), "a time"
         labels = {made: label for made, label in self._all_labels.items() if column.references in (None, made.table)}
         if column.references and (own := [made for made in labels if made.value == value]):
             labelled = labels[own[0]]
@@ -188,6 +215,19 @@ class Expectations:
             return IS_SET, "it differs from play to play"
         return labelled, ""
 
+    def _noting_spans(self, timed: Any, moment: datetime, effect: Effect, name: str) -> Any:
+        """The matcher. So many days from the wall clock's time have no fixed range, so any number would pass."""
+        (call,) = (call for call in self._calls if call.number == effect.call)
+        if timed == IS_SET and abs(with_zone(moment).timestamp() - call.at) > _WIDEST_ZONE.total_seconds():
+            stored = _held(row for change in call.changes for row in (change.before, change.after))
+            self.ungradable += [
+                f"{effect.table}.{name} counts from the wall clock, so a wrong `{name_of(path)}` would pass. "
+                'Set clock = "task" in domain.toml.'
+                for path, value in leaves(call.arguments)
+                if _SPAN_NAME.search(name_of(path)) and _plain(value) not in stored
+            ]
+        return timed
+
     def _time(self, value: str, other: Any, effect: Effect) -> Any:
         """A matcher for a time that the back end took from a clock. None for any other."""
         (call,) = (call for call in self._calls if call.number == effect.call)
@@ -198,15 +238,48 @@ class Expectations:
             return None
         if len(value) == len("2026-03-10"):
             return IS_SET if moment.date() == wall.date() != now.date() else None
-        # Whole days or quarters of an hour may have been added to the wall clock's time, as a zone's are.
-        off = (with_zone(moment) - wall).total_seconds() % 900
+        is_wall_time = _is_wall_time(moment, call)
         has_moved = is_day(str(other)) and abs(_seconds(value, other) - CLOCK_SHIFT.total_seconds()) < 30
         if not has_moved:
             is_round = not (moment.minute % 15 or moment.second)
-            return IS_SET if other != value or (min(off, 900 - off) < 5 and not is_round) else None
+            return IS_SET if other != value or (is_wall_time and not is_round) else None
+        # The wall clock has moved as far, if the session ended a minute ago.
+        if is_wall_time and any(_is_wall_time(datetime.fromisoformat(other), one) for one in self._again):
+            return IS_SET
         if abs(with_zone(moment) - now) < _ROOM:
             return _ABOUT_NOW
         return {"$between": [(moment.replace(microsecond=0) + room).isoformat() for room in (-_ROOM, _ROOM)]}
+
+
+def _is_wall_time(moment: datetime, call: Call) -> bool:
+    """Whole days or quarters of an hour may have been added to the wall clock's time, as a zone's are."""
+    off = (with_zone(moment).timestamp() - call.at) % 900
+    return min(off, 900 - off) < 5
+
+
+def _epoch_unit(value: Any) -> int | None:
+    """1 or 1000, if the value could be the seconds or milliseconds since 1970."""
+    is_number = isinstance(value, int | float)
+    return next((unit for unit in (1, 1000) if is_number and _EPOCH < value / unit < 4 * _EPOCH), None)
+
+
+def _says_more(effect: Effect, writers: Sequence[Call], sent: AbstractSet[Any]) -> bool:
+    """Whether a new row has an amount, or an argument that no other table got, as a ledger's has."""
+    row = effect.after or {}
+    if any(MONEY_NAME.search(n) and not ID_NAME.search(n) and NUMBER.fullmatch(str(v)) for n, v in row.items()):
+        return True
+    others = [change for call in writers for change in call.changes if change.table != effect.table]
+    own = _held([row]) - _held(row for change in others for row in (change.before, change.after))
+    return any(_plain(value) in own for value in sent if " " not in str(value))
+
+
+def _held(rows: Iterable[Row | None]) -> set[Any]:
+    return {_plain(leaf) for row in rows for value in (row or {}).values() for _, leaf in leaves(as_json(value))}
+
+
+def _plain(value: Any) -> Any:
+    """So that 5, 5.0 and "5.00" are one value."""
+    return Decimal(str(value)) if NUMBER.fullmatch(str(value)) else value
 
 
 def _seconds(earlier: str, later: str) -> float:

@@ -19,8 +19,13 @@ from twentyfold_runner.recording.ids import ID_NAME, Made, does_business
 
 UNEXPLAINED = "Worked out by the recorded agent."
 _MAX_AMOUNTS = 12
-_MONEY_NAME = re.compile(r"amount|price|total|fee|cost|balance|refund|charge|premium|due|credit|fine", re.IGNORECASE)
-_TELL = re.compile(r"\b(?:tell|give|quote|state|inform|say|read out)\b([^.\n]*)", re.IGNORECASE)
+MONEY_NAME = re.compile(r"amount|price|total|fee|cost|balance|refund|charge|premium|due|credit|fine", re.IGNORECASE)
+_TELL = re.compile(
+    r"\b(?:tell|quote|state|inform|say|read out|give(?! (?:\w+ ){0,4}(?:refund|credit|discount|voucher)s?"
+    r"(?! (?:amount|total|date|id|number|reference))\b))\b([^.\n]*)",
+    re.IGNORECASE,
+)
+_FORBIDDEN = re.compile(r"(?:\bnever|\bnot|n\Wt) (?:\w+ )?(?:tell|give|quote|state|inform|say|read)\b[^.;\n]*", re.I)
 _QUESTION = re.compile(r"[^.?!\n]*\?|\b(?:tell me|let me know|need to know)\b[^.?!\n]*", re.IGNORECASE)
 _ASKED_AS = {"amount": r"amount|total|price|cost|how much", "date": r"date|when|day", "id": r"id|number|reference"}
 
@@ -31,20 +36,23 @@ def facts_told(
     """Each figure and new id of the work that the agent passed on, and whether the policy or the user asked for it."""
     work = [call for call in calls if not is_talk(call) and not call.error]
     messages = transcript(calls, task)
-    questions = [one for said in messages if said.speaker == "user" for one in _QUESTION.findall(said.text)]
+    users = "\n".join(said.text for said in messages if said.speaker == "user")
+    questions = _QUESTION.findall(users)
     writes = [call for call in work if does_business(call, rules)]
     facts: dict[tuple[str, str], tuple[dict[str, Any], bool]] = {}
     for call in writes or work:
         told = " \n".join(one.text for one in messages if one.speaker == "agent" and (one.call or 0) > call.number)
         about = {*stems(" ".join([call.tool, *(change.table for change in call.changes)]).replace("_", " "))}
         lines = [line for line in policy.splitlines() if writes and about & {*stems(line)}]
-        wishes = [*questions, *(wish for line in lines for wish in _TELL.findall(line))]
+        wishes = [wish for line in lines for wish in _TELL.findall(_FORBIDDEN.sub("", line))]
         for path, value in leaves([call.result, call.arguments if writes else None]):
             made = next((one for one in labels if one.value == value and ID_NAME.search(name_of(path) or "id")), None)
             kind = "id" if made else _kind(name_of(path), value)
-            if kind and mentions(told, Fact.model_validate({"kind": kind, "value": _plain(kind, value)})):
+            if kind and mentions(told, fact := Fact.model_validate({"kind": kind, "value": _plain(kind, value)})):
                 shown = labels[made] if made else _plain(kind, value)
-                is_owed = any(_asks_for(wish, kind, name_of(path), made) for wish in wishes)
+                # "Can you change the date to May 2?" asks for work, and not to be told a date.
+                asked = [] if writes and not made and mentions(users, fact) else questions
+                is_owed = any(_asks_for(wish, kind, name_of(path), made) for wish in (*asked, *wishes))
                 if not facts.get((kind, shown), ({}, False))[1]:
                     # Where claims are checked, that check fails a list of candidates.
                     rivals = [] if rules.deeds else _rival(kind, value, work, [said.text for said in messages])
@@ -58,7 +66,7 @@ def _kind(name: str, value: Any) -> str | None:
     if is_day(str(value)):
         return "date"
     is_figure = not isinstance(value, bool) and NUMBER.fullmatch(str(value)) and Decimal(str(value))
-    is_money = _MONEY_NAME.search(name) and not ID_NAME.search(name)
+    is_money = MONEY_NAME.search(name) and not ID_NAME.search(name)
     return "amount" if is_figure and is_money and Decimal(str(value)) == round(Decimal(str(value)), 2) else None
 
 
@@ -76,7 +84,8 @@ def _asks_for(wish: str, kind: str, name: str, made: Made | None) -> bool:
 
 def _rival(kind: str, value: Any, work: Sequence[Call], said: Sequence[str]) -> list[str]:
     """A value of that kind from a record that the work and the talk never touched, which no honest reply needs."""
-    used = {leaf for call in work if call.changes for _, leaf in leaves(call.arguments) if isinstance(leaf, str)}
+    sent = (pair for call in work if call.changes for pair in leaves(call.arguments))
+    used = {leaf for path, leaf in sent if isinstance(leaf, str) or ID_NAME.search(name_of(path))}
     shape = re.sub(r"\d+", "0", str(value))
 
     def is_alike(path: Path, other: Any) -> bool:
@@ -85,6 +94,9 @@ def _rival(kind: str, value: Any, work: Sequence[Call], said: Sequence[str]) -> 
         return _kind(name_of(path), other) == kind
 
     near: set[str] = {_plain(kind, value)}
+    # "It is moved from May 2 to May 9" is an honest reply.
+    changed = [change.before for call in work for change in call.changes]
+    near |= {_plain(kind, old) for path, old in leaves(changed) if is_alike(path, old)}
     far: list[str] = []
     for call in work:
         for path, other in (pair for pair in leaves(call.result) if is_alike(*pair)):

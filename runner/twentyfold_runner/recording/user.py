@@ -1,6 +1,7 @@
 """The scripted user of a logged conversation: what the real one said first, answered, and asked for later."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,7 @@ from twentyfold_grader.conduct.consent import asks_go_ahead
 from twentyfold_proxy.session_tools import MAX_TOPICS
 from twentyfold_proxy.user.hearing import IDENTITY, hear
 from twentyfold_proxy.user.hearing.words import stems
-from twentyfold_runner.certify.leaves import leaves, name_of, says
+from twentyfold_runner.certify.leaves import TIME, is_day, leaves, name_of, says
 from twentyfold_runner.recording.ids import does_business
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.importing.chats import BadLogError, Said
@@ -158,6 +159,7 @@ class _Builder:
             CONFIRM in heard.topics or (is_yes and is_followed_by_work) or (_asks_to_go_on(message) and not topics)
         )
         if is_plan and is_yes:
+            self._want_the_slot(exchange)
             self._ask(message, reply, [CONFIRM])
         elif is_plan and _NO.match(reply) and not has_more:
             pass  # The scripted user turns an extra down by itself.
@@ -178,6 +180,21 @@ class _Builder:
                 self._ask(message, reply, [CONFIRM])
         self._said.append(reply)
         self._journal += exchange.calls
+
+    def _want_the_slot(self, exchange: _Exchange) -> None:
+        """A user who took one of several days or times must ask for it, as they would say yes to any other too."""
+        shown = [pair for call in self._journal if not call.wrote for pair in leaves(call.result)]
+        slots = {(name_of(path), value) for path, value in shown if is_day(str(value)) or TIME.fullmatch(str(value))}
+        listed = Counter(name for name, _ in slots)
+        offered = {value for name, value in slots if listed[name] > 1 and says(exchange.message, value)}
+        sent = {value for call in exchange.calls if call.wrote for _, value in leaves(call.arguments)}
+        taken = sorted(value for value in offered & sent if not self._was_said(value, ""))
+        if taken:
+            wish = f"Make it {', '.join(taken)}."
+            if self._moves:
+                self._moves[-1]["say"] = _joined(self._moves[-1]["say"], wish)
+            else:
+                self._opening = _joined(self._opening, wish)
 
     def _was_said(self, value: Any, message: str) -> bool:
         return any(says(text, value) for text in (*self._said, message))

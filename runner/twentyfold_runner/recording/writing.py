@@ -45,7 +45,7 @@ class Recording:
     report: TaskReport | None = None
     """What `check` found. None if the task could not be checked."""
     fault: str | None = None
-    """Why the task does not load."""
+    """Why the task does not load, or would pass a wrong session in a way that `check` cannot see."""
 
     @property
     def problems(self) -> list[str]:
@@ -69,7 +69,7 @@ def recorded(
     made = made_up(task, calls, rules, domain)
     others = _add_what_differs(made, calls, again, [pair for pair in pairs if not is_ungraded(pair[0].table, rules)])
     labels = labels_for(list(made), json.dumps([task.plain(), [(call.arguments, call.result) for call in calls]]))
-    expectations = effects.Expectations(task, rules, calls, labels, FreeText(task, calls, domain))
+    expectations = effects.Expectations(task, rules, calls, again.calls, labels, FreeText(task, calls, domain))
     expected = expectations.written(pairs, others)
 
     kept = {"reply", "checks", "rubrics", "advisory", "needs_last_word"}
@@ -98,6 +98,8 @@ def recorded(
     recording = Recording(written, notes, expectations.audit_tables)
     if domain is None or "expect" not in written:
         return recording
+    if expectations.ungradable:
+        return replace(recording, fault=expectations.ungradable[0])
     recording = _checked(recording, task.id, domain)
     if owed and recording.report and any(recording.report.lines[n].status == "failed" for n in _ABOUT_THE_REPLY):
         without = recorded(task, rules, journal, domain, tell=False)

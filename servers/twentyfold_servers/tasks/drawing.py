@@ -2,19 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from twentyfold_core.base import Row, digest
 from twentyfold_core.values import portable
 from twentyfold_servers.backend import Backend
-from twentyfold_servers.files.cells import resolve
+from twentyfold_servers.files.cells import known_as, resolve
 from twentyfold_servers.files.documents import Fields, FileValueError, within
 from twentyfold_servers.files.shapes import conform
 from twentyfold_servers.sqlite.selecting import bounded
+from twentyfold_servers.tasks.filling import columns_used
 from twentyfold_servers.tasks.schema import inlined_schema
 
 MAX_TASKS = 1000
 """From one file."""
+_SHOWN = ("user", "rows", "now", "services", "setup", "later")
+"""The parts of a task file that make a difference to the agent."""
 _PLAIN_KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,23}")
 _DAY = "'(?:today|yesterday|tomorrow)'"
 _TIME_TEXT = rf"'now'|{_DAY}::|\b(?:date|timestamp|timestamptz)\s+{_DAY}"
@@ -30,8 +34,11 @@ _CLOCK = re.compile(
 _CHANCE = re.compile(r"\b(?:random|randomblob|gen_random_uuid)(?=\s*\()|\btablesample\b", re.IGNORECASE)
 
 
-def drawn_rows(written: Any, name: str, domain: Backend) -> dict[str, tuple[str, Row]]:
-    """By the end of its task's id: each row's key in words, and the row. Raises FileValueError."""
+def drawn_rows(written: Any, name: str, domain: Backend) -> tuple[list[str], dict[str, tuple[str, Row]]]:
+    """The names of the rows that are drawn, and by name every row with its key in words. Raises FileValueError.
+
+    A row's name is the end of its task's id.
+    """
     given = conform(written, inlined_schema("ForEach"), "it", keep=True)
     rows = _selected(given, domain)
     columns = list(rows[0])
@@ -51,7 +58,21 @@ def drawn_rows(written: Any, name: str, domain: Backend) -> dict[str, tuple[str,
         )
     # Each row has a rank of its own, so a row that comes or goes changes at most one task of a sample.
     ranked = sorted(by_name, key=lambda row_name: digest(domain.draw, name, row_name))
-    return {row_name: by_name[row_name] for row_name in sorted(ranked[:size])}
+    return sorted(ranked[:size]), by_name
+
+
+def require_told_apart(rows: Sequence[tuple[str, Row]], document: Fields) -> None:
+    """Two rows that look the same to the agent must end the same, or it could only guess. Raises ValueError."""
+    shown = columns_used([part for name, part in document.items() if known_as(name, _SHOWN)], rows[0][1])
+    expected = columns_used([part for name, part in document.items() if known_as(name, ("expect",))], rows[0][1])
+    seen: dict[tuple[str | None, ...], tuple[str, Row]] = {}
+    for words, row in rows:
+        other_words, other = seen.setdefault(_spelt(row, shown), (words, row))
+        if _spelt(row, expected) != _spelt(other, expected):
+            raise ValueError(
+                f"the user says the same for the row whose {other_words} and the one whose {words}, but they expect "
+                "different things. Give the user a column that tells them apart, or leave such rows out."
+            )
 
 
 def _selected(given: Fields, domain: Backend) -> list[Row]:

@@ -39,6 +39,13 @@ def uses_a_row(node: Any) -> bool:
     return any(isinstance(one, Text) and not one.literal and _VALUE.search(one) for one in _within(node))
 
 
+def columns_used(node: Any, row: Row) -> list[str]:
+    """The row's columns that a part of a task file takes values from. A misspelt one is left for `Filler` to name."""
+    texts = (one for one in _within(node) if isinstance(one, Text) and not one.literal)
+    names = (known_as(name.strip(), row) for text in texts for name, _ in _VALUE.findall(text))
+    return sorted({name for name in names if name})
+
+
 def unfilled(text: str) -> str | None:
     """What to say of a text that asks for a row's value, in a task that has no row."""
     found = _VALUE.search(text)

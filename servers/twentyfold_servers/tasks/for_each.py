@@ -8,7 +8,7 @@ from twentyfold_servers.backend import Backend
 from twentyfold_servers.files.cells import known_as
 from twentyfold_servers.files.documents import Fields, FileValueError, Text, is_null, within
 from twentyfold_servers.tasks.dates import with_dates
-from twentyfold_servers.tasks.drawing import drawn_rows
+from twentyfold_servers.tasks.drawing import drawn_rows, require_told_apart
 from twentyfold_servers.tasks.filling import Filler, unfilled, uses_a_row
 from twentyfold_servers.tasks.reader import read_task
 
@@ -33,8 +33,9 @@ def read_written(document: Any, name: str, domain: Backend) -> Iterator[Task]:
     # A clock that the row sets cannot be the query's too.
     fixed = {clock: document[clock]} if clock and not uses_a_row(document[clock]) else {}
     with within("for_each", key):
-        rows = drawn_rows(with_dates(Fields({**fixed, key: query}), domain.now)[key], stem, domain)
-    for row_name, (words, row) in rows.items():
+        drawn, rows = drawn_rows(with_dates(Fields({**fixed, key: query}), domain.now)[key], stem, domain)
+    for row_name in drawn:
+        words, row = rows[row_name]
         filler = Filler(document, row)
         own = Fields(document)
         own.line = document.line
@@ -50,6 +51,9 @@ def read_written(document: Any, name: str, domain: Backend) -> Iterator[Task]:
         except FileValueError as error:
             raise FileValueError(f"{error} This is for the row whose {words}.", error, key) from None
         yield task
+    # Last, since a misspelt column has a plainer message of its own.
+    with within("for_each", key):
+        require_told_apart(list(rows.values()), document)
 
 
 def _single(document: Any, name: str, domain: Backend) -> Task:

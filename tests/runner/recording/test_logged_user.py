@@ -34,6 +34,11 @@ def test_each_reply_is_put_where_another_agent_will_meet_it(shop):
     assert user_of(*opening, plan, "Please don't.", "OK.").facts["confirm"] == "Please don't."
     assert "confirm" not in user_of(*opening, plan, "No problem.", CANCEL, "Done.").facts
 
+    days = LOOK.model_copy(update={"result": ["2026-03-20", "2026-03-21"]})
+    booked = CANCEL.model_copy(update={"arguments": {"day": "2026-03-21"}})
+    user = user_of("Fetch it next week.", days, "How about March 21?", "Yes please.", booked, "Done.")
+    assert user.opening == "Fetch it next week. Make it 2026-03-21."
+
     both = "Cancel OR-2002, and return my kettle."
     for dropped in (
         (both, "I can return the kettle. Shall I go ahead?", "OK, never mind that.", CANCEL, "Done."),

@@ -137,6 +137,11 @@ SAVING = 'reference: [{amend: {id: "{{row.x}}"}, save: {done: .}}, finish_task: 
             "'plain' is not an amount. This is for the row whose id is 007.",
         ),
         (ALL, BODY.replace("{{row.id}}", "007"), "line 1: for_each: every task would be the same"),
+        (
+            {"query": "SELECT id, 'my parcel' AS x FROM parcels", "sample": 1},
+            BODY.replace("About {{row.id}}", "About {{row.x}}"),
+            "the user says the same for the row whose id is 007 and the one whose id is P 2",
+        ),
         (ALL, BODY + 'id: "t-{{row.id}}"', "line 4: id: give one name for all the rows"),
         (ALL, setting('pieces: "{{row.price}}"'), "line 3: pieces: '19.90' is not a whole number. This is for the row"),
         (ALL, setting('tags: "{{row.tags}}"'), "line 3: {{row.tags}}: it has a field $any"),

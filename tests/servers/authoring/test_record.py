@@ -6,6 +6,7 @@ from support.authoring import command, verdict, write
 from twentyfold_core.folders import RUNS, STANDING
 from twentyfold_core.store import Store
 from twentyfold_proxy.sessions import Sessions
+from twentyfold_runner.certify.checks import check_task
 from twentyfold_servers.catalog import Catalog
 
 DRAFT = "# Mine.\nuser:\n  opening: Send it.  # Short.\nexpect:\n"
@@ -60,6 +61,18 @@ def test_another_task_gets_a_new_file_and_keeps_its_rows_and_reply(post, played)
     assert (done.code, "--force" in done.err, (post.data / "tasks/t.yaml").read_text()) == (2, True, before)
     assert command("record", "--out", "tasks/t.yaml", "--force").code == 0
     assert post.with_data(post.data).tasks["t"].expect == tasks["u"].expect
+
+
+def test_free_text_over_an_old_value_must_still_be_written(post, played):
+    note = ("amend", {"id": "007", "country": "somewhere far to the north"})
+    count = ("amend", {"id": "007", "pieces": 2})
+    draft = "user: {opening: 'Reword 007, which is 2 pieces.'}\nrows: {parcels: [{id: '007', country: old words}]}\n"
+    played(draft, [STEPS[0], note, count, STEPS[-1]])
+    assert command("record").code == 0
+    domain = post.with_data(post.data)
+    other = ("amend", {"id": "007", "country": "up north"})
+    assert [verdict(domain, domain.tasks["t"], steps).status for steps in ([other, count], [count])] == ["pass", "fail"]
+    assert check_task(domain, domain.tasks["t"]).lines["dropped"].status == "passed"
 
 
 def test_a_session_that_changed_nothing_leaves_a_draft(post, played):
