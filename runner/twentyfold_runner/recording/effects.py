@@ -265,7 +265,7 @@ def _epoch_unit(value: Any) -> int | None:
 
 def _says_more(effect: Effect, writers: Sequence[Call], sent: AbstractSet[Any]) -> bool:
     """Whether a new row has an amount, or an argument that no other table got, as a ledger's has."""
-    row = effect.after or {}
+    row = {name: value for name, value in (effect.after or {}).items() if name not in (effect.key or ())}
     if any(MONEY_NAME.search(n) and not ID_NAME.search(n) and NUMBER.fullmatch(str(v)) for n, v in row.items()):
         return True
     others = [change for call in writers for change in call.changes if change.table != effect.table]
