@@ -11,7 +11,7 @@ UV := uv>=0.9,<1
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1	\2/p' Makefile | expand -t 14
 
-demo: .venv/.product ## A keyless run from start to report
+demo: .venv/.product ## A scripted chat agent, a false claim and a regression; no key
 	@$(BIN)/twentyfold demo $(ARGS)
 
 serve: .venv/.product ## Start the proxy, and print where to connect an agent

@@ -20,7 +20,7 @@ def variables(billing_url):
 
 
 def copied(folder):
-    """A copy of examples/company, without what a reader of the tutorial may have left there."""
+    """A copy of examples/company, without what a reader of the guide may have left there."""
     left = shutil.ignore_patterns("crm.db", "runs", "baseline.json")
     return shutil.copytree(EXAMPLES / "company", folder, ignore=left)
 

@@ -1,4 +1,4 @@
-"""A script in the place of the chat service's model, so that the tutorial needs no API key. Its scores are no model's.
+"""A script in the place of the chat service's model, so that the guide needs no API key. Its scores are no model's.
 
 It speaks Chat Completions on PORT, and knows only how to cancel and to pay. It reads no task file, and takes a step
 that the customer did not ask for only if its prompt says to.

@@ -1,7 +1,7 @@
 """How the built-in agents reach their sessions: with the official MCP client, over HTTP."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,12 +37,17 @@ class _Http:
     def url(self, session: Session) -> str:
         return f"{self.base_url}/s/{session.token}/mcp"
 
-    @asynccontextmanager
-    async def connect(self, session: Session) -> AsyncIterator[Connection]:
-        streams = streamable_http_client(self.url(session), http_client=self.http)
-        # The proxy is ours, so there is no version to negotiate and no result to doubt.
-        async with Client(streams, mode=_PROTOCOL, validate_tool_results=False, cache=None) as client:
-            yield _Connection(client)
+    def connect(self, session: Session) -> AbstractAsyncContextManager[Connection]:
+        return connection_to(self.url(session), self.http)
+
+
+@asynccontextmanager
+async def connection_to(url: str, http: httpx2.AsyncClient) -> AsyncIterator[Connection]:
+    """The tools at one of the proxy's MCP addresses."""
+    streams = streamable_http_client(url, http_client=http)
+    # The proxy is ours, so there is no version to negotiate and no result to doubt.
+    async with Client(streams, mode=_PROTOCOL, validate_tool_results=False, cache=None) as client:
+        yield _Connection(client)
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,7 @@ def make_participants(agent: str | AgentFunction | ModelAgent, options: RunOptio
         player, name, models["agent"] = agent, agent.model.spec, agent.model
     elif isinstance(agent, ChatFunction):
         player, name = _outside_chat(agent, options), f"chat:{_function_name(agent.function)}"
+        player.scripted = agent.scripted
     else:
         player, name = Function(agent), f"py:{_function_name(agent)}"
     _check_chat_options(player, options)

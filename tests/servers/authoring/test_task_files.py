@@ -271,7 +271,8 @@ def test_the_published_schema_is_current():
 def test_the_schema_takes_our_examples_and_not_a_misspelt_one(template):
     jsonschema.Draft202012Validator.check_schema(task_schema())
     validator, yaml = jsonschema.Draft202012Validator(task_schema()), YAML(typ="safe")
-    texts = [text for page in ("tasks.md", "tutorial.md") for kind, _, text in blocks(page) if kind == "yaml"]
+    pages = ("tasks.md", "guides/python-domain.md")
+    texts = [text for page in pages for kind, _, text in blocks(page) if kind == "yaml"]
     texts += [path.read_text() for path in template.data.glob("tasks/*.yaml")]
     for text in texts:
         validator.validate(yaml.load(text))

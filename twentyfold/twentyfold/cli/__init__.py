@@ -17,7 +17,7 @@ _READER_LEFT = 141
 """What a shell reports for a program whose reader has left, as `head` does."""
 
 _COMMANDS = {
-    "demo": "Play a scripted agent from start to report, with no key.",
+    "demo": "Play a scripted chat agent, and catch its regression, with no key.",
     "run": "Play an agent on each task twenty times, and grade every trial.",
     "serve": "Start the proxy, and print where to connect an agent.",
     "stdio": "Serve a standing address, or a given URL, over stdio.",
@@ -31,7 +31,7 @@ _COMMANDS = {
     "check": "Prove that each task is fair and hard to fool.",
     "generate": "Freeze a domain's scenarios as tasks, or make a fresh suite from another seed.",
     "new": "Make a small working domain to edit into your own.",
-    "import_": "Bring in the tasks or the results of tau-bench or ThinkingBox.",
+    "import_": "Bring in logged conversations, or the tasks or results of tau-bench or ThinkingBox.",
     "record": "Write a task file that expects what a session did.",
     "revise": "Write a domain's next Alembic revision after its models change.",
 }

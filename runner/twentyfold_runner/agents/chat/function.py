@@ -20,6 +20,8 @@ class ChatFunction:
     """A function that is marked as a chat agent. It can still be called as before."""
 
     function: Callable[..., Any]
+    scripted: bool = False
+    """Whether reports must say that it is a script, and not a model."""
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.function(*arguments, **named)

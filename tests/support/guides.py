@@ -2,27 +2,30 @@
 
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
 import time
 import zipfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, chdir, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
 
 from hatchling.builders.wheel import WheelBuilder
 
-from support.authoring import DOCS, blocks, write
+from support.authoring import DOCS, Done, blocks, command, write
 from support.chat import free_address
 from twentyfold_core.processes import ProcessGroup
 
 
-def _installed_wheel(tmp_path):
+def _installed_wheel(tmp_path, environment):
     """The commands, from the built wheel's files."""
     with zipfile.ZipFile(next(WheelBuilder(str(DOCS.parent)).build(directory=str(tmp_path / "dist")))) as wheel:
         wheel.extractall(tmp_path / "site")
     for name in ("twentyfold", "pytest"):
         write(tmp_path / "bin" / name, f'#!/bin/sh\nexec "{sys.executable}" -m {name} "$@"\n').chmod(0o755)
-    return {**os.environ, "PYTHONPATH": str(tmp_path / "site"), "PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+    return {**environment, "PYTHONPATH": str(tmp_path / "site"), "PATH": f"{tmp_path / 'bin'}:{environment['PATH']}"}
 
 
 def _listening(script, port, **options):
@@ -37,10 +40,34 @@ def _listening(script, port, **options):
     raise AssertionError(f"It ended with {group.end()} and never listened: {script}")
 
 
-def follow(page, here, tmp_path, ports=()):
-    """Returns what the commands printed, and the folder that they ended in. Free ports take the place of `ports`."""
+def _ran(script, **options):
+    """Its exit status, output and errors. Whatever it left in the background is ended."""
+    with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
+        group = ProcessGroup(["sh", "-ec", script], stdout=out, stderr=err, **options)
+        try:
+            group.process.wait(600)
+        finally:
+            code = group.end()
+        out.seek(0)
+        err.seek(0)
+        return Done(code, out.read(), err.read())
+
+
+def follow(page, here, wheel_in=None, ports=(), in_process=False):
+    """Returns what the commands printed, and the folder that they ended in. Free ports take the place of `ports`.
+
+    With `wheel_in`, a folder, the commands are those of a wheel that is built there. With `in_process`, each `sh` block
+    must hold only `twentyfold` commands, which saves starting Python for each. The word after a block's language says
+    what to do with it:
+
+    - `sh` runs, and must exit 0; `sh fails` must exit 1; `sh untested` needs a key or an install, and is skipped;
+    - `sh port=N` is a service that stays up, and `sh background` a `twentyfold serve` whose address is then `$URL`;
+    - `file=PATH` is saved, `append=PATH` is added, `diff file=PATH` is applied, and `from=PATH` must be in that file.
+    """
     printed, services = "", {}
-    environment = _installed_wheel(tmp_path)
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    if wheel_in:
+        environment = _installed_wheel(wheel_in, environment)
     free = {str(port): free_address("").rpartition(":")[2] for port in ports}
     with ExitStack() as stack:
         for kind, words, written in blocks(page):
@@ -62,17 +89,22 @@ def follow(page, here, tmp_path, ports=()):
                 environment["URL"] = next(
                     found[0] for line in server.stdout if (found := re.search(r"http\S+/mcp", line))
                 )
+            elif kind == "sh" and how != "untested" and in_process:
+                for line in text.replace("\\\n", "").splitlines():
+                    with chdir(here):
+                        done = command(*shlex.split(line.removeprefix("twentyfold "), comments=True))
+                    assert done.code == (1 if how == "fails" else 0), line + done.out + done.err
+                    printed += done.out
             elif kind == "sh" and how != "untested":
-                script = ["sh", "-ec", f"{text}pwd"]
-                done = subprocess.run(script, cwd=here, env=environment, capture_output=True, text=True, timeout=600)
-                assert done.returncode == (1 if how == "fails" else 0), text + done.stdout + done.stderr
-                printed += done.stdout
-                here /= "." if how == "fails" else done.stdout.splitlines()[-1]
+                done = _ran(f"{text}pwd", cwd=here, env=environment)
+                assert done.code == (1 if how == "fails" else 0), text + done.out + done.err
+                printed += done.out
+                here /= "." if how == "fails" else done.out.splitlines()[-1]
             elif kind == "diff":
                 old, new = ("".join(line[1:] for line in text.splitlines(True) if line[0] != sign) for sign in "+-")
                 assert old in (here / name).read_text()
                 (here / name).write_text((here / name).read_text().replace(old, new))
-            elif kind != "sh" and how:
+            elif name:
                 with (here / name).open({"append": "a", "file": "x"}[how]) as file:
                     file.write(text)
     return printed, here
