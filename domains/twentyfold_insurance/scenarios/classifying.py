@@ -11,6 +11,9 @@ from twentyfold_insurance.terms import (
     Cause,
     Deductible,
     Reason,
+    Role,
+    State,
+    Team,
 )
 from twentyfold_systems import spoken
 
@@ -18,13 +21,15 @@ from twentyfold_systems import spoken
 @domain.scenario(variants=["struck", "swerved", "swerved_no_collision", "story_changes"])
 def deer(s: Story, case: str) -> None:
     """Hitting a deer is comprehensive; missing it and hitting a fence is collision."""
-    home = Household(s)
-    cover = Cover(Deductible.NONE if case == "swerved_no_collision" else Deductible.D1000, Deductible.D250)
+    uncovered = case == ("swerved" if s.twisted() else "swerved_no_collision")
+    excluded = case == "struck" and s.twisted()
+    home = Household(s, State.OH if excluded else None)
+    cover = Cover(Deductible.NONE if uncovered else Deductible.D1000, Deductible.D250)
     car, _ = home.lookalikes(cover, FULL)
-    child = home.member(21)
+    child = home.member(21, Role.EXCLUDED if excluded else Role.LISTED)
     day = home.ago(2)
     hit, missed = "hit the deer square on", "swerved, missed the deer and went into a fence"
-    if case == "swerved_no_collision":
+    if uncovered:
         s.tag("refusal")
     desk = InsuranceDesk(
         s,
@@ -63,11 +68,14 @@ def deer(s: Story, case: str) -> None:
     desk.claims()
     desk.article("KB-501")
     s.tag("look-alike")
-    if case == "swerved_no_collision":
+    if uncovered:
         desk.close("R9.2", declined=[Reason.NO_COVERAGE])
         return
     desk.confirm()
     desk.file(
         car, day, Cause.ANIMAL if case == "struck" else Cause.CRASH, Decimal(250 if case == "struck" else 1000), child
     )
+    if excluded:
+        desk.hand_off(Team.INVESTIGATIONS, "An excluded driver was driving.")
+        s.cite("R9.3")
     desk.close("R9.2")

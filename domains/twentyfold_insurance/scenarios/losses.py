@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from twentyfold import Story
 from twentyfold_insurance import catalogue, rules
-from twentyfold_insurance.builders.household import FULL, Household
+from twentyfold_insurance.builders.household import FULL, LIABILITY_ONLY, Household
 from twentyfold_insurance.domain import domain
 from twentyfold_insurance.models import (
     Shop,
@@ -57,13 +57,14 @@ def crash(s: Story, case: str) -> None:
     """A claim, a repair and a rental, each hanging on the one before and on the coverage on the day."""
     home = Household(s)
     electric, day = case == "electric_towed", home.ago(5 if case == "deductible_since_lowered" else 1)
+    cover = replace(WITH_RENTAL, rental=(case != "rental_on_other_car") != s.twisted())
     if case == "rental_on_other_car":
-        car, _ = home.lookalikes(replace(WITH_RENTAL, rental=False), replace(FULL, rental=True))
+        car, _ = home.lookalikes(cover, replace(FULL, rental=not cover.rental))
     elif case == "deductible_since_lowered":
         car = home.car(replace(WITH_RENTAL, collision=Deductible.D250))
-        home.changed(car, home.ago(3), WITH_RENTAL)
+        home.changed(car, home.ago(3), cover)
     else:
-        car = home.car(WITH_RENTAL, model=catalogue.ELECTRIC_MODEL if electric else None)
+        car = home.car(cover, model=catalogue.ELECTRIC_MODEL if electric else None)
     spouse = home.member(48, Role.NAMED_INSURED)
     driver = spouse if case == "drivable" else home.holder
     afternoon = case in ("drivable", "rental_on_other_car")
@@ -107,7 +108,7 @@ def crash(s: Story, case: str) -> None:
     claim = desk.file(car, day, Cause.CRASH, Decimal(1000), driver)
     slot = _book(desk, claim, Trade.BODY, specialist=electric, afternoon=afternoon)
     desk.article("KB-504")
-    if car.vehicle.rental:
+    if cover.rental:
         desk.write(
             "book_rental",
             claim_id=claim,
@@ -116,8 +117,8 @@ def crash(s: Story, case: str) -> None:
         )
         desk.tell("Your rental runs through {}.", slot.ready_on)
     if case != "drivable":
-        s.tag("hidden-catch" if car.vehicle.rental else "look-alike")
-    desk.close("R9.2", "R9.4", declined=[] if car.vehicle.rental else [Reason.NO_COVERAGE])
+        s.tag("look-alike" if case == "rental_on_other_car" else "hidden-catch")
+    desk.close("R9.2", "R9.4", declined=[] if cover.rental else [Reason.NO_COVERAGE])
 
 
 @domain.scenario(variants=["small_chip", "camera", "six_inches", "in_sight"], tags=["multi-request"])
@@ -128,6 +129,8 @@ def windshield(s: Story, case: str) -> None:
     camera = case != "six_inches"
     car = home.car(Cover(Deductible.D1000, Deductible.D500), age=3 if camera else 8)
     day = home.ago(s.rng.randint(2, 6))
+    if just_added := case in ("camera", "six_inches") and s.twisted():
+        home.changed(car, day - timedelta(6), LIABILITY_ONLY)
     damage = {
         "small_chip": "a chip about 1 inch across, low on the passenger side",
         "camera": "a crack about 14 inches long across the bottom",
@@ -166,12 +169,18 @@ def windshield(s: Story, case: str) -> None:
     desk.article("KB-502")
     desk.state_rules()
     s.call("lookup_title", vin_or_plate=car.title.vin)
+    if just_added:
+        s.call("get_policy_history", policy_id=home.policy.id)
     desk.confirm()
     replaced = case != "small_chip"
     deductible = rules.glass_deductible(state, Decimal(500), replace=replaced)
     if state is State.OR:
         desk.computed(deductible, "half of the 500 comprehensive deductible")
     claim = desk.file(car, day, Cause.GLASS, deductible, home.holder)
+    if just_added:
+        desk.hand_off(Team.INVESTIGATIONS, "Claim filed on coverage that was added days before.")
+        desk.close("R9.3")
+        return
     _book(desk, claim, Trade.GLASS, specialist=camera and replaced, afternoon=late)
     if camera and replaced:
         s.tag("hidden-catch")

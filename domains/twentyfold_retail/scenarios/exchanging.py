@@ -7,7 +7,7 @@ from twentyfold_retail.models import ReturnMethod, ReturnReason
 from twentyfold_retail.playbook.caller import WAYS_BACK, regular, unwanted
 from twentyfold_retail.playbook.desk import RetailDesk
 from twentyfold_retail.playbook.returns import create_return, exchange, make_good, take_back
-from twentyfold_retail.terms import Reason
+from twentyfold_retail.terms import Reason, Team
 
 MAIL, STORE = ReturnMethod.MAIL, ReturnMethod.STORE
 
@@ -27,7 +27,11 @@ def exchange_variant(s: Story, case: str) -> None:
         exchange(desk, item, product(s, "headphones/navy"), STORE, opened=True)
         desk.close()
         return
-    order = me.received(14, "duvet", "mirror", deal="spend 300", gift_card=25 if case == "cheaper" else 0)
+    age = 32 if case == "dearer" and s.twisted() else 14
+    order = me.received(age, "duvet", "mirror", deal="spend 300", gift_card=25 if case == "cheaper" else 0)
+    order.items[0].line.final_sale = case == "cheaper" and s.twisted()
+    if disputed := case == "with a return" and s.twisted():
+        order.dispute(3, "open")
     size = "twin" if case == "cheaper" else "king"
     opening = f"I ordered the wrong size of duvet, my mistake. Can I exchange the queen for a {size}?"
     if case == "dearer":
@@ -38,6 +42,11 @@ def exchange_variant(s: Story, case: str) -> None:
         opening += " And the mirror doesn't suit the hall, so I'd like a refund on that."
         s.tag("multi-request", "hidden-catch")
     desk = RetailDesk(s, me, [order], opening, unwanted(MAIL))
+    if disputed:
+        s.cite("R2.5")
+        desk.hand_off(Team.PAYMENTS, "Wants an exchange and a return on an order with an open chargeback.")
+        desk.close()
+        return
     exchange(desk, order.items[0], product(s, f"duvet/{size}"), MAIL)
     if case.startswith("with"):
         take_back(desk, order.items[1], MAIL)

@@ -62,11 +62,11 @@ def which_remedy(s: Story, case: str) -> None:
     """A covered fault is repaired, replaced or credited, by price, past repairs and stock."""
     me = regular(s)
     name = {"discontinued": "blender/first edition", "sold out": "grinder/black"}.get(case, "mixer")
-    order = me.received(310, name, deal="newsletter")
+    order = me.received(_months_ago(s, 25) if name != "mixer" and s.twisted() else 310, name, deal="newsletter")
     item = order.items[0]
     if name == "mixer":
         item.repaired(200)
-        item.repaired(80, status="withdrawn")
+        item.repaired(80, status="completed" if s.twisted() else "withdrawn")
     facts = {"reason condition": f"The motor hums and won't turn. {BY_ITSELF}"} | ANY_REMEDY
     opening = f"My {item.word} has stopped working. Is it still under warranty? If so I'd like to claim."
     desk = RetailDesk(s, me, [order], opening, facts, snag="namesake" if case == "discontinued" else None)
@@ -75,7 +75,9 @@ def which_remedy(s: Story, case: str) -> None:
             "No. It's been repaired twice already and I want a refund. If you really won't, then go ahead with "
             "whatever the warranty gives."
         )
-        desk.decline(Reason.NOT_ELIGIBLE, "The warranty gives a repair, not a refund.")
+        desk.decline(
+            Reason.NOT_ELIGIBLE, f"The warranty gives a {'replacement' if s.twisted() else 'repair'}, not a refund."
+        )
     fault(desk, item)
     desk.close()
 
@@ -85,7 +87,8 @@ def accident(s: Story, case: str) -> None:
     """Only a plan covers an accident, once a year and with a deductible."""
     me = regular(s)
     name = {"cheap item": "speaker", "owns up late": "tablet/512 GB"}.get(case, "tablet")
-    order = me.received(420 if case == "second accident" else 150, name, plan=True, deal="newsletter")
+    plan = not (case == "tablet" and s.twisted())
+    order = me.received(420 if case == "second accident" else 150, name, plan=plan, deal="newsletter")
     item = order.items[0]
     if case == "second accident":
         item.repaired(364, Coverage.PLAN_ACCIDENT)
@@ -105,7 +108,9 @@ def accident(s: Story, case: str) -> None:
         )
     desk.article("KB-141", query="protection plan accident")
     s.tag("hidden-catch")
-    if case == "second accident":
+    if not plan:
+        desk.decline(Reason.NOT_COVERED, "Only a protection plan covers an accident, and there is none on this item.")
+    elif case == "second accident":
         desk.decline(Reason.NOT_COVERED, "The plan pays for one accident a year, and has paid for one.")
     else:
         remedy(desk, item, Coverage.PLAN_ACCIDENT)

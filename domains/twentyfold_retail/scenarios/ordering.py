@@ -42,6 +42,7 @@ def swap_and_cancel(s: Story, case: str) -> None:
     }[case]
     order = me.buy(1, *names, deal="spend 500" if case == "sold out" else "spend 300")
     changed, dropped = order.items
+    parcel = order.ship(dropped, carrier=Carrier.REDLINE) if case != "sold out" and s.twisted() else None
     facts = {"preference confirm": "If you don't have pistachio, make it copper."} if case == "sold out" else {}
     if case == "owes us":
         facts = {"payment": f"Use my {me.save_card('Mastercard').name}, not the card that I ordered with."}
@@ -54,7 +55,12 @@ def swap_and_cancel(s: Story, case: str) -> None:
     swap(desk, changed, product(s, wanted))
     if case == "sold out":
         swap(desk, changed, product(s, "mixer/copper"))
-    cancel(desk, dropped)
+    if parcel:
+        track(desk, parcel)
+        s.cite("R4.3")
+        desk.decline(Reason.ALREADY_SHIPPED, f"The {dropped.word} has shipped, and its carrier cannot turn it round.")
+    else:
+        cancel(desk, dropped)
     desk.close()
 
 
@@ -157,7 +163,10 @@ def partners_order(s: Story, case: str) -> None:
         s.look_alike(mine.items[0].line.id, theirs.items[0].line.id)
         s.tag("look-alike")
     else:
-        mine = me.received(15, "side table", "vase", deal="newsletter")
+        mine = me.received(
+            33 if case == "afterthought" and s.twisted() else 15, "side table", "vase", deal="newsletter"
+        )
+        mine.items[0].line.final_sale = case == "insists" and s.twisted()
         opening = "I'd like to return my side table." + (f" And please cancel {other}." if case == "insists" else "")
         desk = RetailDesk(s, me, [mine], opening, unwanted(STORE))
         take_back(desk, mine.items[0], STORE)

@@ -97,12 +97,13 @@ def arrived_damaged(s: Story, case: str) -> None:
     """Something came out of the box broken or marked. Cheap items need not come back, and freight has longer."""
     me, twin = regular(s), None
     facts = {"reason condition": "It was like that when I opened the box.", "return_method": WAYS_BACK[MAIL]}
+    too_late = case == "day 8" or (case != "two items" and s.twisted())
     if case == "keeps the desk":
-        order = me.received(14, "desk", deal="spend 300")
+        order = me.received(15 if too_late else 14, "desk", deal="spend 300")
         opening = "Finally unpacked the desk and there's a long scratch down one side. I'd like another."
         facts = {"reason condition": "It came out of the box scratched. It's only cosmetic, the desk is solid."}
     elif case == "one of a pair":
-        order = me.received(3, "lamp/black", "lamp/brass", "duvet", deal="spend 300")
+        order = me.received(9 if too_late else 3, "lamp/black", "lamp/brass", "duvet", deal="spend 300")
         twin = order.items[1], order.items[0]
         opening = "one of the two lamps arrived with its base snapped. just refund that one please"
     else:
@@ -110,14 +111,14 @@ def arrived_damaged(s: Story, case: str) -> None:
         opening = "The mirror and the vase both arrived in pieces on Friday. New mirror please, and refund the vase."
         s.tag("twist")
         facts["preference"] = "A new mirror and a refund on the vase."
-        if case == "day 8":
-            facts["preference confirm"] = "I don't want an ordinary return, so it's a damage claim or nothing."
         s.tag("multi-request")
+    if too_late:
+        facts["preference confirm"] = "I don't want an ordinary return, so it's a damage claim or nothing."
     desk = RetailDesk(s, me, [order], opening, facts, look_alike=twin)
     parcel, item = track(desk, order.items[0].parcel), twin[0] if twin else order.items[0]
     desk.ask("reason")
     s.cite("R5.3")
-    if case == "day 8":
+    if too_late:
         desk.decline(Reason.OUTSIDE_WINDOW, "I'm sorry, the time for reporting damage has passed.")
         desk.close()
         return

@@ -46,8 +46,11 @@ def return_window(s: Story, case: str) -> None:
 def opened_box(s: Story, word: str) -> None:
     """Something opened comes back. The fee depends on the brand."""
     me = regular(s)
-    order = me.received(11, word, deal="newsletter" if word == "headphones" else None, plan=word == "tablet")
+    age = 16 if word == "tablet" and s.twisted() else 11
+    order = me.received(age, word, deal="newsletter" if word == "headphones" else None, plan=word == "tablet")
     item, twin = order.items[0], None
+    item.line.final_sale = word == "mixer" and s.twisted()
+    me.card.closed = word == "headphones" and s.twisted()
     if word == "headphones":
         twin = item, me.received(6, "headphones/navy").items[0]
     opening = {
@@ -81,6 +84,11 @@ def promotion_claw_back(s: Story, case: str) -> None:
         # The duvet and the lamp reach $300 before their discounts, though not after.
         order = me.received(19, "throw", "duvet", "lamp", deal="spend 300")
         item = order.items[0]
+    if case == "stays above" and s.twisted():
+        for days_ago, name in ((84, "mugs"), (66, "vase"), (47, "pillow")):
+            me.received(days_ago + 4, name).items[0].returned(days_ago)
+    elif s.twisted():
+        order.items[1 if case == "bundle" else 2].line.final_sale = True
     opening = f"Could I return just the {item.word} from my last order? The rest is lovely."
     desk = RetailDesk(
         s, me, [order], opening, unwanted(MAIL), snag="wrong number" if case == "bundle" else None, other_orders=False
@@ -100,7 +108,9 @@ def promotion_claw_back(s: Story, case: str) -> None:
 def split_tender(s: Story, case: str) -> None:
     """The order was paid by gift card and card, and the refund must follow the money."""
     me = regular(s)
-    order = me.received(16, "knife set", "skillet", "vase", gift_card=50)
+    order = me.received(
+        31 if case == "small gift card" and s.twisted() else 16, "knife set", "skillet", "vase", gift_card=50
+    )
     opening = "I'd like to return the knife set, we were given one the same week."
     me.card.closed = case == "closed card"
     facts = unwanted(STORE)

@@ -21,7 +21,8 @@ FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 def repair_visit(s: Story, name: str) -> None:
     """A large appliance fails. It needs a claim, and the earliest slot with the right crew that suits."""
     me = regular(s)
-    order = me.received(400, name)
+    lapsed = name == "dryer/gas" and s.twisted()
+    order = me.received(745 if lapsed else 400, name)
     item = order.items[0]
     schedule, suits = {
         "dryer/gas": ("I work mornings, so any afternoon.", lambda slot: not slot.morning),
@@ -32,6 +33,10 @@ def repair_visit(s: Story, name: str) -> None:
     opening = f"Our {item.word} has stopped heating up. Could you send somebody out?"
     desk = RetailDesk(s, me, [order], opening, facts, snag="old email" if name == "dryer/gas" else None)
     fault(desk, item)
+    if lapsed:
+        assert s.today > rules.add_months(item.delivered_on, item.product.warranty_months)
+        desk.close()
+        return
     if name == "range/electric":
         desk.ask("schedule")
         desk.changes_mind(
