@@ -3,8 +3,11 @@
     pip install torch safetensors huggingface_hub
     OMP_NUM_THREADS=1 python build.py
 
-It downloads paraphrase-MiniLM-L3-v2 (70 MB), and takes about 10 CPU-minutes on a processor with bfloat16. The built-in
-domains' topics and articles are among its inputs. Another processor gives other weights, so measure them again.
+It downloads paraphrase-MiniLM-L3-v2 (70 MB), and takes about 18 CPU-minutes on a processor with bfloat16. The built-in
+domains' topics and articles are among its inputs.
+
+The shipped weights had the same stages, but they saw some of the texts only in the last one, and their learning rate
+fell by the clock. So a rebuild gives other weights, as another processor does: measure them again.
 """
 
 import json
@@ -39,7 +42,8 @@ from twentyfold_proxy.user.hearing.model import FEATURE_UNIT
 from twentyfold_proxy.user.hearing.sentences import passages
 
 BASE = "sentence-transformers/paraphrase-MiniLM-L3-v2"
-ROUNDS, MESSAGES_A_ROUND, INNER, ROW = 2500, 24, 768, 64
+ROUNDS, MESSAGES_A_ROUND, INNER, ROW = 4800, 24, 768, 64
+RATE = 1.6e-4
 TRAINED = [OTHER, *dict.fromkeys(name for domain in DOMAINS for name in topics(domain))]
 
 Passages = Sequence[Sequence[str]]
@@ -151,7 +155,7 @@ class Network(nn.Module):
         embedded = (self.words[piece] - 7.5) * self.word_steps[piece]
         if self.training:
             # With a word blanked out now and then, no one word carries a sentence.
-            embedded = embedded * (torch.rand(*piece.shape, 1) > 0.03)
+            embedded = embedded * (torch.rand(*piece.shape, 1) > 0.04)
         states = functional.dropout(self.words_norm(embedded + self.positions[position]), 0.1, self.training)
         with torch.autocast("cpu", enabled=not prune):
             for layer in self.layers:
@@ -204,25 +208,25 @@ def loss(network: Network, course: Course, random: Random) -> Tensor:
     return (missed - (shares + allowed[owner]).logsumexp(1).sum() / 2) / len(messages)
 
 
-def train(rounds: int = ROUNDS) -> Network:
+def train() -> Network:
     """Halve the base model's inner layers, and fine-tune it on one domain a round."""
     random = Random(0)
     torch.manual_seed(0)
     network = Network().eval()
     built_in, others = ([Course(name, random) for name in names] for names in (DOMAINS, invented()))
     with torch.no_grad():
-        sample = [" ".join(one.text for one in random.choice(built_in + others).message()) for _ in range(500)]
+        sample = [" ".join(one.text for one in random.choice(built_in + others).message()) for _ in range(400)]
         network.encode([passages(text) for text in sample + SHARED["other"]], prune=True)
     groups = [
         {"params": [*network.layers.parameters(), *network.meaning.parameters(), *network.words_norm.parameters()]},
         {"params": [*network.acts.parameters(), network.topics], "lr": 2e-3},
     ]
-    optimizer = torch.optim.AdamW(groups, 2e-4, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda done: min((done + 1) / 100, 1 - done / rounds))
+    optimizer = torch.optim.AdamW(groups, RATE, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda done: min((done + 1) / 50, 1 - done / ROUNDS))
     network.train()
     recent = 0.0
-    for done in range(1, rounds + 1):
-        error = loss(network, random.choice(others if random.random() < 0.35 else built_in), random)
+    for done in range(1, ROUNDS + 1):
+        error = loss(network, random.choice(others if random.random() < 0.4 else built_in), random)
         error.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimizer.step()
@@ -230,7 +234,7 @@ def train(rounds: int = ROUNDS) -> Network:
         schedule.step()
         recent += error.item() / 100
         if done % 100 == 0:
-            print(f"round {done} of {rounds}: loss {recent:.3f}", flush=True)
+            print(f"round {done} of {ROUNDS}: loss {recent:.3f}", flush=True)
             recent = 0.0
     return network.eval()
 

@@ -1,4 +1,4 @@
-"""The model-written messages: `train/`, `messages/` and `tune/` teach the model, and `held_out/` measures it.
+"""The model-written texts: `train/` and `messages/` teach the model, `tune/` sets thresholds, and `held_out/` measures.
 
 The domains of authors.toml are never trained on.
 """
@@ -38,14 +38,19 @@ def training_texts(name: str) -> Iterator[tuple[list[str], str]]:
 
 
 @cache
+def _invented_lines() -> dict[str, list[str]]:
+    blocks = [block.strip().splitlines() for block in (FOLDER / "train" / "invented.txt").read_text().split("\n## ")]
+    return {name: lines for name, *lines in blocks[1:]}
+
+
+@cache
 def invented() -> dict[str, list[tuple[list[str], str]]]:
     """The texts of each invented domain. A topic written `caller=identity` also has those of a shared one."""
     found: dict[str, list[tuple[list[str], str]]] = {}
     shared = list(training_texts("shared"))
-    for block in (FOLDER / "train" / "invented.txt").read_text().split("\n## ")[1:]:
-        name, *lines = block.strip().splitlines()
+    for name, lines in _invented_lines().items():
         found[name] = []
-        for line in lines:
+        for line in (line for line in lines if " :: " not in line):
             heading, _, texts = line.partition(": ")
             topic, _, source = heading.partition("=")
             borrowed = [text for labels, text in shared if len(labels) == 1 and source in labels[0].split("/")]
@@ -65,12 +70,23 @@ class Case:
     """A whole message, from a line `labels :: message`.
 
     `a/b` wants either topic, and `?a` allows one. `-` asks nothing, `wait` asks for patience, `request` asks what the
-    user wants, and `other` is off the subject.
+    user wants, and `other` is off the subject. What stands before a ` >> ` is a lead, which asks nothing.
     """
 
     domain: str
     labels: list[str]
-    message: str
+    lead: str
+    rest: str
+
+    @classmethod
+    def read(cls, domain: str, line: str) -> "Case":
+        labels, message = line.replace("\\n", "\n").split(" :: ")
+        lead, _, rest = message.rpartition(" >> ")
+        return cls(domain, labels.split(), lead, rest)
+
+    @property
+    def message(self) -> str:
+        return f"{self.lead} {self.rest}".strip()
 
     def is_missed(self, heard: Heard) -> bool:
         """Whether anything that the message asks went unheard."""
@@ -86,12 +102,15 @@ class Case:
 
 def cases(part: str, domains: Sequence[str] = DOMAINS) -> list[Case]:
     """The messages of `messages`, `tune` or `held_out`."""
-    found = []
-    for domain in domains:
-        for line in (FOLDER / part / f"{domain}.txt").read_text().splitlines():
-            labels, message = line.split(" :: ")
-            found.append(Case(domain, labels.split(), message.replace("\\n", "\n")))
-    return found
+    files = {domain: FOLDER / part / f"{domain}.txt" for domain in domains}
+    return [Case.read(domain, line) for domain, file in files.items() for line in file.read_text().splitlines()]
+
+
+def replies(domain: str) -> list[Case]:
+    """The whole messages that a built-in or invented domain is trained on."""
+    if domain in DOMAINS:
+        return cases("messages", [domain])
+    return [Case.read(domain, line) for line in _invented_lines()[domain] if " :: " in line]
 
 
 def plans() -> Iterator[tuple[Backend, Task, str, bool]]:

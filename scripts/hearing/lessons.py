@@ -1,4 +1,4 @@
-"""Training messages, put together at random from the sentences, things and frames of `train/`."""
+"""Training messages, put together at random from the texts of `train/` and the whole replies of `messages/`."""
 
 import re
 from collections import defaultdict
@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from corpus import DOMAINS, FOLDER, Case, cases, invented, statements, topics, training_texts
+from corpus import DOMAINS, Case, invented, replies, statements, topics, training_texts
 
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.user.hearing.labels import AGAIN, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT
+from twentyfold_proxy.user.hearing.sentences import sentences
 
 GENERAL = {label.strip("()"): label for label in (AGAIN, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT, CONFIRM)}
 VERB_FIRST = re.compile(r"(?i)(do|does|did|is|are|was|were|has|have|can|could|will|would|shall|should|may|got|whats)\b")
@@ -33,14 +34,20 @@ def shelves(texts: Iterable[tuple[list[str], str]]) -> dict[str, list[str]]:
     return found
 
 
-ACTS, FRAMES, SHARED = (shelves(training_texts(name)) for name in ("acts", "frames", "shared"))
+ACTS, ASIDES, FRAMES, SHARED = (shelves(training_texts(name)) for name in ("acts", "asides", "frames", "shared"))
 STATEMENTS = statements()
 ACTIONS = [text for name in DOMAINS for labels, text in training_texts(name) if labels == ["action"]]
+LEADS = [case.lead for name in DOMAINS for case in replies(name) if case.lead]
 
 
 def lower(text: str) -> str:
     """As it would stand inside a sentence."""
     return text if re.match(r"I\b|[A-Z]{2}", text) else text[0].lower() + text[1:]
+
+
+def upper(text: str) -> str:
+    """As it would begin a sentence."""
+    return text[0].upper() + text[1:]
 
 
 class Course:
@@ -64,8 +71,10 @@ class Course:
             wanted = tuple(self._known(label) for label in labels)
             if all(wanted) and wanted[0][0] in self.topics:
                 self._shelve(Stretch(text, wanted))
-        has_messages = [part for part in ("messages", "tune") if (FOLDER / part / f"{name}.txt").exists()]
-        self._messages = [self._labelled(case) for part in has_messages for case in cases(part, [name])]
+        self._replies = [(case.lead, self._labelled(case)) for case in replies(name)]
+        self._leads = [lead for lead, _ in self._replies if lead]
+        # A short question may lean on its lead, as "Where is it?" does.
+        self._standing_alone = [one for lead, one in self._replies if lead and len(one.text.split()) > 6]
 
     def _known(self, label: str) -> tuple[str, ...]:
         return tuple(
@@ -83,16 +92,19 @@ class Course:
 
     def _labelled(self, case: Case) -> Stretch:
         wanted = tuple(self._known(label) for label in case.labels if label[0] not in "?-")
+        assert all(wanted), f"{self.name} lacks a topic of {case}"
         allowed = [one for label in case.labels if label[0] == "?" for one in self._known(label[1:])]
         may_wait = [WAIT] * bool(wanted)
-        may_close = [CLOSING] * (not wanted or "else" in case.message)
-        return Stretch(case.message, wanted, (*allowed, CANNOT, *may_wait, *may_close))
+        may_close = [CLOSING] * (not wanted or "else" in case.rest)
+        return Stretch(case.rest, wanted, (*allowed, CANNOT, *may_wait, *may_close))
 
     def on_one_topic(self) -> list[Stretch]:
         """The questions, things and declared phrases that each have one topic."""
         phrases = [Stretch(text, ((topic,),)) for topic, ways in self.declared.items() for text in (topic, *ways)]
         shelved = [one for shelf in (self.questions, self._things) for group in shelf.values() for one in group]
-        return [one for one in (*shelved, *phrases) if len(one.wanted) == 1]
+        asked = [one for lead, one in self._replies if (lead or len(sentences(one.text)) == 1) and one.wanted]
+        found = (*shelved, *phrases, *(one for one in asked if one.wanted[0][0] in self.topics))
+        return [one for one in found if len(one.wanted) == 1]
 
     def examples(self, topic: str) -> list[str]:
         """What an author might declare for a topic: its name, and a few questions or phrases."""
@@ -107,12 +119,15 @@ class Course:
         kinds = {
             self._asking: 9 if self.name in DOMAINS else 20,
             self._listing: 5,
+            self._listing_with_goal: 2,
+            self._picking: 1.2 * (self.name in DOMAINS),
             self._going_ahead: 3.5,
             self._telling: 3,
             self._following_up: 1.5,
             self._general: 1,
             self._naming: 0.8,
-            self._whole: 3.5 * min(len(self._messages) / 150, 1),
+            self._reply: min(len(self._replies) / 2, 12),
+            self._reply_recombined: min(len(self._standing_alone) / 2, 3),
         }
         [kind] = self._random.choices(list(kinds), list(kinds.values()))
         return kind()
@@ -128,7 +143,12 @@ class Course:
         groups = [group for group in shelf.values() if group]
         return self._random.choice(self._random.choices(groups, [len(group) ** 0.5 for group in groups])[0])
 
+    def _lead(self) -> Stretch:
+        return Stretch(self._pick(self._leads if len(self._leads) > 20 else LEADS), allowed=(CANNOT, WAIT))
+
     def _report(self) -> Stretch:
+        if self._chance(0.35):
+            return self._lead()
         kind = self._random.random()
         if kind < 0.1:
             return Stretch(self._pick(STATEMENTS), allowed=(CANNOT,))
@@ -148,8 +168,30 @@ class Course:
         after = [Stretch(self._pick(FRAMES["afterword"]), allowed=(WAIT, CANNOT))] * self._chance(0.08)
         return [*before, *middle, *after]
 
+    def _aside(self, kind: str) -> str:
+        """A fact or a goal, mostly in this domain's words."""
+        domain = self.name if self.name in DOMAINS else self._pick(DOMAINS)
+        return self._pick(ASIDES[f"{kind} {domain}" if self._chance(0.8) else kind])
+
+    def _filled(self, frame: str, **texts: str) -> str:
+        asides = {kind: self._aside(kind) for kind in ("fact", "goal")}
+        fillers = {kind: self._pick(FRAMES[kind]) for kind in ("filler", "softener")}
+        return upper(frame.format(**asides, **fillers, **texts))
+
+    def _with_aside(self, one: Stretch) -> Stretch:
+        """With a lead-in, a tail or a filler, which adds nothing to what it asks."""
+        bare = one.text.rstrip("?.:!")
+        end = "?" if one.text.endswith("?") else "."
+        text = self._filled(self._pick(FRAMES["aside"]), ask=lower(bare + end), Ask=bare + end, bare=bare, end=end)
+        return one._replace(text=text, allowed=(*one.allowed, CANNOT))
+
     def _question(self) -> Stretch:
         one = self._from(self.questions)
+        is_yes_or_no = VERB_FIRST.match(one.text) and not re.search(r"(?i)\bor\b|^(can|could|may)\b", one.text)
+        if is_yes_or_no and self._chance(0.15):
+            return one._replace(text=f"{one.text.rstrip('?')}, {self._pick(FRAMES['or'])}?")
+        if self._chance(0.28):
+            return self._with_aside(one)
         if self._chance(0.15):
             return one._replace(text=self._pick(FRAMES["preamble"]).format(lower(one.text)))
         is_plain = VERB_FIRST.match(one.text) or QUESTION_WORD.match(one.text)
@@ -157,10 +199,11 @@ class Course:
 
     def _asking(self) -> list[Stretch]:
         first, second, kind = self._question(), self._from(self.questions), self._random.random()
-        if kind < 0.2:
+        if kind < 0.25:
+            first = first if first.text.count(".") + first.text.count("?") < 2 else self._from(self.questions)
             text = first.text.rstrip("?.") + self._pick(JOINTS) + lower(second.text)
             return self._around(Stretch(text, first.wanted + second.wanted))
-        return self._around(first, second) if kind < 0.35 else self._around(first)
+        return self._around(first, second) if kind < 0.38 else self._around(first)
 
     def _listing(self) -> list[Stretch]:
         things = [self._from(self._things) for _ in range(self._random.choice((1, 1, 2, 2, 3, 3, 4)))]
@@ -175,6 +218,23 @@ class Course:
             Stretch(text, tuple(group for one in things for group in one.wanted), (CANNOT,) * ("can't" in text))
         )
 
+    def _listing_with_goal(self) -> list[Stretch]:
+        """Things asked for, with the reason why. Most often they are the proofs of who the user is."""
+        proofs = self._things.get("identity") if self._chance(0.5) else None
+        count = self._random.choice((1, 1, 2))
+        things = [self._random.choice(proofs) if proofs else self._from(self._things) for _ in range(count)]
+        named = " and ".join(lower(one.text) for one in things)
+        text = self._filled(self._pick(FRAMES["ask with goal"]), things=named)
+        return self._around(Stretch(text, tuple(group for one in things for group in one.wanted)))
+
+    def _picking(self) -> list[Stretch]:
+        """Several things of one topic, and then "Which one?", or a question that has nothing to do with them."""
+        topic = self._pick([topic for topic in self.topics if f"several {self.name} {topic}" in ASIDES])
+        found = Stretch(self._pick(FRAMES["several"]).format(self._pick(ASIDES[f"several {self.name} {topic}"])))
+        if self._chance(0.15):
+            return [found, self._from(self.questions)]
+        return [found, Stretch(self._pick(FRAMES["which"]), ((topic,),))]
+
     def _going_ahead(self) -> list[Stretch]:
         kind, wanted = self._random.random(), ((CONFIRM,),)
         actions = [self._pick(self._actions) for _ in range(self._random.choice((1, 1, 2)))]
@@ -187,6 +247,8 @@ class Course:
                 return [Stretch(self._pick(FRAMES["check"]) + lines, wanted)]
             return [Stretch(self._pick(FRAMES["summary"]) + lines), *[asking] * self._chance(0.8)]
         plan = Stretch(self._pick(FRAMES["plan"]).format(" and ".join(actions)), allowed=(WAIT,))
+        if self._chance(0.25):
+            plan = plan._replace(text=upper(f"{self._aside('fact')}, so {lower(plan.text)}"), allowed=(WAIT, CANNOT))
         return [plan, asking] if kind < 0.8 else self._around(asking)
 
     def _telling(self) -> list[Stretch]:
@@ -215,5 +277,22 @@ class Course:
         names = [self._pick([topic.replace("_", " "), *self.declared[topic][:2]]) for topic in asked]
         return [Stretch(self._pick(FRAMES["name"]).format(", ".join(names)), tuple((topic,) for topic in asked))]
 
-    def _whole(self) -> list[Stretch]:
-        return [self._random.choice(self._messages)]
+    def _reply(self) -> list[Stretch]:
+        """A whole reply as it was written, sometimes with something more before or after it."""
+        lead, rest = self._random.choice(self._replies)
+        if lead and lead[-1] in ".!" and "\n" not in lead and rest.text[0].isalpha() and self._chance(0.15):
+            return [self._joined(lead, rest)]
+        written = [*[Stretch(lead, allowed=(CANNOT, WAIT))] * bool(lead), rest]
+        if rest.wanted and rest.wanted[0][0] in self.topics and self._chance(0.12):
+            return [*written, self._question()]
+        return [self._lead(), *written] if self._chance(0.15) else written
+
+    def _reply_recombined(self) -> list[Stretch]:
+        """The question of one reply after the lead of another."""
+        lead, rest = self._lead(), self._random.choice(self._standing_alone)
+        if lead.text[-1] == "." and "\n" not in lead.text and self._chance(0.3):
+            return [self._joined(lead.text, rest)]
+        return [lead, rest]
+
+    def _joined(self, lead: str, rest: Stretch) -> Stretch:
+        return rest._replace(text=lead[:-1] + self._pick((", so ", ", but ", " - ", "; ", ", and ")) + lower(rest.text))

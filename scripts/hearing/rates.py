@@ -1,7 +1,7 @@
 """How often the scripted user mishears, with each task's own facts: python scripts/hearing/rates.py FILE.jsonl
 
-A line holds a `task`, a `message`, and the topics that the user `should_hear`. No message is printed, so a set that is
-kept aside stays unread.
+A line holds a `task`, a `message`, and the topics that the user `should_hear`. Those in `may_hear` answer it equally
+well, so they are not stray. No message is printed, so a set that is kept aside stays unread.
 """
 
 import json
@@ -23,7 +23,7 @@ def main(file: Path) -> None:
         heard = set(listen(Turn("", task, catalog.domain_of(task), Options(), [], case["message"])).topics)
         wanted = {topic.partition(".")[0] for topic in case["should_hear"]}
         missed += bool(wanted - heard)
-        stray += bool(heard - wanted)
+        stray += bool(heard - wanted - set(case.get("may_hear", ())))
     print(f"Of {len(cases)} messages, {missed} were missed and {stray} had a stray topic.")
 
 
