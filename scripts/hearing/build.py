@@ -3,11 +3,9 @@
     pip install torch safetensors huggingface_hub
     OMP_NUM_THREADS=1 python build.py
 
-It downloads paraphrase-MiniLM-L3-v2 (70 MB), and takes about 18 CPU-minutes on a processor with bfloat16. The built-in
-domains' topics and articles are among its inputs.
-
-The shipped weights had the same stages, but they saw some of the texts only in the last one, and their learning rate
-fell by the clock. So a rebuild gives other weights, as another processor does: measure them again.
+It downloads paraphrase-MiniLM-L3-v2 (70 MB), and takes about 10 CPU-minutes on a processor with bfloat16. The built-in
+domains' topics and articles, and the vectors of single words, are among its inputs. Another processor or release of
+torch gives other weights, so measure them again.
 """
 
 import json
@@ -42,8 +40,9 @@ from twentyfold_proxy.user.hearing.model import FEATURE_UNIT
 from twentyfold_proxy.user.hearing.sentences import passages
 
 BASE = "sentence-transformers/paraphrase-MiniLM-L3-v2"
-ROUNDS, MESSAGES_A_ROUND, INNER, ROW = 4800, 24, 768, 64
-RATE = 1.6e-4
+ROUNDS, MESSAGES_A_ROUND, INNER, ROW = 3800, 24, 768, 64
+RATE, RISE, FALL = 1.6e-4, 50, 1800
+"""The learning rate, and the rounds in which it rises from zero at the start and falls to zero at the end."""
 TRAINED = [OTHER, *dict.fromkeys(name for domain in DOMAINS for name in topics(domain))]
 
 Passages = Sequence[Sequence[str]]
@@ -222,7 +221,9 @@ def train() -> Network:
         {"params": [*network.acts.parameters(), network.topics], "lr": 2e-3},
     ]
     optimizer = torch.optim.AdamW(groups, RATE, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda done: min((done + 1) / 50, 1 - done / ROUNDS))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda done: min((done + 1) / RISE, 1, (ROUNDS - done) / FALL)
+    )
     network.train()
     recent = 0.0
     for done in range(1, ROUNDS + 1):

@@ -79,7 +79,9 @@ class Encoder:
     def linear(self, name: str, rows: Floats) -> Floats:
         """A linear layer. Its weights are signed bytes, and each row is rounded as finely as exact sums allow."""
         step = (np.abs(rows).max(axis=1, keepdims=True) + 1e-6) / (_EXACT // (127 * rows.shape[1]))
-        result: Floats = (np.rint(rows / step) @ self._weights[name]).transpose(1, 0, 2).reshape(len(rows), -1)
+        whole, strips = rows / step, self._weights[name]
+        result = np.empty((len(rows), strips.shape[0] * strips.shape[2]), np.float32)
+        np.matmul(np.rint(whole, out=whole), strips, out=result.reshape(len(rows), len(strips), -1).transpose(1, 0, 2))
         result *= step
         result *= self._weights[f"{name}.step"]
         result += self._weights[f"{name}.bias"]
@@ -94,7 +96,9 @@ class Encoder:
         return self._looked_up("exp", scores - scores.max(axis=-1, keepdims=True)).astype(np.float64)
 
     def _looked_up(self, table: str, values: Floats) -> Floats:
-        return self._weights[table].take((values * STEPS + (REACH * STEPS + 0.5)).astype(np.intp), mode="clip")
+        places = values * STEPS
+        places += REACH * STEPS + 0.5
+        return self._weights[table].take(places.astype(np.intp), mode="clip")
 
     def _embedded(self, numbers: list[int], lengths: list[int]) -> Floats:
         # A byte holds two weights of four bits.
@@ -107,8 +111,11 @@ class Encoder:
         whole = _whole(rows)
         mean = whole.sum(axis=1, keepdims=True) / WIDTH
         spread = np.sqrt(np.einsum("ij,ij->i", whole, whole)[:, None] / WIDTH - mean * mean)
-        normed: Floats = (rows - (mean / 1024).astype(np.float32)) * (1024 / spread).astype(np.float32)
-        return normed * self._weights[f"{name}.gain"] + self._weights[f"{name}.shift"]
+        normed: Floats = rows - (mean / 1024).astype(np.float32)
+        normed *= (1024 / spread).astype(np.float32)
+        normed *= self._weights[f"{name}.gain"]
+        normed += self._weights[f"{name}.shift"]
+        return normed
 
     def _attention(self, projected: Floats, lengths: list[int]) -> Floats:
         queries, keys, values = _whole(projected).reshape(len(projected), 3, HEADS, -1).transpose(1, 2, 0, 3)

@@ -1,11 +1,13 @@
 """The trained part of hearing: how likely each part of a message is to do each thing, or to ask about each topic."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
 from threading import RLock
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,25 @@ _SHARPNESS = 8
 """The log-odds that a cosine of one is worth."""
 
 
+class _Reading(NamedTuple):
+    """What a message says in any domain, with a row for each part."""
+
+    acts: Floats
+    meanings: Directions
+    by_features: NDArray[np.float64]
+
+
+class _Domain(NamedTuple):
+    """A domain's topics, ready for one product with a message's meanings."""
+
+    rows: Directions
+    """The centre of each topic, and then all of their examples."""
+    starts: list[int]
+    """The row of each topic's first example."""
+    known: dict[int, int]
+    """The place of each trained topic here, and in the linear model."""
+
+
 class Model:
     """The encoder, and what is read from its vectors."""
 
@@ -42,8 +63,8 @@ class Model:
         self._learned = dict(zip(self._phrases, _directions(weights["topics"]), strict=True))
         self._features = words.Table(folder / "features")
         self._libraries, self._lock = ThreadpoolController(), RLock()
-        self._read = lru_cache(maxsize=1024)(self._acts_and_meanings)
-        self._topic = lru_cache(maxsize=1024)(self._centre_and_examples)
+        self._read = lru_cache(maxsize=1024)(self._reading)
+        self._domain = lru_cache(maxsize=128)(self._stacked)
 
     def knows(self, topic: str, ways: Sequence[str]) -> bool:
         """Whether it was trained on the topic. An author's may share a name with one and mean something else."""
@@ -54,38 +75,45 @@ class Model:
     ) -> list[dict[str, float]]:
         """For each part, the chance of each act and topic. `leanings` has log-odds to add to each part's topics."""
         names = [*topics, OTHER]
-        with self._one_thread():
-            acts, meanings = self._read(passages)
-            cosines = [meanings @ self._topic(name, tuple(topics.get(name, ()))).T / _LENGTH**2 for name in names]
-        scores = np.array([one[:, 0] + one[:, 1:].max(axis=1) for one in cosines]).T * _SHARPNESS
+        read = self._read(passages)
+        rows, starts, known = self._domain(tuple((name, tuple(topics.get(name, ()))) for name in names))
+        cosines = read.meanings @ rows.T / _LENGTH**2
+        scores = (cosines[:, : len(names)] + np.maximum.reduceat(cosines, starts, axis=1)) * _SHARPNESS
         scores += [[leaning.get(name, 0) for name in names] for leaning in leanings]
-        known = [at for at, name in enumerate(names) if self.knows(name, topics.get(name, ()))]
         if known:
-            scores[:, known] += self._by_features(passages, [names[at] for at in known])
+            # A second opinion on trained topics, from a linear model that reads each part's words alone.
+            own = read.by_features[:, list(known.values())]
+            own = own - own.sum(axis=1, keepdims=True) / len(known)
+            scores[:, list(known)] += own * _FEATURES_SHARE / FEATURE_UNIT
         else:
             scores[:, -1] = np.maximum(scores[:, -1], _LEAST_LIKENESS * 2 * _SHARPNESS)
-        chances = np.hstack([acts[:, :-1], acts[:, -1:] * self._encoder.softmax(scores)])
+        chances = np.hstack([read.acts[:, :-1], read.acts[:, -1:] * self._encoder.softmax(scores)])
         return [dict(zip([*ACTS[:-1], *names], row, strict=True)) for row in chances.tolist()]
 
-    def _by_features(self, passages: Passages, names: Sequence[str]) -> NDArray[np.float64]:
-        """A second opinion on trained topics, from a linear model that reads each part's words alone."""
-        totals = np.array([self._features.total(words.features(part)) for passage in passages for part in passage])
-        own = totals[:, [list(self._phrases).index(name) for name in names]]
-        return np.asarray((own - own.sum(axis=1, keepdims=True) / len(names)) * _FEATURES_SHARE / FEATURE_UNIT)
+    def _reading(self, passages: Passages) -> _Reading:
+        parts = [part for passage in passages for part in passage]
+        with self._one_thread():
+            encoded = self._encoder.encode(passages)
+            in_context = _directions(self._encoder.linear("meaning", encoded))
+            acts = self._encoder.softmax(self._encoder.linear("acts", encoded))
+        by_word = _directions(_totals(words.vectors(), map(words.words, parts)))
+        meanings = _directions(np.hstack([in_context, by_word / 2]))
+        return _Reading(acts, meanings, _totals(self._features, map(words.features, parts)))
 
-    def _acts_and_meanings(self, passages: Passages) -> tuple[Floats, Directions]:
-        encoded = self._encoder.encode(passages)
-        in_context = _directions(self._encoder.linear("meaning", encoded))
-        by_word = _directions(np.array([words.vector(part) for passage in passages for part in passage]))
-        acts = self._encoder.softmax(self._encoder.linear("acts", encoded))
-        return acts, _directions(np.hstack([in_context, by_word / 2]))
+    def _stacked(self, topics: tuple[tuple[str, tuple[str, ...]], ...]) -> _Domain:
+        each = [self._centre_and_examples(name, ways) for name, ways in topics]
+        rows = np.vstack([*(one[:1] for one in each), *(one[1:] for one in each)])
+        starts = list(accumulate((len(one) - 1 for one in each[:-1]), initial=len(each)))
+        trained = list(self._phrases)
+        known = {at: trained.index(name) for at, (name, ways) in enumerate(topics) if self.knows(name, ways)}
+        return _Domain(rows, starts, known)
 
     def _centre_and_examples(self, name: str, ways: tuple[str, ...]) -> Directions:
         """A topic that it was trained on has one learned example."""
         if name == OTHER or self.knows(name, ways):
             return np.array([self._learned[name]] * 2)
         texts = (name.replace("_", " "), *ways)
-        examples = np.vstack([self._read(((text[:MAX_CHARACTERS],),))[1] for text in texts])
+        examples = np.vstack([self._read(((text[:MAX_CHARACTERS],),)).meanings for text in texts])
         return np.vstack([_directions(examples.sum(axis=0, keepdims=True)), examples])
 
     @contextmanager
@@ -99,6 +127,12 @@ class Model:
 def trained_model() -> Model:
     """The model that ships with Twentyfold, read when it is first needed."""
     return Model()
+
+
+def _totals(table: words.Table, groups: Iterable[Iterable[str]]) -> NDArray[np.float64]:
+    """As `Table.total` of each group, but faster."""
+    rows = np.frombuffer(table.numbers, np.int8).reshape(-1, table.width)
+    return np.array([rows[table.places(names)].sum(axis=0) for names in groups], np.float64)
 
 
 def _directions(rows: NDArray[np.floating]) -> Directions:

@@ -24,22 +24,27 @@ class Table:
 
     def __init__(self, path: Path) -> None:
         names = path.with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-        self._numbers = memoryview(path.with_suffix(".bin").read_bytes()).cast("b")
+        self.numbers = memoryview(path.with_suffix(".bin").read_bytes()).cast("b")
         self._rows = dict(zip(names, range(len(names)), strict=True))
-        self.width = len(self._numbers) // len(names)
+        self.width = len(self.numbers) // len(names)
 
     def __contains__(self, name: str) -> bool:
         return name in self._rows
 
+    def places(self, names: Iterable[str]) -> list[int]:
+        """The row numbers of those names that the table has."""
+        return [self._rows[name] for name in names if name in self._rows]
+
     def total(self, names: Iterable[str]) -> list[int]:
         """The sum of the rows of those names that the table has."""
-        starts = [self._rows[name] * self.width for name in names if name in self._rows]
-        rows = [self._numbers[start : start + self.width].tolist() for start in starts]
+        starts = [place * self.width for place in self.places(names)]
+        rows = [self.numbers[start : start + self.width].tolist() for start in starts]
         return list(map(sum, zip(*rows, strict=True))) if rows else [0] * self.width
 
 
 @cache
-def _vectors() -> Table:
+def vectors() -> Table:
+    """The vectors of single words."""
     return Table(FOLDER / "vectors")
 
 
@@ -58,7 +63,7 @@ def stems(text: str) -> list[str]:
 @lru_cache(maxsize=256)
 def words(text: str) -> frozenset[str]:
     """The text's words that have a vector."""
-    table = _vectors()
+    table = vectors()
     singular = (word if word in table else word.removesuffix("s") for word in tokens(text))
     return frozenset(word for word in singular if word in table)
 
@@ -66,7 +71,7 @@ def words(text: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def word_vector(word: str) -> Vector:
     """Its length is the word's weight, up to `FULL_WEIGHT` for a rare one."""
-    return _vectors().total([word])
+    return vectors().total([word])
 
 
 @lru_cache(maxsize=4096)
@@ -86,7 +91,7 @@ def features(text: str) -> set[str]:
 @lru_cache(maxsize=256)
 def vector(text: str) -> Vector:
     """What the text is about, in which a rare word counts for more than a common one."""
-    return _vectors().total(words(text))
+    return vectors().total(words(text))
 
 
 def dot(first: Vector, second: Vector) -> int:
