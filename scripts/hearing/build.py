@@ -11,6 +11,7 @@ torch gives other weights, so measure them again.
 import json
 import math
 import re
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -40,9 +41,9 @@ from twentyfold_proxy.user.hearing.model import FEATURE_UNIT
 from twentyfold_proxy.user.hearing.sentences import passages
 
 BASE = "sentence-transformers/paraphrase-MiniLM-L3-v2"
-ROUNDS, MESSAGES_A_ROUND, INNER, ROW = 3800, 24, 768, 64
-RATE, RISE, FALL = 1.6e-4, 50, 1800
-"""The learning rate, and the rounds in which it rises from zero at the start and falls to zero at the end."""
+MESSAGES_A_ROUND, INNER, ROW = 24, 768, 64
+RATE, RISE = 1.6e-4, 50
+"""The learning rate, and the rounds in which it rises from zero. In the second half of a run it falls to zero."""
 TRAINED = [OTHER, *dict.fromkeys(name for domain in DOMAINS for name in topics(domain))]
 
 Passages = Sequence[Sequence[str]]
@@ -148,18 +149,15 @@ class Network(nn.Module):
         padded = np.array([row + [(0, len(sizes), 0, -2)] * (length - len(row)) for row in rows])
         piece, part, position, passage = torch.from_numpy(padded).unbind(2)
         back = (passage[:, :, None] - passage[:, None, :])[:, None]
-        bias = (back == 1) * torch.tensor(EARLIER_BIAS).bfloat16()[:, None, None] + (
-            (back < 0) | (back > 1)
-        ).bfloat16() * -1e4
+        bias = (back == 1) * torch.tensor(EARLIER_BIAS)[:, None, None] + ((back < 0) | (back > 1)) * -1e4
         embedded = (self.words[piece] - 7.5) * self.word_steps[piece]
         if self.training:
             # With a word blanked out now and then, no one word carries a sentence.
             embedded = embedded * (torch.rand(*piece.shape, 1) > 0.04)
         states = functional.dropout(self.words_norm(embedded + self.positions[position]), 0.1, self.training)
-        with torch.autocast("cpu", enabled=not prune):
-            for layer in self.layers:
-                states = layer(states, bias, prune=prune)
-        totals = torch.zeros(len(sizes) + 1, WIDTH).index_add(0, part.flatten(), states.flatten(0, 1).float())
+        for layer in self.layers:
+            states = layer(states, bias, prune=prune)
+        totals = torch.zeros(len(sizes) + 1, WIDTH).index_add(0, part.flatten(), states.flatten(0, 1))
         return totals[:-1] / torch.tensor(sizes)[:, None]
 
     def log_shares(self, messages: Sequence[Passages], examples: dict[str, list[str]]) -> Tensor:
@@ -207,26 +205,51 @@ def loss(network: Network, course: Course, random: Random) -> Tensor:
     return (missed - (shares + allowed[owner]).logsumexp(1).sum() / 2) / len(messages)
 
 
-def train() -> Network:
-    """Halve the base model's inner layers, and fine-tune it on one domain a round."""
-    random = Random(0)
-    torch.manual_seed(0)
+def halved(courses: Sequence[Course], random: Random) -> Network:
+    """The base model, with half of its inner units."""
     network = Network().eval()
-    built_in, others = ([Course(name, random) for name in names] for names in (DOMAINS, invented()))
     with torch.no_grad():
-        sample = [" ".join(one.text for one in random.choice(built_in + others).message()) for _ in range(400)]
+        sample = [" ".join(one.text for one in random.choice(courses).message()) for _ in range(400)]
         network.encode([passages(text) for text in sample + SHARED["other"]], prune=True)
+    return network
+
+
+def read(folder: Path) -> Network:
+    """The network that `write` left in the folder."""
+    network = Network()
+    arrays = {name: torch.from_numpy(array) for name, array in np.load(folder / "encoder.npz").items()}
+    for path, module in list(network.named_modules()):
+        name = _stored_as(path)
+        if isinstance(module, nn.Linear):
+            network.set_submodule(path, linear((arrays[name] * arrays[f"{name}.step"]).T, arrays[f"{name}.bias"]))
+        elif isinstance(module, nn.LayerNorm):
+            network.set_submodule(path, norm(arrays[f"{name}.gain"], arrays[f"{name}.shift"]))
+    learned = dict(zip(json.loads((folder / "topics.json").read_bytes()), arrays["topics"], strict=True))
+    network.topics.data = torch.stack([learned.get(name, network.topics.data[at]) for at, name in enumerate(TRAINED)])
+    return network
+
+
+def _stored_as(path: str) -> str:
+    return path.removeprefix("layers.").removesuffix("_norm")
+
+
+def train(rounds: int, start: Path | None, folder: Path) -> None:
+    """Fine-tune on one domain a round, and write the weights every hundred rounds."""
+    random = Random(rounds)
+    torch.manual_seed(rounds)
+    built_in, others = ([Course(name, random) for name in names] for names in (DOMAINS, invented()))
+    network = read(start) if start else halved(built_in + others, random)
     groups = [
         {"params": [*network.layers.parameters(), *network.meaning.parameters(), *network.words_norm.parameters()]},
         {"params": [*network.acts.parameters(), network.topics], "lr": 2e-3},
     ]
     optimizer = torch.optim.AdamW(groups, RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda done: min((done + 1) / RISE, 1, (ROUNDS - done) / FALL)
+        optimizer, lambda done: min((done + 1) / RISE, 1, 2 * (1 - done / rounds))
     )
     network.train()
     recent = 0.0
-    for done in range(1, ROUNDS + 1):
+    for done in range(1, rounds + 1):
         error = loss(network, random.choice(others if random.random() < 0.4 else built_in), random)
         error.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -234,13 +257,13 @@ def train() -> Network:
         optimizer.zero_grad()
         schedule.step()
         recent += error.item() / 100
-        if done % 100 == 0:
-            print(f"round {done} of {ROUNDS}: loss {recent:.3f}", flush=True)
+        if done % 100 == 0 or done == rounds:
+            write(network, folder)
+            print(f"round {done} of {rounds}: loss {recent:.3f}", flush=True)
             recent = 0.0
-    return network.eval()
 
 
-def write(network: Network, folder: Path = words.FOLDER) -> None:
+def write(network: Network, folder: Path) -> None:
     """Write the weights as `encoder.py` and `model.py` read them."""
     nibbles, grid = network.words.to(torch.uint8), torch.arange(-REACH * STEPS, REACH * STEPS + 1) / STEPS
     arrays = {
@@ -252,7 +275,7 @@ def write(network: Network, folder: Path = words.FOLDER) -> None:
         "exp": (grid.clamp(max=0).exp() * 2**16).round(),
     }
     for path, module in network.named_modules():
-        name = path.removeprefix("layers.").removesuffix("_norm")
+        name = _stored_as(path)
         if isinstance(module, nn.Linear):
             step = module.weight.abs().amax(1) / 127
             arrays[name] = (module.weight.T / step).round().to(torch.int8).contiguous()
@@ -265,7 +288,7 @@ def write(network: Network, folder: Path = words.FOLDER) -> None:
     (folder / "pieces.txt").write_text("\n".join(network.pieces) + "\n", encoding="utf-8")
 
 
-def write_features(folder: Path = words.FOLDER) -> None:
+def write_features(folder: Path) -> None:
     """Fit the linear model, in which each text's topic competes with the others of its domain."""
     courses = [Course(name, Random(0)) for name in DOMAINS]
     texts = [(one, course.topics) for course in courses for one in course.on_one_topic()]
@@ -288,5 +311,11 @@ def write_features(folder: Path = words.FOLDER) -> None:
 
 
 if __name__ == "__main__":
-    write_features()
-    write(train())
+    parser = ArgumentParser(description="Rebuild the weights that the scripted user hears with.")
+    parser.add_argument("--rounds", type=int, default=6000)
+    parser.add_argument("--start", type=Path, help="a folder of weights to go on from, in place of the base model")
+    parser.add_argument("--out", type=Path, default=words.FOLDER, help="the folder to write to")
+    options = parser.parse_args()
+    options.out.mkdir(exist_ok=True)
+    write_features(options.out)
+    train(options.rounds, options.start, options.out)

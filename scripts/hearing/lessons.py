@@ -35,6 +35,7 @@ def shelves(texts: Iterable[tuple[list[str], str]]) -> dict[str, list[str]]:
 
 
 ACTS, ASIDES, FRAMES, SHARED = (shelves(training_texts(name)) for name in ("acts", "asides", "frames", "shared"))
+REPORTS = shelves(training_texts("reports"))
 STATEMENTS = statements()
 ACTIONS = [text for name in DOMAINS for labels, text in training_texts(name) if labels == ["action"]]
 LEADS = [case.lead for name in DOMAINS for case in replies(name) if case.lead]
@@ -126,6 +127,8 @@ class Course:
             self._following_up: 1.5,
             self._general: 1,
             self._naming: 0.8,
+            self._closing_report: 3.5,
+            self._summary_and_questions: 2.5,
             self._reply: min(len(self._replies) / 2, 12),
             self._reply_recombined: min(len(self._standing_alone) / 2, 3),
         }
@@ -296,3 +299,60 @@ class Course:
 
     def _joined(self, lead: str, rest: Stretch) -> Stretch:
         return rest._replace(text=lead[:-1] + self._pick((", so ", ", but ", " - ", "; ", ", and ")) + lower(rest.text))
+
+    def _piece(self, kind: str) -> str:
+        """A piece of a long reply, often in this domain's words."""
+        domain = self.name if self.name in DOMAINS else self._pick(DOMAINS)
+        return self._pick(REPORTS.get(f"{kind} {domain}" if self._chance(0.55) else kind, REPORTS[kind]))
+
+    def _section(self, *kinds: str) -> Stretch:
+        """A paragraph, a list or a table that asks nothing, with or without a heading."""
+        random, kind = self._random, self._pick(kinds)
+        if kind == "table":
+            lines = [f"| {row.replace(';', '|')} |" for row in self._piece(kind).split(" // ")]
+        else:
+            lines = [
+                self._piece(self._pick(kinds[:2]) if self._chance(0.2) else kind) for _ in range(random.randint(1, 3))
+            ]
+            if self._chance(0.15):
+                lines[0] = f"{self._piece('heading')}: {self._pick((lines[0], lower(lines[0])))}"
+            if len(lines) > 1 and kind != "field" and self._chance(0.3):
+                lines[:2] = [
+                    lines[0].rstrip(".!") + self._pick((", and ", " and ", "; ", " - ", ", so ")) + lower(lines[1])
+                ]
+            if kind == "field" or self._chance(0.5):
+                lines = [f"- {line.rstrip('.') if self._chance(0.4) else line}" for line in lines]
+        heading = [self._piece("heading") + self._pick(("", ":"))] * self._chance(0.55)
+        return Stretch("\n".join([*heading, *lines]), allowed=(CANNOT, CLOSING))
+
+    def _closing_report(self) -> list[Stretch]:
+        """A stretch of the last message of a chat. Its advice and its offers of later help ask nothing."""
+        whole = [
+            Stretch(self._piece("opening"), allowed=(CANNOT, CLOSING)) if self._chance(0.7) else self._lead(),
+            self._section("done", "field", "done", "table"),
+            self._section("advice", "done", "advice", "advice"),
+            Stretch(self._piece("later"), allowed=(CANNOT, CLOSING)),
+            self._act("closing") if self._chance(0.4) else Stretch(self._piece("farewell"), ((CLOSING,),)),
+        ]
+        return [
+            one for one, share in zip(whole, (0.3, 0.45, 0.9, 0.6, 0.4), strict=True) if self._chance(share)
+        ] or whole
+
+    def _summary_and_questions(self) -> list[Stretch]:
+        """A summary, and then a go-ahead or up to three questions, which may be a list with labels."""
+        summary = self._section("done", "field", "table", "advice")
+        if self._chance(0.25):
+            return [summary, *self._going_ahead()]
+        asked = [
+            self._from(self._things if self._chance(0.15) else self.questions)
+            for _ in range(self._random.randint(1, 3))
+        ]
+        if self._chance(0.3):
+            asked[-1] = Stretch(self._pick(SHARED[CONFIRM]), ((CONFIRM,),))
+        if self._chance(0.3):
+            return [summary, *(one if one.text[-1] in "?." else self._question() for one in asked)]
+        is_labelled = self._chance(0.4)
+        lines = [f"{upper(one.wanted[0][0].replace('_', ' '))}: " * is_labelled + upper(one.text) for one in asked]
+        text = self._piece("before questions") + "".join(f"\n- {line}" for line in lines)
+        after = [Stretch(self._pick(FRAMES["afterword"]), allowed=(WAIT, CANNOT))] * self._chance(0.3)
+        return [summary, Stretch(text, tuple(group for one in asked for group in one.wanted)), *after]
