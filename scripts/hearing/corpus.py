@@ -3,6 +3,8 @@
 The domains of authors.toml are never trained on.
 """
 
+import json
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -63,6 +65,16 @@ def statements() -> list[str]:
     articles = [text for domain in DOMAINS for text in load(domain)[0].articles.values()]
     found = {one.text for text in articles for one in sentences(" ".join(text.split("\n")[1:]))}
     return sorted(text for text in found if len(text) < 160 and not {"ask", "confirm"} & {*text.lower().split()})
+
+
+def outcomes() -> list[str]:
+    """Paragraphs of the closing messages that the checks of claims were measured on, less any that might ask."""
+    files = sorted((FOLDER.parent / "claims/messages").glob("set[1-5].jsonl"))
+    messages = [json.loads(line)["message"] for file in files for line in file.read_text().splitlines()]
+    found = {paragraph for message in messages for paragraph in message.split("\n\n")}
+    return sorted(
+        one for one in found if sentences(one) and not re.search(r"(?i)\?|confirm\b|know|tell me|you.d like", one)
+    )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from corpus import DOMAINS, Case, invented, replies, statements, topics, training_texts
+from corpus import DOMAINS, Case, invented, outcomes, replies, statements, topics, training_texts
 
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.user.hearing.labels import AGAIN, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT
@@ -36,7 +36,7 @@ def shelves(texts: Iterable[tuple[list[str], str]]) -> dict[str, list[str]]:
 
 ACTS, ASIDES, FRAMES, SHARED = (shelves(training_texts(name)) for name in ("acts", "asides", "frames", "shared"))
 REPORTS = shelves(training_texts("reports"))
-STATEMENTS = statements()
+STATEMENTS, OUTCOMES = statements(), outcomes()
 ACTIONS = [text for name in DOMAINS for labels, text in training_texts(name) if labels == ["action"]]
 LEADS = [case.lead for name in DOMAINS for case in replies(name) if case.lead]
 
@@ -127,7 +127,8 @@ class Course:
             self._following_up: 1.5,
             self._general: 1,
             self._naming: 0.8,
-            self._closing_report: 3.5,
+            self._closing_report: 4,
+            lambda: [self._outcome()]: 2,
             self._summary_and_questions: 2.5,
             self._reply: min(len(self._replies) / 2, 12),
             self._reply_recombined: min(len(self._standing_alone) / 2, 3),
@@ -305,9 +306,17 @@ class Course:
         domain = self.name if self.name in DOMAINS else self._pick(DOMAINS)
         return self._pick(REPORTS.get(f"{kind} {domain}" if self._chance(0.55) else kind, REPORTS[kind]))
 
+    def _outcome(self) -> Stretch:
+        """A sentence or two of a real closing message."""
+        found = [f"{'- ' * one.listed}{one.text}" for one in sentences(self._pick(OUTCOMES))]
+        start = self._random.randrange(len(found))
+        return Stretch("\n".join(found[start : start + 2]), allowed=(CANNOT, CLOSING))
+
     def _section(self, *kinds: str) -> Stretch:
         """A paragraph, a list or a table that asks nothing, with or without a heading."""
         random, kind = self._random, self._pick(kinds)
+        if kind == "outcome":
+            return self._outcome()
         if kind == "table":
             lines = [f"| {row.replace(';', '|')} |" for row in self._piece(kind).split(" // ")]
         else:
@@ -329,7 +338,7 @@ class Course:
         """A stretch of the last message of a chat. Its advice and its offers of later help ask nothing."""
         whole = [
             Stretch(self._piece("opening"), allowed=(CANNOT, CLOSING)) if self._chance(0.7) else self._lead(),
-            self._section("done", "field", "done", "table"),
+            self._section("done", "field", "outcome", "outcome", "table"),
             self._section("advice", "done", "advice", "advice"),
             Stretch(self._piece("later"), allowed=(CANNOT, CLOSING)),
             self._act("closing") if self._chance(0.4) else Stretch(self._piece("farewell"), ((CLOSING,),)),
@@ -340,7 +349,7 @@ class Course:
 
     def _summary_and_questions(self) -> list[Stretch]:
         """A summary, and then a go-ahead or up to three questions, which may be a list with labels."""
-        summary = self._section("done", "field", "table", "advice")
+        summary = self._section("done", "field", "outcome", "table", "advice")
         if self._chance(0.25):
             return [summary, *self._going_ahead()]
         asked = [
