@@ -3,9 +3,14 @@
     pip install torch safetensors huggingface_hub
     OMP_NUM_THREADS=1 python build.py
 
-It downloads paraphrase-MiniLM-L3-v2 (70 MB), and takes about 10 CPU-minutes on a processor with bfloat16. The built-in
-domains' topics and articles, and the vectors of single words, are among its inputs. Another processor or release of
-torch gives other weights, so measure them again.
+It downloads paraphrase-MiniLM-L3-v2 (70 MB), and a round takes about 0.3 s of CPU. The built-in domains' topics and
+articles, the closing messages in ../claims/messages and the vectors of single words are among its inputs. Another
+processor or release of torch gives other weights, so measure them again with rates.py.
+
+The shipped weights were not made in one run. The first stages, in bfloat16, had fewer texts and no long replies. Then
+came 3,100 rounds in five runs, each with `--start` on the one before, and texts were added between them. The first
+four were stopped at the full learning rate, after 1,300 rounds in all, and the last was `--rounds 1800`. A run from
+the base model with today's texts has not been measured.
 """
 
 import json

@@ -118,6 +118,11 @@ def cases(part: str, domains: Sequence[str] = DOMAINS) -> list[Case]:
     return [Case.read(domain, line) for domain, file in files.items() for line in file.read_text().splitlines()]
 
 
+def long_replies() -> list[Case]:
+    """Closing reports, and summaries with questions, that are not trained on. Each line starts with its domain."""
+    return [Case.read(*line.split(" ", 1)) for line in (FOLDER / "long_replies.txt").read_text().splitlines()]
+
+
 def replies(domain: str) -> list[Case]:
     """The whole messages that a built-in or invented domain is trained on."""
     if domain in DOMAINS:

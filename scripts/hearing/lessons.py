@@ -307,7 +307,7 @@ class Course:
         return self._pick(REPORTS.get(f"{kind} {domain}" if self._chance(0.55) else kind, REPORTS[kind]))
 
     def _outcome(self) -> Stretch:
-        """A sentence or two of a real closing message."""
+        """A sentence or two of a whole closing message."""
         found = [f"{'- ' * one.listed}{one.text}" for one in sentences(self._pick(OUTCOMES))]
         start = self._random.randrange(len(found))
         return Stretch("\n".join(found[start : start + 2]), allowed=(CANNOT, CLOSING))

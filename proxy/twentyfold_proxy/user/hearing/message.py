@@ -26,6 +26,8 @@ _ALSO, _AWAITED, _NEARLY = 0.3, 0.1, 0.05
 """The chance at which a second topic is heard, at which one with a move waiting is, and at which one is noted."""
 _CLEAR = 0.5
 """The chance at which it is plain what a part asks, or that a statement asks at all."""
+_LONG, _SURE = 3, 0.98
+"""In a message of so many passages, a statement with no sign that it awaits an answer must be this likely to ask."""
 _CLOSES = 0.8
 """A question must be this likely to be a courtesy before the user may leave on it."""
 
@@ -33,6 +35,12 @@ _CLOSES = 0.8
 _ANSWERABLE, _SHARED_WORD, _NAMED = 1.0, 0.5, 20.0
 _PHRASE_WORDS = 4
 _REQUEST_SIGN = re.compile(r"\?|\b(?:please|kindly|need|let me know|tell me)\b", re.IGNORECASE)
+_AWAITS_ANSWER = re.compile(
+    r"\?|\b(?:me|i\W+(?:\w+ ){0,2}need|confirm|reply|provide|share|send(?! us)|describe|say|yes|ok|okay|go.ahead|approval"
+    r"|approve|agree|you(?:\Wd)? (?:like|want|prefer)|ready|your call)\b",
+    re.IGNORECASE,
+)
+_ASKS_OUTRIGHT = re.compile(r"\?|(?<!if )\bi (?:just |still |only )?need your\b", re.IGNORECASE)
 _WISH = re.compile(r"\b(?:like|want|prefer|rather)\b", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:or|which)\b", re.IGNORECASE)
 
@@ -155,6 +163,8 @@ class _Listener:
             if wants_a_yes and " - " in _text(passage) and not _REQUEST_SIGN.search(_text(passage)):
                 # The model does not read ahead, so it cannot know that this list is the plan.
                 continue
+            if len(read) >= _LONG and _only_tells(passage):
+                continue
             self._passage(passage, before, _ASKS if "?" in _text(passage) else _ASKS_TOO if has_question else _CLEAR)
         nearly = [topic for part in parts for topic in self._topics if part.chances[topic] >= _NEARLY]
         heard.nearly = [topic for topic in dict.fromkeys(nearly) if topic not in heard.questions]
@@ -168,7 +178,11 @@ class _Listener:
         # Beside a part that plainly asks something, a vague one is only its lead-in.
         asking = [part for part in asking if part.clearness >= _CLEAR] or asking
         labels = [self._labels(part) if part in asking else [] for part in passage]
-        if "?" in whole and not any(labels) and max(part.chances[CLOSING] for part in passage) < _CLOSES:
+        if (
+            _ASKS_OUTRIGHT.search(whole)
+            and not any(labels)
+            and max(part.chances[CLOSING] for part in passage) < _CLOSES
+        ):
             likeliest = max(passage, key=lambda part: part.asking)
             labels[passage.index(likeliest)] = self._labels(likeliest)
         found = list(dict.fromkeys(label for own in labels for label in own))
@@ -192,6 +206,11 @@ class _Listener:
         best, *others = sorted(asked, key=lambda label: -asked[label])
         close = [label for label in others if asked[label] >= (_AWAITED if label in self._awaited else _ALSO)]
         return [best, *(label for label in close if label in self._topics)]
+
+
+def _only_tells(passage: Sequence[_Part]) -> bool:
+    """A long report has many chances to be misheard, and advice such as "Keep the receipt" looks like a request."""
+    return not _AWAITS_ANSWER.search(_text(passage)) and all(part.asking < _SURE for part in passage)
 
 
 def _text(parts: Sequence[_Part]) -> str:
