@@ -36,8 +36,8 @@ _ANSWERABLE, _SHARED_WORD, _NAMED = 1.0, 0.5, 20.0
 _PHRASE_WORDS = 4
 _REQUEST_SIGN = re.compile(r"\?|\b(?:please|kindly|need|let me know|tell me)\b", re.IGNORECASE)
 _AWAITS_ANSWER = re.compile(
-    r"\?|\b(?:me|i\W+(?:\w+ ){0,2}need|confirm|reply|provide|share|send(?! us)|describe|say|yes|ok|okay|go.ahead|approval"
-    r"|approve|agree|you(?:\Wd)? (?:like|want|prefer)|ready|your call)\b",
+    r"\?|\b(?:me|i\W+(?:\w+ ){0,2}need|confirm|reply|provide|share|send(?! us)|describe|say|yes|ok|okay|go.ahead"
+    r"|approval|approve|agree|you(?:\Wd)? (?:like|want|prefer)|ready|your call)\b",
     re.IGNORECASE,
 )
 _ASKS_OUTRIGHT = re.compile(r"\?|(?<!if )\bi (?:just |still |only )?need your\b", re.IGNORECASE)
