@@ -56,8 +56,10 @@ def passages(message: str) -> list[list[str]]:
     found: list[list[str]] = []
     for sentence in sentences(message):
         first, *rest = [part for part in _NEXT_PART.split(sentence.text) if part]
-        parts = [f"- {first}" if sentence.listed else first, *rest]
-        if sentence.listed and found and sum(map(len, found[-1])) < _PASSAGE_CHARACTERS:
+        # In a list of questions, one would be heard as more of the one before.
+        is_listed = sentence.listed and not (sentence.is_question and found and "?" in found[-1][-1])
+        parts = [f"- {first}" if is_listed else first, *rest]
+        if is_listed and found and sum(map(len, found[-1])) < _PASSAGE_CHARACTERS:
             found[-1] += parts
         else:
             found.append(parts)
