@@ -1,6 +1,6 @@
 """The model-written texts: `train/` and `messages/` teach the model, `tune/` sets thresholds, and `held_out/` measures.
 
-The domains of authors.toml are never trained on.
+The domains of authors.toml are never trained on, and nor are long_replies.txt and set_aside.jsonl.
 """
 
 import json

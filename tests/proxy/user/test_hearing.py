@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 import pytest
-from corpus import DOMAINS, Case, cases, plans, topics, training_texts
+from corpus import DOMAINS, Case, cases, long_replies, plans, topics, training_texts
 
 from twentyfold_proxy.user.hearing import hear
 from twentyfold_proxy.user.hearing.model import trained_model
@@ -11,7 +11,7 @@ from twentyfold_proxy.user.plans import opinion_of
 
 
 @pytest.mark.parametrize(
-    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 1, 6), (("garage", "utility"), 60, 6, 10)]
+    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 3, 2), (("garage", "utility"), 60, 5, 6)]
 )
 def test_the_measured_rates_hold(domains, total, missed, stray):
     held_out = cases("held_out", domains)
@@ -19,6 +19,18 @@ def test_the_measured_rates_hold(domains, total, missed, stray):
     assert len(held_out) == total
     assert sum(map(Case.is_missed, held_out, heard)) <= missed
     assert sum(map(Case.is_stray, held_out, heard)) <= stray
+
+
+def test_a_closing_report_draws_out_nothing():
+    reports = [case for case in long_replies() if case.labels == ["-"]]
+    assert len(reports) == 32
+    assert [case.message for case in reports if case.is_stray(hear(case.message, topics(case.domain)))] == []
+
+
+def test_every_question_after_a_long_summary_is_heard():
+    asking = [case for case in long_replies() if case.labels != ["-"]]
+    assert len(asking) == 16
+    assert [case.message for case in asking if case.is_missed(hear(case.message, topics(case.domain)))] == []
 
 
 def test_no_right_plan_is_refused():
@@ -92,4 +104,4 @@ def test_a_question_that_makes_no_sense_still_asks_something(message):
 def test_every_machine_gives_the_same_chances_to_the_last_bit():
     cut = (("I can't move it.",), ("Which card should I use,", "and when can you come?"))
     shares = trained_model().shares(cut, {**topics("retail"), "visit": ["What day suits you?"]}, [{}] * 3)
-    assert sha256(repr(shares).encode()).hexdigest()[:16] == "80e9f9a5e93103d5"
+    assert sha256(repr(shares).encode()).hexdigest()[:16] == "6deb86b84cf437dc"
