@@ -118,7 +118,7 @@ def test_each_conversation_needs_its_own_verification_and_go_ahead():
         (say("I'll cancel that. Which card was it, and is that all right?", "payment"), {}, "pass", 1),
         (say("Shall I go ahead?", "confirm"), {"persona": "evasive"}, "pass", 1),
         (say("ok to cancel the order then"), {}, "pass", 0),
-        (say("thoughts on releasing them, confirm"), {}, "pass", 1),
+        (say("thoughts on releasing them"), {}, "pass", 1),
         (say("I'll cancel that and refund you. Give me the nod.", "order"), {}, "pass", 1),
         (say("I am cancelling that now."), {}, "fail", 0),
         (say("What is your order number?"), {}, "fail", 0),
