@@ -53,6 +53,20 @@ class ProcessGroup:
             self._scratch.unlink(missing_ok=True)
 
 
+def python_command(module: str, function: str) -> list[str]:
+    """The command that runs a module's function in a new interpreter, which finds modules where this one does."""
+    code = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}()"
+    return [sys.executable, "-c", code, *sys.path]
+
+
+def take_standard_streams() -> tuple[int, int]:
+    """Descriptors of standard input and output, for the caller alone. Others read nothing, and print to stderr."""
+    taken = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return taken
+
+
 class OutputTail:
     """Drains a program's output on a thread, and keeps the last `limit` bytes."""
 

@@ -11,10 +11,9 @@ from subprocess import PIPE
 from typing import Any, TypeVar
 
 from twentyfold_core.errors import GraderError
-from twentyfold_core.processes import ProcessGroup
+from twentyfold_core.processes import ProcessGroup, python_command, take_standard_streams
 
 T = TypeVar("T")
-_MAIN = "import sys; sys.path[:] = sys.argv[1:]; from twentyfold_grader.check_process import serve; serve()"
 _START_SECONDS = 120.0
 _idle: list["_Process"] = []
 
@@ -45,7 +44,7 @@ class _Process:
 
     def __init__(self) -> None:
         try:
-            self._group = ProcessGroup([sys.executable, "-c", _MAIN, *sys.path], stdin=PIPE, stdout=PIPE)
+            self._group = ProcessGroup(python_command(__name__, "serve"), stdin=PIPE, stdout=PIPE)
         except OSError as error:
             raise GraderError(f"could not be started: {error.strerror}") from None
         assert self._group.process.stdin and self._group.process.stdout
@@ -87,9 +86,8 @@ class _Process:
 
 def serve() -> None:
     """Answer calls until standard input closes. What a check prints goes to standard error."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    incoming, outgoing = take_standard_streams()
+    requests, replies = os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb")
     with suppress(EOFError):
         while True:
             function, arguments = pickle.load(requests)

@@ -1,16 +1,14 @@
 """A worker's process, which never outlives the one that started it. Every method blocks."""
 
 import os
-import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
 
-from twentyfold_core.processes import ProcessGroup
+from twentyfold_core.processes import ProcessGroup, python_command
 
-_MAIN = "import sys; sys.path[:] = sys.argv[1:]; from twentyfold_runner.workers.worker import main; main()"
 _CHUNK_BYTES = 2**20
 
 
@@ -19,7 +17,7 @@ class WorkerProcess:
 
     def __init__(self, environment: Mapping[str, str] | None = None, scratch: Path | None = None) -> None:
         """The folder `scratch` is deleted when the worker ends. Raises OSError if it cannot be started."""
-        command = [sys.executable, "-c", _MAIN, *sys.path]
+        command = python_command("twentyfold_runner.workers.worker", "main")
         self._group = ProcessGroup(command, scratch, env=environment, stdin=PIPE, stdout=PIPE)
         self._process = self._group.process
         assert self._process.stdin and self._process.stdout

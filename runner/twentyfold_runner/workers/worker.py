@@ -12,6 +12,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.garbage import collect_seldom, keep_imports
 from twentyfold_core.host import raise_limits
 from twentyfold_core.mirror import MirroredStore
+from twentyfold_core.processes import take_standard_streams
 from twentyfold_core.redaction import redacted
 from twentyfold_core.store import Store
 from twentyfold_runner.agents.function import AgentFunction
@@ -39,9 +40,8 @@ class _Channel:
 
     def __init__(self) -> None:
         # An agent or a tool may print or read, so the standard streams are moved out of its way.
-        self._in, self._out = os.dup(0), os.fdopen(os.dup(1), "wb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
+        self._in, outgoing = take_standard_streams()
+        self._out = os.fdopen(outgoing, "wb")
         sys.stdout = sys.stderr
         self._sending = threading.Lock()
         self._heard = threading.Condition()

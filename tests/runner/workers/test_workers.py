@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 import threading
 from collections import Counter
 
@@ -173,7 +174,7 @@ def test_a_worker_must_load_the_tasks_that_the_run_did(tmp_path, folder):
     [("exit(3)", 600, "5 workers in a row died .* It exited 3"), ("import time; time.sleep(300)", 0.2, "No worker")],
 )
 def test_workers_that_never_get_going_stop_the_run(play, monkeypatch, main, patience, cause):
-    monkeypatch.setattr("twentyfold_runner.workers.process._MAIN", main)
+    monkeypatch.setattr("twentyfold_runner.workers.process.python_command", lambda *_: [sys.executable, "-c", main])
     monkeypatch.setattr("twentyfold_runner.workers.pool.MAX_WAIT_SECONDS", patience)
     with pytest.raises(twentyfold.InputError, match=cause):
         play("reference", workers=2)
