@@ -1,7 +1,6 @@
 """The run store: one SQLite file that the proxy appends to and the grader reads. Its reads are in queries.py."""
 
 import json
-import os
 import secrets
 import shutil
 import time
@@ -18,6 +17,7 @@ from twentyfold_core.rules import GradingRules
 from twentyfold_core.session import Call, Session, StopReason, Usage
 from twentyfold_core.task import TaskVersion
 from twentyfold_core.verdict import Verdict
+from twentyfold_core.whole_files import replacing
 
 
 class Store(StoreReader):
@@ -50,9 +50,8 @@ class Store(StoreReader):
             target = self.seed(version.seeds[database])
             if not target.exists():
                 target.parent.mkdir(exist_ok=True)
-                partial = target.with_suffix(f".{secrets.token_hex(4)}.part")
-                shutil.copyfile(source, partial)
-                os.replace(partial, target)
+                with replacing(target) as partial:
+                    shutil.copyfile(source, partial)
         key = digest(version.plain())
         with self.transaction():
             if not self.has_content(version.rules):

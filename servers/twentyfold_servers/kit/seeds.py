@@ -1,8 +1,6 @@
 """Building a domain's seed database from its revisions and rows, once for each content."""
 
 import hashlib
-import os
-import secrets
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -15,6 +13,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.folders import cache_folder
 from twentyfold_core.rules import Table
 from twentyfold_core.values import portable
+from twentyfold_core.whole_files import replacing
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.files.documents import BYTE_ORDER_MARKS, read_text, reading
 from twentyfold_servers.kit.columns import cents
@@ -80,9 +79,8 @@ def with_tables(seed: Seed, empty: Seed) -> Seed:
 
 def _save(db: sqlite3.Connection, path: Path) -> None:
     """In one step, since another process may be building the same seed."""
-    partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
-    partial.write_bytes(db.serialize())
-    os.replace(partial, path)
+    with replacing(path) as partial:
+        partial.write_bytes(db.serialize())
 
 
 def model_defaults(metadata: Sequence[sa.MetaData]) -> dict[str, Row]:

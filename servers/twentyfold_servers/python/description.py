@@ -1,8 +1,6 @@
 """What a back end says of itself, checked: its tools, its tables and their rows."""
 
 import json
-import os
-import secrets
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
@@ -16,6 +14,7 @@ from twentyfold_core.errors import DomainBug, unknown
 from twentyfold_core.folders import cache_folder
 from twentyfold_core.journal import SESSION_TOOLS
 from twentyfold_core.rules import Column, Names, Table
+from twentyfold_core.whole_files import replacing
 from twentyfold_servers.backend import Seed, ToolSpec
 from twentyfold_servers.json_schemas import inlined
 from twentyfold_servers.outside.database.states import Rows, State, encoded, numbered
@@ -108,13 +107,11 @@ class Description(Data):
         key = digest("python", shapes, {name: [*rows.values()] for name, rows in self.seed.items()})
         path = cache_folder() / f"{key}.db"
         if not path.exists():
-            partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
-            with closing(sqlite3.connect(":memory:")) as db:
+            with replacing(path) as partial, closing(sqlite3.connect(":memory:")) as db:
                 for name, table in self.graded.items():
                     _write_table(db, name, table, self.seed[name])
                 db.commit()
                 partial.write_bytes(db.serialize())
-            os.replace(partial, path)
         return Seed(key, path)
 
 

@@ -1,8 +1,6 @@
 """A user's Python back end as a domain."""
 
 import copy
-import os
-import secrets
 import sys
 import threading
 import weakref
@@ -20,6 +18,7 @@ from twentyfold_core.base import Row
 from twentyfold_core.errors import DomainBug, InputError, unknown
 from twentyfold_core.rules import GradingRules
 from twentyfold_core.task import Task
+from twentyfold_core.whole_files import replacing
 from twentyfold_servers.backend import Backend, Fork, Seed, ToolSpec
 from twentyfold_servers.files.documents import MAX_YAML_BYTES, FileValueError, read_text, reading
 from twentyfold_servers.python.description import Description, read_description
@@ -109,9 +108,8 @@ class PythonBackend(Backend):
         # The folder may be read-only, and the copy is only a convenience.
         with suppress(OSError):
             if not saved.exists() or saved.read_bytes() != text:
-                partial = saved.with_suffix(f".{secrets.token_hex(4)}.part")
-                partial.write_bytes(text)
-                os.replace(partial, saved)
+                with replacing(saved) as partial:
+                    partial.write_bytes(text)
         return description
 
     @property

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -12,6 +10,7 @@ from typing import Any
 
 from twentyfold_core.base import digest
 from twentyfold_core.folders import cache_folder
+from twentyfold_core.whole_files import replacing
 from twentyfold_servers.backend import Seed
 from twentyfold_servers.outside.database.base import Values
 from twentyfold_servers.outside.database.multisets import checksum
@@ -36,12 +35,8 @@ def seed_as_sqlite(reader: StateReader) -> Seed:
     key = digest(reader.definitions, sums, reader.counters) if count > _SORTED_ROWS else _sorted_digest(reader)
     path = cache_folder() / f"{digest('outside', key)}.db"
     if not path.exists():
-        partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
-        try:
+        with replacing(path) as partial:
             _write(reader, partial)
-            os.replace(partial, path)
-        finally:
-            partial.unlink(missing_ok=True)
     return Seed(key, path)
 
 

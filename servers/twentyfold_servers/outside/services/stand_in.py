@@ -1,8 +1,6 @@
 """A service as a backend with no tools: its database holds the requests that a session's servers sent it."""
 
-import os
 import re
-import secrets
 import sqlite3
 import threading
 from collections.abc import Mapping, Sequence
@@ -21,6 +19,7 @@ from twentyfold_core.rules import Column, GradingRules, Housekeeping, Table
 from twentyfold_core.session import Change
 from twentyfold_core.task import Task
 from twentyfold_core.values import frozen
+from twentyfold_core.whole_files import replacing
 from twentyfold_servers.backend import REFUSED_REQUESTS, Backend, Fork, Outcome, Seed, ToolSpec
 from twentyfold_servers.outside.services.declared import Service
 from twentyfold_servers.outside.services.listener import MAX_BODY_BYTES, Request, Response
@@ -83,9 +82,8 @@ class ServiceBackend(Backend):
                 for name, table in _TABLES.items():
                     key = [f"PRIMARY KEY ({column})" for column in table.key]
                     db.execute(f"CREATE TABLE {name} ({', '.join([*map(quoted, table.columns), *key])})")
-                partial = path.with_suffix(f".{secrets.token_hex(4)}.part")
-                partial.write_bytes(db.serialize())
-                os.replace(partial, path)
+                with replacing(path) as partial:
+                    partial.write_bytes(db.serialize())
         return {self.name: Seed(digest(columns, asdict(self.service)), path)}
 
     def fork(self, task: Task | None = None) -> "StandIn":
