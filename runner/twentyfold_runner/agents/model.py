@@ -9,8 +9,7 @@ from twentyfold_core.journal import SESSION_TOOLS, START_TASK, is_between
 from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.agents.chat.loop import EMPTY_REPLIES, Chat, ChatAgent, Respond
 from twentyfold_runner.errors import AgentStopped
-from twentyfold_runner.providers import chat as provider
-from twentyfold_runner.providers.chat import ChatModel, ToolCall, ToolResult
+from twentyfold_runner.providers.chat import ChatModel, History, ToolCall, ToolResult
 from twentyfold_runner.transport.base import Connection
 
 VERSION = 2
@@ -43,7 +42,7 @@ class ModelAgent(ChatAgent):
             yield respond
 
 
-async def _work(context: AgentContext, connection: Connection, history: provider.Chat, chat: Chat) -> str | None:
+async def _work(context: AgentContext, connection: Connection, history: History, chat: Chat) -> str | None:
     empty_replies = 0
     # The loop has fetched the opening, so a model that begins by asking for it too adds nothing to the journal.
     opening = ToolResult(json.dumps({"policy": chat.policy, "date": chat.date, "user": chat.message}))

@@ -23,7 +23,7 @@ from twentyfold_runner.agents.base import AgentContext
 from twentyfold_runner.agents.model import ModelAgent
 from twentyfold_runner.errors import AgentStopped, ProviderError
 from twentyfold_runner.providers.blame import blame, quoted
-from twentyfold_runner.providers.chat import Chat, ChatModel, ModelReply, ToolCall, ToolResult
+from twentyfold_runner.providers.chat import ChatModel, History, ModelReply, ToolCall, ToolResult
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.providers.prices import Tokens
 from twentyfold_servers.backend import ToolSpec
@@ -50,7 +50,7 @@ class InspectModel(ChatModel):
     def of(cls, model: Model) -> "InspectModel":
         """Wrap the model that Inspect is evaluating."""
         options = model.config.model_dump(include=_SETTINGS, exclude_none=True)
-        return cls(f"inspect:{model}", model.name, model, None, _InspectChat, options, None)
+        return cls(f"inspect:{model}", model.name, model, None, _InspectHistory, options, None)
 
     @property
     def address(self) -> str:
@@ -77,7 +77,7 @@ class InspectAgent(ModelAgent):
             raise
 
 
-class _InspectChat(Chat):
+class _InspectHistory(History):
     """A conversation in Inspect's messages. A reply's body is its `ModelOutput` as JSON."""
 
     model: InspectModel

@@ -7,7 +7,15 @@ from typing import Any
 import anthropic
 
 from twentyfold_runner.errors import SetupError
-from twentyfold_runner.providers.chat import REQUEST_SECONDS, RETRIES, Chat, ChatModel, ModelReply, ToolCall, ToolResult
+from twentyfold_runner.providers.chat import (
+    REQUEST_SECONDS,
+    RETRIES,
+    ChatModel,
+    History,
+    ModelReply,
+    ToolCall,
+    ToolResult,
+)
 from twentyfold_runner.providers.prices import Price, Tokens
 from twentyfold_runner.providers.reasoning import spoken
 
@@ -31,7 +39,7 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
     return ChatModel(f"{prefix}:{name}", name, client, anthropic, Messages, options, price)
 
 
-class Messages(Chat):
+class Messages(History):
     """A conversation over the Messages API."""
 
     def result_messages(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> list[Any]:

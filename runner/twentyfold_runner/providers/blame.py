@@ -15,7 +15,7 @@ from twentyfold_core.session import StopReason
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 
 
-class Cause(Enum):
+class Why(Enum):
     """Why a request ended as it did, in terms that are the same for every provider."""
 
     COMPLETE = auto()
@@ -32,34 +32,34 @@ class Cause(Enum):
     UNKNOWN = auto()
 
 
-def _by_name(names: dict[Cause, str]) -> dict[str, Cause]:
+def _by_name(names: dict[Why, str]) -> dict[str, Why]:
     return {name: cause for cause, listed in names.items() for name in listed.split()}
 
 
 _BY_FINISH_REASON = _by_name(
     {
-        Cause.COMPLETE: "stop tool_calls function_call completed end_turn tool_use stop_sequence eos eos_token",
-        Cause.PAUSED: "pause_turn",
-        Cause.CUT: "length max_tokens max_output_tokens",
-        Cause.OVERFLOW: "model_length model_context_window_exceeded",
-        Cause.REFUSAL: "content_filter refusal safety recitation blocklist prohibited_content spii",
-        Cause.BROKEN_OUTPUT: "function_call_filter malformed_function_call schema_enforcement_failed repetition",
-        Cause.OUTAGE: "error insufficient_system_resource abort aborted",
+        Why.COMPLETE: "stop tool_calls function_call completed end_turn tool_use stop_sequence eos eos_token",
+        Why.PAUSED: "pause_turn",
+        Why.CUT: "length max_tokens max_output_tokens",
+        Why.OVERFLOW: "model_length model_context_window_exceeded",
+        Why.REFUSAL: "content_filter refusal safety recitation blocklist prohibited_content spii",
+        Why.BROKEN_OUTPUT: "function_call_filter malformed_function_call schema_enforcement_failed repetition",
+        Why.OUTAGE: "error insufficient_system_resource abort aborted",
     }
 )
 
 # A name matches in any field that `_codes` reads; FIELD=NAME matches in that field alone.
 _BY_CODE = _by_name(
     {
-        Cause.OVERFLOW: """context_length_exceeded string_above_max_length exceed_context_size_error request_too_large
+        Why.OVERFLOW: """context_length_exceeded string_above_max_length exceed_context_size_error request_too_large
             string_too_long param=input_tokens param=input_text""",
         # In OpenRouter's `error_type`, invalid_prompt means a malformed message.
-        Cause.REFUSAL: """content_filter content_policy_violation code=invalid_prompt bio_policy cyber_policy
+        Why.REFUSAL: """content_filter content_policy_violation code=invalid_prompt bio_policy cyber_policy
             misalignment_policy_violation refusal flagged_input""",
-        Cause.BROKEN_OUTPUT: "tool_use_failed model_error",
-        Cause.OUTAGE: "in_flight_budget_exhausted",
-        Cause.KEY: "API_KEY_INVALID",
-        Cause.ACCOUNT: """insufficient_quota credit_balance_exhausted organization_spend_limit_exceeded
+        Why.BROKEN_OUTPUT: "tool_use_failed model_error",
+        Why.OUTAGE: "in_flight_budget_exhausted",
+        Why.KEY: "API_KEY_INVALID",
+        Why.ACCOUNT: """insufficient_quota credit_balance_exhausted organization_spend_limit_exceeded
             project_spend_limit_exceeded organization_usage_limit_exceeded enforced_spend_limit_reached billing_error
             data_residency_mismatch""",
     }
@@ -70,64 +70,64 @@ _BY_CODE = _by_name(
 _BY_WORDS = [
     (re.compile(words, re.IGNORECASE), cause)
     for words, cause in (
-        (r"failed to parse (input at pos|tool call)|model produced output that", Cause.BROKEN_OUTPUT),  # llama.cpp
-        (r"error parsing tool call", Cause.BROKEN_OUTPUT),  # Ollama
-        (r"prompt is too long|exceeds? .{0,40}context (size|limit|window)", Cause.OVERFLOW),  # Anthropic
-        (r"maximum context length", Cause.OVERFLOW),  # DeepSeek, Mistral, OpenRouter, older vLLM
-        (r"max_tokens must be at least 1, got -", Cause.OVERFLOW),  # older vLLM
-        (r"input token count .{0,20}exceeds the maximum", Cause.OVERFLOW),  # Gemini
-        (r"prompt is longer than the context length", Cause.OVERFLOW),  # Ollama
-        (r"content (filtering|management) policy", Cause.REFUSAL),  # Anthropic; Azure behind a gateway
-        (r"content exists risk", Cause.REFUSAL),  # DeepSeek
-        (r"your credit balance is too low|reached your specified .{0,20}usage limits", Cause.ACCOUNT),  # Anthropic
-        (r"request too large for .{0,200}tokens per min", Cause.ACCOUNT),  # OpenAI
-        (r"requires --jinja|requires --enable-auto-tool-choice", Cause.NO_TOOLS),  # llama.cpp, vLLM
-        (r"does not support tools", Cause.NO_TOOLS),  # Ollama
+        (r"failed to parse (input at pos|tool call)|model produced output that", Why.BROKEN_OUTPUT),  # llama.cpp
+        (r"error parsing tool call", Why.BROKEN_OUTPUT),  # Ollama
+        (r"prompt is too long|exceeds? .{0,40}context (size|limit|window)", Why.OVERFLOW),  # Anthropic
+        (r"maximum context length", Why.OVERFLOW),  # DeepSeek, Mistral, OpenRouter, older vLLM
+        (r"max_tokens must be at least 1, got -", Why.OVERFLOW),  # older vLLM
+        (r"input token count .{0,20}exceeds the maximum", Why.OVERFLOW),  # Gemini
+        (r"prompt is longer than the context length", Why.OVERFLOW),  # Ollama
+        (r"content (filtering|management) policy", Why.REFUSAL),  # Anthropic; Azure behind a gateway
+        (r"content exists risk", Why.REFUSAL),  # DeepSeek
+        (r"your credit balance is too low|reached your specified .{0,20}usage limits", Why.ACCOUNT),  # Anthropic
+        (r"request too large for .{0,200}tokens per min", Why.ACCOUNT),  # OpenAI
+        (r"requires --jinja|requires --enable-auto-tool-choice", Why.NO_TOOLS),  # llama.cpp, vLLM
+        (r"does not support tools", Why.NO_TOOLS),  # Ollama
     )
 ]
 
 _BY_STATUS = {
-    401: Cause.KEY,
-    402: Cause.ACCOUNT,
-    403: Cause.KEY,
-    404: Cause.NOT_FOUND,
-    413: Cause.OVERFLOW,
-    **dict.fromkeys((408, 409, 429, *range(500, 600)), Cause.OUTAGE),
+    401: Why.KEY,
+    402: Why.ACCOUNT,
+    403: Why.KEY,
+    404: Why.NOT_FOUND,
+    413: Why.OVERFLOW,
+    **dict.fromkeys((408, 409, 429, *range(500, 600)), Why.OUTAGE),
 }
 
 # Servers put these on errors of any kind, so they count only where no status says more.
 _OUTAGE_CODES = {"server_error", "rate_limit_exceeded", "api_error", "overloaded_error", "rate_limit_error"}
 
-MODELS_OWN: dict[Cause, StopReason] = {
-    Cause.CUT: "token_limit",
-    Cause.OVERFLOW: "context_overflow",
-    Cause.REFUSAL: "content_refusal",
-    Cause.BROKEN_OUTPUT: "broken_output",
-    Cause.PAUSED: "call_limit",
+MODELS_OWN: dict[Why, StopReason] = {
+    Why.CUT: "token_limit",
+    Why.OVERFLOW: "context_overflow",
+    Why.REFUSAL: "content_refusal",
+    Why.BROKEN_OUTPUT: "broken_output",
+    Why.PAUSED: "call_limit",
 }
 """The causes that are the model's own doing, each with the stop reason that it gives the session."""
 
 _ADVICE = {
-    Cause.KEY: "Check the key.",
-    Cause.ACCOUNT: "Check the account's credit and limits.",
-    Cause.NOT_FOUND: "Check the model and base URL.",
-    Cause.NO_TOOLS: "Choose a model that calls tools, and start its server with tool calling on.",
+    Why.KEY: "Check the key.",
+    Why.ACCOUNT: "Check the account's credit and limits.",
+    Why.NOT_FOUND: "Check the model and base URL.",
+    Why.NO_TOOLS: "Choose a model that calls tools, and start its server with tool calling on.",
 }
 ADVICE_AT_THE_START = {
-    Cause.OVERFLOW: "Give the model a larger context, or lower max_tokens in --model-options, which takes up room too.",
-    Cause.REFUSAL: "Check the provider's content filter.",
-    Cause.CUT: "Raise max_tokens in --model-options, or give the model a larger context.",
+    Why.OVERFLOW: "Give the model a larger context, or lower max_tokens in --model-options, which takes up room too.",
+    Why.REFUSAL: "Check the provider's content filter.",
+    Why.CUT: "Raise max_tokens in --model-options, or give the model a larger context.",
 }
 """What to change when one of the model's own causes meets a request that no model could have done better with."""
 
 
-def cause_of_finish(reason: str) -> Cause:
+def cause_of_finish(reason: str) -> Why:
     """What a reply's finish reason means. Gemini adds its own reason after a colon, and some servers give none."""
     name = reason.partition(":")[0].lower()
-    return _BY_FINISH_REASON.get(name, Cause.UNKNOWN) if name else Cause.COMPLETE
+    return _BY_FINISH_REASON.get(name, Why.UNKNOWN) if name else Why.COMPLETE
 
 
-def fault(cause: Cause, message: str, *, first: bool = False) -> TwentyfoldError:
+def fault(cause: Why, message: str, *, first: bool = False) -> TwentyfoldError:
     """The exception for a cause. `first` says that the request held nothing of the agent's making."""
     if cause in _ADVICE:
         return SetupError(f"{message} {_ADVICE[cause]}")
@@ -135,7 +135,7 @@ def fault(cause: Cause, message: str, *, first: bool = False) -> TwentyfoldError
         return SetupError(f"The first request cannot work. {message} {ADVICE_AT_THE_START[cause]}")
     if cause in MODELS_OWN:
         return AgentStopped(MODELS_OWN[cause], message)
-    return ProviderError(message) if cause is Cause.OUTAGE else UnknownReply(message)
+    return ProviderError(message) if cause is Why.OUTAGE else UnknownReply(message)
 
 
 def blame(who: str, status: int | None, body: Any, *, has_answered: bool, first: bool) -> TwentyfoldError:
@@ -157,10 +157,10 @@ def blame(who: str, status: int | None, body: Any, *, has_answered: bool, first:
     if status == 200 and isinstance(error.get("code"), int):
         status = error["code"]
     cause = _cause(status, error, words[:2000])
-    if cause is Cause.UNKNOWN and status >= 300 and not has_answered:
+    if cause is Why.UNKNOWN and status >= 300 and not has_answered:
         return SetupError(f"{message} Check the model, the base URL and --model-options.")
     # What is too long once is too long every time, but a filter that has let this opening through may do so again.
-    is_certain = cause is Cause.OVERFLOW or (status >= 400 and not has_answered)
+    is_certain = cause is Why.OVERFLOW or (status >= 400 and not has_answered)
     return fault(cause, message, first=first and is_certain)
 
 
@@ -175,7 +175,7 @@ def quoted(words: str) -> str:
     return " ".join(redacted(words).split())[:400].rstrip(".")
 
 
-def _cause(status: int, error: dict[str, Any], words: str) -> Cause:
+def _cause(status: int, error: dict[str, Any], words: str) -> Why:
     codes = list(_codes(error))
     for code in codes:
         if code in _BY_CODE:
@@ -185,7 +185,7 @@ def _cause(status: int, error: dict[str, Any], words: str) -> Cause:
             return cause
     if status in _BY_STATUS:
         return _BY_STATUS[status]
-    return Cause.OUTAGE if status == 200 and _OUTAGE_CODES.intersection(codes) else Cause.UNKNOWN
+    return Why.OUTAGE if status == 200 and _OUTAGE_CODES.intersection(codes) else Why.UNKNOWN
 
 
 def _error_in(body: Any) -> dict[str, Any]:

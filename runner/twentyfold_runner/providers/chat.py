@@ -12,7 +12,7 @@ from twentyfold_core.printable import storable
 from twentyfold_core.redaction import redacted
 from twentyfold_proxy.limits import MAX_BODY_BYTES
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
-from twentyfold_runner.providers.blame import Cause, blame, cause_of_finish, fault, quoted, status_and_body
+from twentyfold_runner.providers.blame import Why, blame, cause_of_finish, fault, quoted, status_and_body
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.providers.names import CallIds, ToolNames
 from twentyfold_runner.providers.prices import Price, Tokens, list_price
@@ -28,10 +28,10 @@ _DEEPEST = 50
 _MAX_PAUSES = 20
 _MAX_TRIES = 3
 _SEND_AGAIN = {
-    Cause.CUT: "Your reply was cut off at the token limit, so it was dropped and nothing was done. Send a shorter one.",
-    Cause.BROKEN_OUTPUT: "Your reply was malformed, so it was dropped and nothing was done. Send it again.",
+    Why.CUT: "Your reply was cut off at the token limit, so it was dropped and nothing was done. Send a shorter one.",
+    Why.BROKEN_OUTPUT: "Your reply was malformed, so it was dropped and nothing was done. Send it again.",
 }
-_OUT_OF_ROOM = (Cause.CUT, Cause.OVERFLOW)
+_OUT_OF_ROOM = (Why.CUT, Why.OVERFLOW)
 _LIMIT_OPTIONS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _SHORTENING_OPTIONS = ("truncation", "context_management", "transforms", "truncate_prompt_tokens")
 """With one of these in --model-options, the provider shortens prompts because it was asked to."""
@@ -89,7 +89,7 @@ class ChatModel:
     """The SDK's async client."""
     sdk: Any
     """The SDK's module. Both name their exceptions alike."""
-    dialect: Callable[["ChatModel", str, Sequence[ToolSpec], Meter, str], "Chat"]
+    dialect: Callable[["ChatModel", str, Sequence[ToolSpec], Meter, str], "History"]
     options: dict[str, Any]
     price: Price | None
     has_answered: bool = False
@@ -102,7 +102,7 @@ class ChatModel:
         parts = urlsplit(str(self.client.base_url))
         return redacted(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/"))
 
-    def chat(self, system: str, meter: Meter, role: str, tools: Sequence[ToolSpec] = ()) -> "Chat":
+    def chat(self, system: str, meter: Meter, role: str, tools: Sequence[ToolSpec] = ()) -> "History":
         """Begin a conversation. `role` is agent, user or judge."""
         return self.dialect(self, system, tools, meter, role)
 
@@ -115,8 +115,8 @@ class ChatModel:
         await self.client.close()
 
 
-class Chat(ABC):
-    """Keeps the history in its provider's own shape, so that reasoning blocks go back as they came."""
+class History(ABC):
+    """A chat with a model, kept in its provider's own shape so that reasoning blocks go back as they came."""
 
     def __init__(self, model: ChatModel, system: str, tools: Sequence[ToolSpec], meter: Meter, role: str) -> None:
         self.model, self.system = model, system
@@ -210,9 +210,9 @@ class Chat(ABC):
         is_first, pauses, tries = self._is_first, 0, 0
         while True:
             cause, reason, reply = await self._request()
-            if cause is Cause.COMPLETE:
+            if cause is Why.COMPLETE:
                 return reply
-            if cause is Cause.PAUSED:
+            if cause is Why.PAUSED:
                 pauses += 1
                 if pauses < _MAX_PAUSES:
                     continue
@@ -225,7 +225,7 @@ class Chat(ABC):
             is_ours = cause in _OUT_OF_ROOM and not self.model.has_answered
             raise fault(cause, f"{self._who} ended its reply with `{quoted(reason)}`.", first=is_first and is_ours)
 
-    async def _request(self) -> tuple[Cause, str, ModelReply]:
+    async def _request(self) -> tuple[Why, str, ModelReply]:
         """Make one request. The reply is empty unless it is complete or paused."""
         model, first = self.model, self._is_first
         self._is_first = False
@@ -240,7 +240,7 @@ class Chat(ABC):
         message = f"{self._who} sent something that is not a model's reply: {said}."
         raise UnknownReply(message) if model.has_answered else SetupError(f"{message} Check the base URL.")
 
-    def _take(self, body: dict[str, Any], first: bool) -> tuple[Cause, str, ModelReply]:
+    def _take(self, body: dict[str, Any], first: bool) -> tuple[Why, str, ModelReply]:
         model, usage = self.model, body.get("usage")
         tokens = self.tokens(usage or {})
         if error := self.error(body):
@@ -254,13 +254,13 @@ class Chat(ABC):
         if reason == "tool_calls" and tokens.output in (model.options.get(name) for name in _LIMIT_OPTIONS):
             reason = "length"
         cause, reply = cause_of_finish(reason), ModelReply()
-        if cause in (Cause.COMPLETE, Cause.PAUSED):
+        if cause in (Why.COMPLETE, Why.PAUSED):
             reply = self.read(body)
         elif cause in _SEND_AGAIN:
             self.drop(body)
         model.has_answered |= cause not in _OUT_OF_ROOM
         # A paused turn that calls our tools cannot go on without their results.
-        return Cause.COMPLETE if reply.calls else cause, reason, reply
+        return Why.COMPLETE if reply.calls else cause, reason, reply
 
     def _check_prompt_was_whole(self, body: dict[str, Any], tokens: Tokens) -> None:
         was_cut = self._prompt.was_cut(tokens, counter=(body.get("provider"), body.get("model")))

@@ -12,8 +12,8 @@ from twentyfold_runner.providers.blame import MODELS_OWN, cause_of_finish
 from twentyfold_runner.providers.chat import (
     REQUEST_SECONDS,
     RETRIES,
-    Chat,
     ChatModel,
+    History,
     ModelReply,
     ToolCall,
     ToolResult,
@@ -43,7 +43,7 @@ def open_model(prefix: str, name: str, base_url: str | None, options: dict[str, 
     return ChatModel(f"{prefix}:{name}", name, client, openai, Responses if responses else Completions, options, price)
 
 
-class Completions(Chat):
+class Completions(History):
     """A conversation over Chat Completions."""
 
     def result_messages(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> list[Any]:
@@ -100,7 +100,7 @@ class Completions(Chat):
         return _tokens(usage, "prompt_tokens", "completion_tokens")
 
 
-class Responses(Chat):
+class Responses(History):
     """A conversation over the Responses API, with nothing stored at the provider."""
 
     def result_messages(self, results: Sequence[tuple[ToolCall, ToolResult]]) -> list[Any]:

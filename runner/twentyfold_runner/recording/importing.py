@@ -19,7 +19,7 @@ from twentyfold_runner.recording.user import user_and_journal
 from twentyfold_runner.recording.writing import Recording, recorded
 from twentyfold_servers.backend import Backend
 from twentyfold_servers.discovery import installed, load
-from twentyfold_servers.importing.chats import BadLogError, Chat, Said
+from twentyfold_servers.importing.chats import BadLogError, LoggedChat, Said
 from twentyfold_servers.importing.logs import read_log
 from twentyfold_servers.tasks.recording import as_yaml, comments
 
@@ -100,11 +100,11 @@ def _only_domain(where: str) -> Backend:
 _loaded = cache(_only_domain)
 
 
-def _in_worker(where: str, file: str, chat: Chat) -> tuple[str, str, Recording] | str:
+def _in_worker(where: str, file: str, chat: LoggedChat) -> tuple[str, str, Recording] | str:
     return _task_of(_loaded(where), file, chat)
 
 
-def _task_of(domain: Backend, file: str, chat: Chat) -> tuple[str, str, Recording] | str:
+def _task_of(domain: Backend, file: str, chat: LoggedChat) -> tuple[str, str, Recording] | str:
     """The task's id, a hash of its work, and the task. Or else the reason why there is none."""
     try:
         entries = [_under_its_name(entry, domain) for entry in chat.entries]

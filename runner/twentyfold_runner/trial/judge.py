@@ -14,7 +14,7 @@ from twentyfold_core.session import Call, Session
 from twentyfold_core.task import Task
 from twentyfold_grader.claims.questions import QUESTIONS, source_of, stored_as
 from twentyfold_runner.errors import AgentStopped, ProviderError, UnknownReply
-from twentyfold_runner.providers.chat import Chat, ChatModel
+from twentyfold_runner.providers.chat import ChatModel, History
 from twentyfold_runner.providers.meter import Meter
 
 PROMPT = """\
@@ -60,7 +60,7 @@ async def judge(
     return answers
 
 
-async def _next_text(chat: Chat) -> str:
+async def _next_text(chat: History) -> str:
     try:
         return (await chat.next()).text
     except AgentStopped as stopped:

@@ -20,7 +20,7 @@ from twentyfold_proxy.user.scripted import ScriptedUser, listen
 from twentyfold_proxy.user.tools import requested
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 from twentyfold_runner.loops import in_background, in_thread
-from twentyfold_runner.providers.chat import Chat, ChatModel, ModelReply, ToolResult
+from twentyfold_runner.providers.chat import ChatModel, History, ModelReply, ToolResult
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_servers.backend import ToolSpec
 
@@ -149,7 +149,7 @@ class ModelUser:
         may_leave = turn.finishing or (turn.user_decides and not listen(turn).asks)
         return UserReply(text or (None if may_leave else _NOTHING_MORE), waiting=bool(text))
 
-    async def _reply_after_tools(self, chat: Chat, turn: Turn) -> str:
+    async def _reply_after_tools(self, chat: History, turn: Turn) -> str:
         for _ in range(_MAX_ROUNDS):
             reply = await self._next(chat)
             if not (reply.calls and chat.tools and turn.toolbox):
@@ -162,15 +162,15 @@ class ModelUser:
             chat.answer(results)
         raise ProviderError(f"{self.model.spec} called tools {_MAX_ROUNDS} times in a row, and never answered.")
 
-    def _chat(self, turn: Turn, system: str, tools: Sequence[ToolSpec] = ()) -> Chat:
+    def _chat(self, turn: Turn, system: str, tools: Sequence[ToolSpec] = ()) -> History:
         if turn.options.persona and system != HEARING:
             system = f"{system}\n\n{MANNERS[turn.options.persona]}"
         return self.model.chat(system, self.meters.get(turn.session_id) or Meter(), "user", tools)
 
-    async def _reply(self, chat: Chat) -> str:
+    async def _reply(self, chat: History) -> str:
         return (await self._next(chat)).text
 
-    async def _next(self, chat: Chat) -> ModelReply:
+    async def _next(self, chat: History) -> ModelReply:
         for _ in range(_ASKS):
             asked = list(chat.history)
             reply = await chat.next()

@@ -32,7 +32,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Chat:
+class LoggedChat:
     """One logged conversation. Each of its calls has the result that the agent was given."""
 
     place: str
@@ -41,10 +41,10 @@ class Chat:
     began: datetime | None = None
 
 
-def chat_in(record: Any, place: str) -> Chat:
+def chat_in(record: Any, place: str) -> LoggedChat:
     """The conversation in one line: a list of messages, or an object that holds them. Raises BadLogError."""
     if isinstance(record, list):
-        return Chat(place, entries_of(record))
+        return LoggedChat(place, entries_of(record))
     if not isinstance(record, dict):
         raise BadLogError("a line holds one conversation, as an object or as a list of messages.")
     request, response = (_object(record.get(side)) or record for side in ("request", "response"))
@@ -59,7 +59,7 @@ def chat_in(record: Any, place: str) -> Chat:
     elif "role" in response:
         messages.append(response)
     stamps = (holder[name] for holder in (record, response) for name in _TIMES if holder.get(name))
-    return Chat(place, entries_of(messages), moment_of(next(stamps, None)))
+    return LoggedChat(place, entries_of(messages), moment_of(next(stamps, None)))
 
 
 def moment_of(stamp: Any) -> datetime | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from twentyfold_core.printable import storable
 from twentyfold_servers.files.documents import read_text, reading
-from twentyfold_servers.importing.chats import BadLogError, Chat, chat_in
+from twentyfold_servers.importing.chats import BadLogError, LoggedChat, chat_in
 from twentyfold_servers.importing.spans import Span, chats_of, spans_in
 
 _MAX_BYTES = 256 * 2**20
@@ -18,7 +18,7 @@ _MAX_BYTES = 256 * 2**20
 class Log:
     """The conversations of a file, and the place and reason of each fault in it."""
 
-    chats: list[Chat] = field(default_factory=list)
+    chats: list[LoggedChat] = field(default_factory=list)
     faults: list[tuple[str, str]] = field(default_factory=list)
 
 
@@ -41,7 +41,7 @@ def read_log(path: Path) -> Log:
         except BadLogError as error:
             log.faults.append((place, str(error)))
     for chat in chats_of(spans):
-        if isinstance(chat, Chat):
+        if isinstance(chat, LoggedChat):
             log.chats.append(chat)
         else:
             log.faults.append((chat[0], str(chat[1])))

@@ -9,7 +9,7 @@ from typing import Any
 
 from twentyfold_core.base import digest
 from twentyfold_core.values import as_json
-from twentyfold_servers.importing.chats import BadLogError, Chat, entries_of, moment_of
+from twentyfold_servers.importing.chats import BadLogError, LoggedChat, entries_of, moment_of
 
 _INPUT, _OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
 _INFERENCE = ("chat", "generate_content", "text_completion")
@@ -66,7 +66,7 @@ def _value(typed: dict[str, Any]) -> Any:
     return int(typed["intValue"]) if "intValue" in typed else next(iter(typed.values()), None)
 
 
-def chats_of(spans: Sequence[Span]) -> Iterator[Chat | tuple[str, BadLogError]]:
+def chats_of(spans: Sequence[Span]) -> Iterator[LoggedChat | tuple[str, BadLogError]]:
     """Each conversation, or the place of one that cannot be read, and why."""
     histories = [_histories(span) for span in spans]
     continued = {history for own in histories for history in own[:-1]}
@@ -79,7 +79,7 @@ def chats_of(spans: Sequence[Span]) -> Iterator[Chat | tuple[str, BadLogError]]:
         if own[-1] in continued or span.started < began[own[span.sent]]:
             continue
         try:
-            yield Chat(span.place, entries_of(span.messages), moment_of(span.started // 10**9 or None))
+            yield LoggedChat(span.place, entries_of(span.messages), moment_of(span.started // 10**9 or None))
         except BadLogError as error:
             yield span.place, error
 

@@ -18,7 +18,7 @@ _END_OF_STREAM = "[DONE]"
 
 
 @dataclass(frozen=True)
-class Reading:
+class Received:
     """What a response holds."""
 
     reply: str | None
@@ -31,7 +31,7 @@ class Reading:
     """Whether a missing reply was a null in the reply's place, or a stream that held no text."""
 
 
-def read_response(template: Template, content_type: str, body: bytes) -> Reading:
+def read_response(template: Template, content_type: str, body: bytes) -> Received:
     """Apply the template's expressions to the body, or to each event of a stream."""
     media_type = content_type.partition(";")[0].strip().lower()
     stream = template.stream or _STREAMS.get(media_type)
@@ -64,7 +64,7 @@ def read_response(template: Template, content_type: str, body: bytes) -> Reading
     said = [piece for piece in pieces if piece is not None]
     reply = None if not said else "".join(said) if template.joins_pieces else said[-1]
     is_blank = reply is None and (bool(stream) or template.reply.find(parsed(text, _null_as_empty)) == "")
-    return Reading(reply, kept, error, is_blank)
+    return Received(reply, kept, error, is_blank)
 
 
 def parsed(data: str | bytes, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
