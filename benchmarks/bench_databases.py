@@ -1,4 +1,4 @@
-"""An outside server's session on 400,000 rows beside two thousand, on SQLite and PostgreSQL."""
+"""An outside server's session on two million rows beside two thousand, on SQLite and PostgreSQL."""
 
 import json
 import os
@@ -20,7 +20,7 @@ TESTS = Path(__file__).parent.parent / "tests"
 sys.path.append(str(TESTS))
 from support.postgres import find_initdb, own_cluster  # noqa: E402
 
-SIZES, SESSIONS = (2000, sized(400_000, 20_000)), sized(40, 10)
+SIZES, SESSIONS = (2000, sized(2_000_000, 20_000)), sized(40, 10)
 SEED = """
 CREATE TABLE customers (id {key}, name text);
 CREATE TABLE orders (id {key}, customer int, state text, total int);
