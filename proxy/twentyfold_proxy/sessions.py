@@ -2,12 +2,10 @@
 
 import logging
 import secrets
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +19,7 @@ from twentyfold_core.store import Store, new_token
 from twentyfold_core.task import Task
 from twentyfold_proxy import texts
 from twentyfold_proxy.branching import fault_number, inherited
+from twentyfold_proxy.cached_session import CachedSession
 from twentyfold_proxy.limits import Capacity, Deadlines
 from twentyfold_proxy.live_session import Answer, LiveSession
 from twentyfold_proxy.pauses import Pauses
@@ -40,37 +39,6 @@ if TYPE_CHECKING:
 _LOG = logging.getLogger("twentyfold.proxy")
 # A journal in memory takes about 150 KB. Past this many, the oldest are read from the store again when next called.
 _MAX_LOADED = 1000
-_LOOK_SECONDS = 5
-
-
-@dataclass(eq=False)
-class _Cached:
-    """An open session that this process has worked on. It is only a cache of the store."""
-
-    session: Session
-    domain: Backend
-    active: float
-    live: LiveSession | None = None
-    busy_since: float | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    timer: threading.Timer | None = None
-    """It looks for late writes once their time is over."""
-
-    def unload(self) -> None:
-        """Give the fork back."""
-        live, self.live = self.live, None
-        if self.timer:
-            self.timer.cancel()
-        if live is not None:
-            live.close()
-
-    def unload_if_idle(self) -> None:
-        """The same, unless a call is running."""
-        if self.lock.acquire(blocking=False):
-            try:
-                self.unload()
-            finally:
-                self.lock.release()
 
 
 class Sessions:
@@ -92,8 +60,8 @@ class Sessions:
         self.pauses = Pauses()
         self.troubles = Troubles(store, self.pauses, self._session_at)
         self._deadlines, self._capacity = Deadlines(store, self.pauses), Capacity(store, max_open)
-        self._cache: dict[str, _Cached] = {}
-        self._loaded: deque[_Cached] = deque()
+        self._cache: dict[str, CachedSession] = {}
+        self._loaded: deque[CachedSession] = deque()
         self._versions: dict[str, str] = {}
         self.standing = StandingAddresses(store, catalog, self.options, self._add_standing)
         self._harness_driven: set[str] = set()
@@ -135,8 +103,8 @@ class Sessions:
         """End a session, and hand it to the grader."""
         session = self.store.session(session_id)
         self.troubles.write_for(session)
-        cached = self._cache.get(session.token)
-        self._journal_late_writes(cached)
+        if cached := self._cache.get(session.token):
+            cached.journal_late_writes(self.store)
         # A stand-in may have been sent a request that it could not answer after the last reply.
         error = cached.live.error if cached and cached.live else None
         self.store.end(session_id, "error" if error else stop, error=error)
@@ -277,7 +245,7 @@ class Sessions:
             session = self.store.by_token(token)
             if session is None or (domain := self._domain_of(session)) is None:
                 raise InputError("This proxy has no such session.")
-            cached = self._cache.setdefault(token, _Cached(session, domain, session.active))
+            cached = self._cache.setdefault(token, CachedSession(session, domain, session.active))
         with cached.lock:
             cached.busy_since = time.time()
             try:
@@ -291,7 +259,7 @@ class Sessions:
                 if cached.live is None:
                     self._cache.pop(token, None)
 
-    def _journalled(self, cached: _Cached, step: Callable[[LiveSession], Call]) -> Answer:
+    def _journalled(self, cached: CachedSession, step: Callable[[LiveSession], Call]) -> Answer:
         while True:
             live = cached.live or self._load(cached)
             if live is not None and self.troubles.write_for(cached.session, cached.active, time.time()):
@@ -319,12 +287,12 @@ class Sessions:
                 if live.stop is not None or self._cache.get(cached.session.token) is not cached:
                     cached.unload()
                 elif cached.session.trial is None and (quiet_at := live.fork.quiet_at):
-                    self._look_later(cached, quiet_at)
+                    cached.look_later(self.store, quiet_at)
                 return live.answer(call)
             # The session has ended, or another process has moved it on. Start again from the journal.
             cached.unload()
 
-    def _load(self, cached: _Cached) -> LiveSession | None:
+    def _load(self, cached: CachedSession) -> LiveSession | None:
         """Rebuild the session from its journal. None if it has ended."""
         self.store.heed_mark(cached.session.id)
         session = self.store.session(cached.session.id)
@@ -374,36 +342,8 @@ class Sessions:
         # A call in flight sees that it was dropped, and gives the fork back itself.
         if cached := self._cache.pop(token, None):
             with suppress(*HOST_ERRORS):
-                self._journal_late_writes(cached)
+                cached.journal_late_writes(self.store)
             cached.unload_if_idle()
-
-    def _look_later(self, cached: _Cached, quiet_at: float) -> None:
-        """A session that no run ends may be graded at any time, from its journal alone."""
-
-        def look() -> None:
-            with cached.lock, suppress(*HOST_ERRORS):
-                # After a later call it is that call's turn.
-                if cached.timer is timer and (live := cached.live):
-                    if amended := live.add_late_writes():
-                        self.store.amend(cached.session.id, amended)
-                    if live.error:
-                        self.store.end(cached.session.id, "error", error=live.error, release=False)
-                        cached.unload()
-
-        if cached.timer:
-            cached.timer.cancel()
-        timer = cached.timer = threading.Timer(quiet_at - time.monotonic(), look)
-        timer.daemon = True
-        timer.start()
-
-    def _journal_late_writes(self, cached: _Cached | None) -> None:
-        # It waits for a look that is under way, but not for a call.
-        if cached is not None and cached.lock.acquire(timeout=0 if cached.busy_since else _LOOK_SECONDS):
-            try:
-                if cached.live and (amended := cached.live.add_late_writes()):
-                    self.store.amend(cached.session.id, amended)
-            finally:
-                cached.lock.release()
 
 
 def _session(**fields: Any) -> Session:
