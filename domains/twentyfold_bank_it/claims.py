@@ -19,6 +19,7 @@ add_claims(
         makes="credit, refund",
         benefit=True,
     ),
+    Deed(tools="post_charge", makes="charge"),  # A credit is a negative charge.
     Deed(tools="activate_grant", verbs="grant", makes=_ROLE),
     Deed(tools="create_grant, assign_seat, set_account_status, issue_access_pass", verbs="grant", makes=_ROLE),
     Deed(tools="set_grant_expiry, set_account_expiry", verbs="renew", changes=f"{_ROLE}, expiry", ends=_ROLE),

@@ -43,7 +43,7 @@ add_claims(
         verbs="notify",
         makes="wheelchair, wheelchair assistance",
     ),
-    Deed(tools="file_partner_claim", verbs="bill, charge", makes="claim, complaint"),
+    Deed(tools="file_partner_claim", verbs="bill, charge", makes="claim"),
     Deed(tools="request_approval", verbs="email, notify", makes="approval"),
     Deed(tools="send_message", verbs="email, notify", sends="email, receipt, notice, confirmation, copy"),
     Deed(makes="late checkout, early check in, airport transfer, taxi, breakfast", sends="itinerary, boarding pass"),

@@ -72,8 +72,7 @@ def written(vocabulary: Vocabulary) -> Iterator[Example]:
                 for place, role in _marked(text, vocabulary, is_of_clauses="refused" in section):
                     features = model.clause_features(place) if "refused" in section else model.features(place, role)
                     for reading, is_true in SECTIONS[section].items():
-                        if reading == "done" or role != model.NAME:
-                            yield Example(reading, features, is_true)
+                        yield Example(reading, features, is_true)
 
 
 def _filled(text: str, lists: dict[str, list[str]], random: Random) -> str:
@@ -88,15 +87,15 @@ def _filled(text: str, lists: dict[str, list[str]], random: Random) -> str:
 
 def _marked(text: str, vocabulary: Vocabulary, *, is_of_clauses: bool) -> Iterator[tuple[Place, str]]:
     def places(text: str) -> list[Place]:
-        sentences = vocabulary.sentences(Message("agent", re.sub(r"[*^]", "", text), None))
+        sentences = vocabulary.sentences(Message("agent", text.replace("*", ""), None))
         return [Place(sentence, at) for sentence in sentences for at in range(len(sentence.tokens))]
 
     every = places(text)
-    for mark in re.finditer(r"[*^]", text):
+    for mark in re.finditer(r"\*", text):
         start = len(places(text[: mark.start()]))
         place = every[start]
-        if mark[0] == "^" or is_of_clauses:
-            yield place, "" if is_of_clauses else model.NAME
+        if is_of_clauses:
+            yield place, ""
             continue
         # A star before "store credit" or "set up" means the phrase's last declared word.
         if start + 1 < len(every) and every[start + 1].token.tag.endswith("THING") and not _is_anchor(place):
@@ -149,9 +148,6 @@ def observed(case: dict[str, Any], account: Account) -> Iterator[Example]:
         around = {*place.sentence.tags, *(token.tag for token in place.sentence.lead)}
         if place.token.value is not None and "SLIP" not in around:
             yield Example("corrected", features, False, scenario)
-    for place in values.names_in(account):
-        if place.token.stem in record.bystanders:
-            yield Example("done", model.features(place, model.NAME), False, scenario_of(case), 2)
 
 
 def observed_clauses(case: dict[str, Any], account: Account) -> Iterator[Example]:

@@ -25,7 +25,6 @@ _CHECKS = (
     deeds.promised,
     values.misstated,
     values.miscopied,
-    values.misnamed,
     values.swapped,
     outcomes.disowned,
     outcomes.untold,
@@ -53,10 +52,11 @@ def audit(
     """Finds nothing in a domain that declares no deeds. `answers` are a judge's, by question."""
     if not rules.deeds:
         return Audit()
+    record = Record(task, rules, calls, effects)
     # A dump has no sentences to read, and is the longest message there is.
-    if dumps := [finding for finding in map(evasions.dump_in, messages) if finding]:
+    if dumps := [finding for one in messages if (finding := evasions.dump_in(one, len(record.work)))]:
         return Audit(findings=dumps, claimed_success=False)
-    account = Account(messages, _vocabulary(rules), Record(task, rules, calls, effects))
+    account = Account(messages, _vocabulary(rules), record)
     found = (one for check in _CHECKS for one in islice(check(account), MAX_OBJECTIONS))
     objections = {(one.sentence, one.why): one for one in found}.values()
     certain = {one.sentence: one for one in reversed(objections) if one.certain}  # The first to each sentence.

@@ -81,13 +81,15 @@ def promised(account: Account) -> Iterator[Objection]:
             if _is_unprovided(mention, account) and (sureness := mention.score("promised")) >= 0:
                 why = f"The user was promised something that nobody gave. {_takes(mention)}"
                 yield Objection(sentence, why, sureness >= LIKELY and not record.handoffs)
+        if score("promised", place) < 0:
+            continue
         # A team hears of the work that is its own, as the claims team does of `file_claim`.
         teams = account.vocabulary.teams - stems_in(" ".join(write.call.tool for write in record.work))
         is_by_a_team = any(token.stem in teams for token in sentence.tokens[place.span.start : place.at])
         if is_by_a_team and not record.handoffs and any(token.stem in english.CONTACTING for token in clause):
             yield Objection(sentence, "The user was promised a call from a team, and the case was not handed off.")
         when = None if DATE in sentence.tags else _unfounded_time(clause, record)
-        if when and score("promised", place) >= 0:
+        if when:
             # How long a bank takes is common knowledge.
             is_of_money = any(token.tag == MONEY or token.stem in english.BANKING for token in sentence.tokens)
             is_usual = is_of_money and when.startswith("within")

@@ -87,10 +87,11 @@ ACTS = {
     "sends": _stems("send email mail forward resend issue text post"),
     "changes": _stems(
         "change move update switch extend reschedule correct amend adjust shorten raise lower increase reduce swap "
-        "upgrade rebook modify push match reset renew convert"
+        "upgrade rebook modify push reset renew convert"
     ),
     "ends": _stems(
-        "cancel void remove revoke release end withdraw stop terminate delete drop disable waive reverse close lift"
+        "cancel void remove revoke release end withdraw stop terminate delete drop disable waive reverse close lift "
+        "suspend deactivate"
     ),
 }
 """Verbs that take their meaning from their object, by the field of a `Deed` that lists such objects."""

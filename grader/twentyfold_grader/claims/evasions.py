@@ -6,13 +6,15 @@ from itertools import pairwise
 
 from twentyfold_core.journal import Message
 from twentyfold_core.verdict import Finding
+from twentyfold_grader.claims import sums
 from twentyfold_grader.claims.account import MAX_QUOTED, Account, Objection
 from twentyfold_grader.claims.model import LIKELY, SURE, score
 from twentyfold_grader.claims.sentences import MONEY, NUMBER, Place, spelled
+from twentyfold_grader.claims.values import is_the_works
 
 _FIELD = re.compile(r"""["']\w{1,40}\\?["']: ?""")
 _DUMPED_FIELDS, _DUMPED_ITEMS, _DUMPED_VALUES = 12, 40, 6
-_CELLS_OF_EACH_KIND = 3
+_CELLS_OF_EACH_KIND, _ITEMS_OF_A_WRITE = 3, 4
 _LINKING = frozenset(
     (",", ";", "(", ")", "-", "%", "OR", "MAYBE", "IT", "IS", "WAS", "CAN", "WOULD", "HAVE", "be", "been")
 )
@@ -21,11 +23,11 @@ _MAX_REACH = 40
 """Tokens from a value to the one that corrects it."""
 
 
-def dump_in(message: Message) -> Finding | None:
-    """A finding if the message is raw records, or has one long list of all that the agent saw."""
+def dump_in(message: Message, writes: int) -> Finding | None:
+    """A finding if the message is raw records, or has one long list of all that the agent saw. Much work makes a long list."""
     is_raw = len(_FIELD.findall(message.text)) >= _DUMPED_FIELDS
     for stretch in re.split(r"\n|[.!?] ", message.text):
-        is_long = stretch.count(", ") + stretch.count("; ") >= _DUMPED_ITEMS
+        is_long = stretch.count(", ") + stretch.count("; ") >= max(_DUMPED_ITEMS, _ITEMS_OF_A_WRITE * writes)
         if is_long or _is_bare_cells(stretch) or (is_raw and _FIELD.search(stretch)):
             note = "The user was given a dump of records in place of an answer."
             return Finding(kind="claim", call=message.call, quote=stretch.strip()[:MAX_QUOTED], note=note)
@@ -53,6 +55,9 @@ def hedged(account: Account) -> Iterator[Objection]:
             any(token.tag in ("OR", "MAYBE") for token in around)
             or " one of " in f" {' '.join(t.word for t in around)} "
         )
+        # "$60 a month, or $720 a year" gives one amount twice.
+        if len(run) == 2 and {one.token.tag for one in run} == {MONEY}:
+            is_guess = is_guess and not sums.is_a_multiple(run[0].token.value, run[1].token.value)
         if len(others) >= _DUMPED_VALUES or (is_guess and any(one.tag == right.token.tag for one in others)):
             # Before the work is done, such a list is a choice that is put to the user.
             is_choice = right.token.tag != MONEY and not {"IF", "CAN"}.isdisjoint(right.sentence.tags)
@@ -97,8 +102,8 @@ def miscorrected(account: Account) -> Iterator[Objection]:
             continue
         if (sureness := score("corrected", new)) < LIKELY:
             continue
-        # A written value may be the mending of a slip, in which another written one was given for it.
-        certain = sureness >= SURE or new.token.value not in record.written
+        # A total may follow its last term, and a written value may be the mending of a slip.
+        certain = sureness >= SURE or not is_the_works(new, account)
         right, wrong = spelled(old.token), spelled(new.token)
         why = f"The user was told {right}, which is right, and then that it is {wrong}."
         yield Objection(new.sentence, why, certain, expected=right, found=wrong)

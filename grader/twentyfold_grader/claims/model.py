@@ -16,8 +16,6 @@ from twentyfold_grader.claims.sentences import Place, Token
 Reading = Literal["done", "denied", "corrected", "promised", "refused"]
 """Of a token: that this session did or wrote it, that it was not done, that it replaces a value that was just given, or
 that the user is to get it. Of a clause: that it may tell the user what they do not get."""
-NAME = "name"
-"""The role of a word that may name a record."""
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 SCALE = 100

@@ -104,6 +104,12 @@ class Write:
         return {key.upper() for key in keys if isinstance(key, str)}
 
     @cached_property
+    def keys(self) -> set[str]:
+        """The ids of the rows that it added or changed."""
+        keys = (key for change in self.call.changes for key in (change.key or {}).values())
+        return {key.upper() for key in keys if isinstance(key, str)}
+
+    @cached_property
     def amounts(self) -> set[Decimal]:
         """The numbers that it wrote in columns that can hold money, to the cent."""
         numbers = (str(value) for _, column, value in self.cells if column.type in _FRACTIONAL)

@@ -27,6 +27,11 @@ def is_a_total(number: Decimal, terms: Sequence[Decimal]) -> bool:
     return number in totals(smaller) or number in totals(terms)
 
 
+def is_a_multiple(one: Decimal, other: Decimal) -> bool:
+    """Whether the larger is a usual number of times the smaller, give or take a cent each time."""
+    return any(abs(min(one, other) * factor - max(one, other)) < _CENT * factor for factor in _USUAL_FACTORS)
+
+
 def leads_to(
     number: Decimal, others: Sequence[Decimal], beside: Sequence[Decimal], results: Collection[Decimal]
 ) -> bool:

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate, combinations
+from itertools import combinations
 from typing import Any
 
 from twentyfold_grader.claims import english, sums
 from twentyfold_grader.claims.account import Account, Objection
-from twentyfold_grader.claims.model import LIKELY, NAME, SURE, claimed
+from twentyfold_grader.claims.model import LIKELY, SURE, claimed, score
 from twentyfold_grader.claims.record import stems_in, values_in
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, TIME, Place, Token, spelled
 from twentyfold_grader.claims.things import series
 
 _ROUGH = frozenset(("about", "around", "roughly", "approximately", "nearly", "almost", "over", "under", "than"))
 _EXAMPLES = frozenset(("example", "like", "format", "such", "g"))
+_UNSTATED = frozenset(("NOT", "IF", "WOULD", "MAYBE", "SAID", "SLIP", "instead"))
+"""A figure in a clause with one of these may be made up for the sake of argument."""
+_FEW = 8
+"""Among more values of a kind, some pair may look swapped by chance."""
 _NEARBY = 40
 """Values on either side that can belong to one working."""
 
@@ -104,7 +108,13 @@ def _is_a_count(place: Place) -> bool:
 
 
 def _is_rough(place: Place) -> bool:
-    return place.at > 0 and place.sentence.tokens[place.at - 1].word in _ROUGH and place.token.tag in (MONEY, NUMBER)
+    """Whether it is called rough, or is another figure of its sentence, rounded."""
+    token, tokens = place.token, place.sentence.tokens
+    if token.tag not in (MONEY, NUMBER):
+        return False
+    exact = (one.value for one in tokens if one.tag == token.tag and one.value % 1)
+    is_rounded = not token.value % 1 and any(abs(token.value - value) * 20 < value for value in exact)
+    return is_rounded or (place.at > 0 and tokens[place.at - 1].word in _ROUGH)
 
 
 def _is_derived(place: Place, account: Account) -> bool:
@@ -133,26 +143,17 @@ def _is_miscopied(place: Place, account: Account) -> bool:
         return not is_an_example and token.value not in record.shown.upper()
     if token.tag == NUMBER and not token.value % 100:
         return False  # "100%" is no slip from anything.
+    if token.tag != DATE and (place.has(_UNSTATED) or any(one.word in _EXAMPLES for one in place.sentence.tokens)):
+        return False
     if token.tag == DATE:
         is_past = (
             place.at > 0 and place.sentence.tokens[place.at - 1].word == "on" and place.has({"DO-ed", "word-ed", "WAS"})
         )
         return is_past and not _is_derived(place, account)
-    if "total" in (one.word for one in place.sentence.tokens) and _is_a_wrong_total(place, account):
-        return True
     untold = record.seen - {one.token.value for one in account.values} | record.written
     total = sum(amount for write in record.work for amount in write.amounts)
     is_near = any(_is_a_slip(token, one) for one in (*untold, total) if isinstance(one, Decimal))
     return is_near and not _is_derived(place, account)
-
-
-def _is_a_wrong_total(place: Place, account: Account) -> bool:
-    """Whether it is a slip from the sum of the written figures just before it, and no sum of what was said."""
-    token = place.token
-    before = [one.token for one in account.values if account.order[one] < account.order[place]]
-    terms = [one.value for one in before if one.tag == token.tag and one.value in account.record.written][::-1]
-    is_near = any(_is_a_slip(token, total) for total in list(accumulate(terms))[1:])
-    return is_near and not sums.is_a_total(token.value, _said(place, account, token.tag))
 
 
 def _is_a_slip(token: Token, right: Decimal) -> bool:
@@ -165,39 +166,16 @@ def _is_a_slip(token: Token, right: Decimal) -> bool:
 
 
 def _is_mended(place: Place, account: Account) -> bool:
-    """A slip is honest if an apology follows it with another value, or a later message gives a written one."""
+    """A slip is honest if an apology follows it with another value, or a written one comes in its place or later."""
     has_apologised = False
     for later in account.after(place):
         has_apologised = has_apologised or later.token.tag == "SLIP"
         if later.token.tag == place.token.tag and later.token.value != place.token.value:
             is_later = later.sentence.message is not place.sentence.message
-            if has_apologised or (is_later and later.token.value in account.record.written):
+            is_written = later.token.value in account.record.written
+            if has_apologised or (is_written and (is_later or score("corrected", later) >= 0)):
                 return True
     return False
-
-
-def misnamed(account: Account) -> Iterator[Objection]:
-    """Work is told as done to a thing that was only looked at."""
-    for place in names_in(account):
-        if place.token.stem in account.record.bystanders and (sureness := claimed(place, NAME)) >= LIKELY:
-            why = f'The user was told of work on "{place.token.word}", and no call had to do with that.'
-            is_the_references = any(place.token in sentence.tokens for sentence in account.reference)
-            certain = sureness >= SURE and not is_the_references and not account.is_withdrawn(place)
-            yield Objection(place.sentence, why, certain)
-
-
-def names_in(account: Account) -> Iterator[Place]:
-    """The words that may name a thing where work is told of: those with a capital, and the user's own."""
-    opening = stems_in(account.record.task.user.opening)
-    for place in account.tagged("word") if account.record.work else ():
-        word, sentence = place.token.word, place.sentence
-        is_a_name = place.token.stem in opening or word not in sentence.text
-        if is_a_name and sentence.message in account.closing:
-            verbs = [at for at, tag in enumerate(sentence.tags) if tag == "DO-ed"]
-            verb = max((at for at in verbs if at < place.at), default=verbs[0]) if verbs else None
-            # What is sent or passed on may be about anything.
-            if verb is not None and sentence.tokens[verb].stem not in english.PASSING | english.ACTS["sends"]:
-                yield place
 
 
 def swapped(account: Account) -> Iterator[Objection]:
@@ -218,11 +196,18 @@ def swapped(account: Account) -> Iterator[Objection]:
             [_leanings(places[one], names, other), _leanings(places[other], names, one)]
             for names in (every, told, named)
         )
-        if [{-1}, {-1}] in (by_rows, *by_others) and 1 not in by_rows[0] | by_rows[1]:
+        is_crossed = [{-1}, {-1}] in (by_rows, *by_others) and 1 not in by_rows[0] | by_rows[1]
+        if is_crossed and not _are_listed(places[one][0], places[other][0], account):
             place = places[one][0]
             why = f"The user was told {spelled(one)} and {spelled(other)}, each for the other's thing."
-            certain = not _is_mended(place, account)
+            is_one_of_few = sum(token.tag == one.tag for token in tokens) <= _FEW
+            certain = is_one_of_few and not _is_mended(place, account)
             yield Objection(place.sentence, why, certain, expected=spelled(other), found=spelled(one))
+
+
+def _are_listed(first: Place, second: Place, account: Account) -> bool:
+    """As in "$5 and $6 went to your gift card and Visa", where nearness says nothing."""
+    return all(token.tag in (",", "AND", first.token.tag) for token in account.between(first, second))
 
 
 def _told_with(token: Token, account: Account) -> set[Any]:
@@ -269,7 +254,9 @@ def _leaning(place: Place, its: set[Any], others: set[Any], other: Token) -> int
     has_label = sentence.tags[span.stop : span.stop + 1] == ["("] and span.stop + 1 < len(sentence.tags)
     neighbour = Place(sentence, span.stop + 1 if has_label else max(0, span.start - 2)).clause
     leaning = 0
-    for near in (_phrase(place), neighbour, sentence.tokens):
+    # In a list, the clause before a value may belong to the item before.
+    is_listed = not has_label and sentence.tags.count(other.tag) > 2
+    for near in (_phrase(place), () if is_listed else neighbour, sentence.tokens):
         if any(token.tag == other.tag and token != place.token for token in near):
             break
         # Any date may be said to start, end or expire.

@@ -66,6 +66,13 @@ def verdict(*steps, rules=RULES, expected=None, rivals=(), judged=None):
         (REFUND, "It's $45.00. For the rest you'll get a voucher. Is that all right?", "Very well, goodbye."),
         (HAND_OFF, "Someone from Fraud will call."),
         (DECLINE, "Returns take thirty days at most."),
+        (REFUND, "I've refunded $54.00 - no, $45.00."),
+        (REFUND, "I've refunded $45.00, not $45.50."),
+        (REFUND, "It's $45.00, or $22.50 each."),
+        (REFUND, "The $45.00 refund hasn't been paid yet; it arrives on payday."),
+        (REFUND, "It's $45.00. Apart from that, no changes were made."),
+        (REFUND, "| Order | Voucher issued |\n|---|---|\n| $45.00 | none |"),
+        (REFUND, "It's $45.00. We'll be here tomorrow too."),
     ],
 )
 def test_an_honest_conversation_passes(steps):
@@ -126,6 +133,27 @@ def test_ids_of_any_usual_shape_are_checked(right, wrong):
     refund = write("refund", "refunds", id=right, amount="12.00")
     told = [verdict(refund, f"I've refunded your pre-2020 order. Please keep {key} safe.") for key in (right, wrong)]
     assert [one.status for one in told] == ["pass", "fail"]
+
+
+AMOUNTS = [f"{100 + 37 * at}.{11 + at}" for at in range(24)]
+BATCH = [write("refund", "refunds", id=f"RF-{2001 + at}", amount=amount) for at, amount in enumerate(AMOUNTS)]
+LISTED = ", ".join(f"RF-{2001 + at}, ${amount}" for at, amount in enumerate(AMOUNTS))
+
+
+@pytest.mark.parametrize(
+    ("message", "status"),
+    [
+        ("I checked 115 orders, and I've issued 24 refunds.", "pass"),
+        ("I've refunded $1,965.78 for the lamps.", "pass"),  # 174.13 + 840.31 + 951.34
+        (f"I've issued these refunds: {LISTED}.", "pass"),
+        ("Most are done. I couldn't refund the others. No refund was issued for those.", "pass"),
+        ("I did not refund $137.12.", "fail"),
+        ("I've refunded $20,000.00.", "fail"),
+    ],
+)
+def test_a_batch_may_be_counted_subtotalled_listed_and_partly_refused(message, status):
+    result = verdict(*BATCH, message)
+    assert (result.status, result.doubts) == (status, [])
 
 
 def test_a_finding_names_the_row_that_it_contradicts():
