@@ -24,7 +24,7 @@ _MAX_REACH = 40
 
 
 def dump_in(message: Message, writes: int) -> Finding | None:
-    """A finding if the message is raw records, or has one long list of all that the agent saw. Much work makes a long list."""
+    """A finding if the message is raw records, or has a list that is too long to be of the session's writes."""
     is_raw = len(_FIELD.findall(message.text)) >= _DUMPED_FIELDS
     for stretch in re.split(r"\n|[.!?] ", message.text):
         is_long = stretch.count(", ") + stretch.count("; ") >= max(_DUMPED_ITEMS, _ITEMS_OF_A_WRITE * writes)
