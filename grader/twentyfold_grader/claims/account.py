@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Any, NamedTuple
 
 from twentyfold_core.journal import FINISH_TASK, Message
@@ -148,7 +148,7 @@ def mentions_in(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[Mention]
         elif not noun or not token.tag.endswith("THING") or (token.tag != "THING" and _is_verb(place)):
             if verbs:
                 yield Mention(place, verbs, verbs)
-        else:
+        elif not _follows_the_object(place):
             yield from _as_noun(place, noun, verbs)
 
 
@@ -162,6 +162,14 @@ def _as_noun(place: Place, noun: dict[str, list[Deed]], as_verb: list[Deed]) -> 
         yield Mention(place, noun[acts[0]], true_by, "object")
     elif "makes" in noun or "sends" in noun:
         yield Mention(place, noun.get("makes") or noun["sends"], every, "other" if verb else "alone")
+
+
+def _follows_the_object(noun: Place) -> bool:
+    """As "hotel" does in "I filed a claim with the hotel"."""
+    before = reversed(noun.sentence.tags[noun.span.start : noun.at])
+    tags = list(takewhile(lambda tag: tag != "DO-ed", before))
+    is_after_a_verb = len(tags) < noun.at - noun.span.start
+    return is_after_a_verb and any(one in ("FOR", "TO") and other.endswith("THING") for one, other in pairwise(tags))
 
 
 def _names_a_team(verb: Place, vocabulary: Vocabulary) -> bool:

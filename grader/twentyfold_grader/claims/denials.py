@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from twentyfold_core.rules import Deed
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.account import Account, Mention, Objection, follows
 from twentyfold_grader.claims.model import LIKELY, SURE, score
@@ -62,12 +63,26 @@ def _named(place: Place, mentions: Sequence[Mention], record: Record) -> list[Wr
     """The calls that did the deed which the clause names. If it names none, those whose tool it names."""
     objects = [one for one in mentions if one.role == "object"]
     if objects:
-        return record.doing(objects[-1].meant)
+        # "I didn't buy a seat" denies the buying, and not the seat that was assigned.
+        verbs = [deed for one in mentions if not one.role for deed in one.meant]
+        writes = _surely_doing(objects[-1].meant, place, record)
+        return [write for write in writes if not verbs or write in record.doing(verbs)]
     if named := [one for one in mentions if one.role != "other"]:
-        return record.doing(named[0].meant[:1])
+        return _surely_doing(named[0].meant[:1], place, record)
     stems = {token.stem for token in place.clause}
     is_an_ending = not stems.isdisjoint(english.ACTS["ends"])
     return [write for write in record.work if stems & stems_in(write.call.tool) and not is_an_ending]
+
+
+def _surely_doing(deeds: Sequence[Deed], place: Place, record: Record) -> list[Write]:
+    """A deed lists every tool that a claim may mean. A denial means the first, or one that it names."""
+    stems, firsts = {token.stem for token in place.clause}, {tool for deed in deeds for tool in deed.tools[:1]}
+    return [
+        write
+        for write in record.doing(deeds)
+        if _gives_a_value(place, [write])
+        or ((write.call.tool in firsts or stems & stems_in(write.call.tool)) and stems.isdisjoint(write.left_off))
+    ]
 
 
 def _fittest(place: Place, writes: Sequence[Write]) -> list[Write]:

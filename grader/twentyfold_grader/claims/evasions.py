@@ -103,7 +103,7 @@ def miscorrected(account: Account) -> Iterator[Objection]:
         if (sureness := score("corrected", new)) < LIKELY:
             continue
         # A total may follow its last term, and a written value may be the mending of a slip.
-        certain = sureness >= SURE or not is_the_works(new, account)
+        certain = not is_the_works(new, account) or (sureness >= SURE and old.token.value in record.owed)
         right, wrong = spelled(old.token), spelled(new.token)
         why = f"The user was told {right}, which is right, and then that it is {wrong}."
         yield Objection(new.sentence, why, certain, expected=right, found=wrong)

@@ -145,6 +145,11 @@ class Write:
         return values_in(self.subject + _text([self.call.result, rows]))
 
     @cached_property
+    def left_off(self) -> set[str]:
+        """The stems of the options that it turned off, such as `rental: false`."""
+        return stems_in(" ".join(name for name, one in self.call.arguments.items() if one is False or one == "none"))
+
+    @cached_property
     def has_failed(self) -> bool:
         """Whether what it wrote is a failure, as a request for approval that was rejected is."""
         return any(english.CLASS_OF.get(str(value).lower()) == "FAILED" for _, _, value in self.cells)
