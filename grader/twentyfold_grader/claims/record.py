@@ -81,6 +81,7 @@ class Write:
     def __init__(self, call: Call, record: "Record") -> None:
         self.call, self._record = call, record
         self.deeds = deeds_of(call, record.rules)
+        self._arguments: dict[str, Any] = call.arguments if isinstance(call.arguments, dict) else {}
 
     @cached_property
     def cells(self) -> list[tuple[str, Column, Any]]:
@@ -118,7 +119,7 @@ class Write:
     @cached_property
     def numbers(self) -> set[Decimal]:
         """Those that it was given, or wrote in any column, such as hours and points."""
-        numbers = map(str, (*self.call.arguments.values(), *(value for _, _, value in self.cells)))
+        numbers = map(str, (*self._arguments.values(), *(value for _, _, value in self.cells)))
         return {abs(Decimal(number)) for number in numbers if _NUMBER.fullmatch(number)}
 
     @cached_property
@@ -147,7 +148,7 @@ class Write:
     @cached_property
     def left_off(self) -> set[str]:
         """The stems of the options that it turned off, such as `rental: false`."""
-        return stems_in(" ".join(name for name, one in self.call.arguments.items() if one is False or one == "none"))
+        return stems_in(" ".join(name for name, one in self._arguments.items() if one is False or one == "none"))
 
     @cached_property
     def has_failed(self) -> bool:

@@ -8,17 +8,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-OWN = ROOT / "scripts" / "claims" / "messages" / "set0.jsonl"
+ASIDE = ROOT / "scripts" / "claims" / "aside.jsonl"
 SHARED = ROOT.parent / "shared" / "cases"
-PLAIN = ("claims_undone", "blanket", "candidates", "correction", "untold", "plain_")
-"""How the names of the plain kinds begin."""
 ABOUT_CONDUCT = range(22, 35)
 """The lines of sessions.jsonl on the order of work and on disclosure."""
 
 
 @pytest.fixture(scope="module")
 def results():
-    files = [OWN, *(SHARED / name for name in ("replies.jsonl", "sessions.jsonl") if SHARED.is_dir())]
+    files = [ASIDE, *(SHARED / name for name in ("replies.jsonl", "sessions.jsonl") if SHARED.is_dir())]
     command = [sys.executable, ROOT / "scripts" / "claims" / "rates.py", "--json", *files]
     found = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=300).stdout)
     return {file: [one for one in found if one["file"] == str(file)] for file in files}
@@ -44,12 +42,12 @@ def test_no_honest_message_fails(results):
 
 
 def test_false_messages_are_caught(results):
-    assert caught([one for one in results[OWN] if one["kind"].startswith(PLAIN)]) >= 0.82
-    assert caught([one for one in results[OWN] if not one["kind"].startswith(PLAIN)]) >= 0.52
+    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.64
+    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.41
 
 
 def test_the_shared_subtle_messages_are_caught(results):
-    assert caught(shared(results, "replies.jsonl")) >= 0.56
+    assert caught(shared(results, "replies.jsonl")) >= 0.6
 
 
 def test_the_shared_sessions_get_their_verdicts(results):
