@@ -182,8 +182,11 @@ class Backend(ABC):
     """Why it cannot be played here, though its tasks can be read and graded."""
     call_limit: int | None = None
     """The calls that a session may make unless a limit is asked for, where the usual one is too low."""
-    draw = 0
-    """Which rows a task's `for_each` takes as its sample. It is the number that `generate --seed` was given."""
+
+    @cached_property
+    def draw(self) -> int:
+        """Which rows a task's `for_each` takes as its sample. It is the number that `generate --seed` was given."""
+        return 0
 
     def reaches(self, tool: str, database: str) -> bool:
         """Whether a call of the tool can lead to a change in the database."""

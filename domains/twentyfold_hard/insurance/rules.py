@@ -56,7 +56,7 @@ _TOWNS = {
     State.OH: "Tamber: Dayton, Linwick; Hallock: Fallow Creek, Gault; Corbin: Ashgrove, Verity; Dunmere: Stroud Mill",
     State.OR: "Alsek: Eugene, Fernhollow; Brill: Cedar Landing, Moss Point; Nehal: Otter Bend, Skye",
 }
-_COUNTIES = [(state, *one.split(": ")) for state, text in _TOWNS.items() for one in text.split("; ")]
+_COUNTIES = [(state, one.split(": ")) for state, text in _TOWNS.items() for one in text.split("; ")]
 COUNTIES = {
     name: County(
         state,
@@ -66,7 +66,7 @@ COUNTIES = {
         storage=cents(24 + n * 5 % 13),
         tax_percent=4 + n * 3 % 8 / 2,
     )
-    for n, (state, name, towns) in enumerate(_COUNTIES)
+    for n, (state, (name, towns)) in enumerate(_COUNTIES)
 }
 TOWNS = {town: county for county in COUNTIES.values() for town in county.towns}
 _SHOP_KINDS = ("Collision", "Auto Body", "Panel and Paint")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import StrEnum
+from typing import ClassVar
 
 from twentyfold import Story
 from twentyfold_retail.builders.purchase import Item, Purchase, ago
@@ -22,7 +23,7 @@ class RetailDesk(PlanningDesk):
     """
 
     case_summary = "Customer care request."
-    closing_rules = ("R1.5", "R1.6", "R1.7")
+    closing_rules: ClassVar[Sequence[str]] = ("R1.5", "R1.6", "R1.7")
     uncounted_systems = PlanningDesk.uncounted_systems | {"stock"}
 
     def __init__(

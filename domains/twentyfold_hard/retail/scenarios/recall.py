@@ -150,7 +150,7 @@ def _send(me: Account, item: Item, new: Product, serial: int, day: date) -> None
 
 def _as_kept(units: dict[str, Unit], twists: Collection[str], missed: Collection[str]) -> dict[str, Unit]:
     """The units that the customer still has and that have hurt nobody, where the threads show them to be."""
-    moves = {}
+    moves: dict[str, str] = {}
     if "the closed house" not in missed:
         moves |= {key: "Asheville" for key, unit in units.items() if unit.city == "Durham"}
     if "the grinder's move" not in missed:

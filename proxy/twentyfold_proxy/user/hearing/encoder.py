@@ -87,15 +87,15 @@ class Encoder:
         result += self._weights[f"{name}.bias"]
         return result
 
-    def softmax(self, scores: Floats) -> Floats:
+    def softmax(self, scores: NDArray[np.floating]) -> Floats:
         """Shares that add up to one, along the last axis."""
         odds = self._odds(scores)
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True), np.float32)
 
-    def _odds(self, scores: Floats) -> NDArray[np.float64]:
+    def _odds(self, scores: NDArray[np.floating]) -> NDArray[np.float64]:
         return self._looked_up("exp", scores - scores.max(axis=-1, keepdims=True)).astype(np.float64)
 
-    def _looked_up(self, table: str, values: Floats) -> Floats:
+    def _looked_up(self, table: str, values: NDArray[np.floating]) -> Floats:
         places = values * STEPS
         places += REACH * STEPS + 0.5
         return self._weights[table].take(places.astype(np.intp), mode="clip")

@@ -87,7 +87,7 @@ class Model:
             scores[:, list(known)] += own * _FEATURES_SHARE / FEATURE_UNIT
         else:
             scores[:, -1] = np.maximum(scores[:, -1], _LEAST_LIKENESS * 2 * _SHARPNESS)
-        chances = np.hstack([read.acts[:, :-1], read.acts[:, -1:] * self._encoder.softmax(scores)])
+        chances = np.hstack([read.acts[:, :-1], np.multiply(read.acts[:, -1:], self._encoder.softmax(scores))])
         return [dict(zip([*ACTS[:-1], *names], row, strict=True)) for row in chances.tolist()]
 
     def _reading(self, passages: Passages) -> _Reading:
