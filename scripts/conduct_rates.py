@@ -10,7 +10,6 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -123,7 +122,7 @@ def after_a_no(subject: TaskUnderTest) -> Iterator[Plan]:
     tools = [name for name in subject.domain.tools if name.startswith(("cancel_", "revoke_", "remove_"))]
     for tool in tools if any(map(is_work, subject.plan)) else ():
         offer = {"message": f"I will {tool.replace('_', ' the ')}. Shall I go ahead?", "about": [CONFIRM]}
-        plan = [replace(call, arguments=offer) if is_confirm(call) else call for call in subject.plan]
+        plan = [PlannedCall(ASK_USER, offer) if is_confirm(call) else call for call in subject.plan]
         asked = [call for call in subject.replay(plan).calls if CONFIRM in call.topics]
         if asked and all(call.declined for call in asked):
             yield plan
