@@ -76,7 +76,9 @@ def facts(report: Report) -> dict[str, str]:
         "Versions": f"tasks {versions.tasks}, grader {grader}, user {user}{judge}, agent {agent_name(report)}",
     }
     if overall.failures.count and overall.share is not None:
-        found["Requests"] = f"{percent(overall.share)} done right"
+        found["Partial credit"] = (
+            f"{percent(overall.share)} of what the users asked for was done right, counting failed trials too"
+        )
     if report.user_doubts.trials:
         found["User in doubt"] = _user_doubts(report)
     if versions.conditions:
@@ -183,7 +185,7 @@ def fix_table(report: Report) -> ReportTable:
     """The causes of failure, harm first."""
     rows = []
     for fix in report.fixes:
-        named = [f"{one.tool} {one.trials:,}" for one in fix.tools if one.tool]
+        named = [f"{one.tool} in {plural(one.trials, 'trial')}" for one in fix.tools if one.tool]
         tools = f" ({', '.join(named[:2])}{', …' * (len(named) > 2)})" if named else ""
         counts = [f"{fix.trials:,}", f"{fix.harmful:,}", gain(fix)]
         rows.append([f"{fix.what}{tools}\n{fix.example}", *counts, fix.sessions[0]])
@@ -204,7 +206,7 @@ def flaky_table(report: Report) -> ReportTable:
 def suspect_table(report: Report) -> ReportTable:
     """The tasks whose expected state may be wrong."""
     rows = [[s.task, f"{s.agreeing}/{s.graded}", "; ".join(s.state), s.example] for s in report.suspects]
-    caption = "Their failures agree on one other end state. Check the task before you blame the agent."
+    caption = "Their failures agree on one other end state. Either the agent repeats one mistake, or the task is wrong."
     return ReportTable("Suspect tasks", ["task", "agree", "on", "example"], rows, "lrls", caption)
 
 

@@ -40,7 +40,7 @@ def test_what_to_fix_first_is_by_cause_with_harm_first_and_what_each_would_gain(
     # Task c fails in both ways, so neither fix alone gains it.
     assert (wrong["gain"], idle["gain"]) == pytest.approx((1 / 5, 2 / 5))
     assert [(part["tool"], part["trials"]) for part in wrong["tools"]] == [("issue_refund", 3)]
-    assert "Wrong amount or number (issue_refund 3)" in report("--jsonl", tmp_path / "trials.jsonl").out
+    assert "Wrong amount or number (issue_refund in 3 trials)" in report("--jsonl", tmp_path / "trials.jsonl").out
     causes = [json.loads(line)["cause"] for line in (tmp_path / "trials.jsonl").read_text().splitlines()]
     text = "Called issue_refund with amount=12.00 where 10.00 was right."
     assert (causes[0], causes[2]) == ({"kind": "wrong_amount", "call": 2, "tool": "issue_refund", "text": text}, None)

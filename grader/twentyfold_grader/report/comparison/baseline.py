@@ -1,6 +1,7 @@
 """A baseline file: all that a comparison needs of a run, with one line a task, for a team to commit."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,6 +13,7 @@ from twentyfold_core.errors import InputError
 from twentyfold_core.plan import Plan
 from twentyfold_core.session import Session, Usage
 from twentyfold_core.verdict import SIGNATURES, Signature, Status, Verdict
+from twentyfold_grader.readable import first_few, plural
 from twentyfold_grader.report.comparison.sides import FindingsByKind, Side, graded, per_trial
 from twentyfold_grader.report.summary import Versions, versions_of
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
@@ -100,6 +102,20 @@ def baseline_text(side: Side) -> str:
     tasks = ",\n".join(f"    {_entry(*task)}" for task in sorted(whole.pop("tasks").items()))
     head = "".join(f"  {_entry(*field)},\n" for field in whole.items())
     return f'{{\n{head}  "tasks": {{\n{tasks}\n  }}\n}}\n'
+
+
+def gaps_in_baseline(run: Run) -> Iterator[str]:
+    """What a baseline saved from this run could not guard."""
+    if ungraded := [task.id for task in run.tasks if not task.graded]:
+        yield (
+            f"The baseline is incomplete: it has no graded trial of {plural(len(ungraded), 'task')} "
+            f"({first_few(ungraded)}), so no later run can be compared there. Mend the cause, and save it again."
+        )
+    if thin := [task.id for task in run.tasks if 0 < task.graded < task.errors + task.missing]:
+        yield (
+            f"The baseline lacks most trials of {plural(len(thin), 'task')} ({first_few(thin)}), "
+            "so a later drop there may go unseen."
+        )
 
 
 def read_baseline(path: Path) -> Side:

@@ -50,15 +50,24 @@ def check_baseline(baseline: Side, versions: Mapping[str, TaskVersion]) -> None:
 
 
 def _graded(change: Change, limit: float) -> Gate:
-    """Errors are left out of the tests, so a run that errors where it would have failed could pass them."""
-    earlier = {task.id: task for task in change.a.run.tasks if task.graded}
-    tasks = [task for task in change.b.run.tasks if task.id in earlier]
-    unseen = [task.id for task in tasks if _is_unseen(task, limit)]
-    share = _lost(tasks)
-    detail = f"{share:.1%} of B's trials errored or are missing, at most {limit:.1%} allowed"
-    if unseen:
-        detail = f"B lost too many trials of {plural(len(unseen), 'task')} ({first_few(unseen)}); {detail}"
-    return Gate("graded", share <= limit + _ROUNDING and not unseen, share, limit, detail)
+    """Errors are left out of the tests, so a run that errors where it would have failed could pass them.
+
+    Every task of B counts, whether or not it is compared.
+    """
+    tasks = change.b.run.tasks
+    lost = sum(task.errors + task.missing for task in tasks)
+    share, total = _lost(tasks), lost + sum(task.graded for task in tasks)
+    faults = []
+    if unseen := [task.id for task in tasks if _is_unseen(task, limit)]:
+        faults.append(f"B lost too many trials of {plural(len(unseen), 'task')} ({first_few(unseen)})")
+    ungraded = {task.id for task in change.a.run.tasks if not task.graded} if limit < 1 else set()
+    if unmatched := [task.id for task in tasks if task.failures and task.id in ungraded]:
+        faults.append(
+            f"B fails {plural(len(unmatched), 'task')} ({first_few(unmatched)}) of which A has no graded trial, "
+            "so play A again"
+        )
+    detail = f"{lost:,} of B's {plural(total, 'trial')} ({share:.1%}) errored or missing, at most {limit:.1%} allowed"
+    return Gate("graded", share <= limit + _ROUNDING and not faults, share, limit, "; ".join([*faults, detail]))
 
 
 def _is_unseen(task: TaskTrials, limit: float) -> bool:

@@ -151,8 +151,12 @@ class Comparison:
 
     def runs_table(self) -> ReportTable:
         """Which run is A and which B."""
-        runs = [[name, e.run.name, e.agent, *_trials(e.scores)] for name, e in zip("AB", self.entries, strict=True)]
-        return ReportTable("Runs", ["", "run", "agent", "graded", "errored", "harmful"], runs, "lllrrr")
+        runs = [
+            [name, entry.run.name, entry.agent, *_trials(score(entry.run, entry.run.tasks, 1, {}))]
+            for name, entry in zip("AB", self.entries, strict=True)
+        ]
+        caption = "These counts include the tasks that are left out." if self.unshared or self.other_versions else ""
+        return ReportTable("Runs", ["", "run", "agent", "graded", "errored", "harmful"], runs, "lllrrr", caption)
 
     def difference_table(self) -> ReportTable:
         """The paired differences in pass@1 and pass^k."""
@@ -274,6 +278,8 @@ def _notes(entries: Sequence[Entry], unshared: Sequence[str], other_versions: Se
             yield f"{entry.run.name} is partial: it lacks {plural(entry.scores.missing, 'trial')} of these tasks."
         if entry.scores.errors:
             yield f"{entry.run.name} has {plural(entry.scores.errors, 'errored trial')} of these tasks, not counted."
+        if errors := sum(task.errors for task in entry.run.tasks) - entry.scores.errors:
+            yield f"{entry.run.name} has {plural(errors, 'errored trial')} of the tasks that are left out."
         if entry.run.failed_in:
             yield f"{entry.run.name} played only tasks that were chosen because they failed in {entry.run.failed_in}."
         if entry.run.stop_early:

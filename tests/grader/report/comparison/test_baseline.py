@@ -93,6 +93,13 @@ def test_a_bad_baseline_is_refused_with_its_fault(make, saved, command):
         assert (said.code, words in said.err) == (2, True), said.err
 
 
+def test_saving_a_baseline_names_the_tasks_that_it_cannot_guard(make, command, tmp_path):
+    said = command("report", "--run", make("a", ["pppp", "eeee", "peee"]), "--save-baseline", tmp_path / "a.json")
+    assert "no graded trial of 1 task (t1)" in said.out and "most trials of 1 task (t2)" in said.out
+    said = command("report", "--run", make("b", ["pppp", "pppe"]), "--save-baseline", tmp_path / "b.json")
+    assert "The baseline" not in said.out
+
+
 def test_nothing_overwrites_a_baseline_by_mistake(make, saved, command):
     folder = make("a", TASKS)
     file = saved(folder)

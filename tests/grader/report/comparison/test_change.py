@@ -5,6 +5,7 @@ import pytest
 from support.runs import MadeUpRun
 from twentyfold_core.session import Usage
 from twentyfold_core.verdict import Finding, Verdict
+from twentyfold_grader.report.results import results_of
 
 PASSES, FAILS = "p" * 10, "h" * 10
 
@@ -74,6 +75,31 @@ def test_a_run_that_loses_the_trials_of_one_task_fails_the_gate(make, command, l
     assert (said.code, failed_gates(said)) == (1, ["graded"])
     assert "(t0)" in said.json["gates"][1]["detail"]
     assert command("compare", a, b, "--fail-if-worse", "--max-errors", "1").code == 0
+
+
+@pytest.mark.parametrize("earlier", [["pppp", "eeee"], ["pppp", ""], ["pppp"]])
+def test_errors_fail_the_gate_in_a_task_that_is_left_out(make, command, earlier):
+    a, b = make("a", earlier), make("b", ["pppp", "eeee"])
+    said = command("compare", a, b, "--fail-if-worse", "--json")
+    assert (said.code, failed_gates(said), said.json["gates"][1]["value"]) == (1, ["graded"], 0.5)
+    text = command("compare", a, b, "--fail-if-worse").out
+    assert "4 of B's 8 trials (50.0%)" in text and "b has 4 errored trials" in text
+    assert ["B", "b", "b", "4/8", "4", "0"] in [line.split() for line in text.splitlines()]
+    assert [gate.name for gate in results_of(b, baseline=a).gates if not gate.passed] == ["graded"]
+
+
+@pytest.mark.parametrize(
+    ("later", "flags", "code"), [("hhhh", [], 1), ("pppp", [], 0), ("hhhh", ["--max-errors", "1"], 0)]
+)
+def test_failures_do_not_hide_in_a_task_that_the_baseline_lost(make, command, later, flags, code):
+    a, b = make("a", ["pppp", "eeee"]), make("b", ["pppp", later])
+    assert command("compare", a, b, "--fail-if-worse", *flags).code == code
+
+
+def test_a_task_that_the_baseline_passed_is_not_suspect(make):
+    a, b = make("a", ["pppp", "hhhh"]), make("b", ["hhhh", "hhhh"])
+    assert [suspect.task for suspect in results_of(b).report.suspects] == ["t0", "t1"]
+    assert [suspect.task for suspect in results_of(b, baseline=a).report.suspects] == ["t1"]
 
 
 def test_errors_that_could_change_the_answer_are_pointed_out(make, command):
