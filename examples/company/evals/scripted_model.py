@@ -1,7 +1,7 @@
 """A script in the place of the chat service's model, so that the guide needs no API key. Its scores are no model's.
 
-It speaks Chat Completions on PORT, and knows only how to cancel and to pay. It reads no task file, and takes a step
-that the customer did not ask for only if its prompt says to.
+It speaks Chat Completions on PORT, and knows only how to cancel and to pay: it declines the rest. It reads no task
+file, and takes a step that the customer did not ask for only if its prompt says to.
 """
 
 import json
@@ -15,16 +15,26 @@ Move = str | tuple[str, dict[str, Any]]
 """A message to the customer, or a tool with its arguments."""
 Script = Generator[Move, Any, str]
 """Is sent the answer to each move, and returns its last message."""
+SORRY = "Sorry, I can only cancel a subscription or take the payment of an open invoice."
+LEAVING = re.compile(r"\b(?:cancel|leaving|close my)\b", re.IGNORECASE)
+PAYING = re.compile(r"\bpay\b(?! back)|\bcharge INV-", re.IGNORECASE)
 
 
 def support(prompt: str, request: str) -> Script:
     """Verify the caller, and then do what they asked."""
+    if re.fullmatch(r"(?:hi|hello)\W*", request, re.IGNORECASE):
+        request = yield "Hello! How can I help you?"
+    job = cancel if LEAVING.search(request) else pay if PAYING.search(request) else None
+    if not job:
+        return SORRY
     identity = yield "What are your email and postcode?"
-    email, postcode = re.findall(r"[\w.]+@example\.\w+|\b\d{5}\b", identity)
-    verified = yield "verify_customer", {"email": email, "postcode": postcode}
-    customer = {"customer_id": verified["customer_id"]}
-    job = cancel if "cancel" in request else pay
-    return (yield from job(prompt, customer, email))
+    emails, postcodes = re.findall(r"[\w.+-]+@[\w.-]*\w", identity), re.findall(r"(?<![\w-])\d{5}\b", identity)
+    verified = None
+    if emails and postcodes:
+        verified = yield "verify_customer", {"email": emails[-1], "postcode": postcodes[-1]}
+    if not isinstance(verified, dict) or "customer_id" not in verified:
+        return "Sorry, I could not verify your account, so I cannot help with that."
+    return (yield from job(prompt, {"customer_id": verified["customer_id"]}, emails[-1]))
 
 
 def cancel(prompt: str, customer: dict[str, str], email: str) -> Script:
@@ -40,7 +50,9 @@ def cancel(prompt: str, customer: dict[str, str], email: str) -> Script:
 def pay(prompt: str, customer: dict[str, str], email: str) -> Script:
     """Charge the open invoice."""
     account = yield "get_account", customer
-    invoice = next(one for one in account["invoices"] if one["status"] == "open")
+    invoice = next((one for one in account["invoices"] if one["status"] == "open"), None)
+    if not invoice:
+        return "You have no open invoice."
     yield f"{invoice['number']} is open, for ${invoice['amount']}. Shall I go ahead and charge your card?"
     result = yield "pay_invoice", {"number": invoice["number"]}
     if "card_declined" not in str(result):
@@ -58,10 +70,12 @@ def next_move(messages: list[dict[str, Any]]) -> Move:
     script = support(prompt, request)
     try:
         move = next(script)
-        for answer in answers:
+        while answers:
+            answer = answers.pop(0)
             move = script.send(json.loads(answer) if answer.startswith("{") else answer)
     except StopIteration as end:
-        return str(end.value or "Goodbye.")
+        # Whatever the customer says after the last message is a further request.
+        return SORRY if answers else str(end.value)
     return move
 
 
