@@ -36,7 +36,7 @@ class Imported:
     groups: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The ids of the tasks that were written and pass `check`, by scenario."""
     warned: list[tuple[str, str]] = field(default_factory=list)
-    """Those of them that `check` warns of, with the warning."""
+    """Those of them that `check` warns of, or that lack a fact that the user is owed, with the warning."""
     uncertified: list[tuple[str, str]] = field(default_factory=list)
     """The id of each task that fails `check`, and why."""
     unreadable: list[tuple[str, str]] = field(default_factory=list)
@@ -81,7 +81,7 @@ def import_chats(
         else:
             _write(recording, imported.folder / f"{name}.yaml")
             imported.groups[recording.written["scenario"]].append(name)
-            imported.warned += [(name, problem) for problem in recording.problems[:1]]
+            imported.warned += [(name, why) for why in [*recording.problems, recording.unrequired][:1] if why]
     return imported
 
 

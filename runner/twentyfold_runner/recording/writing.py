@@ -46,6 +46,8 @@ class Recording:
     """What `check` found. None if the task could not be checked."""
     fault: str | None = None
     """Why the task does not load, or would pass a wrong session in a way that `check` cannot see."""
+    unrequired: str | None = None
+    """Why a fact that the user is owed had to be left out of the task."""
 
     @property
     def problems(self) -> list[str]:
@@ -103,8 +105,19 @@ def recorded(
     recording = _checked(recording, task.id, domain)
     if owed and recording.report and any(recording.report.lines[n].status == "failed" for n in _ABOUT_THE_REPLY):
         without = recorded(task, rules, journal, domain, tell=False)
-        return without if without.report and len(without.problems) < len(recording.problems) else recording
+        if without.report and len(without.problems) < len(recording.problems):
+            why = _why_unrequired(owed, recording.report)
+            return replace(without, unrequired=why, notes=[*without.notes, why])
     return recording
+
+
+def _why_unrequired(owed: Sequence[dict[str, Any]], report: TaskReport) -> str:
+    name = next(name for name in _ABOUT_THE_REPLY if report.lines[name].status == "failed")
+    deeds = " Or declare the domain's `deeds`, and write the task again." if name == "dump" else ""
+    return (
+        f"The policy or the user asks for {', '.join(map(json.dumps, owed))}, but an agent that does not tell it will "
+        f"pass. Under `reply: tell` it fails the check `{name}`: {report.lines[name].messages[0]}{deeds}"
+    )
 
 
 def _with_go_ahead(call: Call) -> Call:

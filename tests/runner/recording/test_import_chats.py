@@ -84,6 +84,19 @@ def test_a_log_becomes_fair_tasks_and_the_rest_is_accounted_for(shop, tmp_path):
     assert "Unreviewed: 1 task" in (tmp_path / "a.xml").read_text()
 
 
+def test_an_owed_amount_that_cannot_be_required_is_warned_of(shop, tmp_path):
+    chat = line(
+        ("user", "Refund $38.00 of OR-2003."),
+        ("refund_order", {"order_id": "OR-2003", "amount": "38.00"}, {"id": "RF-77123", "amount": "38.00"}),
+        ("assistant", "I have refunded $38.00."),
+    )
+    (tmp_path / "log.jsonl").write_text(chat)
+    said = command("import", "chats", "log.jsonl", "--domain", "outlet").out
+    assert "Written with a warning" in said and '{"amount": "38.00"}, but an agent that does not tell it' in said
+    (written,) = shop.glob("refund-order-*.yaml")
+    assert "`deeds`" in written.read_text()
+
+
 def test_only_what_really_happened_is_replayed(shop, tmp_path):
     where = {"order_id": "OR-2002", "address": "5 Mill Street"}
 
