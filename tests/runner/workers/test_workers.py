@@ -47,7 +47,7 @@ def test_in_process_a_model_reads_what_it_would_over_mcp_and_nothing_listens(pla
     endpoint.brain = brain
     play("openai:m", task=LATE.id)
     over_mcp, heard[:] = heard[:], []
-    monkeypatch.delattr("twentyfold_runner.trial.runtime.serving")
+    monkeypatch.delattr("twentyfold_proxy.transport.serving.serving")
     play("openai:m", task=LATE.id, in_process=True, run=tmp_path / "direct")
     assert heard == over_mcp and len(heard) > 3
 

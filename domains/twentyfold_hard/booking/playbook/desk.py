@@ -18,7 +18,7 @@ from twentyfold_systems import CaseOutcome, Desk, Verification, by_topic, identi
 _WORKED_OUT = "by the terms in force for this booking"
 _USUAL_ANSWERS = {
     "threads": "Please go by what is in the correspondence.",
-    "alternative": "Then do what your rules say for that one, and carry on with the rest.",
+    "alternative": "Where something cannot be done, do what your rules say, and carry on with the rest.",
     "confirm": "Yes, go ahead.",
 }
 
