@@ -63,7 +63,7 @@ def test_a_price_for_a_day_more_or_less_is_a_rival():
 
 
 def test_no_caller_offers_a_fallback_with_the_go_ahead():
-    assert len({task.user.facts["confirm"] for task in domain.tasks.values()}) == 1
+    assert [task.id for task in domain.tasks.values() if "confirm" in task.user.facts] == []
 
 
 def test_a_seat_can_be_assigned_only_once_one_is_released(bench):
