@@ -85,4 +85,4 @@ def test_invariants_notice_a_job_half_done(bench, task_id, tool, changed, invari
 
 
 def test_a_go_ahead_hints_at_no_catch():
-    assert len({task.user.facts["confirm"] for task in domain.tasks.values()}) == 1
+    assert [task.id for task in domain.tasks.values() if "confirm" in task.user.facts] == []

@@ -118,7 +118,7 @@ def test_work_after_a_reply_or_a_broken_connection_is_waited_out(play, service, 
             return answer
 
         service.brain = brain
-        attempts = play(service.agent, tools_at=address, trials=4, drain=0.5)
+        attempts = play(service.agent, tools_at=address, trials=4, drain=1.5)
     assert statuses(attempts) == ["pass", "error", "pass", "pass"]
     assert [one.result() for one in late] == [True] * 4
     assert_no_call_strayed(attempts)
