@@ -27,6 +27,8 @@ def test_a_twist_gives_the_same_request_another_outcome():
     assert {task.user.opening for task in fresh} == {frozen.user.opening}
     assert refunded.keys() == {True, False}
     assert check_task(domain, refunded[False]).status == "certified"
+    assert refunded[True].summary == frozen.summary
+    assert refunded[False].summary.startswith(frozen.summary) and "outcome may differ" in refunded[False].summary
 
 
 def test_an_opening_about_another_car_is_not_borrowed():
@@ -46,3 +48,12 @@ def test_the_figures_fall_with_shared_openings_and_other_orders(monkeypatch):
     before = predictability(domain)
     assert (before.by_opening, before.listed_first, before.by_chance) == (1, 1, 0.5)
     assert now.by_opening == 0.6 and now.listed_first < 0.5 and now.by_chance == 0.2
+
+
+def test_a_variant_that_fails_on_the_seed_is_named(monkeypatch):
+    (domain,) = load("retail")
+    scenario = domain.scenarios["return-window"]
+    monkeypatch.setattr(domain, "scenarios", {scenario.name: replace(scenario, write=lambda s, case: {}["gone"])})
+    found = predictability(domain)
+    assert (found.tasks, found.by_opening, len(found.left_out)) == (0, None, 5)
+    assert found.left_out["retail-return-window-1"] == "KeyError: 'gone'"

@@ -83,10 +83,19 @@ def test_false_twins_are_reported():
     assert "another opening" in problems(buried.twins_differ, twins=["hr-hard-six-trips-1"])
     assert "is not a task" in problems(buried.twins_differ, twins=["nobody"])
     assert "rows differ" in problems(buried.twins_differ, rows=hr().tasks["hr-hard-six-trips-1"].rows)
+    assert "rows differ" in problems(buried.twins_differ, rows={})
 
 
 def passes(task, steps):
     return TaskUnderTest(hr(), task).replay(plan_of(steps)).passed
+
+
+def test_a_solution_fails_for_what_it_overlooks_and_not_for_its_lack_of_lookups():
+    # The `careless` and `twins` lines replay no lookups. Were those needed, neither line could fail.
+    for domain in Catalog.choose(tags=["hard"]).domains.values():
+        task = next(iter(domain.tasks.values()))
+        same = TaskUnderTest(domain, task.model_copy(update={"twins": [task.id]}))
+        assert "passes here too" in " ".join(buried.twins_differ(same))
 
 
 def test_a_seat_given_up_too_early_goes_to_the_waiting_list():

@@ -34,14 +34,15 @@ def twins_differ(subject: TaskUnderTest) -> Iterator[str]:
             yield f"Its twin {name} is not a task of {subject.domain.name}."
         elif twin.user.opening != task.user.opening:
             yield f"Its twin {name} has another opening."
-        elif len(_rows(task) - _rows(twin)) > _MOST_ROWS_APART:
+        elif max(len(_rows(task) - _rows(twin)), len(_rows(twin) - _rows(task))) > _MOST_ROWS_APART:
             yield (
                 f"More than {_MOST_ROWS_APART} of its rows differ from those of its twin {name}. "
                 "Make the same random draws in both, and add a row that only one has last."
             )
         else:
-            tools = subject.domain.tools
-            steps = [step for step in twin.reference if step.tool not in tools or not tools[step.tool].read_only]
+            # A hard task's lookups are too many to replay. Another's may be needed, as for a rule of conduct.
+            skipped = {name for name, tool in subject.domain.tools.items() if tool.read_only and task.is_hard}
+            steps = [step for step in twin.reference if step.tool not in skipped or step.save]
             if subject.replay(plan_of(steps)).passed:
                 yield f"The reference of its twin {name} passes here too. Let the buried fact change the outcome."
 

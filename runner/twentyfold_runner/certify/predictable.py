@@ -1,8 +1,7 @@
 """How much of a fresh task could be guessed without reading its records: what training would learn to lean on."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from statistics import fmean
 from typing import Any
 
@@ -20,7 +19,9 @@ class Predictable(Data):
     """Shares of one fresh task for each variant."""
 
     tasks: int
-    by_opening: float
+    left_out: dict[str, str]
+    """For each task whose scenario failed on this seed, the error."""
+    by_opening: float | None
     """Those with the outcome of the frozen task whose opening is nearest: the same write tools and refusals."""
     listed_first: float | None
     """Those whose reference goes on with the top record of the first list that it picks from."""
@@ -33,29 +34,36 @@ def predictability(domain: Backend) -> Predictable | None:
     if not isinstance(domain, Domain):
         return None
     frozen = [(_words(task), _outcome(domain, task)) for task in domain.tasks.values()]
+    fresh, left_out = _fresh_tasks(domain)
+    if not frozen or not (fresh or left_out):
+        return None
     guessed, picks = [], []
-    for task in _fresh_tasks(domain):
+    for task in fresh:
         words = _words(task)
         _, guess = max(frozen, key=lambda known: len(words & known[0]) / (len(words | known[0]) or 1))
         guessed.append(guess == _outcome(domain, task))
         picks += [pick] if (pick := _first_pick(domain, task)) else []
-    if not guessed:
-        return None
     return Predictable(
         tasks=len(guessed),
-        by_opening=fmean(guessed),
+        left_out=left_out,
+        by_opening=fmean(guessed) if guessed else None,
         listed_first=fmean(used[0] for used in picks) if picks else None,
         by_chance=fmean(map(fmean, picks)) if picks else None,
     )
 
 
-def _fresh_tasks(domain: Domain) -> Iterator[Task]:
+def _fresh_tasks(domain: Domain) -> tuple[list[Task], dict[str, str]]:
+    fresh: list[Task] = []
+    left_out: dict[str, str] = {}
     for scenario in domain.scenarios.values():
         # Twins are slow to tell again, and a line of their own proves that they open alike and end apart.
         for variant in range(len(scenario.variants)) if scenario.twins == 1 else ():
-            # Only the frozen tasks are being certified, so a scenario that fails on this seed fails no check.
-            with suppress(Exception):
-                yield generate_task(domain, scenario, variant, _SEED, reference_only=True)
+            try:
+                fresh.append(generate_task(domain, scenario, variant, _SEED, reference_only=True))
+            except Exception as error:
+                # Only the frozen tasks are being certified, so a scenario that fails on this seed fails no check.
+                left_out[f"{domain.name}-{scenario.name}-{variant + 1}"] = f"{type(error).__name__}: {error}"
+    return fresh, left_out
 
 
 def _words(task: Task) -> set[str]:

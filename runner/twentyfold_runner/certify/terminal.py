@@ -147,6 +147,9 @@ def print_certificate(certificate: Certificate) -> None:
     if fresh := {domain.name: _guesses(domain.predictable) for domain in domains if domain.predictable}:
         labels = next(iter(fresh.values()))
         _table(console, ["in fresh tasks", *fresh], ([name, *(one[name] for one in fresh.values())] for name in labels))
+    for found in filter(None, (domain.predictable for domain in domains)):
+        for task_id, error in found.left_out.items():
+            console.print(Text(printable(f"These figures leave out {task_id}, which failed on another seed: {error}")))
     rows = [
         [check.claim, *(_cell(task.lines[check.name] for task in tasks if task.domain == name) for name in names)]
         for check in TASK_CHECKS

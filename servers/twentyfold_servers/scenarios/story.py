@@ -40,6 +40,7 @@ from twentyfold_servers.sqlite.copies import Copy
 from twentyfold_servers.tasks.expectations import expect_effects
 
 T = TypeVar("T")
+_TWISTED = "In this fresh task the request may meet other records, so its outcome may differ."
 
 
 class Choice(NamedTuple):
@@ -76,6 +77,7 @@ class Story(World):
         self.is_fresh = is_fresh
         """False for seed 0, the frozen suite. A scenario can improve its fresh tasks and leave those as they are."""
         self._is_twisted, self._lender = is_twisted, lender
+        self._met_twist = False
         self.slips: list[str] = []
         """What each `careless` named."""
         self.buried: dict[str, str] = {}
@@ -113,6 +115,7 @@ class Story(World):
 
         True in about half of fresh tasks and never in the frozen suite. It is the same each time that a task asks.
         """
+        self._met_twist = self._is_twisted
         return self._is_twisted
 
     # The user.
@@ -364,7 +367,7 @@ class Story(World):
             id=task_id,
             domain=self._domain.name,
             scenario=scenario,
-            summary=summary,
+            summary=f"{summary} {_TWISTED}".lstrip() if self._met_twist else summary,
             tags=sorted({*tags, *self._tags}),
             now=None if first.now == self._domain.now else first.now,
             subjects=self._subjects,
