@@ -12,11 +12,15 @@ from twentyfold_insurance.models import Claim, Driver
 from twentyfold_insurance.playbook.desk import InsuranceDesk
 from twentyfold_systems import CaseOutcome
 
-_ENDING = 80
 _GO_BY_THE_RECORDS = "I can't add anything from memory. It's all in our messages and uploads, so go by those."
 # A plain yes could be taken for the answer to a question that the threads settle.
 _GO_AHEAD = "Yes, go ahead with whatever the records and your rules support."
 _ASKED_ABOUT = ("threads", "vehicle", "driver", "coverage", "dates", "address", "loss", "repair", "reason", "documents")
+
+
+def _titled(name: str) -> str:
+    [key] = [key for key, text in domain.articles.items() if name in text.partition("\n")[0] and "KB" not in key]
+    return key
 
 
 class SeniorDesk(InsuranceDesk):
@@ -45,21 +49,18 @@ class SeniorDesk(InsuranceDesk):
 
     def sheet(self, name: str, query: str | None = None) -> str:
         """Search for the one document that has this name in its title, read it, and return its id."""
-        [key] = [key for key, text in domain.articles.items() if name in text.partition("\n")[0] and "KB" not in key]
+        key = _titled(name)
         self.reader.search(query or name, key)
         return key
 
     def heeds(self, name: str, query: str | None = None) -> bool:
         """Read a sheet that holds a deciding term. False in the run that overlooks it."""
-        return self._takes_in(self.sheet(name, query))
+        return self.finds(query or name, _titled(name))
 
     def finds(self, query: str, article_id: str) -> bool:
         """Search for a document that holds a deciding term, and read it. False in the run that overlooks it."""
-        self.reader.search(query, article_id)
-        return self._takes_in(article_id)
-
-    def _takes_in(self, article_id: str) -> bool:
-        return self.notices(article_id, domain.articles[article_id][-_ENDING:])
+        self.reader.buried_in(query, article_id)
+        return article_id not in self.reader.missed
 
     def notices(self, fact: str, words: str) -> bool:
         """Declare a fact that these words of a record give. False in the run that overlooks it."""
