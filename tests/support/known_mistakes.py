@@ -96,7 +96,7 @@ def _from_flaky(subject, script):
     for planned in subject.plan:
         place = planned.origin.number - 1
         if place in sent:
-            plan.append(replace(planned, arguments=sent[place].arguments))
+            plan.append(replace(planned, arguments=sent[place].arguments, written=sent[place]))
         if place == script.place and script.how == "doubled":
             plan.append(PlannedCall(planned.tool, planned.arguments))
         if at is None and place not in sent:
