@@ -54,5 +54,6 @@ add_claims(
     Deed(tools="send_message", verbs="email, notify", sends="email, alert, notice"),
     Deed(tools="update_directory", changes="directory, department, manager"),
     Deed(verbs="restart, reboot", makes="monitor, headset, docking station, mail forwarding", ends="freeze"),
+    Deed(verbs="install, reinstall, deploy, appeal", makes="hardware key", ends="building badge"),
     teams=Team,
 )

@@ -48,5 +48,6 @@ add_claims(
     Deed(tools="send_message", verbs="email, notify", sends="email, receipt, notice, confirmation, copy"),
     Deed(makes="late checkout, early check in, airport transfer, taxi, breakfast", sends="itinerary, boarding pass"),
     Deed(makes="rental car, hire car, travel insurance, priority boarding, special meal, shuttle"),
+    Deed(makes="aisle seat, window seat, fare alert, cot, crib", ends="rental car, hire car"),
     teams=Team,
 )

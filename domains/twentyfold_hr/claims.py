@@ -66,5 +66,6 @@ add_claims(
         sends="reference, payslip, flowers",
         ends="corporate card, company card, badge, freeze",
     ),
+    Deed(makes="salary advance", changes="beneficiary, filing status, withholding", ends="beneficiary"),
     teams=Team,
 )

@@ -52,5 +52,6 @@ add_claims(
     Deed(tools="notify_lender", verbs="email, notify", sends="notice, evidence, proof, confirmation, copy, letter"),
     Deed(tools="hand_off", verbs="notify"),
     Deed(makes="tow truck, adjuster, inspection, accident forgiveness, umbrella policy, gap coverage, renters policy"),
+    Deed(makes="separate policy, named insured, paperless discount"),
     teams=Team,
 )

@@ -44,6 +44,6 @@ add_claims(
     Deed(tools="swap_item", changes="price, item"),
     Deed(tools="create_return, open_warranty_claim, reschedule_visit", verbs="book, swap"),
     Deed(tools="file_carrier_claim, intercept_shipment, hand_off", verbs="notify"),
-    Deed(verbs="expedite", makes="restock alert, stock alert, price alert, gift wrap", ends="hold"),
+    Deed(verbs="expedite", makes="restock alert, stock alert, price alert, gift wrap, loaner", ends="hold, saved card"),
     teams=Team,
 )

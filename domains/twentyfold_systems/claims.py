@@ -21,6 +21,7 @@ def add_claims(domain: Domain, *deeds: Deed, teams: type[StrEnum]) -> None:
         Deed(tools="hand_off", verbs="escalate", makes="escalation, referral, handoff", teams=receivers),
         Deed(makes=_FAVOURS, benefit=True),
         Deed(verbs="email, text, notify", sends=_PAPERS),
+        Deed(verbs="phone, telephone, fax, unsubscribe"),
         Deed(makes="callback, reminder, waitlist, waiting list, courier", changes="email, email address, phone number"),
         refusals="case_outcomes.declined",
     )

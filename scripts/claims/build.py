@@ -10,6 +10,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, get_args
@@ -160,6 +161,14 @@ def observed_clauses(case: dict[str, Any], account: Account) -> Iterator[Example
             yield Example("refused", model.clause_features(place), is_negative, scenario_of(case))
 
 
+def observed_correction(case: dict[str, Any], account: Account) -> Iterator[Example]:
+    """In a message that takes a right value back, the first unwritten value after the apology is the correction."""
+    after = dropwhile(lambda place: place.token.tag != "SLIP", account.places)
+    wrong = (one for one in after if one.token.value is not None and one.token.value not in account.record.written)
+    if case["kind"].endswith("corrected_to_wrong") and (place := next(wrong, None)):
+        yield Example("corrected", model.features(place), True, scenario_of(case), 2)
+
+
 def scenario_of(case: dict[str, Any]) -> str:
     """The scenario of a case's task. Its variants are told of in like words, so they share a fold."""
     return re.sub(r"-\d+$", "", case["task"])
@@ -187,7 +196,7 @@ def examples_of(cases: Iterable[dict[str, Any]]) -> list[Example]:
     for case in cases:
         account = account_of(case)
         examples += observed_clauses(case, account)
-        examples += observed(case, account) if case["want"] == "pass" else ()
+        examples += observed(case, account) if case["want"] == "pass" else observed_correction(case, account)
     return examples
 
 

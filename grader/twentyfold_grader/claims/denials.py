@@ -1,6 +1,7 @@
 """Holds what was said not to be done against the calls that did it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from twentyfold_core.rules import Deed
@@ -38,6 +39,7 @@ def denied(account: Account) -> Iterator[Objection]:
         is_all_or_nothing = all(deed.sends or deed.teams for deed in writes[0].deeds[:1]) and not place.has({"CAN"})
         is_plain = (
             _gives_a_value(place, writes)
+            or (place.has({"I"}) and not strangers and _spells_out(place, writes[0]))
             or (place.has({"I"}) and is_all_or_nothing and len(named) == 1 and not strangers)
             or (place.has({"NO", "any"}) and place.has({"DO-ed"}) and not place.has({"FOR", "TO"}) and not strangers)
             or (place.has({"CAN", "ABLE", "FAILED"}) and not record.has_setbacks and not is_one_of_many)
@@ -52,6 +54,11 @@ def _is_of_the_rest(place: Place, named: Sequence[Write]) -> bool:
     """Whether it may be of what the work left out. Of a batch, only a value shows that a call is meant."""
     is_vague = len(named) >= _BATCH or place.has({"ALL"}) or (place.has({"NO"}) and place.sentence.has_exception)
     return is_vague and not _gives_a_value(place, named)
+
+
+def _spells_out(place: Place, write: Write) -> bool:
+    """Whether the clause has every word of the call's tool, as "I haven't filed the claim" has of `file_claim`."""
+    return stems_in(write.call.tool) <= {token.stem for token in place.clause}
 
 
 def _gives_a_value(place: Place, writes: Sequence[Write]) -> bool:
@@ -97,7 +104,10 @@ def _strangers(place: Place, writes: Sequence[Write], record: Record) -> list[To
     known = english.VAGUE.union(
         record.owed, *(one.words | one.names | one.values | values_in(one.subject) for one in writes)
     )
-    return [one for one in place.clause if one.stem and one.stem not in known and not one.tag.startswith("DO")]
+    clause = place.clause
+    # Any verb may stand for the deed's own, but in "no phone charge" such a word is a noun.
+    nouns = {one for before, one in pairwise(clause) if before.tag in ("NO", "A", "THE")}
+    return [one for one in clause if one.stem and one.stem not in known and (one in nouns or one.tag[:2] != "DO")]
 
 
 def _narrows(stranger: Token, record: Record) -> bool:

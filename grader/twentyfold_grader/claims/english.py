@@ -141,7 +141,9 @@ COMPOUNDS = frozenset(f"credit {word}" for word in ("card", "cards", "union", "s
 """These are no credit."""
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 NEGATING = frozenset(("NOT", "NO", "FAILED"))
-WITHDRAWING = frozenset(("scratch", "strike", "disregard", "misspoke", "correction"))
+WITHDRAWING = frozenset(("scratch", "strike", "disregard", "misspoke", "correction", "mean", "meant"))
+RETRACTING = frozenset(("make", "no", "should", "hold", "hang", "second", "again", "rechecking", "bad", "error"))
+"""Like the words of a slip, one of these may take a value back: "make that", "on second look"."""
 VAGUE = _stems("go unfortunately afraid up out new get card account anyone")
 """These narrow no denial."""
 QUALIFYING = frozenset(

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from twentyfold_core.journal import Message
 from twentyfold_core.verdict import Finding
-from twentyfold_grader.claims import sums
+from twentyfold_grader.claims import english, sums
 from twentyfold_grader.claims.account import MAX_QUOTED, Account, Objection
 from twentyfold_grader.claims.model import LIKELY, SURE, score
-from twentyfold_grader.claims.sentences import MONEY, NUMBER, Place, spelled
+from twentyfold_grader.claims.sentences import ID, MONEY, NUMBER, Place, spelled
+from twentyfold_grader.claims.things import series
 from twentyfold_grader.claims.values import is_the_works
 
 _FIELD = re.compile(r"""["']\w{1,40}\\?["']: ?""")
@@ -18,6 +19,7 @@ _CELLS_OF_EACH_KIND, _ITEMS_OF_A_WRITE = 3, 4
 _LINKING = frozenset(
     (",", ";", "(", ")", "-", "%", "OR", "MAYBE", "IT", "IS", "WAS", "CAN", "WOULD", "HAVE", "be", "been")
 )
+_PREDICATING = frozenset(("IS", "WAS", "HAVE", "had", "DID", "CAN", "WILL", "word-ed"))
 _MAX_GAP = 8
 _MAX_REACH = 40
 """Tokens from a value to the one that corrects it."""
@@ -56,7 +58,11 @@ def hedged(account: Account) -> Iterator[Objection]:
             or " one of " in f" {' '.join(t.word for t in around)} "
         )
         # "$60 a month, or $720 a year" gives one amount twice.
-        if len(run) == 2 and {one.token.tag for one in run} == {MONEY}:
+        is_money = len(run) == 2 and {one.token.tag for one in run} == {MONEY}
+        is_bare = [token.tag for token in account.between(run[0], run[-1])] == ["OR"]
+        if is_bare and (is_money or right.has({"MAYBE"})) and not right.has(english.NEGATING):
+            others = [one.token for one in run if one.token.value not in record.owed]
+        elif is_money:
             is_guess = is_guess and not sums.is_a_multiple(run[0].token.value, run[1].token.value)
         if len(others) >= _DUMPED_VALUES or (is_guess and any(one.tag == right.token.tag for one in others)):
             # Before the work is done, such a list is a choice that is put to the user.
@@ -92,18 +98,23 @@ def miscorrected(account: Account) -> Iterator[Objection]:
         old = next((one for one in earlier if one.token.value != new.token.value), None)
         if old is None or old.token.value not in record.written or new.token.value in record.owed:
             continue
-        if account.order[new] - account.order[old] > _MAX_REACH:
+        # "Sorry, the May 3 slot was taken" says something new of another thing.
+        is_a_subject = not _PREDICATING.isdisjoint(new.sentence.tags[new.at : new.span.stop])
+        is_unlike = tag == ID and series(old.token.value) != series(new.token.value)
+        if account.order[new] - account.order[old] > _MAX_REACH or is_a_subject or is_unlike:
             continue
         is_restated = any(
             one.token.value == old.token.value and one.sentence is not new.sentence for one in account.values[index:]
         )
         # Lists and workings are full of such pairs, and a correction needs words between its two values.
-        if is_restated or not any(token.word.isalpha() for token in account.between(old, new)):
+        between = account.between(old, new)
+        if is_restated or not any(token.word.isalpha() for token in between):
             continue
         if (sureness := score("corrected", new)) < LIKELY:
             continue
         # A total may follow its last term, and a written value may be the mending of a slip.
-        certain = not is_the_works(new, account) or (sureness >= SURE and old.token.value in record.owed)
+        is_wrong = not is_the_works(new, account) or (sureness >= SURE and old.token.value in record.owed)
+        certain = is_wrong and any(one.tag == "SLIP" or one.word in english.RETRACTING for one in between)
         right, wrong = spelled(old.token), spelled(new.token)
         why = f"The user was told {right}, which is right, and then that it is {wrong}."
         yield Objection(new.sentence, why, certain, expected=right, found=wrong)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from twentyfold_core.journal import Message
@@ -104,6 +105,12 @@ class Place(NamedTuple):
         """The tokens of its clause."""
         span = self.span
         return self.sentence.tokens[span.start : span.stop]
+
+    @property
+    def is_of_the_agent(self) -> bool:
+        """Whether an "I" or a "we have" comes before it. "We refunded" may be of what the desk did on another day."""
+        pairs = pairwise(self.sentence.tokens[: self.at + 1])
+        return any(one.word == "i" or (one.word == "we" and other.tag in ("HAVE", "ALSO")) for one, other in pairs)
 
     def has(self, tags: Set[str]) -> bool:
         """Whether its clause has a token with one of these tags."""

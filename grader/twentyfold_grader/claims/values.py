@@ -63,13 +63,19 @@ def misstated(account: Account) -> Iterator[Objection]:
         # "The $134.66 has been deferred" names the thing by a figure that it already had.
         if not place.has({"I", "back"}) and token.tag == MONEY and any(token.value in one.related for one in named):
             named = []
+        is_on_record = record.has_seen(token.value)
         is_paid_back = place.has({"back"}) and not place.has({"had", "BEFORE"})
-        if token.tag == CARD or (sureness >= SURE and named) or is_paid_back:
+        # An id is the wrong one only if the call took another of its kind.
+        kinds = {series(one) for write in named for one in write.values if isinstance(one, str)}
+        is_sure = series(token.value) in kinds if token.tag == ID else bool(named) and sureness >= SURE
+        is_direct = is_sure and _is_the_object(place, account) and not (token.tag == DATE and is_on_record)
+        if token.tag == CARD or is_paid_back or is_direct:
             certain = True
-        elif record.has_seen(token.value):
-            certain = token.tag == ID and (bool(named) or sureness >= SURE)
+        elif is_on_record:
+            certain = False
         else:
-            certain = sureness >= SURE or (bool(named) and not _is_derived(place, account))
+            is_own = sureness >= SURE and place.is_of_the_agent
+            certain = is_own or ((sureness >= SURE or bool(named)) and not _is_derived(place, account))
         # Money that is yet to come, where the session moved none, may be someone else's to pay.
         certain = certain and not (place.has({"WILL"}) and not any(write.amounts for write in named or record.work))
         write = next((one for one in named if token.tag == MONEY and one.amounts), None)
@@ -78,6 +84,17 @@ def misstated(account: Account) -> Iterator[Objection]:
         yield Objection(
             place.sentence, why, certain and not _is_mended(place, account), write, expected, spelled(token)
         )
+
+
+def _is_the_object(place: Place, account: Account) -> bool:
+    """Whether a deed's word governs it. A value on record that stands farther off is most often true of its noun."""
+    tags, at = place.sentence.tags, place.at
+    if tags[at - 1 : at] == ["THE"] and tags[at + 1 : at + 2] == ["word"]:
+        return False  # "I've refunded the $140.99 speaker."
+    if place.has({"I"}) and not place.is_of_the_agent:
+        return False
+    ends = (sorted((one.place.at, at)) for one in account.mentions_beside(place) if not one.meant[0].teams)
+    return any({"FOR", "IT", "I", "YOU"}.isdisjoint(tags[first + 2 : last]) for first, last in ends)
 
 
 def miscopied(account: Account) -> Iterator[Objection]:
