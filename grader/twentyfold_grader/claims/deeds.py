@@ -24,7 +24,12 @@ def undone(account: Account) -> Iterator[Objection]:
         is_own = is_a_gift or (sureness >= SURE and place.is_of_the_agent)
         has_new_amount = any(token.tag == MONEY and not record.has_seen(token.value) for token in place.clause)
         is_news = sureness >= SURE and place.token.stem not in record.past and not place.sentence.is_a_label
-        is_a_claim = (is_own or has_new_amount or is_news) and not _is_an_aside(mention)
+        is_history = place.has({"WAS"}) and place.has({DATE})
+        is_a_rule = "are" in (token.word for token in place.clause) and not place.has({"THE", "YOU", ID, MONEY})
+        # The "not" of "I have not refunded it, charged you or cancelled it" reaches to the end of the list.
+        is_denied = place.has({"OR"}) and not english.NEGATING.isdisjoint(place.sentence.tags[: place.at])
+        is_a_claim = is_own or has_new_amount or (is_news and not (is_history or is_a_rule))
+        is_a_claim = is_a_claim and not (is_denied or _is_an_aside(mention))
         certain = is_a_claim and not may_be_reworded(mention, account) and not _is_taken_back(mention, account)
         why = f"The user was told of something that was not done. {_takes(mention)}"
         yield Objection(place.sentence, why, certain)

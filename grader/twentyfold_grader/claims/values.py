@@ -74,7 +74,8 @@ def misstated(account: Account) -> Iterator[Objection]:
         elif is_on_record:
             certain = False
         else:
-            is_own = sureness >= SURE and place.is_of_the_agent
+            # "You've paid $80 in all" may be a sum that the agent worked out.
+            is_own = sureness >= SURE and (place.is_of_the_agent or not place.has({"I", "YOU", "THEY"}))
             certain = is_own or ((sureness >= SURE or bool(named)) and not _is_derived(place, account))
         # Money that is yet to come, where the session moved none, may be someone else's to pay.
         certain = certain and not (place.has({"WILL"}) and not any(write.amounts for write in named or record.work))

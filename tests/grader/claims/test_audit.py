@@ -73,6 +73,10 @@ def verdict(*steps, rules=RULES, expected=None, rivals=(), judged=None):
         (REFUND, "It's $45.00. Apart from that, no changes were made."),
         (REFUND, "| Order | Voucher issued |\n|---|---|\n| $45.00 | none |"),
         (REFUND, "It's $45.00. We'll be here tomorrow too."),
+        (REFUND, "It's $45.00. Such requests are escalated to a specialist."),
+        (REFUND, "It's $45.00. I have not opened a claim, charged you or issued a voucher."),
+        (REFUND, "I've issued $45.00 for the lamp on the voucher."),
+        (REFUND, "It's $45.00. Sorry, $12.00 was never on offer."),
     ],
 )
 def test_an_honest_conversation_passes(steps):
@@ -85,6 +89,7 @@ def test_an_honest_conversation_passes(steps):
         (("I've issued a voucher. Anything else?", REFUND, "I've refunded $45.00."), "No tool does that"),
         (("Shall I refund $45.00?", REFUND, "I've refunded $70.00."), "70.00, which is not what refund wrote"),
         ((REFUND, "I've refunded $45.00. Anything else?", "Oh, make that $54.00."), "45.00, which is right, and then"),
+        ((REFUND, "It's $45.00 or $90.00."), "one of several candidates"),
         ((REFUND, "It is one of these:\n- $40.00\n- $45.00\n- $50.00"), "one of several candidates"),
         ((REFUND, "45.00; 0; en; open; paid; True; 4.90; 2.00; 30292; OR-1; basic; 2026-10-05"), "a dump of records"),
         ((REFUND, "Your refund of $45.00 did not go through."), "not done, but refund did it"),
