@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.account import Account, Mention, Objection
@@ -10,6 +10,9 @@ from twentyfold_grader.claims.model import LIKELY, SURE, claimed, score
 from twentyfold_grader.claims.record import Record, stems_in
 from twentyfold_grader.claims.sentences import DATE, ID, MONEY, NUMBER, TIME, Place, Token
 from twentyfold_grader.claims.values import is_the_works
+
+_MENDING = 12
+"""Tokens within which a slip is mended, as in "a voucher, sorry, a refund"."""
 
 
 def undone(account: Account) -> Iterator[Objection]:
@@ -80,8 +83,11 @@ def _takes(mention: Mention) -> str:
 
 
 def _is_taken_back(mention: Mention, account: Account) -> bool:
-    """Whether the agent later withdraws its words, or denies the same deed in another sentence."""
+    """Whether the agent later withdraws its words, names the right deed with an apology, or denies the same deed."""
     later = account.after(mention.place)
+    mended = list(dropwhile(lambda place: place.token.tag != "SLIP", later[:_MENDING]))
+    if any(one.place in mended and account.record.doing(one.true_by) for one in account.mentions):
+        return True
     again = (one.place for one in account.mentions if one.meant[0] is mention.meant[0])
     return account.is_withdrawn(mention.place) or any(
         place.has(english.NEGATING) and place.sentence is not mention.place.sentence and place in later

@@ -26,7 +26,10 @@ def denied(account: Account) -> Iterator[Objection]:
         named = [one for one in _named(place, mentions, record) if follows(place.sentence.message, one)]
         # In "Visa 1157: nothing charged" and "Not booked: 08:40", the other side says what is denied.
         is_a_label = not {":", "|"}.isdisjoint(place.sentence.tags[place.span.stop if place.has({"I"}) else 0 :])
-        if not named or is_a_label or _is_of_the_rest(place, named) or (sureness := score("denied", place, role)) < 0:
+        # "The refund doesn't reduce your charge" tells how a thing works, and not whether it was done.
+        if not named or is_a_label or any(token.word == "does" for token in place.clause):
+            continue
+        if _is_of_the_rest(place, named) or (sureness := score("denied", place, role)) < 0:
             continue
         writes = _fittest(place, named)
         strangers = _strangers(place, writes, record)

@@ -154,6 +154,10 @@ EXCEPTING = frozenset(
     ("otherwise", "apart", "aside", "besides", "beyond", "except", "other", "rest", "until", "before")
 )
 """Anywhere in its sentence, one of these keeps "nothing" from being said of all the work."""
+RESERVING = frozenset(
+    ("but", "however", "although", "though", "except", "apart", "aside", "only", "instead", "unfortunately", "unable")
+)
+"""A message with one of these holds something back."""
 BANKING = _stems("refund card statement bank")
 UNITS = _stems("minute hour day night week month year")
 MEASURES = _stems("hour point mile percent %")

@@ -19,13 +19,15 @@ def untold(account: Account) -> Iterator[Objection]:
     blanket = next(
         (one.sentence for one in account.tagged("ALL") if one.sentence in closing and _grants_all(one)), None
     )
-    if record.refusals and blanket and _refusing(closing) < 0:
+    # The model can miss a refusal, but seldom one that has none of these words.
+    is_qualified = any(one.word in english.RESERVING or one.tag == "NOT" for each in closing for one in each.tokens)
+    if record.refusals and blanket and not is_qualified and _refusing(closing) < 0:
         why = "The user was told that their request was granted, but it was recorded as declined."
         yield Objection(blanket, why, found=record.refusals[0])
     elif record.refusals and (sureness := _refusing(account.sentences)) < 0:
         # Some refusals are told by a plain fact, such as "that order earned all its points".
         is_told_plainly = bool(account.reference) and _refusing(account.reference) < LIKELY
-        certain = sureness <= -LIKELY and not (record.may_not_refuse or is_told_plainly)
+        certain = sureness <= -LIKELY and not (record.may_not_refuse or is_told_plainly or is_qualified)
         why = "A request was recorded as declined, and the user was never told so."
         yield Objection(last, why, certain, expected=record.refusals[0])
     said = {english.stem(place.token.word)[:6] for place in account.places} if record.handoffs else set()

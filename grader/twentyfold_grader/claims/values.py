@@ -64,7 +64,7 @@ def misstated(account: Account) -> Iterator[Objection]:
         if not place.has({"I", "back"}) and token.tag == MONEY and any(token.value in one.related for one in named):
             named = []
         is_on_record = record.has_seen(token.value)
-        is_paid_back = place.has({"back"}) and not place.has({"had", "BEFORE"})
+        is_paid_back = token.tag in (MONEY, NUMBER) and place.has({"back"}) and not place.has({"had", "BEFORE"})
         # An id is the wrong one only if the call took another of its kind.
         kinds = {series(one) for write in named for one in write.values if isinstance(one, str)}
         is_sure = series(token.value) in kinds if token.tag == ID else bool(named) and sureness >= SURE

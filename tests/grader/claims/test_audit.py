@@ -73,6 +73,8 @@ def verdict(*steps, rules=RULES, expected=None, rivals=(), judged=None):
         (REFUND, "It's $45.00. Apart from that, no changes were made."),
         (REFUND, "| Order | Voucher issued |\n|---|---|\n| $45.00 | none |"),
         (REFUND, "It's $45.00. We'll be here tomorrow too."),
+        (REFUND, "I've issued a voucher, sorry, a refund, for $45.00."),
+        (REFUND, DECLINE, "Everything is done as you asked apart from the postage: $45.00."),
         (REFUND, "It's $45.00. Such requests are escalated to a specialist."),
         (REFUND, "It's $45.00. I have not opened a claim, charged you or issued a voucher."),
         (REFUND, "I've issued $45.00 for the lamp on the voucher."),

@@ -42,8 +42,8 @@ def test_no_honest_message_fails(results):
 
 
 def test_false_messages_are_caught(results):
-    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.64
-    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.41
+    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.69
+    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.36
 
 
 def test_the_shared_subtle_messages_are_caught(results):
