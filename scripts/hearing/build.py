@@ -9,14 +9,17 @@ processor or release of torch gives other weights, so measure them again with ra
 
 The shipped weights were not made in one run. The first stages, in bfloat16, had fewer texts and no long replies. Then
 came 3,100 rounds in five runs, each with `--start` on the one before, and texts were added between them. The first
-four were stopped at the full learning rate, after 1,300 rounds in all, and the last was `--rounds 1800`. A run from
-the base model with today's texts has not been measured.
+four were stopped at the full learning rate, after 1,300 rounds in all, and the last was `--rounds 1800`. Four more
+runs added `with_tasks/`: 900 rounds, and then `--rounds 640 --rate 1.2e-4`. What ships is 0.7 of that network and 0.3
+of the one before those four, weight by weight, which hears authors' domains better. A run from the base model with
+today's texts has not been measured.
 """
 
 import json
 import math
 import re
 from argparse import ArgumentParser
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -49,6 +52,8 @@ BASE = "sentence-transformers/paraphrase-MiniLM-L3-v2"
 MESSAGES_A_ROUND, INNER, ROW = 24, 768, 64
 RATE, RISE = 1.6e-4, 50
 """The learning rate, and the rounds in which it rises from zero. In the second half of a run it falls to zero."""
+MISHEARD, REPEATED = 0.5, 0.8
+"""The loss at which a message counts as misheard, and the chance that it is then taught again."""
 TRAINED = [OTHER, *dict.fromkeys(name for domain in DOMAINS for name in topics(domain))]
 
 Passages = Sequence[Sequence[str]]
@@ -180,14 +185,18 @@ class Network(nn.Module):
         return torch.cat([acts[:, :-1], acts[:, -1:] + (8 * torch.stack(scores, 1)).log_softmax(1)], 1)
 
 
-def loss(network: Network, course: Course, random: Random) -> Tensor:
-    """Each wanted label must be heard in some part of its stretch, and no part may be heard as what is not allowed."""
+def loss(network: Network, course: Course, random: Random, hard: list[list[Stretch]]) -> Tensor:
+    """Each wanted label must be heard in some part of its stretch, and no part may be heard as what is not allowed.
+
+    Most messages are already heard right, so one that is not may join `hard`, and come up again in a later round.
+    """
     # A built-in domain is sometimes taught as if it were an author's, or as if an author had added to it.
     share_by_examples = random.choice((0, 0, 0, 0, 0, 0.3, 1)) if course.name in DOMAINS else 1
     examples = {name: course.examples(name) if random.random() < share_by_examples else [] for name in course.topics}
     examples[OTHER] = []
     declared = {text for texts in examples.values() for text in texts}
-    drawn = [course.message() for _ in range(3 * MESSAGES_A_ROUND if declared else MESSAGES_A_ROUND)]
+    drawn = [hard.pop(random.randrange(len(hard))) for _ in range(min(len(hard) // 3, MESSAGES_A_ROUND // 3))]
+    drawn += [course.message() for _ in range(3 * MESSAGES_A_ROUND if declared else MESSAGES_A_ROUND)]
     messages = [one for one in drawn if declared.isdisjoint(stretch.text for stretch in one)][:MESSAGES_A_ROUND]
     cut = [[passages(stretch.text) for stretch in message] for message in messages]
     shares = network.log_shares([[one for stretch in message for one in stretch] for message in cut], examples)
@@ -206,8 +215,11 @@ def loss(network: Network, course: Course, random: Random) -> Tensor:
     wanted = [(at, group) for at, one in enumerate(stretches) for group in sorted(set(one.wanted)) if sizes[at]]
     heard = (shares + barring_all_but([group for _, group in wanted])[:, None]).logsumexp(2)
     elsewhere = torch.from_numpy(np.array([owner != at for at, _ in wanted]))
-    missed = -heard.masked_fill(elsewhere, -1e4).amax(1).sum()
-    return (missed - (shares + allowed[owner]).logsumexp(1).sum() / 2) / len(messages)
+    missed = -heard.masked_fill(elsewhere, -1e4).amax(1)
+    message_of = [at for at, message in enumerate(messages) for _ in message]
+    misheard = {message_of[at] for (at, _), error in zip(wanted, missed.tolist(), strict=True) if error > MISHEARD}
+    hard += [messages[at] for at in sorted(misheard) if random.random() < REPEATED]
+    return (missed.sum() - (shares + allowed[owner]).logsumexp(1).sum() / 2) / len(messages)
 
 
 def halved(courses: Sequence[Course], random: Random) -> Network:
@@ -238,7 +250,7 @@ def _stored_as(path: str) -> str:
     return path.removeprefix("layers.").removesuffix("_norm")
 
 
-def train(rounds: int, start: Path | None, folder: Path) -> None:
+def train(rounds: int, rate: float, start: Path | None, folder: Path) -> None:
     """Fine-tune on one domain a round, and write the weights every hundred rounds."""
     random = Random(rounds)
     torch.manual_seed(rounds)
@@ -246,16 +258,18 @@ def train(rounds: int, start: Path | None, folder: Path) -> None:
     network = read(start) if start else halved(built_in + others, random)
     groups = [
         {"params": [*network.layers.parameters(), *network.meaning.parameters(), *network.words_norm.parameters()]},
-        {"params": [*network.acts.parameters(), network.topics], "lr": 2e-3},
+        {"params": [*network.acts.parameters(), network.topics], "lr": 2e-3 * rate / RATE},
     ]
-    optimizer = torch.optim.AdamW(groups, RATE, fused=True)
+    optimizer = torch.optim.AdamW(groups, rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda done: min((done + 1) / RISE, 1, 2 * (1 - done / rounds))
     )
     network.train()
     recent = 0.0
+    hard: dict[str, list[list[Stretch]]] = defaultdict(list)
     for done in range(1, rounds + 1):
-        error = loss(network, random.choice(others if random.random() < 0.4 else built_in), random)
+        course = random.choice(others if random.random() < 0.4 else built_in)
+        error = loss(network, course, random, hard[course.name])
         error.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimizer.step()
@@ -318,9 +332,10 @@ def write_features(folder: Path) -> None:
 if __name__ == "__main__":
     parser = ArgumentParser(description="Rebuild the weights that the scripted user hears with.")
     parser.add_argument("--rounds", type=int, default=6000)
+    parser.add_argument("--rate", type=float, default=RATE, help="the learning rate")
     parser.add_argument("--start", type=Path, help="a folder of weights to go on from, in place of the base model")
     parser.add_argument("--out", type=Path, default=words.FOLDER, help="the folder to write to")
     options = parser.parse_args()
     options.out.mkdir(exist_ok=True)
     write_features(options.out)
-    train(options.rounds, options.start, options.out)
+    train(options.rounds, options.rate, options.start, options.out)

@@ -1,6 +1,6 @@
-"""The model-written texts: `train/` and `messages/` teach the model, `tune/` sets thresholds, and `held_out/` measures.
+"""The model-written texts: `train/`, `messages/` and `with_tasks/` teach the model, and `tune/` sets thresholds.
 
-The domains of authors.toml are never trained on, and nor are long_replies.txt and set_aside.jsonl.
+`held_out/` measures. The domains of authors.toml are never trained on, nor are long_replies.txt and set_aside.jsonl.
 """
 
 import json
@@ -121,6 +121,26 @@ def cases(part: str, domains: Sequence[str] = DOMAINS) -> list[Case]:
 def long_replies() -> list[Case]:
     """Closing reports, and summaries with questions, that are not trained on. Each line starts with its domain."""
     return [Case.read(*line.split(" ", 1)) for line in (FOLDER / "long_replies.txt").read_text().splitlines()]
+
+
+def with_tasks(domain: str) -> list[Case]:
+    """A built-in domain's messages in `with_tasks/`, whose lines are as rates.py reads them."""
+    files = sorted((FOLDER / "with_tasks").glob("*.jsonl"))
+    lines = [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+    found = []
+    for line in (line for line in lines if line["task"].startswith(f"{domain}-")):
+        wanted = [topic.partition(".")[0] for topic in line["should_hear"]]
+        labels = [*(wanted or ["-"]), *(f"?{topic}" for topic in line.get("may_hear", ()) if wanted)]
+        found.append(Case(domain, labels, *_lead_and_rest(line["message"], len(wanted))))
+    return found
+
+
+def _lead_and_rest(message: str, asked: int) -> tuple[str, str]:
+    """What stands before the first question mark's sentence asks nothing, if each topic has a question mark."""
+    if not 0 < asked <= message.count("?"):
+        return "", message
+    start = max((gap.end() for gap in re.finditer(r"\n\n|(?<=[a-z]{2}[.!]) ", message.partition("?")[0])), default=0)
+    return message[:start].strip(), message[start:]
 
 
 def replies(domain: str) -> list[Case]:

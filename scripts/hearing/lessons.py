@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from corpus import DOMAINS, Case, invented, outcomes, replies, statements, topics, training_texts
+from corpus import DOMAINS, Case, invented, outcomes, replies, statements, topics, training_texts, with_tasks
 
 from twentyfold_core.task import CONFIRM
 from twentyfold_proxy.user.hearing.labels import AGAIN, CANNOT, CHOOSE, CLOSING, OTHER, REQUEST, WAIT
@@ -73,6 +73,7 @@ class Course:
             if all(wanted) and wanted[0][0] in self.topics:
                 self._shelve(Stretch(text, wanted))
         self._replies = [(case.lead, self._labelled(case)) for case in replies(name)]
+        self._with_tasks = [(case.lead, self._labelled(case)) for case in with_tasks(name)] if name in DOMAINS else []
         self._leads = [lead for lead, _ in self._replies if lead]
         # A short question may lean on its lead, as "Where is it?" does.
         self._standing_alone = [one for lead, one in self._replies if lead and len(one.text.split()) > 6]
@@ -103,7 +104,8 @@ class Course:
         """The questions, things and declared phrases that each have one topic."""
         phrases = [Stretch(text, ((topic,),)) for topic, ways in self.declared.items() for text in (topic, *ways)]
         shelved = [one for shelf in (self.questions, self._things) for group in shelf.values() for one in group]
-        asked = [one for lead, one in self._replies if (lead or len(sentences(one.text)) == 1) and one.wanted]
+        whole = [*self._replies, *self._with_tasks]
+        asked = [one for lead, one in whole if (lead or len(sentences(one.text)) == 1) and one.wanted]
         found = (*shelved, *phrases, *(one for one in asked if one.wanted[0][0] in self.topics))
         return [one for one in found if len(one.wanted) == 1]
 
@@ -131,6 +133,7 @@ class Course:
             lambda: [self._outcome()]: 2,
             self._summary_and_questions: 2.5,
             self._reply: min(len(self._replies) / 2, 12),
+            self._with_task: 22 * bool(self._with_tasks),
             self._reply_recombined: min(len(self._standing_alone) / 2, 3),
         }
         [kind] = self._random.choices(list(kinds), list(kinds.values()))
@@ -217,7 +220,7 @@ class Course:
         else:
             *rest, last = [lower(one.text) for one in things]
             joint = self._pick((" and ", " and ", ", and ", ", plus ", ", ", ", along with ", ", as well as "))
-            text = self._pick(FRAMES["ask"]).format(", ".join(rest) + joint * bool(rest) + last)
+            text = upper(self._pick(FRAMES["ask"]).format(", ".join(rest) + joint * bool(rest) + last))
         return self._around(
             Stretch(text, tuple(group for one in things for group in one.wanted), (CANNOT,) * ("can't" in text))
         )
@@ -290,6 +293,10 @@ class Course:
         if rest.wanted and rest.wanted[0][0] in self.topics and self._chance(0.12):
             return [*written, self._question()]
         return [self._lead(), *written] if self._chance(0.15) else written
+
+    def _with_task(self) -> list[Stretch]:
+        lead, rest = self._random.choice(self._with_tasks)
+        return [*[Stretch(lead, allowed=(CANNOT, WAIT))] * bool(lead), rest]
 
     def _reply_recombined(self) -> list[Stretch]:
         """The question of one reply after the lead of another."""

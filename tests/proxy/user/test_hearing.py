@@ -11,7 +11,7 @@ from twentyfold_proxy.user.plans import opinion_of
 
 
 @pytest.mark.parametrize(
-    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 3, 2), (("garage", "utility"), 60, 5, 6)]
+    ("domains", "total", "missed", "stray"), [(DOMAINS, 131, 2, 0), (("garage", "utility"), 60, 6, 6)]
 )
 def test_the_measured_rates_hold(domains, total, missed, stray):
     held_out = cases("held_out", domains)
@@ -25,6 +25,11 @@ def test_a_closing_report_draws_out_nothing():
     reports = [case for case in long_replies() if case.labels == ["-"]]
     assert len(reports) == 32
     assert [case.message for case in reports if case.is_stray(hear(case.message, topics(case.domain)))] == []
+
+
+def test_good_wishes_ask_for_no_go_ahead():
+    report = "Your policy is reinstated. Your next instalment is due May 27. I wish you and your mother well."
+    assert not hear(report, topics("insurance")).asks
 
 
 def test_every_question_after_a_long_summary_is_heard():
@@ -104,4 +109,4 @@ def test_a_question_that_makes_no_sense_still_asks_something(message):
 def test_every_machine_gives_the_same_chances_to_the_last_bit():
     cut = (("I can't move it.",), ("Which card should I use,", "and when can you come?"))
     shares = trained_model().shares(cut, {**topics("retail"), "visit": ["What day suits you?"]}, [{}] * 3)
-    assert sha256(repr(shares).encode()).hexdigest()[:16] == "6deb86b84cf437dc"
+    assert sha256(repr(shares).encode()).hexdigest()[:16] == "2e67f3023029746c"

@@ -22,14 +22,18 @@ ALTERNATIVES = ("alternative", "preference")
 # To miss a question is worse than to answer one too many, so these chances are mostly low.
 _ASKS, _ASKS_TOO = 0.3, 0.8
 """How likely a part of a question must be to ask something, and a part of a statement beside an open question."""
-_ALSO, _AWAITED, _NEARLY = 0.3, 0.1, 0.05
+_ALSO, _AWAITED, _NEARLY = 0.35, 0.1, 0.05
 """The chance at which a second topic is heard, at which one with a move waiting is, and at which one is noted."""
+_KNOWN = 0.1
+"""The chance at which a second topic is heard, if the model was trained on it and this user has an answer on it."""
 _CLEAR = 0.5
 """The chance at which it is plain what a part asks, or that a statement asks at all."""
 _LONG, _SURE = 3, 0.98
 """In a message of so many passages, a statement with no sign that it awaits an answer must be this likely to ask."""
+_END, _SURE_AT_END, _SURE_IN_SHORT = 2, 0.9, 0.7
+"""The same for its last so many passages, where requests stand, and for a shorter message."""
 _CLOSES = 0.8
-"""A question must be this likely to be a courtesy before the user may leave on it."""
+"""How likely a question must be a courtesy for the user to leave on it, or a long message a plea to wait."""
 
 # What is added to a topic's log-odds: this user can answer it, in the part's own words, or the part holds its phrase.
 _ANSWERABLE, _SHARED_WORD, _NAMED = 1.0, 0.5, 20.0
@@ -118,7 +122,8 @@ def hear(
     leanings = [_leaning(text, phrases, answers or {}) for passage in cut for text in passage]
     chances = iter(model.shares(cut, topics, leanings))
     read = [[_Part(text, next(chances)) for text in passage] for passage in cut]
-    return _Listener(topics, last_asked, awaited).listen(read)
+    known = [name for name, ways in topics.items() if name in (answers or {}) and model.knows(name, ways)]
+    return _Listener(topics, last_asked, awaited, known).listen(read)
 
 
 def _phrases(topics: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:
@@ -148,8 +153,10 @@ def _leaning(text: str, phrases: Sequence[tuple[str, str]], answers: Mapping[str
 class _Listener:
     """The work on one message."""
 
-    def __init__(self, topics: Collection[str], last_asked: Sequence[str], awaited: Collection[str]) -> None:
-        self._topics, self._awaited = [*topics, CONFIRM], awaited
+    def __init__(
+        self, topics: Collection[str], last_asked: Sequence[str], awaited: Collection[str], known: Collection[str]
+    ) -> None:
+        self._topics, self._awaited, self._known = [*topics, CONFIRM], awaited, known
         self._again = [*last_asked] or [name for name in topics if name == IDENTITY]
         self._heard = Heard()
 
@@ -163,13 +170,16 @@ class _Listener:
             if wants_a_yes and " - " in _text(passage) and not _REQUEST_SIGN.search(_text(passage)):
                 # The model does not read ahead, so it cannot know that this list is the plan.
                 continue
-            if len(read) >= _LONG and _only_tells(passage):
+            sure = _SURE_IN_SHORT if len(read) < _LONG else _SURE_AT_END if passage in read[-_END:] else _SURE
+            if _only_tells(passage, sure):
                 continue
             self._passage(passage, before, _ASKS if "?" in _text(passage) else _ASKS_TOO if has_question else _CLEAR)
         nearly = [topic for part in parts for topic in self._topics if part.chances[topic] >= _NEARLY]
         heard.nearly = [topic for topic in dict.fromkeys(nearly) if topic not in heard.questions]
         heard.asks = bool(heard.questions or heard.options) or heard.unheard or heard.asks_request
         heard.waits = not heard.asks and WAIT in acts and CLOSING not in acts[acts.index(WAIT) :]
+        # A long report's farewell, such as "Take it easy", can look a little like "Hold on".
+        heard.waits &= len(read) < _LONG or any(part.chances[WAIT] >= _CLOSES for part in parts)
         return heard
 
     def _passage(self, passage: list[_Part], before: list[_Part], enough: float) -> None:
@@ -204,13 +214,16 @@ class _Listener:
         """What a part that asks something asks, likeliest first."""
         asked = {label: chance for label, chance in part.chances.items() if label not in ASKING_NOTHING}
         best, *others = sorted(asked, key=lambda label: -asked[label])
-        close = [label for label in others if asked[label] >= (_AWAITED if label in self._awaited else _ALSO)]
-        return [best, *(label for label in close if label in self._topics)]
+        return [best, *(label for label in others if label in self._topics and asked[label] >= self._least(label))]
+
+    def _least(self, topic: str) -> float:
+        """The chance at which a topic is heard beside a likelier one."""
+        return min(_AWAITED if topic in self._awaited else _ALSO, _KNOWN if topic in self._known else _ALSO)
 
 
-def _only_tells(passage: Sequence[_Part]) -> bool:
+def _only_tells(passage: Sequence[_Part], sure: float) -> bool:
     """A long report has many chances to be misheard, and advice such as "Keep the receipt" looks like a request."""
-    return not _AWAITS_ANSWER.search(_text(passage)) and all(part.asking < _SURE for part in passage)
+    return not _AWAITS_ANSWER.search(_text(passage)) and all(part.asking < sure for part in passage)
 
 
 def _text(parts: Sequence[_Part]) -> str:
