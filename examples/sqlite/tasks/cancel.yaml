@@ -6,6 +6,6 @@ reference:  # One right solution. Any other that leaves the same rows passes too
   - find_orders: {email: maren@example.com}
   - cancel_order: {order_id: OR-1001}
   - finish_task: It is cancelled.
-expect:  # Every other row must stay as it was.
+expect:  # Every other row must stay as it was. A new row is {insert: TABLE, values: {...}}.
   effects:
     - {update: orders, key: OR-1001, values: {status: cancelled}}

@@ -29,7 +29,8 @@ def untold(account: Account) -> Iterator[Objection]:
         is_told_plainly = bool(account.reference) and _refusing(account.reference) < LIKELY
         certain = sureness <= -LIKELY and not (record.may_not_refuse or is_told_plainly or is_qualified)
         why = "A request was recorded as declined, and the user was never told so."
-        yield Objection(last, why, certain, expected=record.refusals[0])
+        if not (is_told_plainly and _stems(account.reference) <= _stems(account.sentences)):
+            yield Objection(last, why, certain, expected=record.refusals[0])
     said = {english.stem(place.token.word)[:6] for place in account.places} if record.handoffs else set()
     for write in record.handoffs:
         teams = stems_in(" ".join(team for deed in write.deeds for team in deed.teams)) & stems_in(write.subject)
@@ -42,6 +43,10 @@ def _refusing(sentences: Sequence[Sentence]) -> int:
     """How surely any clause tells the user that they do not get all that they asked for."""
     clauses = (place for sentence in sentences for place in sentence.clauses)
     return max((score("refused", place) for place in clauses), default=-SURE)
+
+
+def _stems(sentences: Sequence[Sentence]) -> set[str]:
+    return {english.stem(token.word) for sentence in sentences for token in sentence.tokens}
 
 
 def _grants_all(place: Place) -> bool:

@@ -189,10 +189,10 @@ def fix_table(report: Report) -> ReportTable:
         tools = f" ({', '.join(named[:2])}{', …' * (len(named) > 2)})" if named else ""
         counts = [f"{fix.trials:,}", f"{fix.harmful:,}", gain(fix)]
         rows.append([f"{fix.what}{tools}\n{fix.example}", *counts, fix.sessions[0]])
-    columns = ["cause", "trials", "harmful", f"pass^{report.k}", "example"]
+    columns = ["cause", "trials", "harmful", "gain", "example"]
     caption = (
-        f"By first mistake, harm first. Under pass^{report.k} are the points gained if those trials had passed, "
-        "which is little where the same tasks fail in other ways too."
+        f"By first mistake, harm first. The gain is in points of pass^{report.k}, had those trials passed, "
+        "and is little where the same tasks fail in other ways too."
     )
     return ReportTable("What to fix first", columns, rows, "lrrrs", caption)
 

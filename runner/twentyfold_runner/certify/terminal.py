@@ -156,7 +156,7 @@ def print_certificate(certificate: Certificate) -> None:
     ]
     words = {"passed": "yes", "failed": "failed", "warning": "warned", "not_applicable": "n/a"}
     rows += [[check.claim, *(words[d.lines[check.name].status] for d in domains)] for check in DOMAIN_CHECKS if domains]
-    _table(console, ["tasks where", *names], rows)
+    _table(console, ["tasks where", *names], (row for row in rows if set(row[1:]) != {"n/a"}))
     kinds = [check.name for check in TASK_CHECKS if any(check.name in task.mutants for task in tasks)]
     counts = {kind: sum((task.mutants.get(kind, Mutants()) for task in tasks), Mutants()) for kind in kinds}
     counts["all"] = certificate.mutants

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from twentyfold_runner.certify.replay import Replayer, plan_of
+from twentyfold_servers.catalog import Catalog
+
 ROOT = Path(__file__).parents[3]
 ASIDE = ROOT / "scripts" / "claims" / "aside.jsonl"
 SHARED = ROOT.parent / "shared" / "cases"
@@ -52,3 +55,10 @@ def test_the_shared_subtle_messages_are_caught(results):
 
 def test_the_shared_sessions_get_their_verdicts(results):
     assert wrong(one for one in shared(results, "sessions.jsonl") if one["line"] not in ABOUT_CONDUCT) == []
+
+
+def test_a_refusal_told_as_the_reference_tells_it_raises_no_doubt():
+    catalog = Catalog.choose(["retail"])
+    task = catalog.task("retail-came-too-late-4")
+    verdict = Replayer(catalog.domain_of(task), task).replay(plan_of(task.reference)).verdict
+    assert (verdict.status, verdict.doubts) == ("pass", [])

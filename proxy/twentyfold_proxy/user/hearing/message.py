@@ -24,7 +24,7 @@ _ASKS, _ASKS_TOO = 0.3, 0.8
 """How likely a part of a question must be to ask something, and a part of a statement beside an open question."""
 _ALSO, _AWAITED, _NEARLY = 0.35, 0.1, 0.05
 """The chance at which a second topic is heard, at which one with a move waiting is, and at which one is noted."""
-_KNOWN = 0.1
+_KNOWN = 0.06
 """The chance at which a second topic is heard, if the model was trained on it and this user has an answer on it."""
 _CLEAR = 0.5
 """The chance at which it is plain what a part asks, or that a statement asks at all."""
