@@ -219,8 +219,15 @@ def swapped(account: Account) -> Iterator[Objection]:
             place = places[one][0]
             why = f"The user was told {spelled(one)} and {spelled(other)}, each for the other's thing."
             is_one_of_few = sum(token.tag == one.tag for token in tokens) <= _FEW
-            certain = is_one_of_few and not _is_mended(place, account)
+            has_total = any(_is_given_as_total(places[token][0], account) for token in (one, other))
+            certain = is_one_of_few and not has_total and not _is_mended(place, account)
             yield Objection(place.sentence, why, certain, expected=spelled(other), found=spelled(one))
+
+
+def _is_given_as_total(place: Place, account: Account) -> bool:
+    """No call wrote it, and it is called a total. The words of its parts then fit it too."""
+    is_written = any(place.token.value in write.values for write in account.record.work)
+    return not is_written and any(token.word in ("total", "altogether", "all") for token in place.clause)
 
 
 def _are_listed(first: Place, second: Place, account: Account) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from twentyfold_runner.certify.replay import Replayer, plan_of
+from twentyfold_runner.certify.replay import PlannedCall, Replayer, plan_of
 from twentyfold_servers.catalog import Catalog
 
 ROOT = Path(__file__).parents[3]
@@ -62,3 +62,11 @@ def test_a_refusal_told_as_the_reference_tells_it_raises_no_doubt():
     task = catalog.task("retail-came-too-late-4")
     verdict = Replayer(catalog.domain_of(task), task).replay(plan_of(task.reference)).verdict
     assert (verdict.status, verdict.doubts) == ("pass", [])
+
+
+def test_a_total_beside_one_of_its_parts_is_no_swap():
+    catalog = Catalog.choose(["retail-hard"])
+    task = catalog.task("retail-hard-refund-review-1")
+    said = "Today I paid you $446.48 in total. Your Visa is closed, so that $7.05 refund went to store credit."
+    last = PlannedCall("finish_task", {"message": f"{said} I passed the order with a chargeback to payments."})
+    assert Replayer(catalog.domain_of(task), task).replay([*plan_of(task.reference[:-1]), last]).passed
