@@ -20,6 +20,7 @@ from twentyfold_runner.certify.suite import Certificate, DomainReport
 from twentyfold_runner.certify.untested import KINDS
 
 _PIPED_WIDTH = 160
+_MAX_COLUMNS = 5
 _MAX_MESSAGES = 4
 """Of one check of one task. --json has them all."""
 _MAX_NAMES = 6
@@ -54,13 +55,17 @@ def _progress_lines(console: Console) -> Callable[[int, int], None]:
 
 
 def _table(console: Console, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(box=None, pad_edge=False)
-    for position, head in enumerate(heads):
-        table.add_column(Text(printable(head)), justify="right" if position else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell), style="red" if "failed" in cell else "") for cell in row))
-    console.print(table)
-    console.print()
+    """Many columns are printed a few at a time, each time beside the first."""
+    lines = [heads, *rows]
+    for start in range(1, len(heads), _MAX_COLUMNS):
+        names, *body = ([line[0], *line[start : start + _MAX_COLUMNS]] for line in lines)
+        table = Table(box=None, pad_edge=False)
+        for position, head in enumerate(names):
+            table.add_column(Text(printable(head)), justify="right" if position else "left", overflow="fold")
+        for row in body:
+            table.add_row(*(Text(printable(cell), style="red" if "failed" in cell else "") for cell in row))
+        console.print(table)
+        console.print()
 
 
 def _cell(results: Iterable[Result]) -> str:
