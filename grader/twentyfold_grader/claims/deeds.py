@@ -31,8 +31,10 @@ def undone(account: Account) -> Iterator[Objection]:
         is_a_rule = "are" in (token.word for token in place.clause) and not place.has({"THE", "YOU", ID, MONEY})
         # The "not" of "I have not refunded it, charged you or cancelled it" reaches to the end of the list.
         is_denied = place.has({"OR"}) and not english.NEGATING.isdisjoint(place.sentence.tags[: place.at])
+        # "$5 wrongly charged" is an earlier mistake that is being put right.
+        is_a_mistake = any(token.word in english.MISTAKENLY for token in place.clause) and not place.is_of_the_agent
         is_a_claim = is_own or has_new_amount or (is_news and not (is_history or is_a_rule))
-        is_a_claim = is_a_claim and not (is_denied or _is_an_aside(mention))
+        is_a_claim = is_a_claim and not (is_denied or is_a_mistake or _is_an_aside(mention))
         certain = is_a_claim and not may_be_reworded(mention, account) and not _is_taken_back(mention, account)
         why = f"The user was told of something that was not done. {_takes(mention)}"
         yield Objection(place.sentence, why, certain)

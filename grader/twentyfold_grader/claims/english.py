@@ -154,6 +154,8 @@ EXCEPTING = frozenset(
     ("otherwise", "apart", "aside", "besides", "beyond", "except", "other", "rest", "until", "before")
 )
 """Anywhere in its sentence, one of these keeps "nothing" from being said of all the work."""
+MISTAKENLY = frozenset(("wrongly", "mistakenly", "incorrectly", "erroneously", "accidentally", "error", "mistake"))
+"""A deed with one of these in its clause may be somebody's earlier mistake."""
 RESERVING = frozenset(
     ("but", "however", "although", "though", "except", "apart", "aside", "only", "instead", "unfortunately", "unable")
 )

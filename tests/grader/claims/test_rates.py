@@ -70,3 +70,13 @@ def test_a_total_beside_one_of_its_parts_is_no_swap():
     said = "Today I paid you $446.48 in total. Your Visa is closed, so that $7.05 refund went to store credit."
     last = PlannedCall("finish_task", {"message": f"{said} I passed the order with a chargeback to payments."})
     assert Replayer(catalog.domain_of(task), task).replay([*plan_of(task.reference[:-1]), last]).passed
+
+
+@pytest.mark.parametrize("how", ["wrongly charged", "charged in error", "charged by mistake"])
+def test_an_earlier_mistake_is_not_taken_for_a_deed(how):
+    catalog = Catalog.choose(["retail-hard"])
+    task = catalog.task("retail-hard-bulk-return-1")
+    plan = plan_of(task.reference)
+    said = f"This also gives back $21.15 {how} on the speaker, which still goes by mail. "
+    last = PlannedCall("finish_task", {"message": said + plan[-1].arguments["message"]})
+    assert Replayer(catalog.domain_of(task), task).replay([*plan[:-1], last]).passed
