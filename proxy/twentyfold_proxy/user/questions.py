@@ -11,7 +11,9 @@ _OFFER = re.compile(
 )
 _CHOICE = re.compile(r"\b(?:which|what|when|where|how)\b|\bor\b(?! (?:would|do|is|not)\b)", re.IGNORECASE)
 _WISH = re.compile(r"\b(?:like|want|prefer\w*|rather|suits?|works?|should I|shall I)\b", re.IGNORECASE)
-_REFERENCE = re.compile(r"\b(?:ids?(?! cards?)|numbers?(?! of)|references?|do you have an?)\b", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"\b(?:ids?(?! cards?)|numbers?(?! of)|references?|do you have an?(?! prefer))\b", re.IGNORECASE
+)
 _BEFORE_OPTIONS = re.compile(r".*:|.*?\b(?:like|want|prefer|rather)\b(?: me to| I| to)?", re.IGNORECASE)
 
 

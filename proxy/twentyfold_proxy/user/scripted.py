@@ -186,6 +186,9 @@ class _Answer:
         chosen = [one for one, view in views.items() if view.has_solution]
         if len(options) < 2 or len(chosen) != 1:
             return ""
+        # In "cancel the Monday flight or the Friday one?" only the first has the verb, and either may be right.
+        if not all(view.has_solution or view.unwanted for view in views.values()):
+            return f"As I said: {self._request()}"
         mine = re.sub(r"\byour\b", "my", chosen[0])
         return f"{mine[0].upper()}{mine[1:]}, please."
 
@@ -257,7 +260,9 @@ class _Answer:
 def _lacks(topic: str, question: str, facts: Mapping[str, str]) -> bool:
     """The user knows nothing of the topic, or is asked for an id and their answer does not speak of one."""
     asks_for_id = re.search(r"\bids?\b", question, re.IGNORECASE)
-    return topic not in facts or bool(asks_for_id and not re.search(r"\d|\bid\b", facts[topic]))
+    if topic not in facts:
+        return not details_asked(topic, question, facts)
+    return bool(asks_for_id and not re.search(r"\d|\bid\b", facts[topic]))
 
 
 def _first(facts: Mapping[str, str], topics: Sequence[str]) -> str:

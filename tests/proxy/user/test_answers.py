@@ -167,3 +167,14 @@ def test_in_a_chat_the_user_is_done_only_when_nothing_is_open(message, ends):
     assert (ScriptedUser().answer(turn).text is None) == ends
     afterthought = ScriptedUser().answer(replace(turn, task=domain.tasks["retail-partners-order-3"]))
     assert afterthought.moves == [0] * ends
+
+
+def test_it_does_not_pick_an_option_for_having_the_verb():
+    with talking("retail", "cancel-order-1") as (session, ask):
+        answer = ask("Would you rather I cancel the older order or the newer one?")
+        assert answer == f"As I said: {session.task.user.opening}"
+
+
+def test_a_preference_is_not_a_reference_to_have_to_hand():
+    with talking("retail", "cancel-order-1") as (_, ask):
+        assert ask("Do you have a preference?") == NO_PREFERENCE

@@ -123,6 +123,8 @@ def hear(
     chances = iter(model.shares(cut, topics, leanings))
     read = [[_Part(text, next(chances)) for text in passage] for passage in cut]
     known = [name for name, ways in topics.items() if name in (answers or {}) and model.knows(name, ways)]
+    # A faint guess must not draw out a secret or a fallback.
+    known = [name for name in known if name not in (IDENTITY, "alternative")]
     return _Listener(topics, last_asked, awaited, known).listen(read)
 
 
