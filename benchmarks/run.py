@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 ONLY_BY_NAME = ("causes", "check", "compare", "report", "thinkingbox")
-"""Each takes minutes, and the rest are to take a quarter of an hour together."""
+"""Each takes minutes, and the rest take twenty together."""
 
 
 def main(arguments: list[str]) -> None:
