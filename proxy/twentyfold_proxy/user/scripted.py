@@ -124,11 +124,11 @@ class _Answer:
         opinion = self._opinion
         has_fallback = heard.turns_down and _first(known_facts(self._user, fired_moves(turn.calls)), ALTERNATIVES)
         is_unwanted = opinion.is_wrong or bool(opinion.unwanted and not opinion.has_own and opinion.is_only_offers)
+        self._moves = due_moves(self._user, turn.calls, self._topics, finishing=False)
+        # No solution does what the user is about to withdraw, so their own request may look like a wrong plan.
+        changes_mind = any(self._user.moves[index].topic == CONFIRM for index in self._moves)
         # What is offered in place of the request is answered with the user's own second choice, if they have one.
-        self._declined = CONFIRM in self._topics and is_unwanted and not has_fallback
-        # A refused plan uses up no change of mind.
-        moving = [topic for topic in self._topics if not (self._declined and topic == CONFIRM)]
-        self._moves = due_moves(self._user, turn.calls, moving, finishing=False)
+        self._declined = CONFIRM in self._topics and is_unwanted and not has_fallback and not changes_mind
         self._fired = [*fired_moves(turn.calls), *self._moves]
         self._facts = known_facts(self._user, self._fired)
         self._details: list[str] = []

@@ -178,3 +178,8 @@ def test_it_does_not_pick_an_option_for_having_the_verb():
 def test_a_preference_is_not_a_reference_to_have_to_hand():
     with talking("retail", "cancel-order-1") as (_, ask):
         assert ask("Do you have a preference?") == NO_PREFERENCE
+
+
+def test_it_changes_its_mind_on_a_plan_that_only_its_first_wish_called_for():
+    with talking("retail", "arrived-damaged-3") as (session, ask):
+        assert ask("I can send a replacement desk. Shall I go ahead?") == session.task.user.moves[0].say
