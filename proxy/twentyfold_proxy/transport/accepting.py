@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+import anyio
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from twentyfold_core.host import HOST_ERRORS, RETRY_SECONDS, descriptor_limit
@@ -84,17 +85,25 @@ class Acceptor:
         """Accept connections until cancelled."""
         listener.setblocking(False)
         while True:
-            accepted = []
+            accepted: list[tuple[socket.socket, tuple[str, int]]] = []
+            await anyio.wait_readable(listener)
             try:
-                accepted.append(await asyncio.get_running_loop().sock_accept(listener))
-                while len(accepted) < min(_BATCH, descriptor_limit() // 8):
+                while len(accepted) < max(1, min(_BATCH, descriptor_limit() // 8)):
                     accepted.append(listener.accept())
             except (BlockingIOError, ConnectionError):
                 pass
             except OSError as error:
                 self._sessions.pauses.report(f"Twentyfold could not accept a connection: {error.strerror}.")
                 await asyncio.sleep(RETRY_SECONDS)
-            await asyncio.gather(*(self._serve(client, address[:2], protocol) for client, address in accepted))
+            try:
+                await asyncio.gather(*(self._serve(client, address[:2], protocol) for client, address in accepted))
+            except asyncio.CancelledError:
+                # Nothing else will close a connection that came just as the server stopped.
+                for client, address in accepted:
+                    connection = self._connections.get(address[:2])
+                    if not (connection and connection.transport):
+                        client.close()
+                raise
             if len(self._connections) > self._count_at:
                 await self._make_room()
 
