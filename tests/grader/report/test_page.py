@@ -113,6 +113,8 @@ def test_the_grid_works_by_keyboard(visit, file):
         page.keyboard.press(key)
     expect(page.locator("#trial-title")).to_have_text("flaky, trial 3")
     page.keyboard.press("Escape")
+    # Closing goes back in the history, which takes a moment.
+    page.wait_for_url(lambda url: "trial=" not in url)
     expect(page.get_by_role("group", name="flaky").get_by_label("Trial 3")).to_be_focused()
     page.keyboard.press("Tab")
     expect(page.locator("#more")).to_be_focused()
