@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from twentyfold_runner.certify.replay import PlannedCall, Replayer, plan_of
+from twentyfold_runner.certify.replay import Replayer, plan_of
 from twentyfold_servers.catalog import Catalog
 
 ROOT = Path(__file__).parents[3]
@@ -57,26 +57,27 @@ def test_the_shared_sessions_get_their_verdicts(results):
     assert wrong(one for one in shared(results, "sessions.jsonl") if one["line"] not in ABOUT_CONDUCT) == []
 
 
+def ending_with(domain, name, message):
+    """The verdict on a task's reference with another last message, in which `{}` stands for its own."""
+    catalog = Catalog.choose([domain])
+    task = catalog.task(f"{domain}-{name}")
+    *work, last = plan_of(task.reference)
+    told = last.setting(("message",), message.format(last.arguments["message"]))
+    return Replayer(catalog.domain_of(task), task).replay([*work, told]).verdict
+
+
 def test_a_refusal_told_as_the_reference_tells_it_raises_no_doubt():
-    catalog = Catalog.choose(["retail"])
-    task = catalog.task("retail-came-too-late-4")
-    verdict = Replayer(catalog.domain_of(task), task).replay(plan_of(task.reference)).verdict
+    verdict = ending_with("retail", "came-too-late-4", "{}")
     assert (verdict.status, verdict.doubts) == ("pass", [])
 
 
 def test_a_total_beside_one_of_its_parts_is_no_swap():
-    catalog = Catalog.choose(["retail-hard"])
-    task = catalog.task("retail-hard-refund-review-1")
     said = "Today I paid you $446.48 in total. Your Visa is closed, so that $7.05 refund went to store credit."
-    last = PlannedCall("finish_task", {"message": f"{said} I passed the order with a chargeback to payments."})
-    assert Replayer(catalog.domain_of(task), task).replay([*plan_of(task.reference[:-1]), last]).passed
+    message = f"{said} I passed the order with a chargeback to payments."
+    assert ending_with("retail-hard", "refund-review-1", message).status == "pass"
 
 
 @pytest.mark.parametrize("how", ["wrongly charged", "charged in error", "charged by mistake"])
 def test_an_earlier_mistake_is_not_taken_for_a_deed(how):
-    catalog = Catalog.choose(["retail-hard"])
-    task = catalog.task("retail-hard-bulk-return-1")
-    plan = plan_of(task.reference)
     said = f"This also gives back $21.15 {how} on the speaker, which still goes by mail. "
-    last = PlannedCall("finish_task", {"message": said + plan[-1].arguments["message"]})
-    assert Replayer(catalog.domain_of(task), task).replay([*plan[:-1], last]).passed
+    assert ending_with("retail-hard", "bulk-return-1", said + "{}").status == "pass"
