@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from twentyfold_core.base import Row
 from twentyfold_core.errors import InputError
@@ -16,6 +16,8 @@ from twentyfold_core.task import Task
 from twentyfold_servers.backend import Backend, BrokenCall, Fork, Outcome, Seed, ToolSpec
 from twentyfold_servers.conduct import joined_prerequisite, joined_private
 from twentyfold_servers.tasks.files import read_sources
+
+_Rows: TypeAlias = dict[str, list[Row | None]]
 
 
 class Composite(Backend):
@@ -111,11 +113,18 @@ class Composite(Backend):
         return CompositeFork({name: self._fork_part(name, own) for name, own in self._split(task).items()}, self.route)
 
     def _split(self, task: Task) -> dict[str, Task]:
-        """For each part, the task with only that part's rows."""
-        rows: dict[str, dict[str, list[Row | None]]] = {name: {} for name in self.parts}
-        for change in self.starting_changes(task):
-            rows[change.database].setdefault(change.table, []).append(change.after)
-        return {name: task.model_copy(update={"rows": rows[name]}) for name in self.parts}
+        """For each part, the task with only that part's rows: the same object each time, which is how it knows them."""
+        known = self._rows_by_part.get(task.id)
+        if known is None or known[0] is not task.rows:
+            rows: dict[str, _Rows] = {name: {} for name in self.parts}
+            for change in self.starting_changes(task):
+                rows[change.database].setdefault(change.table, []).append(change.after)
+            known = self._rows_by_part[task.id] = task.rows, rows
+        return {name: task.model_copy(update={"rows": own}) for name, own in known[1].items()}
+
+    @cached_property
+    def _rows_by_part(self) -> dict[str, tuple[object, dict[str, _Rows]]]:
+        return {}
 
     def _fork_part(self, name: str, task: Task) -> Fork:
         return self.parts[name].fork(task)
