@@ -135,7 +135,8 @@ class StoreReader:
 
     def session(self, session_id: str) -> Session:
         """The session with this id, or with the only id that starts so."""
-        found = self._starting_with(session_id)
+        exact = self._query(f"SELECT {_COLUMNS} FROM sessions s WHERE id = ?", session_id)
+        found = exact or self._starting_with(session_id)
         if len(found) > 1:
             raise InputError(f"More than one session in {self.folder} starts with {session_id!r}.")
         if not found:

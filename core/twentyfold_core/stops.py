@@ -1,9 +1,9 @@
 """Whose fault each way of ending a session is, and what follows from that. Nothing else decides either."""
 
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from twentyfold_core.session import Session, StopReason
+from twentyfold_core.session import StopReason
 
 
 class Whose(Enum):
@@ -26,6 +26,16 @@ class Stop(NamedTuple):
     meaning: str
     cuts_off: bool = False
     """A crash or a limit: the session fails unless the user had had a last word."""
+
+
+class Ending(Protocol):
+    """How a session ended, as the session or a report's brief of it says."""
+
+    @property
+    def stop(self) -> StopReason | None: ...
+
+    @property
+    def error(self) -> str | None: ...
 
 
 STOPS: dict[StopReason, Stop] = {
@@ -66,14 +76,14 @@ def whose_fault(stop: StopReason | None, *, errored: bool) -> Whose:
     return Whose.OURS if errored and listed is Whose.AGENT else listed
 
 
-def excuse(session: Session) -> str | None:
+def excuse(session: Ending) -> str | None:
     """Why the agent does not answer for how the session ended, or None if it does."""
     if whose_fault(session.stop, errored=bool(session.error)) is Whose.AGENT:
         return None
     return session.error or f"{STOPS[session.stop or 'error'].meaning}."
 
 
-def cut_off(session: Session) -> str | None:
+def cut_off(session: Ending) -> str | None:
     """The crash or limit that ended the session, in words, if the agent answers for one."""
     stop = STOPS.get(session.stop) if session.stop else None
     return stop.meaning if stop and stop.cuts_off and not excuse(session) else None

@@ -53,18 +53,19 @@ def _record(task: TaskTrials, trial: Trial) -> dict[str, Any]:
         "session": session.id,
         **verdict.model_dump(mode="json"),
         "stop": session.stop,
-        "seconds": round((session.ended or session.active) - session.started, 3),
+        "seconds": round(session.seconds, 3),
     }
 
 
 def write_jsonl(file: TextIO, store: Store, report: Report) -> None:
     """One line a trial, with its whole journal."""
     for task, trial in report.run.trials():
+        session = store.session(trial.session.id)
         record = _record(task, trial) | {
             "cause": found.plain() if (found := report.causes.get(trial.session.id)) else None,
             "tags": task.tags,
-            "usage": {role: used.model_dump(mode="json") for role, used in trial.session.usage.items()},
-            "output": trial.session.output,
+            "usage": {role: used.model_dump(mode="json") for role, used in session.usage.items()},
+            "output": session.output,
             "calls": [call.plain() for call in store.calls(trial.session.id)],
         }
         try:
@@ -97,7 +98,7 @@ def write_junit(file: TextIO, report: Report, gates: Sequence[Gate]) -> None:
     for domain, tasks in groupby(report.run.tasks, key=lambda task: task.domain):
         suite = add_element(root, "testsuite", name=domain)
         for task in tasks:
-            seconds = sum((t.session.ended or t.session.active) - t.session.started for t in task.trials)
+            seconds = sum(t.session.seconds for t in task.trials)
             case = add_element(suite, "testcase", classname=task.scenario, name=task.id, time=f"{seconds:.3f}")
             if task.failures:
                 lines = (

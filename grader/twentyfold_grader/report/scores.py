@@ -1,7 +1,7 @@
 """The numbers for any set of tasks: the whole run, a domain, a scenario or a tag."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
@@ -35,6 +35,25 @@ class Claims:
     """Trials with a `claim` finding."""
 
 
+@dataclass(frozen=True, eq=False)
+class _ByK(Mapping[int, Estimate]):
+    """Estimates for k from 1 to `max_k`, worked out when asked for: most formats show one k of each group."""
+
+    max_k: int
+    at: Callable[[int], Estimate]
+
+    def __getitem__(self, k: int) -> Estimate:
+        if not 1 <= k <= self.max_k:
+            raise KeyError(k)
+        return self.at(k)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(1, self.max_k + 1))
+
+    def __len__(self) -> int:
+        return self.max_k
+
+
 @dataclass(frozen=True)
 class Scores:
     """The counts and estimates for one set of tasks. `pass_hat` and `pass_at` are by k."""
@@ -47,8 +66,8 @@ class Scores:
     errors: int
     missing: int
     skipped: int
-    pass_hat: dict[int, Estimate]
-    pass_at: dict[int, Estimate]
+    pass_hat: Mapping[int, Estimate]
+    pass_at: Mapping[int, Estimate]
     share: float | None
     """The share of requests done right: the mean over tasks of the mean over their graded trials."""
     do_nothing: float | None
@@ -73,12 +92,13 @@ class Scores:
 
     def plain(self) -> dict[str, Any]:
         """The scores as `report --json` prints them."""
+        hat, at = dict(self.pass_hat), dict(self.pass_at)
 
         def part(name: str) -> dict[str, Any]:
             return {
                 "pass_at_1": getattr(self.pass_at_1, name),
-                "pass_hat": {str(k): getattr(found, name) for k, found in self.pass_hat.items()},
-                "pass_at": {str(k): getattr(found, name) for k, found in self.pass_at.items()},
+                "pass_hat": {str(k): getattr(found, name) for k, found in hat.items()},
+                "pass_at": {str(k): getattr(found, name) for k, found in at.items()},
             }
 
         counts = ("tasks", "scenarios", "planned", "graded", "passed", "errors", "missing", "skipped")
@@ -88,7 +108,7 @@ class Scores:
             **part("value"),
             "intervals": part("interval"),
             "bounds": part("bounds"),
-            "lacking": {str(k): found.lacking for k, found in self.pass_hat.items()},
+            "lacking": {str(k): found.lacking for k, found in hat.items()},
             "share": self.share,
             "do_nothing": self.do_nothing,
             "claims": asdict(self.claims),
@@ -119,13 +139,13 @@ def score(run: Run, tasks: Sequence[TaskTrials], min_k: int, idle_passes: Mappin
     max_k = max([min_k, run.plan.trials if run.plan else 0, *(task.graded for task in tasks)])
     scenarios = [task.scenario for task in tasks]
 
-    def means(curves: Sequence[Sequence[Score]]) -> dict[int, Estimate]:
-        return {k: statistics.estimate(at_k, scenarios) for k, at_k in enumerate(zip(*curves, strict=True), 1)}
+    def means(curves: Sequence[Sequence[Score]]) -> _ByK:
+        return _ByK(max_k if tasks else 0, lambda k: statistics.estimate([one[k - 1] for one in curves], scenarios))
 
-    hat = means([task_pass_hat(run, task, max_k) for task in tasks])
+    hat = uncensored = means([task_pass_hat(run, task, max_k) for task in tasks])
     if run.stop_early:
-        hat = {k: _unless_censored(found) for k, found in hat.items()}
-        at = {k: found if k == 1 else Estimate(lacking=len(tasks)) for k, found in hat.items()}
+        hat = _ByK(len(hat), lambda k: _unless_censored(uncensored[k]))
+        at = _ByK(len(hat), lambda k: hat[k] if k == 1 else Estimate(lacking=len(tasks)))
     else:
         at = means([statistics.pass_at(len(t.passes), len(t.failures), t.errors + t.missing, max_k) for t in tasks])
 

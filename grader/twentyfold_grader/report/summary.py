@@ -146,7 +146,8 @@ def summarise(store: Store) -> Report:
 
     overall, versions = score(run, run.tasks, k, idle), versions_of(run)
     errors = Counter(error_cause(t.session, t.verdict) for _, t in run.trials() if t.verdict.status == "error")
-    causes = {t.session.id: found for _, t in run.trials() if (found := cause_of(store, t.session, t.verdict))}
+    failed = ((store.session(trial.session.id), trial.verdict) for task in run.tasks for trial in task.failures)
+    causes = {session.id: found for session, verdict in failed if (found := cause_of(store, session, verdict))}
     return Report(
         run=run,
         k=k,
@@ -227,8 +228,9 @@ def _recovery(store: Store, run: Run) -> dict[str, Recovery]:
 
 
 def _client_notes(store: Store, run: Run) -> Iterable[str]:
-    counted = {trial.session.id for _, trial in run.trials()}
-    refused = [(session, tool, names) for session, tool, names in store.stringified_arguments() if session in counted]
+    found = store.stringified_arguments()
+    counted = {session for session, _, _ in found}.intersection(trial.session.id for _, trial in run.trials())
+    refused = [(session, tool, names) for session, tool, names in found if session in counted]
     if refused:
         trials = {session for session, _, _ in refused}
         ((commonest, _),) = Counter(f"{name} of {tool}" for _, tool, names in refused for name in names).most_common(1)

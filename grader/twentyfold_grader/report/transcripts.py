@@ -8,11 +8,11 @@ from dataclasses import asdict
 from typing import Any
 
 from twentyfold_core.journal import is_opening, transcript
-from twentyfold_core.session import Call, Change
+from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.stops import cut_off
 from twentyfold_core.store import Store
 from twentyfold_core.values import matcher
-from twentyfold_core.verdict import CONDUCT, Finding
+from twentyfold_core.verdict import CONDUCT, Finding, Verdict
 from twentyfold_grader.causes.arguments import scalars
 from twentyfold_grader.causes.cause import heading
 from twentyfold_grader.causes.failure import Failure
@@ -20,7 +20,7 @@ from twentyfold_grader.causes.passages import passages
 from twentyfold_grader.causes.right_way import side_by_side, unheard, written
 from twentyfold_grader.causes.stored import failure_of
 from twentyfold_grader.readable import inline, outline, user_call
-from twentyfold_grader.report.trials import Run, TaskTrials, Trial
+from twentyfold_grader.report.trials import Run, TaskTrials
 
 BUDGET = 18_000_000
 """Bytes of blocks for up to `BUDGET_TRIALS` trials. A larger run gets more in proportion."""
@@ -54,11 +54,11 @@ def pack_task(store: Store, task: TaskTrials, limit: int = _LIMITS[0]) -> str:
     texts = _Texts(limit)
     trials = {}
     for trial in task.trials:
-        journal = store.calls(trial.session.id)
-        trials[trial.number] = shown = _trial(trial, journal, texts)
+        session, journal = store.session(trial.session.id), store.calls(trial.session.id)
+        trials[trial.number] = shown = _trial(session, trial.verdict, journal, texts)
         if not any(map(is_opening, journal)):
-            shown["opening"] = texts(store.task_version(trial.session.edition).task.user.opening or None)
-        failure = failure_of(store, trial.session, trial.verdict, journal)
+            shown["opening"] = texts(store.task_version(session.edition).task.user.opening or None)
+        failure = failure_of(store, session, trial.verdict, journal)
         if failure and trial.verdict.findings:
             shown |= _explanation(failure, texts)
             shown["passing"] = task.passes[0].number if task.passes else None
@@ -83,8 +83,7 @@ class _Texts:
         return self.index.setdefault(text, len(self.index))
 
 
-def _trial(trial: Trial, journal: Sequence[Call], texts: _Texts) -> dict[str, Any]:
-    session, verdict = trial.session, trial.verdict
+def _trial(session: Session, verdict: Verdict, journal: Sequence[Call], texts: _Texts) -> dict[str, Any]:
     return {
         **verdict.model_dump(exclude=_NOT_AS_STORED, exclude_defaults=True),
         "conduct": [CONDUCT.get(lapse, lapse) for lapse in verdict.conduct],

@@ -1,13 +1,15 @@
 """Which of a run's sessions count, and as which trial of which task."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self, cast
 
 from twentyfold_core.plan import Plan
-from twentyfold_core.session import Session
-from twentyfold_core.stops import excuse
+from twentyfold_core.session import Options, Session, StopReason
+from twentyfold_core.stops import Ending, excuse
 from twentyfold_core.store import Store
 from twentyfold_core.task import UNREVIEWED, TaskVersion
 from twentyfold_core.verdict import Verdict
@@ -18,11 +20,47 @@ UNSTARTED = "(not started)"
 
 
 @dataclass(frozen=True, slots=True)
+class Brief:
+    """What a report keeps in memory of every session. The rest is read from the store when it is needed."""
+
+    id: str
+    edition: str
+    attempt: int
+    options: Options
+    stop: StopReason | None
+    error: str | None
+    seconds: float
+    calls: int
+    tokens: int
+    costs: tuple[float | None, ...]
+    """Of each role that used a model. None where the price is unknown."""
+
+    @classmethod
+    def of(cls, session: Session) -> Self:
+        """The brief of a session. Texts that many sessions share are kept once."""
+        usage = session.usage.values()
+        return cls(
+            id=session.id,
+            edition=sys.intern(session.edition),
+            attempt=session.attempt,
+            options=session.options,
+            stop=session.stop and cast(StopReason, sys.intern(session.stop)),
+            error=session.error,
+            seconds=(session.ended or session.active) - session.started,
+            calls=session.calls,
+            tokens=sum(used.input_tokens + used.output_tokens for used in usage),
+            costs=tuple(
+                used.cost for used in usage if used.cost is not None or used.input_tokens or used.output_tokens
+            ),
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Trial:
     """A session that counts toward the scores, with its verdict."""
 
     number: int
-    session: Session
+    session: Brief
     verdict: Verdict
     version: str
     """What the agent saw, and what it was last graded against."""
@@ -138,8 +176,8 @@ def read_run(store: Store) -> Run:
     """Read a run's trials. A trial's last attempt counts, and sessions with no number follow the planned ones."""
     plan = store.plan()
     run = Run(store.folder.resolve().name, plan)
-    numbered: defaultdict[str, dict[int, tuple[Session, Verdict | None]]] = defaultdict(dict)
-    unnumbered: defaultdict[str, list[tuple[Session, Verdict]]] = defaultdict(list)
+    numbered: defaultdict[str, dict[int, tuple[Brief, Verdict | None]]] = defaultdict(dict)
+    unnumbered: defaultdict[str, list[tuple[Brief, Verdict]]] = defaultdict(list)
     for session, stored in store.sessions():
         verdict = stored if session.ended is not None else None
         _add_usage(run.usage, session)
@@ -150,10 +188,10 @@ def read_run(store: Store) -> Run:
             if verdict is None:
                 run.open += 1
             else:
-                unnumbered[session.task].append((session, verdict))
+                unnumbered[session.task].append((Brief.of(session), verdict))
             continue
         run.first = min(run.first, session.trial)
-        attempts = [(session, verdict)]
+        attempts = [(Brief.of(session), verdict)]
         if session.trial in numbered[session.task]:
             attempts = sorted([*attempts, numbered[session.task][session.trial]], key=lambda pair: pair[0].attempt)
             run.retried[error_cause(*attempts[0])] += 1
@@ -161,21 +199,22 @@ def read_run(store: Store) -> Run:
 
     planned = plan.tasks if plan else {}
     for task_id in {**planned, **numbered, **unnumbered}:
-        ended = [(n, session, verdict) for n, (session, verdict) in sorted(numbered[task_id].items()) if verdict]
-        run.open += len(numbered[task_id]) - len(ended)
-        after = max([*numbered[task_id], run.first - 1 + (plan.trials if plan and task_id in planned else 0)])
-        ended += [(n, session, verdict) for n, (session, verdict) in enumerate(unnumbered[task_id], after + 1)]
+        by_number = numbered.pop(task_id, {})
+        ended = [(n, brief, verdict) for n, (brief, verdict) in sorted(by_number.items()) if verdict]
+        run.open += len(by_number) - len(ended)
+        after = max([*by_number, run.first - 1 + (plan.trials if plan and task_id in planned else 0)])
+        ended += [(n, brief, verdict) for n, (brief, verdict) in enumerate(unnumbered.pop(task_id, []), after + 1)]
         if not ended and task_id not in planned:
             continue
-        graded_by = store.graded_against([session.id for _, session, _ in ended])
+        graded_by = store.graded_against([brief.id for _, brief, _ in ended])
         key = graded_by[ended[-1][1].id] if ended else planned[task_id]
         task = TaskTrials(task_id, store.task_version(key) if store.has_content(key) else None)
         latest = task.task_version
-        for number, session, verdict in ended:
-            played = store.task_version(session.edition)
+        for number, brief, verdict in ended:
+            played = store.task_version(brief.edition)
             seen = (latest if latest and latest.shows_the_same_as(played) else played).seen
-            expected = store.task_version(graded_by[session.id]).expected
-            task.trials.append(Trial(number, session, verdict, f"{seen[:8]}.{expected[:8]}"))
+            expected = store.task_version(graded_by[brief.id]).expected
+            task.trials.append(Trial(number, brief, verdict, sys.intern(f"{seen[:8]}.{expected[:8]}")))
         if plan and task_id in planned:
             absent = set(range(run.first, run.first + plan.trials)) - {trial.number for trial in task.trials}
             if plan.stop_early and task.failures:
@@ -186,7 +225,7 @@ def read_run(store: Store) -> Run:
     return run
 
 
-def error_cause(session: Session, verdict: Verdict | None) -> str:
+def error_cause(session: Ending, verdict: Verdict | None) -> str:
     """Why an attempt has no pass or fail."""
     return (verdict and verdict.error) or excuse(session) or session.stop or "interrupted"
 

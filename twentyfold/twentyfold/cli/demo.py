@@ -73,8 +73,9 @@ def _show_failures(folder: Path, results: "Results") -> None:
         trial = next(trial for _, trial in report.run.trials() if is_one(trial.verdict))
         with Store(folder) as store:
             last = told_to_user(store.calls(trial.session.id))[-1].text
+            session = store.session(trial.session.id)
         print(f'\n{title} the agent said:\n  "{last}"\n')
-        print_verdict(console, trial.session, trial.verdict, report.causes.get(trial.session.id))
+        print_verdict(console, session, trial.verdict, report.causes.get(trial.session.id))
 
 
 def _show_gate(results: "Results") -> None:

@@ -16,7 +16,7 @@ from twentyfold_core.verdict import SIGNATURES, Signature, Status, Verdict
 from twentyfold_grader.readable import first_few, plural
 from twentyfold_grader.report.comparison.sides import FindingsByKind, Side, graded, per_trial
 from twentyfold_grader.report.summary import Versions, versions_of
-from twentyfold_grader.report.trials import Run, TaskTrials, Trial
+from twentyfold_grader.report.trials import Brief, Run, TaskTrials, Trial
 
 FORMAT = 1
 _MAX_BYTES = 50_000_000
@@ -123,9 +123,10 @@ def read_baseline(path: Path) -> Side:
     stored = _parse(path)
     means = stored.per_trial
     usage = {"all": Usage(input_tokens=round(means.tokens), cost=means.cost)}
-    typical = Session(
+    whole = Session(
         id="", token="", task="", edition="", started=0, active=means.seconds, calls=round(means.calls), usage=usage
     )
+    typical = Brief.of(whole)
     run = Run(path.name, None, first=stored.first_trial)
     if stored.trials:
         longest = max((len(task.trials) for task in stored.tasks.values()), default=1)
@@ -160,7 +161,7 @@ def _line(side: Side, task: TaskTrials) -> _Task:
     )
 
 
-def _task_of(run: Run, task_id: str, stored: _Task, session: Session) -> TaskTrials:
+def _task_of(run: Run, task_id: str, stored: _Task, session: Brief) -> TaskTrials:
     task = _StoredTask(task_id, stored)
     marked = {mark: set(numbers) for mark, numbers in stored.failures.items()}
     lapses = {lapse: set(numbers) for lapse, numbers in stored.conduct.items()}

@@ -66,12 +66,11 @@ def per_trial(tasks: Sequence[TaskTrials]) -> PerTrial | None:
     sessions = [trial.session for task in tasks if not task.imported for trial in graded(task)]
     if not sessions:
         return None
-    usage = [used for session in sessions for used in session.usage.values()]
-    costs = [used.cost for used in usage if used.cost is not None or used.input_tokens or used.output_tokens]
+    costs = [cost for session in sessions for cost in session.costs]
     return PerTrial(
-        seconds=sum((session.ended or session.active) - session.started for session in sessions) / len(sessions),
+        seconds=sum(session.seconds for session in sessions) / len(sessions),
         calls=sum(session.calls for session in sessions) / len(sessions),
-        tokens=sum(used.input_tokens + used.output_tokens for used in usage) / len(sessions),
+        tokens=sum(session.tokens for session in sessions) / len(sessions),
         cost=sum(filter(None, costs)) / len(sessions) if costs and None not in costs else None,
     )
 
