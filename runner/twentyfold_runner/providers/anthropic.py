@@ -56,15 +56,16 @@ class Messages(History):
         if tools:
             # Every trial of a domain shares this prefix. The marker on the request follows the conversation's end.
             tools[-1]["cache_control"] = _CACHED
-        return await self.model.client.messages.with_raw_response.create(
-            model=self.model.name,
-            max_tokens=_MAX_TOKENS,
-            system=self.system or anthropic.omit,
-            messages=self.history,
-            tools=tools or anthropic.omit,
-            cache_control=_CACHED if tools else anthropic.omit,
-            extra_body=self.model.options,
-        )
+        with self.model.client_with_room() as client:
+            return await client.messages.with_raw_response.create(
+                model=self.model.name,
+                max_tokens=_MAX_TOKENS,
+                system=self.system or anthropic.omit,
+                messages=self.history,
+                tools=tools or anthropic.omit,
+                cache_control=_CACHED if tools else anthropic.omit,
+                extra_body=self.model.options,
+            )
 
     def finish_reason(self, body: dict[str, Any]) -> str:
         return body.get("stop_reason") or ""

@@ -2,7 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NoReturn
@@ -24,6 +26,8 @@ RETRIES = 4
 REQUEST_SECONDS = 600.0
 MAX_BYTES = MAX_BODY_BYTES // 4
 """Of one call's arguments. Escapes can triple that, and the proxy refuses a larger request unread."""
+REQUESTS_A_CLIENT = 32
+"""At once. A client walks all its connections for each request, so hundreds on one would cost more than the tools."""
 _DEEPEST = 50
 _MAX_PAUSES = 20
 _MAX_TRIES = 3
@@ -95,6 +99,8 @@ class ChatModel:
     has_answered: bool = False
     """It has given a whole reply in this run, so its set-up works."""
     stops_before_answering: int = 0
+    _in_flight: Counter[Any] = field(default_factory=Counter, init=False)
+    """The number of requests on `client`, and on each copy of it."""
 
     @cached_property
     def address(self) -> str:
@@ -110,9 +116,23 @@ class ChatModel:
         """In US dollars, or None if the price is unknown."""
         return self.price.of(tokens) if self.price else list_price(self.name, self.address, tokens)
 
+    @contextmanager
+    def client_with_room(self) -> Iterator[Any]:
+        """A client for one request: the first that has room, or a new copy with connections of its own."""
+        counts = self._in_flight
+        client = next((one for one in (self.client, *counts) if counts[one] < REQUESTS_A_CLIENT), None)
+        if client is None:
+            client = self.client.copy(http_client=self.sdk.DefaultAsyncHttpxClient())
+        counts[client] += 1
+        try:
+            yield client
+        finally:
+            counts[client] -= 1
+
     async def close(self) -> None:
-        """Close the client's connections."""
-        await self.client.close()
+        """Close the clients' connections."""
+        for client in {self.client, *self._in_flight}:
+            await client.close()
 
 
 class History(ABC):

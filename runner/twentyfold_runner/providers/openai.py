@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import openai
+from pydantic_core import to_json
 
 from twentyfold_runner.errors import SetupError
 from twentyfold_runner.providers.blame import MODELS_OWN, cause_of_finish
@@ -53,11 +54,7 @@ class Completions(History):
         system = [{"role": "system", "content": self.system}] if self.system else []
         functions = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in self.tools]
         tools = [{"type": "function", "function": function} for function in functions]
-        return await self.model.client.chat.completions.with_raw_response.create(
-            model=self.model.name,
-            messages=[],
-            extra_body=_body(self.model, messages=[*system, *self.history], tools=tools),
-        )
+        return await _post(self.model, "/chat/completions", messages=[*system, *self.history], tools=tools or None)
 
     def error(self, body: dict[str, Any]) -> Any:
         if body.get("error"):
@@ -112,12 +109,8 @@ class Responses(History):
             {"type": "function", "name": t.name, "description": t.description, "parameters": t.schema, "strict": False}
             for t in self.tools
         ]
-        return await self.model.client.responses.with_raw_response.create(
-            model=self.model.name,
-            instructions=self.system or openai.omit,
-            store=False,
-            extra_body=_body(self.model, input=self.history, tools=tools),
-        )
+        given = {"instructions": self.system or None, "input": self.history or None, "tools": tools or None}
+        return await _post(self.model, "/responses", store=False, **given)
 
     def finish_reason(self, body: dict[str, Any]) -> str:
         if reason := (body.get("incomplete_details") or {}).get("reason"):
@@ -151,12 +144,20 @@ class Responses(History):
         return _tokens(usage, "input_tokens", "output_tokens")
 
 
-def _body(model: ChatModel, **lists: list[Any]) -> dict[str, Any]:
-    """A request's `extra_body`: those of its lists that hold anything, and the model's options.
+async def _post(model: ChatModel, path: str, **fields: Any) -> Any:
+    """Send the fields that are not None, and the model's options.
 
-    They are plain JSON already. Given as arguments, the SDK would walk all of them by their types in every turn.
+    They are plain JSON already. The SDK's `create` would walk all of them in every turn, and encode them more slowly.
     """
-    return {name: items for name, items in lists.items() if items} | model.options
+    body = {"model": model.name} | {name: value for name, value in fields.items() if value is not None} | model.options
+    with model.client_with_room() as client:
+        return await client.post(
+            path,
+            content=to_json(body, inf_nan_mode="null"),
+            cast_to=openai.AsyncAPIResponse[object],
+            # As `create` says it, so that an admin key in the environment is never sent.
+            options={"security": {"bearer_auth": True}},
+        )
 
 
 def _message(body: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import threading
 
 import pytest
 
@@ -10,7 +11,7 @@ from support.endpoint import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Endpoin
 from support.provider_cases import CASES, FIRST_CALL_ID, HELLO, TOOL
 from twentyfold_runner.errors import AgentStopped, ProviderError, SetupError, UnknownReply
 from twentyfold_runner.providers import open_model
-from twentyfold_runner.providers.chat import ToolResult
+from twentyfold_runner.providers.chat import REQUESTS_A_CLIENT, ToolResult
 from twentyfold_runner.providers.meter import Meter
 from twentyfold_runner.providers.names import ToolNames
 from twentyfold_runner.providers.prices import Tokens, parse_prices
@@ -39,6 +40,31 @@ def answer(chat, reply):
         chat.answer([(call, ToolResult("Found.")) for call in reply.calls])
     else:
         chat.say("Go on.")
+
+
+@pytest.mark.parametrize("spec", SPECS.values())
+def test_more_requests_than_one_client_takes_go_together_and_alike(spec, monkeypatch):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(name, "test-key-0123456789")
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", "admin-key-0123456789")
+    together = threading.Barrier(REQUESTS_A_CLIENT + 2, timeout=60)
+
+    def brain(asked):
+        together.wait()
+        return Says(HELLO)
+
+    async def ask_all(model):
+        chats = [model.chat("", Meter(), "agent", TOOLS) for _ in range(together.parties)]
+        for chat in chats:
+            chat.say("Begin.")
+        replies = await asyncio.gather(*(chat.next() for chat in chats))
+        await model.close()
+        return [reply.text for reply in replies]
+
+    with Endpoint(brain) as endpoint:
+        assert asyncio.run(ask_all(open_model(spec, base_url=endpoint.base_url(spec)))) == [HELLO] * together.parties
+    (headers,) = {str(sorted(asked.headers.items())) for asked in endpoint.asked}
+    assert "test-key-0123456789" in headers and "admin-key" not in headers
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
