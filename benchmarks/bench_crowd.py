@@ -4,13 +4,12 @@ from itertools import cycle, islice
 
 from figures import Figure, sized
 from playing import DOMAIN, scratch
-from processes import Server, cpu_seconds, mebibytes, proxy
+from processes import Server, cpu_seconds, proxy
 
 from twentyfold_core.task import Task
 from twentyfold_servers.catalog import Catalog
 
-IN_TURN, OPEN, FIRST_CALLS = 200, sized(5000, 200), 3
-CALLS = sized(100, 8)
+IN_TURN, CALLS = 200, sized(100, 8)
 
 
 def measure() -> list[Figure]:
@@ -19,17 +18,7 @@ def measure() -> list[Figure]:
     with scratch() as folder, proxy(folder, "--domain", DOMAIN) as server:
         _played(server, tasks, together=True)
         many, one = _played(server, tasks, together=True), _played(server, tasks, together=False)
-    with scratch() as folder, proxy(folder) as server:
-        idle = mebibytes(server.pid)
-        for task in islice(cycle(Catalog.choose().tasks.values()), OPEN):
-            path = server.open(task.id)
-            for step in task.reference[:FIRST_CALLS]:
-                server.call(path, step.tool, step.arguments)
-        peak = mebibytes(server.pid, "VmHWM")
-    return [
-        Figure(f"a call when {IN_TURN} take turns, beside one after another", many, "CPU ms", one, "at most 1.3x"),
-        Figure(f"peak memory with {OPEN:,} open, beside none", peak, "MiB", idle, "under 1,024 MiB"),
-    ]
+    return [Figure(f"a call when {IN_TURN} take turns, beside one after another", many, "CPU ms", one, "at most 1.3x")]
 
 
 def _played(server: Server, tasks: list[Task], *, together: bool) -> float:

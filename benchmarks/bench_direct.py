@@ -4,11 +4,9 @@ from figures import Figure
 from playing import tools_alone
 from runs import WORKERS, whole_suite
 
-from twentyfold_servers.catalog import Catalog
-
 
 def measure() -> list[Figure]:
-    run, tools = whole_suite(4, "--in-process"), tools_alone(Catalog.choose())[0]
+    run, tools = whole_suite(4, "--in-process"), tools_alone()[0]
     name = f"{run.trials:,} trials, beside what two cores allow for the tools alone"
     return [
         Figure(name, run.trials / run.seconds, "a second", WORKERS / tools, "at least 100"),

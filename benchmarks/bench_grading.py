@@ -4,36 +4,23 @@ import gc
 import time
 
 from figures import Figure, sized
-from playing import TASK, grown, play_reference, sessions_of
+from playing import play_reference, sessions_of
 
 from twentyfold_core.task import Task
 from twentyfold_grader.queue import grade_ended
 from twentyfold_servers.catalog import Catalog
 
-EVERY, SESSIONS, LARGE = sized(3, 16), sized(200, 20), sized(200, 20)
+EVERY = sized(3, 16)
 
 
 def measure() -> list[Figure]:
     suite = Catalog.choose()
     tasks = list(suite.tasks.values())[::EVERY]
-    playing, grading = _costs(suite, tasks)
-    by_seed = []
-    for megabytes in (LARGE, 2):
-        with grown(megabytes) as catalog:
-            by_seed.append(_costs(catalog, [catalog.task(TASK)] * SESSIONS)[1])
-    return [
-        Figure(
-            f"mean of {len(tasks)} references, beside playing them",
-            grading,
-            "CPU ms",
-            playing,
-            "at most 3 ms",
-        ),
-        Figure(f"on a {LARGE} MB seed, beside a 2 MB one", by_seed[0], "CPU ms", by_seed[1], "about 1x"),
-    ]
+    playing, grading = costs(suite, tasks)
+    return [Figure(f"mean of {len(tasks)} references, beside playing them", grading, "CPU ms", playing, "at most 3 ms")]
 
 
-def _costs(catalog: Catalog, tasks: list[Task]) -> tuple[float, float]:
+def costs(catalog: Catalog, tasks: list[Task]) -> tuple[float, float]:
     """Milliseconds to play a session and to grade it, in a second round: the first reads each task from the run."""
     with sessions_of(catalog) as sessions:
         for _ in range(2):

@@ -33,4 +33,4 @@ def measure() -> list[Figure]:
         hearing += time.process_time() - began
         messages += len(turns) - WARMING
     name = f"mean of {messages:,} natural messages, beside a tool's call"
-    return [Figure(name, hearing / messages * 1000, "CPU ms", tools_alone(catalog)[1] * 1000, "at most 2 ms")]
+    return [Figure(name, hearing / messages * 1000, "CPU ms", tools_alone()[1] * 1000, "at most 2 ms")]

@@ -5,6 +5,7 @@ Each session makes one write, so that the run takes minutes. The disk for the su
 
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from figures import Figure, sized
@@ -50,9 +51,11 @@ expect:
 def measure() -> list[Figure]:
     with scratch() as folder:
         domain = _domain(folder / "counter")
-        playing, _ = [_played(folder / str(size), domain, size) for size in (SESSIONS, SESSIONS // 10)]
-        many, few = (_reported(folder / str(size)) for size in (SESSIONS, SESSIONS // 10))
-        disk = counted(folder / str(SESSIONS))[2] / SESSIONS
+        # Side by side, since nothing here is timed.
+        with ThreadPoolExecutor() as threads:
+            small = threads.submit(_run, folder / "tenth", domain, SESSIONS // 10)
+            (playing, many), (_, few) = _run(folder / "all", domain, SESSIONS), small.result()
+        disk = counted(folder / "all")[2] / SESSIONS
     fifth = len(playing) // 5
     early, late = max(playing[:fifth]), max(playing[fifth:])
     return [
@@ -68,6 +71,10 @@ def _domain(folder: Path) -> Path:
     for size in range(1, TASKS + 1):
         (folder / f"tasks/order-{size}.yaml").write_text(TASK.replace("SIZE", str(size)))
     return folder
+
+
+def _run(folder: Path, domain: Path, sessions: int) -> tuple[list[float], float]:
+    return _played(folder, domain, sessions), _reported(folder)
 
 
 def _played(folder: Path, domain: Path, sessions: int) -> list[float]:

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,8 +40,10 @@ def play_reference(sessions: Sessions, task: Task) -> None:
         sessions.call(token, step.tool, step.arguments)
 
 
-def tools_alone(catalog: Catalog) -> tuple[float, float]:
+@cache
+def tools_alone() -> tuple[float, float]:
     """CPU seconds for a reference's calls on a bare fork, and for one such call. Of a sample, in a second round."""
+    catalog = Catalog.choose()
     tasks = list(catalog.tasks.values())[:: sized(3, 16)]
     for _ in range(2):
         began, calls = time.process_time(), 0

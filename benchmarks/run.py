@@ -9,8 +9,11 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-ONLY_BY_NAME = ("causes", "check", "compare", "report", "thinkingbox")
-"""Each takes minutes, and the rest take twenty together."""
+ONLY_BY_NAME = (
+    *("causes", "check", "compare", "databases", "memory", "opening"),
+    *("report", "scale", "seed", "start", "thinkingbox"),
+)
+"""The rest are the cost of a run, and take under fifteen minutes together."""
 
 
 def main(arguments: list[str]) -> None:
