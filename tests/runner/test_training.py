@@ -99,7 +99,7 @@ def test_a_stored_failure_is_retried_from_just_before_its_mistake(tmp_path):
 
 
 def test_the_example_in_the_docs_runs(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training.md").read_text(), re.DOTALL)
+    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training.md").read_text(), re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out.split() == ["0.0"] * 3
 

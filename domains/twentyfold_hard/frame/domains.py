@@ -14,7 +14,7 @@ _CALL_LIMIT = 600
 
 
 class Kind(StrEnum):
-    """A kind of difficulty. docs/hard.md says what each means."""
+    """A kind of difficulty. docs/suite.md says what each means."""
 
     KNOWLEDGE = auto()
     PROSE = auto()

@@ -1,4 +1,7 @@
-"""Models behind their providers' official SDKs, for the roles of agent, user and judge."""
+"""Models behind their providers' official SDKs, for the roles of agent, user and judge.
+
+No library that unifies providers is used, since it would still need the tables in blame.py on top of it.
+"""
 
 from collections.abc import Mapping
 from importlib import import_module
