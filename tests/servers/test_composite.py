@@ -57,3 +57,10 @@ def test_it_lists_the_tools_and_policy_of_every_part(joined):
     assert {"vet_sql", "vet_peek", "desk_sql", "sql"} <= {tool.name for tool in joined.tools.values()}
     assert joined.policy.startswith("Keep both in step.") and joined.policy.endswith("Do as asked.")
     assert not joined.journal_is_all
+
+
+def test_each_fork_of_a_task_starts_a_part_from_the_same_rows(joined, vet):
+    task = next(iter(joined.tasks.values()))
+    part = joined.parts[vet.name]
+    first, second = (part.starting_changes(joined._split(task)[vet.name]) for _ in range(2))
+    assert first and first is second
