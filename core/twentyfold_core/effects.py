@@ -48,7 +48,12 @@ def net_effects(journal: Iterable[tuple[int, Iterable[Change]]]) -> list[Effect]
             if place not in keyed:
                 keyed[place] = _untouched(change, number)
             _fold(keyed[place], change, number)
-    return [effect for effect in (*keyed.values(), *keyless.effects) if effect.before != effect.after]
+    return [effect for effect in (*keyed.values(), *keyless.effects) if _changes_its_row(effect)]
+
+
+def _changes_its_row(effect: Effect) -> bool:
+    # To Python, true equals 1.
+    return effect.before != effect.after or frozen(effect.before) != frozen(effect.after)
 
 
 def _untouched(change: Change, number: int) -> Effect:
@@ -87,7 +92,7 @@ class _KeylessRows:
         elif twin := self._take(change, "after", effect.before):
             twin.after, effect.after = effect.after, effect.before
         for one in (effect, twin):
-            if one and one.before != one.after:
+            if one and _changes_its_row(one):
                 for side, row in (("before", one.before), ("after", one.after)):
                     self._at(change, side, row)[one] = None
 

@@ -171,7 +171,8 @@ def changed_columns(effect: Effect, table: Table) -> Iterator[str]:
     before = effect.before or {}
     for name, value in (effect.after or {}).items():
         old = before.get(name)
-        if old != value or type(old) is not type(value):
+        # To Python, true equals 1, also inside JSON.
+        if old != value or type(old) is not type(value) or isinstance(value, dict | list):
             column = table.columns[name]
             if column.compare != "ignore" and not same(old, value, column):
                 yield name

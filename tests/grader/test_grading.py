@@ -313,3 +313,7 @@ def test_an_outage_is_an_error_unless_the_failure_was_already_certain(steps, sta
 )
 def test_a_python_check(check, steps, status):
     assert verdict(FIVE, *steps, checks=[f"checks.py:{check}"]).status == status
+
+
+def test_true_in_place_of_1_is_a_change():
+    assert found([], edit(stops=[True, 2])) == [("extra", "orders", "stops", 1)]
