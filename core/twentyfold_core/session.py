@@ -49,6 +49,8 @@ class Change(Data):
     """The row only notes a try that did nothing, such as a payment that a service declined."""
     counters: dict[str, int] | None = None
     """The last number of each sequence that no key shows, such as that of invoice numbers. It is never graded."""
+    spellings: dict[Literal["before", "after"], dict[str, str]] | None = Field(default=None, repr=False)
+    """By column, the stored text of each time or JSON value that is not spelt our way. It is never graded."""
 
 
 class Usage(Data):

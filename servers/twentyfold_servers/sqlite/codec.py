@@ -1,4 +1,4 @@
-"""Between what SQLite stores and the portable values of journals, seeds and tasks. Both ways lose nothing."""
+"""Between what SQLite stores and the portable values of journals, seeds and tasks. Only spellings are lost."""
 
 import json
 from collections.abc import Callable

@@ -115,10 +115,21 @@ class Copy:
                 for column, value in (new or {}).items():
                     if isinstance(value, float) and table.table.columns[column].type == "money":
                         raise DomainBug(f"{name}.{column} is set to {value} cents. Round it in Python with cents().")
-                before, after = old and table.portable(old), new and table.portable(new)
-                key = table.table.key_of(after or before or {})
-                changes.append(Change(database=self.database, table=name, key=key, before=before, after=after))
+                changes.append(self._change(table, old, new))
         return changes
+
+    def _change(self, table: Statements, old: Native | None, new: Native | None) -> Change:
+        before, after = old and table.portable(old), new and table.portable(new)
+        # SQL compares times and JSON as text, so a restored copy must spell them as the tool did.
+        was_spelt, is_spelt = table.spellings(old, before), table.spellings(new, after)
+        return Change(
+            database=self.database,
+            table=table.name,
+            key=table.table.key_of(after or before or {}),
+            before=before,
+            after=after,
+            spellings={"before": was_spelt, "after": is_spelt} if was_spelt or is_spelt else None,
+        )
 
     def _check_keys(self, pragma: str, message: str) -> None:
         if broken := self.db.own(pragma):
@@ -195,25 +206,37 @@ class Copy:
         targets: dict[_Place, Native | None] = {}
         for change in batch:
             table = self.tables[change.table]
+            spelt = change.spellings or {"before": {}, "after": {}}
             identity: Identity
             if change.key is not None and None not in change.key.values():
-                identity = tuple(table.native(change.key).values())
+                texts = spelt["before"] | spelt["after"]
+                identity = tuple(texts.get(name, value) for name, value in table.native(change.key).items())
             elif change.before is not None:
-                twins = table.rowids(self.db, table.native(change.before))
-                identity = next((rowid,) for rowid in twins if (table.name, (rowid,)) not in targets)
+                identity = self._twin(table, table.native(change.before) | spelt["before"], targets)
             else:
                 (last,) = self.db.execute(f"SELECT coalesce(max(_rowid_), 0) FROM {table.sql_name}").fetchone()
                 identity = (1 + max([last, *(place[0] for name, place in targets if name == table.name)]),)
-            row = change.after and table.native(change.after)
+            row = change.after and table.native(change.after) | spelt["after"]
             # A task's row may leave an integer key to the database.
             targets[table.name, identity] = row and {**row, **dict(zip(table.table.key, identity, strict=False))}
         return targets
+
+    def _twin(self, table: Statements, row: Native, targets: Mapping[_Place, Native | None]) -> Identity:
+        """Where a table with no key holds this row, or will: the world may change what the same call wrote."""
+        for rowid in table.rowids(self.db, row):
+            if (table.name, (rowid,)) not in targets:
+                return (rowid,)
+        for (name, identity), wanted in targets.items():
+            if name == table.name and wanted == row:
+                return identity
+        raise DomainBug(f"{table.name} lacks a row that was changed.")
 
     def _mismatched(self, targets: Mapping[_Place, Native | None]) -> dict[_Place, Native | None]:
         """The rows that are not as the batch wants them, or that it disturbed, with what each should hold."""
         mismatched = {}
         for (name, identity), wanted in {**self._touched, **targets}.items():
-            found = self.tables[name].read(self.db, identity)
-            if (found is None) != (wanted is None) or (found and wanted and not wanted.items() <= found.items()):
+            table = self.tables[name]
+            found = table.read(self.db, identity)
+            if (found is None) != (wanted is None) or (found and wanted and not table.holds(found, wanted)):
                 mismatched[name, identity] = wanted
         return mismatched

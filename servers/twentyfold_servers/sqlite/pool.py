@@ -1,6 +1,7 @@
 """A bounded pool of copies of one seed, on one SQLAlchemy Engine."""
 
 import threading
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -36,7 +37,7 @@ class Journal:
         if len(self.batches) < 2:
             return
         changes = [change for batch in self.batches for change in batch]
-        if _moves_a_row(changes):
+        if _moves_a_row(changes) or any(change.spellings for change in changes):
             return
         for change in changes:
             match list((change.key or {}).values()):
@@ -84,6 +85,8 @@ class Pool:
         made = self._made = threading.local()
         self._engine = sa.create_engine("sqlite://", creator=lambda: vars(made).pop("db"), poolclass=sa.NullPool)
         self._engine.dialect.statement_compiler = MoneyCompiler
+        # Not `__del__`, which at exit may run after the modules that it needs have gone.
+        weakref.finalize(self, _close_idle, self._held, self._free, self._lock)
 
     def _take(self, journal: Journal) -> tuple[Lease, bool]:
         """A copy, and whether it is the one that this journal had last."""
@@ -148,6 +151,10 @@ class Pool:
             if journal in self._held:
                 self._free.append(self._held.pop(journal))
 
-    def __del__(self) -> None:
-        for lease in (*self._held.values(), *self._free):
+
+def _close_idle(held: dict[Journal, Lease], free: list[Lease], lock: threading.Lock) -> None:
+    with lock:
+        for lease in (*held.values(), *free):
             lease.copy.close()
+        held.clear()
+        free.clear()

@@ -1,5 +1,6 @@
 """Reading and writing the rows of one SQLite table by their identity."""
 
+import json
 import sqlite3
 from typing import Any, TypeAlias
 
@@ -17,6 +18,10 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def _is_number(text: Any, stored: Any) -> bool:
+    return isinstance(text, str) and isinstance(stored, int | float) and json.loads(text) == stored
+
+
 class Statements:
     """The SQL for one table."""
 
@@ -26,6 +31,7 @@ class Statements:
         self.sql_name = quoted(name)
         self.identity = [quoted(column) for column in table.key] or ["_rowid_"]
         self._kinds = {column: described.type for column, described in table.columns.items()}
+        self._spelt = [column for column, kind in self._kinds.items() if kind in ("datetime", "time", "json")]
         self._where = " AND ".join(f"{column} IS ?" for column in self.identity)
         self._select = f"SELECT {', '.join(map(quoted, table.columns))} FROM {self.sql_name}"
         self._read = f"{self._select} WHERE {self._where}"
@@ -37,6 +43,20 @@ class Statements:
     def portable(self, row: Native) -> Row:
         """A stored row as a journal holds it."""
         return {name: to_portable(value, self._kinds[name]) for name, value in row.items()}
+
+    def spellings(self, stored: Native | None, row: Row | None) -> dict[str, str]:
+        """The texts of a stored row that `native` would not give back from its portable form, `row`."""
+        if stored is None or row is None:
+            return {}
+        texts = ((name, stored[name]) for name in self._spelt if isinstance(stored[name], str))
+        return {name: text for name, text in texts if text != to_native(row[name], self._kinds[name])}
+
+    def holds(self, found: Native, wanted: Native) -> bool:
+        """Whether a stored row has these values. SQLite keeps JSON that is only a number as that number."""
+        return all(
+            found[name] == value or (self._kinds[name] == "json" and _is_number(value, found[name]))
+            for name, value in wanted.items()
+        )
 
     def read(self, db: sqlite3.Connection, identity: Identity) -> Native | None:
         """The row with this identity, if there is one."""
