@@ -163,6 +163,11 @@ class StoreReader:
         sql = "SELECT body FROM calls WHERE session = (SELECT seq FROM sessions WHERE id = ?) ORDER BY number"
         return [Call.model_validate_json(body) for (body,) in self._query(sql, session_id)]
 
+    def journal_size(self, session_id: str) -> int:
+        """The length of a session's stored journal, which grows with each call and with each write that lands late."""
+        sql = "SELECT total(length(body)) FROM calls WHERE session = (SELECT seq FROM sessions WHERE id = ?)"
+        return int(self._value(sql, session_id))
+
     def place_in_task(self, session: Session) -> int:
         """1 for the first session of its task to begin, 2 for the next, and so on."""
         sql = "SELECT count(*) FROM sessions WHERE task = ? AND seq <= (SELECT seq FROM sessions WHERE id = ?)"

@@ -12,11 +12,12 @@ import pytest
 from support.journals import RULES, add, refund, verdict, wants
 from support.large_sessions import SESSIONS, doubled_optional_child
 from support.processes import below
+from support.runs import MadeUpRun, refund_calls
 from support.waiting import until
 from twentyfold_core.base import digest
 from twentyfold_core.session import Call, Session
 from twentyfold_core.store import Store
-from twentyfold_core.task import Task, TaskVersion
+from twentyfold_core.task import Expect, Task, TaskVersion
 from twentyfold_grader.check_process import call_with_limit
 from twentyfold_grader.grading import grade
 from twentyfold_grader.queue import grade_ended, grade_session
@@ -170,6 +171,26 @@ def test_a_call_dropped_during_grading_is_in_the_verdict(monkeypatch, tmp_path):
         store.add(Session(id="s", token="s", task="t", edition=version, started=0, active=0, ended=1))
         assert grade_ended(store) == ["s"]
         assert store.status_counts() == {"error": 1}
+
+
+def test_a_write_that_lands_during_grading_is_in_the_verdict(monkeypatch, tmp_path):
+    call = Call(number=1, tool="write")
+
+    def grade_then_amend(store, session):
+        reached = grade_session(store, session)
+        store.amend("s", call.model_copy(update={"changes": refund_calls()[1].changes}))
+        return reached
+
+    monkeypatch.setattr("twentyfold_grader.queue.grade_session", grade_then_amend)
+    with MadeUpRun(tmp_path) as run:
+        run.task("t", expect=Expect())
+        told = Call(number=2, tool="finish_task", arguments={"message": "No."}, result={"ended": True}, told="No.")
+        session = Session(id="s", token="s", task="t", edition=run.editions["t"], started=0, active=0, calls=2)
+        run.store.add(session, [call, told])
+        run.store.end("s", "finished")
+        assert grade_session(run.store, run.store.session("s")).status == "pass"
+        assert grade_ended(run.store) == ["s"]
+        assert run.store.status_counts() == {"fail": 1}
 
 
 def test_a_check_that_hangs_holds_up_no_other_task_and_dies_with_the_grader(tmp_path):
