@@ -1,10 +1,13 @@
 """A kit domain joined with an outside server on SQLite."""
 
+from contextlib import closing
+
 import pytest
 
 from support.authoring import write
 from support.desks import RENAME, desk, played
 from twentyfold import Context, Domain
+from twentyfold_core.task import Task, User
 
 TASK = """
 user: {opening: Hello.}
@@ -64,3 +67,20 @@ def test_each_fork_of_a_task_starts_a_part_from_the_same_rows(joined, vet):
     part = joined.parts[vet.name]
     first, second = (part.starting_changes(joined._split(task)[vet.name]) for _ in range(2))
     assert first and first is second
+
+
+def test_two_versions_of_a_joined_task_and_its_part_alone_keep_their_own_rows(vet, tmp_path):
+    write(tmp_path / "policy.md", "")
+    pair = Domain.joining("pair", [vet, vet.renamed("twin")], now=vet.now, folder=tmp_path)
+
+    def task(rows):
+        return Task(id="t", domain="pair", user=User(), rows={table: [{"mark": mark}] for table, mark in rows.items()})
+
+    first, second, alone = task({"marks": 5, "twin.marks": 6}), task({"twin.marks": 7}), task({"marks": 8})
+    cases = [(pair, first, [[5], [6]]), (pair, second, [[], [7]]), (vet, alone, [[8], [8]])]
+    for domain, version, marks in [*cases, *cases, cases[0], cases[0]]:
+        with closing(domain.fork(version)) as fork:
+            assert [[row["mark"] for row in fork.rows("marks", None, part)[2:]] for part in pair.parts] == marks
+            assert fork.call(
+                "vet_sql" if domain is pair else "sql", {"statements": ["DELETE FROM marks"]}, vet.now
+            ).changes

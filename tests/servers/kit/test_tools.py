@@ -1,5 +1,6 @@
 """What an author's tools can rely on: SQLAlchemy's own behaviour, money in SQL, new ids and inherited articles."""
 
+import operator
 from datetime import datetime
 from decimal import Decimal
 
@@ -211,6 +212,32 @@ def test_reads_among_bulk_writes_are_as_in_sqlalchemy(shop):
 
     for read in (lambda ctx: ctx.all(Item), lambda ctx: ctx.db.scalars(select(Item)).all()):
         assert in_a_tool(shop, lambda ctx, read=read: body(ctx, read)) == [1]
+
+
+@pytest.mark.parametrize("compare", [operator.eq, operator.ne, operator.lt, operator.ge])
+def test_a_reused_statement_finds_what_a_new_one_does_with_any_value(shop, compare):
+    values = [2, 3, "2", 2.0, 2.5, True, None, Decimal("19.90"), Decimal("19.895"), 19.9, 1990, sa.literal(None)]
+    if compare in (operator.lt, operator.ge):
+        values = [value for value in values if value is not None and value is not True]
+
+    def differing(ctx):
+        ctx.add(Item(id=2, price=Decimal(2), discount=Decimal(3), quantity=1990, weight=2.5))
+        conditions = [compare(one, value) for one in (PRICE, Item.discount, QUANTITY, Item.weight) for value in values]
+        new = select(Item).order_by(Item.id)
+        return [str(one) for one in conditions if ctx.all(Item, one) != ctx.db.scalars(new.where(one)).all()]
+
+    assert in_a_tool(shop, differing) == []
+
+
+def test_a_reused_statement_takes_each_calls_own_values(shop):
+    def found(ctx):
+        return [
+            [bool(ctx.get(Item, key)) for key in (7, "1", "one", 1)],
+            [len(ctx.all(Item, Item.quantity == value, QUANTITY >= 2)) for value in (2, 3, None, 2)],
+            [len(ctx.all(Item, amount < QUANTITY * PRICE)) for amount in (39, 40, Decimal("39.79"), Decimal("39.8"))],
+        ]
+
+    assert in_a_tool(shop, found) == [[False, True, False, True], [1, 0, 0, 1], [1, 0, 1, 0]]
 
 
 def test_a_domain_whose_tables_all_have_models_is_restored_from_its_journal(shop):
