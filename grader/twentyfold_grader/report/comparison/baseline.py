@@ -99,6 +99,9 @@ def baseline_text(side: Side) -> str:
         per_trial=_PerTrial(**rounded),
         tasks={task.id: _line(side, task) for task in run.tasks},
     ).plain()
+    if not side.versions.scripted:
+        # It is said of the agent, and beside `"user": "scripted"` it would read as a contradiction.
+        del whole["versions"]["scripted"]
     tasks = ",\n".join(f"    {_entry(*task)}" for task in sorted(whole.pop("tasks").items()))
     head = "".join(f"  {_entry(*field)},\n" for field in whole.items())
     return f'{{\n{head}  "tasks": {{\n{tasks}\n  }}\n}}\n'

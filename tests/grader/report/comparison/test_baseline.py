@@ -11,6 +11,7 @@ import twentyfold
 from support.authoring import blocks
 from support.runs import MadeUpRun
 from twentyfold_core.verdict import Verdict
+from twentyfold_grader.report.comparison.baseline import read_baseline
 
 LIBRARY = Path(__file__).parents[3] / "support/library"
 TASKS = ["phle", "nnnn", "p.pp", "pppp", "hhhp"]
@@ -65,6 +66,16 @@ def test_a_baseline_changes_one_line_for_one_task_and_holds_no_answer(make, save
     changed = [line.split('"')[1] for line in other.splitlines() if line not in one.splitlines()]
     assert changed == ["run", "versions", "t5"]
     assert "10.00" not in one
+
+
+@pytest.mark.parametrize("scripted", [False, True])
+def test_a_baseline_says_scripted_only_of_a_scripted_agent(tmp_path, saved, scripted):
+    with MadeUpRun(tmp_path / "run") as run:
+        run.task("t", "p")
+        run.plan(1, scripted=scripted)
+    file = saved(run.folder)
+    assert ("scripted" in json.loads(file.read_text())["versions"]) == scripted
+    assert read_baseline(file).versions.scripted == scripted
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
