@@ -132,3 +132,8 @@ def test_a_file_that_a_function_left_open_is_flushed_at_exit(tmp_path):
     arguments = ["--agent", "py:agent.py:agent", "--domain", LIBRARY, "--task", REFUSAL.id, "--trials", 1]
     assert playing.command("run", *arguments, cwd=tmp_path).returncode == 0
     assert (tmp_path / "log").read_text() == "kept"
+
+
+def test_a_command_that_other_tools_have_points_to_ours():
+    done = subprocess.run([*TWENTYFOLD, "init"], capture_output=True, text=True)
+    assert done.returncode == 2 and 'Did you mean "new"?' in done.stderr

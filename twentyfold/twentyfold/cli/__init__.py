@@ -5,6 +5,7 @@ import os
 import sys
 import traceback
 from contextlib import suppress
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -35,6 +36,8 @@ _COMMANDS = {
     "record": "Write a task file that expects what a session did.",
     "revise": "Write a domain's next Alembic revision after its models change.",
 }
+_SYNONYMS = {"new": ("init", "create", "scaffold"), "run": ("eval", "test"), "tasks": ("list", "ls")}
+"""What other tools call a command. These do not run it, but the error points to it."""
 
 app = App(
     name="twentyfold",
@@ -44,7 +47,9 @@ app = App(
     result_action="return_value",
 )
 for position, (name, summary) in enumerate(_COMMANDS.items()):
-    app.command(f"twentyfold.cli.{name}:{name}", name=name.rstrip("_"), help=summary, sort_key=position)
+    # A command that has commands of its own refuses the option, even if it is empty.
+    more: dict[str, Any] = {"synonym": _SYNONYMS[name]} if name in _SYNONYMS else {}
+    app.command(f"twentyfold.cli.{name}:{name}", name=name.rstrip("_"), help=summary, sort_key=position, **more)
 
 
 def main() -> None:
