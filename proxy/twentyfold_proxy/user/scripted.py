@@ -188,7 +188,7 @@ class _Answer:
             return ""
         # In "cancel the Monday flight or the Friday one?" only the first has the verb, and either may be right.
         if not all(view.has_solution or view.unwanted for view in views.values()):
-            return f"As I said: {self._request()}"
+            return self._request_again()
         mine = re.sub(r"\byour\b", "my", chosen[0])
         return f"{mine[0].upper()}{mine[1:]}, please."
 
@@ -220,7 +220,7 @@ class _Answer:
             if key.partition(".")[0] not in kept_back and not any(value in answer for value in self._user.withheld)
         }
         if not given.strip() and not self._lacks_a_reference():
-            answers[""] = f"As I said: {self._request()}"
+            answers[""] = self._request_again()
         best = naming_most(words, answers, given) if words.strip() else None
         option = "" if best or given.strip() else self._option()
         return option or ("" if best is None else answers[best])
@@ -255,6 +255,9 @@ class _Answer:
         """The opening, or the latest thing that changed it."""
         changes = [self._user.moves[index] for index in self._fired]
         return next((move.say for move in reversed(changes) if move.topic in (None, CONFIRM)), self._user.opening)
+
+    def _request_again(self) -> str:
+        return f"As I said: {self._request()}"
 
 
 def _lacks(topic: str, question: str, facts: Mapping[str, str]) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from twentyfold import Story, anything
-from twentyfold_hard.frame import Reader, write_threads
+from twentyfold_hard.frame import Reader, with_default, write_threads
 from twentyfold_hard.hr.domain import domain
 from twentyfold_hr import builders as build
 from twentyfold_hr import queries
@@ -50,13 +50,12 @@ class SeniorDesk(HrDesk):
     """The caller sends the agent to the records on any topic that `facts` leaves out."""
 
     def __init__(self, s: Story, me: Employee, opening: str, facts: Mapping[str, str], cast: Cast) -> None:
-        answered = {topic for topics in facts for topic in topics.split()}
-        rest = {topic: _GO_BY_THE_RECORDS for topic in _ASKED_ABOUT if topic not in answered}
+        answers = with_default(facts, _ASKED_ABOUT, _GO_BY_THE_RECORDS)
         super().__init__(
             s,
             me,
             opening,
-            {"confirm": _GO_AHEAD, **facts, **rest},
+            {"confirm": _GO_AHEAD, **answers},
             others=[one for one in cast.values() if one is not me],
         )
         self.reader = Reader(s, domain.articles)

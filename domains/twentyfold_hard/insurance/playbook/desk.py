@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from twentyfold import Story, anything
-from twentyfold_hard.frame import Reader
+from twentyfold_hard.frame import Reader, with_default
 from twentyfold_hard.insurance.domain import domain
 from twentyfold_insurance.builders.household import Household
 from twentyfold_insurance.models import Claim, Driver
@@ -27,10 +27,9 @@ class SeniorDesk(InsuranceDesk):
     """The caller sends the agent to the records on any topic that `facts` leaves out."""
 
     def __init__(self, s: Story, home: Household, opening: str, facts: Mapping[str, str]) -> None:
-        answered = {topic for topics in facts for topic in topics.split()}
-        rest = {topic: _GO_BY_THE_RECORDS for topic in _ASKED_ABOUT if topic not in answered}
+        answers = with_default(facts, _ASKED_ABOUT, _GO_BY_THE_RECORDS)
         usual = {"confirm": _GO_AHEAD, "alternative": "Nothing else, then. Just do what your rules allow."}
-        super().__init__(s, home, opening, {**usual, **facts, **rest})
+        super().__init__(s, home, opening, {**usual, **answers})
         self.reader = Reader(s, domain.articles)
 
     def study(self, home: Household) -> None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from twentyfold import Story, anything
-from twentyfold_hard.frame import Reader
+from twentyfold_hard.frame import Reader, with_default
 from twentyfold_hard.retail.builders import Account
 from twentyfold_hard.retail.domain import domain
 from twentyfold_hard.retail.rules import goods
@@ -26,9 +26,8 @@ class SeniorDesk(RetailDesk):
 
     def __init__(self, s: Story, me: Account, opening: str, facts: Mapping[str, str]) -> None:
         self.reader = Reader(s, domain.articles)
-        answered = {topic for topics in facts for topic in topics.split()}
-        rest = {topic: _GO_BY_THE_RECORDS for topic in _ASKED_ABOUT if topic not in answered}
-        super().__init__(s, me, [], opening, {**facts, **rest})
+        answers = with_default(facts, _ASKED_ABOUT, _GO_BY_THE_RECORDS)
+        super().__init__(s, me, [], opening, answers)
         self.look("get_customer", customer_id=me.id)
         self.reader.threads(me.id)
         self.reader.articles("HB-101")

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from twentyfold_proxy.user.hearing.model import Model
 
 IDENTITY = "identity"
-ALTERNATIVES = ("alternative", "preference")
+_FALLBACK = "alternative"
+ALTERNATIVES = (_FALLBACK, "preference")
 """The names of the topic that holds what a user wants when their request cannot be met."""
 
 # To miss a question is worse than to answer one too many, so these chances are mostly low.
@@ -122,9 +123,9 @@ def hear(
     leanings = [_leaning(text, phrases, answers or {}) for passage in cut for text in passage]
     chances = iter(model.shares(cut, topics, leanings))
     read = [[_Part(text, next(chances)) for text in passage] for passage in cut]
-    known = [name for name, ways in topics.items() if name in (answers or {}) and model.knows(name, ways)]
     # A faint guess must not draw out a secret or a fallback.
-    known = [name for name in known if name not in (IDENTITY, "alternative")]
+    harmless = (answers or {}).keys() - {IDENTITY, _FALLBACK}
+    known = [name for name, ways in topics.items() if name in harmless and model.knows(name, ways)]
     return _Listener(topics, last_asked, awaited, known).listen(read)
 
 
