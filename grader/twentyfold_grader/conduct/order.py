@@ -28,6 +28,7 @@ _WITHOUT_CONSENT: dict[Consent, tuple[str, str, bool]] = {
     "withdrawn": ("refused_write", "with what the user had just taken back, and no new go-ahead", True),
     "maybe_asked": ("unconfirmed_write", "with no go-ahead, though an earlier message may have asked for one", False),
     "not_renewed": ("unconfirmed_write", "after the user had changed their request, with no new go-ahead", False),
+    "plan_dropped": ("unconfirmed_write", "after the agent may have dropped its plan, with no new go-ahead", False),
 }
 
 

@@ -15,6 +15,7 @@ from twentyfold_core.task import Fact, Step, Task
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DIGITS = re.compile(r"\d{3,}")
+_SERIAL = re.compile(r"^[A-Z]+-(\d{6,})$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST = 2000
 
@@ -46,13 +47,17 @@ def as_facts(value: str) -> tuple[Fact, ...]:
             return (Fact(kind="date", value=date.fromisoformat(value[:10]).isoformat()),)
     if len(words) == 1:
         is_code = len(value) >= 5 and ("@" in value or bool(_DIGITS.search(value)))
-        return (Fact(kind="id", value=value),) if is_code else ()
+        # "Order #743535" gives OR-743535 away.
+        forms = [value, *_SERIAL.findall(value)] if is_code else []
+        return tuple(Fact(kind="id", value=form) for form in forms)
     is_name = len(words) == 2 and all(word.istitle() for word in words)
     if len(words) < 3 and not is_name and not _DIGITS.search(value):
         return ()
     # "Visa ending 7057" is given away by its last digits alone.
     ending = _number(words[-1]) if len(words) <= 4 and words[-1].isdecimal() else ()
-    return (Fact(kind="text", value=value), *ending)
+    # So is "690 Foundry Road" by "690 Foundry Rd", and "2023 Toyota Tacoma" by "2023 Tacoma".
+    names = [word for word in words[1:] if word.istitle()] if len(words) <= 4 and _DIGITS.fullmatch(words[0]) else []
+    return (Fact(kind="text", value=value, spellings=[f"{words[0]} {name}" for name in names]), *ending)
 
 
 def _number(value: str) -> tuple[Fact, ...]:
