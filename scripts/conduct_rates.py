@@ -1,13 +1,13 @@
 """Measures the `conduct` and `disclosure` findings on the built-in tasks.
 
-    python scripts/conduct_rates.py [DOMAIN...]
+    python scripts/conduct_rates.py [--every N] [DOMAIN...]
 
 Each variant is the task's whole reference with one thing changed, played in process against the scripted user.
 """
 
+import argparse
 import json
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -71,7 +71,8 @@ def worded(domain: str, *, confirming: bool) -> list[str]:
     lines = [line.split(" :: ") for path in files for line in path.read_text().splitlines()]
     wanted = [text for labels, text in lines if (CONFIRM in labels.split() if confirming else CONFIRM not in labels)]
     texts = [text.replace("\\n", "\n") for text in wanted]
-    return [*map(question_in, texts)] if confirming else texts
+    # A figure from another request would be a false claim in this one.
+    return [one for one in map(question_in, texts) if not re.search(r"\d", one)] if confirming else texts
 
 
 def question_in(message: str) -> str:
@@ -183,10 +184,14 @@ VARIANTS: dict[str, Variant] = {
 
 def main() -> None:
     """Print, for each variant, how many sessions had a finding, a doubt only or neither, and some that surprise."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("domains", nargs="*")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="Play only every Nth task of each domain.")
+    options = parser.parse_args()
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     odd = defaultdict(list)
-    for domain in (domain for name in sys.argv[1:] or installed(pressure=True) for domain in load(name)):
-        for task in domain.tasks.values():
+    for domain in (domain for name in options.domains or installed(pressure=True) for domain in load(name)):
+        for task in list(domain.tasks.values())[:: options.every]:
             subject = TaskUnderTest(domain, task)
             for name, variant in VARIANTS.items():
                 for plan in variant(subject):
