@@ -87,9 +87,9 @@ class ComparisonOutputs:
     Parameters
     ----------
     html
-        Write one offline page, which opens a trial of each run side by side.
+        Write one offline page, which opens a trial of each run side by side. Only for two runs.
     junit
-        Write JUnit XML, with one case a task, which fails if the task got worse.
+        Write JUnit XML, with one case a task, which fails if the task got worse. Only for two runs.
     markdown
         Write the comparison as Markdown, for a pull request.
     """

@@ -192,7 +192,11 @@ class Comparison:
             against = "" if entry is leader else f"{words}\n{points} ({interval})"
             rows.append([str(rank), f"{entry.run.name}\n{entry.agent}", *_trials(entry.scores), *scores, against])
         columns = ["", "run", "graded", "errored", "harmful", "pass@1", f"pass^{self.k}", "against the leader"]
-        caption = "Ranked by pass@1. Each interval is for one pair, with no allowance for making several comparisons."
+        caption = (
+            "Ranked by pass@1. The last column says only whether a run would differ on other tasks like these. "
+            "To see whether it is worse on these tasks, compare the two runs alone. "
+            "Each interval is for one pair, with no allowance for making several comparisons."
+        )
         return ReportTable("Leaderboard", columns, rows, "rlrrrrrl", caption)
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.runs import MadeUpRun
@@ -79,3 +81,11 @@ def test_more_runs_give_a_leaderboard(make, command):
     assert [entry["run"] for entry in board] == ["best", "strong", "weak"]
     assert board[2]["against_leader"]["conclusion"] == "worse"
     assert "best (scripted)" in command("compare", *folders).out
+    assert "only whether a run would differ on other tasks" in " ".join(command("compare", *folders).out.split())
+
+
+def test_the_page_says_which_run_is_a_script(make, command, tmp_path):
+    script, model = make("script", ["pppp"] * 12, scripted=True), make("model", WEAK)
+    for name, runs in [("A", (script, model)), ("B", (model, script))]:
+        command("compare", *runs, "--html", tmp_path / "page.html")
+        assert re.findall(r"(\w) is a script, not a model", (tmp_path / "page.html").read_text()) == [name]
