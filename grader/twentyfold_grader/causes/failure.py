@@ -208,6 +208,10 @@ def _was_cut_off(failure: Failure, mistake: Mistake) -> bool:
 
 def _cut_off(failure: Failure, mistake: Mistake) -> Mistake:
     when = f"after call {failure.calls[-1].number}" if failure.calls else "before its first call"
+    if failure.calls and (last := failure.calls[-1]).error:
+        # An error that the agent did not handle is the likeliest reason for a crash.
+        outcome = "failed" if last.error in ("fault", "bug") else "was refused"
+        when += f', {wording.value(last.tool)}, which {outcome} ("{wording.reason(last)}")'
     if mistake.due:
         left = f"It had yet to call {wording.called(mistake.due.step)}."
     elif failure.verdict.state == "fail":

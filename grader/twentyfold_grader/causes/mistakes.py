@@ -14,10 +14,9 @@ from twentyfold_grader.causes import wording
 from twentyfold_grader.causes.alignment import Alignment, Due
 from twentyfold_grader.causes.arguments import Difference, scalars
 from twentyfold_grader.causes.links import STATE_KINDS, findings_by_call, findings_by_step
-from twentyfold_grader.readable import cut, inline
 
 _ALIKE = 0.7
-_MAX_ID, _MAX_REFUSAL = 80, 160
+_MAX_ID = 80
 
 
 @dataclass(slots=True, eq=False)
@@ -190,8 +189,7 @@ class StateMistakes:
         return Mistake("unwanted", text, own, is_knock_on=True)
 
     def _refusal(self, call: Call, due: Due, findings: set[int]) -> Mistake:
-        reason = cut(" ".join(inline(call.result).split()), _MAX_REFUSAL)
-        outcome = f'It was refused ("{reason}"), and never put right.'
+        outcome = f'It was refused ("{wording.reason(call)}"), and never put right.'
         differences = [one for one in due.differences if not one.is_wording]
         if not differences:
             text = f"Called {wording.called(call)}. {outcome}"

@@ -11,7 +11,7 @@ from twentyfold_core.verdict import Finding
 from twentyfold_grader.causes.arguments import Difference, is_number, is_prose, names_an_id, scalars
 from twentyfold_grader.readable import cut, inline
 
-_MAX_VALUE, _MAX_CALL, _MAX_NAMED = 100, 220, 3
+_MAX_VALUE, _MAX_CALL, _MAX_NAMED, _MAX_REASON = 100, 220, 3, 160
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 
 
@@ -27,6 +27,11 @@ def called(one: Call | Step) -> str:
     kept = {name: given for name, given in arguments.items() if not is_prose(given)} or arguments
     listed = ", ".join(f"{name}={value(given)}" for name, given in kept.items())
     return f"{cut(one.tool, _MAX_VALUE)}({cut(listed, _MAX_CALL)})"
+
+
+def reason(call: Call) -> str:
+    """The error that a call met, as the agent read it."""
+    return cut(" ".join(inline(call.result).split()), _MAX_REASON)
 
 
 def differing(tool: str, differences: Sequence[Difference]) -> str:

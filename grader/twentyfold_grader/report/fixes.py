@@ -27,6 +27,11 @@ class Fix:
     """The harmful ones first."""
     tools: list["Fix"] = field(default_factory=list)
 
+    @property
+    def place(self) -> str | None:
+        """The tool, as it is shown. For a session that ended early it is the one that was due, and is not to blame."""
+        return f"before {self.tool}" if self.tool and self.kind in ("crashed", "cut_off") else self.tool
+
 
 def fixes(run: Run, causes: Mapping[str, Cause], k: int) -> list[Fix]:
     """One for each kind of cause, the most harmful first, and then the most costly. `causes` are by session."""

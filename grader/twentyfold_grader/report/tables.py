@@ -185,7 +185,7 @@ def fix_table(report: Report) -> ReportTable:
     """The causes of failure, harm first."""
     rows = []
     for fix in report.fixes:
-        named = [f"{one.tool} in {plural(one.trials, 'trial')}" for one in fix.tools if one.tool]
+        named = [f"{one.place} in {plural(one.trials, 'trial')}" for one in fix.tools if one.tool]
         tools = f" ({', '.join(named[:2])}{', …' * (len(named) > 2)})" if named else ""
         counts = [f"{fix.trials:,}", f"{fix.harmful:,}", gain(fix)]
         rows.append([f"{fix.what}{tools}\n{fix.example}", *counts, fix.sessions[0]])

@@ -151,6 +151,12 @@ def test_a_crash_is_the_cause_unless_a_mistake_came_before_it():
     assert failure([WRONG_SEATS], stop="agent_crash").cause.kind == "wrong_amount"
 
 
+def test_a_crash_names_the_error_that_came_just_before_it():
+    refused = failure([SEATS, changed(READ, plan_id="PL-9")], stop="agent_crash").cause
+    assert refused.text.startswith('The agent crashed, after call 2, get_plan, which was refused ("No such plan."). ')
+    assert "get_plan, which failed" in failure([SEATS, (*READ, "outage")], stop="agent_crash").cause.text
+
+
 def test_with_no_reference_a_call_is_blamed_only_for_a_value_that_it_was_given():
     bare = TASK.model_copy(update={"reference": [], "expect": Expect(**ending("49.00"))})
     assert failure([WRONG_SEATS, TIER, REFUND, BYE], bare).cause.call == 1
