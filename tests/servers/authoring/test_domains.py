@@ -162,3 +162,15 @@ def test_a_manifest_extends_a_path_from_its_own_folder(shop, tmp_path):
     write(tmp_path / "more/domain.toml", 'Extends = "../My Shop"\r\n'.encode("utf-8-sig"))
     (domain,) = load(str(tmp_path / "more"))
     assert (domain.name, domain.data.name) == ("my-shop", "more")
+
+
+def test_tasks_are_one_a_line_when_piped_and_described_on_request():
+    chosen = "tasks", "--domain", "retail", "--task", "retail-charged-twice-1"
+    (task,) = json.loads(command(*chosen, "--json").out)
+    (line,) = command(*chosen).out.splitlines()
+    assert line.split()[:2] == [task["id"], task["version"]]
+    assert command(*chosen, "--long").out.splitlines() == [
+        line,
+        f"    {task['summary']}",
+        f"    User: {task['opening']}",
+    ]

@@ -1,11 +1,19 @@
 """twentyfold tasks"""
 
+import sys
+
 from twentyfold.cli.options import Domains, Json, Tags, Tasks, print_json
 from twentyfold_core.printable import printable
 
 
-def tasks(*, domain: Domains = (), task: Tasks = (), tag: Tags = (), json: Json = False) -> None:
-    """List tasks. The JSON holds each one's reference solution, so keep it from the agent."""
+def tasks(*, domain: Domains = (), task: Tasks = (), tag: Tags = (), long: bool = False, json: Json = False) -> None:
+    """List tasks. The JSON holds each one's reference solution, so keep it from the agent.
+
+    Parameters
+    ----------
+    long
+        Add each task's summary and the user's opening message, as in a terminal, even when the output is piped.
+    """
     from twentyfold_servers.catalog import Catalog
 
     catalog = Catalog.choose(domain, task, tag)
@@ -24,3 +32,8 @@ def tasks(*, domain: Domains = (), task: Tasks = (), tag: Tags = (), json: Json 
     width = max(len(name) for name in catalog.tasks)
     for one in listed:
         print(printable(f"{one['id']:{width}}  {one['version']}  {', '.join(one['tags'])}".rstrip()))
+        # Scripts read piped output as one line a task.
+        if long or sys.stdout.isatty():
+            for label, words in (("", one["summary"]), ("User: ", one["opening"])):
+                if words:
+                    print(printable(f"    {label}{' '.join(words.split())}"))
