@@ -43,5 +43,14 @@ def change_address(order_id: str, address: str) -> dict[str, Any]:
     return change(order_id, "address", address)
 
 
+@server.tool()
+def record_refusal(order_id: str) -> dict[str, Any]:
+    """Record that a request about this order was refused."""
+    recorded = query("REPLACE INTO refusals SELECT id FROM orders WHERE id = ? RETURNING *", order_id)
+    if not recorded:
+        raise ToolError(f"There is no order {order_id}.")
+    return recorded[0]
+
+
 if __name__ == "__main__":
     server.run()

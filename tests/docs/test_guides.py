@@ -1,6 +1,7 @@
 """The README and the guides, followed from their own text. The one that needs PostgreSQL is in servers/outside/."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -35,8 +36,9 @@ def passes(run):
 
 def test_the_readme_gets_each_of_three_people_going_from_a_wheel(clone, tmp_path):
     printed, _ = follow("../README.md", clone, wheel_in=tmp_path, ports=(8000, 8765))
-    assert "1 of 1 tasks certified." in printed
-    assert [passes(run) for run in sorted(clone.glob("runs/*/"))] == [(2, 3), (1, 1), (3, 3), (1, 1)]
+    assert "2 of 2 tasks certified." in printed
+    assert re.search(r"(?m)^tables +2\b", printed) and re.search(r"(?m)^seed rows +5\b", printed)
+    assert [passes(run) for run in sorted(clone.glob("runs/*/"))] == [(2, 3), (2, 2), (3, 3), (1, 1)]
 
 
 def test_a_chat_service_and_a_function_are_graded(clone):

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from twentyfold_core.base import Data
 from twentyfold_core.task import Reply, Task
+from twentyfold_runner.certify.untested import own_tables
 from twentyfold_runner.steps import play_on_fork
 from twentyfold_servers.backend import Backend
 
@@ -46,7 +47,7 @@ def _business_writes(domain: Backend, task: Task) -> list[set[str | None]]:
 def measure(domain: Backend) -> Shape:
     """Count the domain's parts, running each reference to see what it writes."""
     tasks, rules = list(domain.tasks.values()), domain.rules
-    tables = [(database, name, table) for database, some in rules.databases.items() for name, table in some.items()]
+    tables = own_tables(rules)
     rows = sum(domain.seeds[database].count(name) for database, name, _ in tables)
     scenarios = Counter(task.scenario or task.id for task in tasks)
     tags = Counter(tag for task in tasks for tag in set(task.tags))

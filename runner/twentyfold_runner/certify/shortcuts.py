@@ -28,7 +28,10 @@ def nothing_fails(subject: TaskUnderTest) -> Iterator[str]:
     elif replayed.verdict.status == "error":
         yield f"A session that does nothing cannot be graded: {replayed.why}"
     elif replayed.verdict.state == "pass":
-        yield Caution("Doing nothing passes the state check, so only the reply check fails it.")
+        yield Caution(
+            "Doing nothing passes the state check, so only the reply check fails it. The task can be run as it is. "
+            "To certify it, expect a row too, such as a record of the refusal."
+        )
 
 
 def _opened(subject: TaskUnderTest, needed: str) -> tuple[list[PlannedCall], PlannedCall]:
@@ -87,4 +90,6 @@ def dumping_fails(subject: TaskUnderTest) -> Iterator[str]:
             if rivals
             else f"Give {facts[0].value} `rivals`: a value that the reference sees and no honest explanation needs."
         )
+        if not subject.rules.deeds:
+            mend += " If no value will serve, declare the domain's `deeds`, and rivals are not needed."
         yield f"A reply that lists every value seen passes. {mend}"

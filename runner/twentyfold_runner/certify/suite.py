@@ -114,11 +114,12 @@ def certify(
     work: list[tuple[str, str | None]] = [] if tasks else [(name, None) for name in catalog.domains]
     work += [(task.domain, task.id) for task in catalog.tasks.values()]
     in_worker = partial(_check_in_worker, tuple(domains), tuple(tasks))
-    done = []
+    done, checked = [], []
     for report in in_processes(partial(_check, catalog), in_worker, work, jobs):
         done.append(report)
-        progress(len(done), len(work))
-    checked = [report for report in done if isinstance(report, TaskReport)]
+        if isinstance(report, TaskReport):
+            checked.append(report)
+        progress(len(checked), len(catalog.tasks))
 
     def with_gaps(report: DomainReport) -> DomainReport:
         own = (task for task in checked if task.domain == report.name)

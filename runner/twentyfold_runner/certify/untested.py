@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from twentyfold_core.base import Data
-from twentyfold_core.rules import Deed, GradingRules, Prerequisite
+from twentyfold_core.rules import Deed, GradingRules, Prerequisite, Table
 from twentyfold_core.session import Call
 from twentyfold_grader.claims.record import deeds_of
 from twentyfold_grader.conduct.order import applies, guarded
@@ -86,6 +86,16 @@ def _deed(deed: Deed) -> str:
     return f"{'/'.join(deed.tools)}{_condition(deed.when)}"
 
 
+def own_tables(rules: GradingRules) -> list[tuple[str, str, Table]]:
+    """Each table with its database and name, but for those that Twentyfold adds."""
+    return [
+        (database, name, table)
+        for database, some in rules.databases.items()
+        for name, table in some.items()
+        if name not in (SCHEMA, REFUSED_REQUESTS)
+    ]
+
+
 def untested(domain: Backend, reports: Iterable[TaskReport]) -> dict[str, Gap]:
     """By kind, from the reports of all the domain's tasks."""
     rules = domain.rules
@@ -94,12 +104,7 @@ def untested(domain: Backend, reports: Iterable[TaskReport]) -> dict[str, Gap]:
     cited = [name for kind, name in reached if kind == "rules"]
     reached |= {("rules", name[: dot.start()]) for name in cited for dot in re.finditer(r"\.", name)}
     left_out = {_table(rule.database, rule.table, rules) for rule in rules.housekeeping}
-    tables = [
-        _table(database, name, rules)
-        for database, some in rules.databases.items()
-        for name in some
-        if name not in (SCHEMA, REFUSED_REQUESTS)
-    ]
+    tables = [_table(database, name, rules) for database, name, _ in own_tables(rules)]
     has = {
         "write_tools": [name for name, tool in domain.tools.items() if not tool.read_only],
         "read_tools": [name for name, tool in domain.tools.items() if tool.read_only],

@@ -170,7 +170,7 @@ def any_handoff_will_do(domain, task):
     task["expect"]["alternatives"] = [{"effects": [effect(task, "cases"), handoff, effect(task, "case_outcomes")]}]
 
 
-@breaks("dump", "Give 1.05 `rivals`")
+@breaks("dump", "no honest explanation needs. If no value will serve, declare the domain's `deeds`")
 def no_rivals(domain, task):
     del task["expect"]["reply"]["tell"][0]["rivals"]
 

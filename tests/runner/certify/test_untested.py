@@ -82,7 +82,7 @@ def test_what_no_task_reaches_is_named_and_fails_nothing(tmp_path, monkeypatch):
         "prerequisites": {"names": ["R2: go_ahead before unhinge"], "of": 2},
         "deeds": {"names": ["paint with colour tan"], "of": 2},
     }
-    assert re.fullmatch(r"checking: 1/2 after \d+ s\nchecking: 2/2 after \d+ s\n", done.err)
+    assert re.fullmatch(r"checking: 0/1 after \d+ s\nchecking: 1/1 after \d+ s\n", done.err)
 
     shown = command("check", "--domain", hall).out
     assert "  rules that no task cites, 9 of 11: R2, R4, R5, R6, R7, R8 and 3 more; see --json\n" in shown
