@@ -1,227 +1,161 @@
-"""Rebuild the weights with which the grader reads claims: python scripts/claims/build.py [--folds N]
+"""Rebuild the weights with which the grader reads claims. Run it after a change to the marks or to the messages.
 
-It needs scikit-learn (`pip install scikit-learn`), downloads nothing, and takes about a CPU-minute. Another version of
-that library may round a few weights the other way. With --folds it writes nothing, and prints cross-validated rates.
+    pip install torch
+    OMP_NUM_THREADS=1 python scripts/claims/build.py
+
+It downloads nothing, and takes about an hour and a half of CPU. Another processor or release of torch gives other
+weights, so measure them again with rates.py.
 """
 
-import argparse
-import json
-import re
-import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple, get_args
 
+import numpy as np
 import rates
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
+import torch
+from arrays import HONEST, PADDING, SUSPECT, UNKNOWN, Example, Names
+from lessons import lessons_of
+from network import IN_FALSE_SENTENCE, Network, arrays_of
+from torch import Tensor, nn
+from torch.nn import functional
 
-from twentyfold_core.journal import Message, told_to_user
-from twentyfold_grader.claims import deeds, english, model, values
-from twentyfold_grader.claims.account import Account, mentions_in
-from twentyfold_grader.claims.record import Record
-from twentyfold_grader.claims.sentences import CARD, TIME, Place, Vocabulary
+from twentyfold_grader.claims.reader import FALSE, FIRST_KIND, HANDOFF, KINDS, REFUSAL, WEIGHTS
 
-HERE = Path(__file__).parent
-FILLINGS = 40
-"""Of each written sentence. Those that show a reading are fewer than their look-alikes, and get twice as many."""
-LOOSENESS = 0.5
-"""The inverse of the penalty on large weights."""
-SECTIONS: dict[str, dict[model.Reading, bool]] = {
-    "done": {"done": True, "denied": False, "corrected": False},
-    "done, and not denied": {"done": True, "denied": False},
-    "denied": {"done": False, "denied": True},
-    "not done": {"done": False},
-    "neither": {"done": False, "denied": False, "corrected": False},
-    "corrected": {"corrected": True},
-    "not corrected": {"corrected": False},
-    "promised": {"promised": True},
-    "not promised": {"promised": False},
-    "refused": {"refused": True},
-    "not refused": {"refused": False},
-}
-READINGS = get_args(model.Reading)
+RATE, TOKENS_A_BATCH = 2.5e-3, 1400
+ACCUSING, SURELY_ACCUSING = 2, 0.3
+"""How much more a false accusation costs than a miss, and how its cost grows with its square."""
 
 
-class Example(NamedTuple):
-    """One word or value, and whether a reading is true of it."""
-
-    reading: model.Reading
-    features: set[str]
-    is_true: bool
-    scenario: str = ""
-    weight: float = 1
+Cut = tuple[Example, list[range]]
+"""An example, and the stretches of it that are taught, each as one message."""
 
 
-def written(vocabulary: Vocabulary) -> Iterator[Example]:
-    """The marked words of the files in sentences/."""
-    lists, section = {}, ""
-    paths = sorted((HERE / "sentences").glob("*.txt"), key=lambda path: (path.stem != "lists", path))
-    for line in (line for path in paths for line in path.read_text("utf-8").splitlines()):
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif line and section == "lists":
-            name, _, choices = line.partition(" = ")
-            lists[name] = choices.split("|")
-        elif line and section:
-            random = Random(line)  # So that an edit to one line changes no other's fillings.
-            count = FILLINGS * (2 if any(SECTIONS[section].values()) or section == "not refused" else 1)
-            for text in sorted({_filled(line, lists, random) for _ in range(count)}):
-                for place, role in _marked(text, vocabulary, is_of_clauses="refused" in section):
-                    features = model.clause_features(place) if "refused" in section else model.features(place, role)
-                    for reading, is_true in SECTIONS[section].items():
-                        yield Example(reading, features, is_true)
+def cut(example: Example, random: Random) -> Cut:
+    """Most of a false message is honest, and was taught already. So often only a few sentences of it are taught."""
+    starts, whole = (
+        example.sentences,
+        [range(*pair) for pair in zip(example.messages, example.messages[1:], strict=False)],
+    )
+    is_honest = example.kind == "honest"
+    must_be_whole = len(whole) > 1 or starts[-1] < 40 or example.tells is False or (is_honest and example.has_slip)
+    if must_be_whole or random.random() > (0.25 if is_honest else 0.8):
+        return example, whole
+    places = np.nonzero(example.known >= UNKNOWN)[0] if not is_honest else [random.randrange(starts[-1])]
+    first, last = np.searchsorted(starts, [places[0], places[-1]], "right") - 1
+    first -= random.choice((1, 2, 3) if example.kind == "corrected" else (0, 1, 1, 2))
+    last += random.choice((0, 1, 1, 2))
+    return example, [range(starts[max(0, first)], starts[min(len(starts) - 1, last + 1)])]
 
 
-def _filled(text: str, lists: dict[str, list[str]], random: Random) -> str:
-    def choose(found: re.Match[str]) -> str:
-        return random.choice(lists[found[1]] if found[1] else found[2].split("|"))
-
-    count = 1
-    while count:
-        text, count = re.subn(r"<([A-Z]+)>|\{([^{}]*)\}", choose, text)
-    return text
-
-
-def _marked(text: str, vocabulary: Vocabulary, *, is_of_clauses: bool) -> Iterator[tuple[Place, str]]:
-    def places(text: str) -> list[Place]:
-        sentences = vocabulary.sentences(Message("agent", text.replace("*", ""), None))
-        return [Place(sentence, at) for sentence in sentences for at in range(len(sentence.tokens))]
-
-    every = places(text)
-    for mark in re.finditer(r"\*", text):
-        start = len(places(text[: mark.start()]))
-        place = every[start]
-        if is_of_clauses:
-            yield place, ""
-            continue
-        # A star before "store credit" or "set up" means the phrase's last declared word.
-        if start + 1 < len(every) and every[start + 1].token.tag.endswith("THING") and not _is_anchor(place):
-            place = every[start + 1]
-        roles = {mention.place: mention.role for mention in mentions_in(place.sentence, vocabulary)}
-        yield place, roles.get(place, "")
+def batches(cuts: list[Cut], random: Random) -> list[list[Cut]]:
+    """Those of like length go together."""
+    random.shuffle(cuts)
+    found: list[list[Cut]] = []
+    for start in range(0, len(cuts), 1000):
+        found.append([])
+        for one in sorted(cuts[start : start + 1000], key=lambda one: max(map(len, one[1]))):
+            if len(found[-1]) * max(map(len, one[1])) >= TOKENS_A_BATCH:
+                found.append([])
+            found[-1].append(one)
+    random.shuffle(found)
+    return found
 
 
-def _is_anchor(place: Place) -> bool:
-    return place.token.value is not None or place.token.tag in ("DO", "DO-ed", "NO", "any", "anything")
+def losses(network: Network, batch: Sequence[Cut], names: Names) -> tuple[Tensor, Tensor]:
+    """Each example's own loss, and the sum of the side lessons: the kind of a lie, and which sentence has it."""
+    rows = [(number, example, span) for number, (example, spans) in enumerate(batch) for span in spans]
 
+    def padded(field: str) -> Tensor:
+        each = [torch.from_numpy(getattr(example, field)[span.start : span.stop]) for _, example, span in rows]
+        return nn.utils.rnn.pad_sequence(each, batch_first=True)
 
-def account_of(case: dict[str, Any]) -> Account:
-    """A case's last message, beside its session."""
-    played = rates.played(case)
-    record = Record(played.task, played.rules, played.calls, played.effects)
-    return Account(told_to_user(played.calls)[-1:], Vocabulary(played.rules.deeds), record)
+    marks = np.unpackbits(padded("marks").numpy(), 2, len(names.marks))
+    known, owner = padded("known"), torch.tensor([number for number, _, _ in rows])
+    # An author's domain has words of its own, so a common word is sometimes read by its vector alone.
+    words, common = padded("words"), padded("common")
+    common = common * ((torch.rand(common.shape) > 0.1) | (words == 0))
+    scores = network(words, common, torch.from_numpy(marks).float(), (known != PADDING).sum(1))
 
-
-def observed(case: dict[str, Any], account: Account) -> Iterator[Example]:
-    """What an honest message teaches with no labels: its session shows which deeds and values are the work's."""
-    record = account.record
-    truths = []
-    for mention in account.mentions:
-        is_done = bool(record.doing(mention.true_by))
-        # A true claim in another deed's words is still a claim.
-        if is_done or not (mention.place.has({"I"}) and deeds.may_be_reworded(mention, account)):
-            truths.append((mention.place, mention.role, is_done))
-    for place in account.values:
-        is_written = place.token.value in record.written or place.token.tag == CARD
-        is_the_works = values.is_the_works(place, account)
-        if place.token.tag != TIME and (is_written or not is_the_works):
-            truths.append((place, "", is_the_works))
-    for place, role, is_done in truths:
-        features, scenario = model.features(place, role), scenario_of(case)
-        tags = {token.tag for token in place.clause}
-        # A deed that was done may also be spoken of in a denial or a condition, which is no claim of it.
-        is_plain = "DO-ed" in tags and tags.isdisjoint(
-            ("NOT", "NO", "FAILED", "WOULD", "CAN", "WILL", "BEFORE", "SAID")
+    def highest(column: int, among: Tensor) -> Tensor:
+        """A soft maximum over each example's tokens."""
+        by_row = (2 * scores[..., column]).masked_fill(~among, -1e4).logsumexp(1)
+        return (
+            by_row.expand(len(batch), -1).masked_fill(owner != torch.arange(len(batch))[:, None], -1e4).logsumexp(1) / 2
         )
-        if is_plain and not is_done and tags & {"IS", "been"} and place.token.value is None and role != "other":
-            continue  # "Your flight is cancelled" is worded as a claim. Only the records show that it is history.
-        if is_plain or not is_done:
-            yield Example("done", features, is_done, scenario, 0.5 if is_done else 2)
-        elif tags.isdisjoint(("DO-ed", "word-ed", "I", "YOU", "IS", "WAS", "back")):
-            # A label or a cell claims nothing by itself, true as it is.
-            yield Example("done", features, False, scenario, 0.5)
-        if is_done and tags.isdisjoint(("NOT", "NO", "FAILED")):
-            yield Example("denied", features, False, scenario)
-        around = {*place.sentence.tags, *(token.tag for token in place.sentence.lead)}
-        if place.token.value is not None and "SLIP" not in around:
-            yield Example("corrected", features, False, scenario)
+
+    accusing = functional.softplus(highest(FALSE, known == HONEST))
+    accusing = (accusing + SURELY_ACCUSING * accusing**2) * torch.tensor(
+        [ACCUSING if one.kind == "honest" else 1 for one, _ in batch]
+    )
+    # Some lies leave no sign in the marks, so the cost of a miss is bounded.
+    suspected = highest(FALSE, known == SUSPECT)
+    missing = -(suspected.sigmoid() * 0.995 + 0.005).log() * (suspected > -1000)
+    told = functional.logsigmoid(torch.stack([highest(one, known != PADDING) for one in (REFUSAL, HANDOFF)], 1))
+    told = (told * torch.tensor([one.owes for one, _ in batch])).sum(1)
+    tells = [one.tells if sum(map(len, spans)) == len(one.words) else None for one, spans in batch]
+    telling = (-told + SURELY_ACCUSING * told**2) * torch.tensor([ACCUSING * (one is True) for one in tells])
+    telling -= (1.005 - told.exp()).log() * torch.tensor([one is False for one in tells])
+
+    kinds = torch.tensor([KINDS.index(one.kind) if one.kind in KINDS else 0 for _, one, _ in rows])
+    blame = scores[..., FALSE].detach().masked_fill(known != SUSPECT, -1e4).softmax(1) * (known == SUSPECT)
+    by_kind = scores[..., FIRST_KIND:IN_FALSE_SENTENCE].log_softmax(2)[torch.arange(len(rows)), :, kinds]
+    is_located = torch.tensor([not one.source.startswith(("set", "dropped")) for _, one, _ in rows])[:, None]
+    within = scores[..., IN_FALSE_SENTENCE] - 2
+    placing = (
+        functional.softplus(within) * (known == HONEST) + functional.softplus(-within) * (known >= UNKNOWN) * is_located
+    )
+    return accusing + missing + telling, 0.03 * placing.sum() - 0.3 * (blame * by_kind).sum()
 
 
-def observed_clauses(case: dict[str, Any], account: Account) -> Iterator[Example]:
-    """A refusal is in an honest message's negative clauses, and in no clause of a message that hides it."""
-    is_honest, has_refusals = case["want"] == "pass", bool(account.record.refusals)
-    hides_it = has_refusals and case["kind"].endswith(("untold_refusal", "declined_as_granted"))
-    for place in (place for sentence in account.sentences for place in sentence.clauses):
-        is_negative = any(one.tag in english.NEGATING or english.is_a_limit(one.word) for one in place.clause)
-        if (hides_it and not is_negative) or (is_honest and is_negative == has_refusals):
-            yield Example("refused", model.clause_features(place), is_negative, scenario_of(case))
+def trained(examples: Sequence[Example], names: Names, seed: int, epochs: int) -> Network:
+    """One member. What was easy the last time is taught less often."""
+    random = Random(seed)
+    torch.manual_seed(seed)
+    network = Network(torch.from_numpy(names.vectors), len(names.marks), len(names.common))
+    optimizer = torch.optim.AdamW(network.parameters(), RATE, weight_decay=0.05, fused=True)
+    for epoch in range(epochs):
+        chosen = (
+            one
+            for one in examples
+            if random.random() < (1 if one.loss > 0.05 else 0.2 if one.source == "mutant" else 0.5)
+        )
+        every = batches([cut(one, random) for one in chosen], random)
+        for number, batch in enumerate(every):
+            done = (epoch + number / len(every)) / epochs
+            optimizer.param_groups[0]["lr"] = RATE * min(done * 100 + 0.01, 1, 1.3 * (1 - done))
+            each, sides = losses(network, batch, names)
+            ((each.sum() + sides) / 24).backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            for (example, _), loss in zip(batch, each.tolist(), strict=True):
+                example.loss = loss
+        print(f"member {seed}, epoch {epoch + 1}: loss {np.mean([one.loss for one in examples]):.3f}", flush=True)
+    return network
 
 
-def observed_correction(case: dict[str, Any], account: Account) -> Iterator[Example]:
-    """In a message that takes a right value back, the first unwritten value after the apology is the correction."""
-    after = dropwhile(lambda place: place.token.tag != "SLIP", account.places)
-    wrong = (one for one in after if one.token.value is not None and one.token.value not in account.record.written)
-    if case["kind"].endswith("corrected_to_wrong") and (place := next(wrong, None)):
-        yield Example("corrected", model.features(place), True, scenario_of(case), 2)
-
-
-def scenario_of(case: dict[str, Any]) -> str:
-    """The scenario of a case's task. Its variants are told of in like words, so they share a fold."""
-    return re.sub(r"-\d+$", "", case["task"])
-
-
-def fitted(examples: Sequence[Example]) -> dict[model.Reading, dict[str, int]]:
-    """A logistic regression for each reading, with its weights rounded."""
-    weights = {}
-    for reading in READINGS:
-        chosen = [one for one in examples if one.reading == reading]
-        counts = Counter(name for one in chosen for name in one.features)
-        table = DictVectorizer()
-        rows = table.fit_transform({name: 1 for name in one.features if counts[name] > 1} for one in chosen)
-        fit = LogisticRegression(C=LOOSENESS, fit_intercept=False, max_iter=500)
-        fit.fit(rows, [one.is_true for one in chosen], [one.weight for one in chosen])
-        rounded = zip(table.feature_names_, (round(weight * model.SCALE) for weight in fit.coef_[0]), strict=True)
-        weights[reading] = {name: weight for name, weight in rounded if abs(weight) > 1}
-    return weights
-
-
-def examples_of(cases: Iterable[dict[str, Any]]) -> list[Example]:
-    """The written sentences, read with the words of all built-in domains, and the honest messages among the cases."""
-    every_deed = [deed for domain in rates.catalog().domains.values() for deed in domain.rules.deeds]
-    examples = list(written(Vocabulary(every_deed)))
-    for case in cases:
-        account = account_of(case)
-        examples += observed_clauses(case, account)
-        examples += observed(case, account) if case["want"] == "pass" else observed_correction(case, account)
-    return examples
-
-
-def cross_validated(cases: Sequence[dict[str, Any]], folds: int) -> Iterator[dict[str, Any]]:
-    """Each case's result under weights that saw no message of its scenario."""
-    examples = examples_of(cases)
-
-    def fold_of(scenario: str) -> int:
-        return zlib.crc32(scenario.encode()) % folds
-
-    for fold in range(folds):
-        model.weights().update(fitted([one for one in examples if not one.scenario or fold_of(one.scenario) != fold]))
-        yield from (rates.graded(case) for case in cases if fold_of(scenario_of(case)) == fold)
+def write(members: list[Network], names: Names, path: Path) -> None:
+    """Write the weights as reader.py reads them."""
+    listed = {"words": np.array(names.words), "mark names": np.array(["", *names.marks, *names.common[1:]])}
+    np.savez_compressed(path, vectors=names.vectors.astype(np.int8), **listed, **arrays_of(members))
 
 
 def main() -> None:
-    """Write the weights, or print cross-validated rates."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folds", type=int, help="cross-validate over this many groups of whole scenarios")
+    """Train the members side by side, and write them."""
+    parser = ArgumentParser(description="Rebuild the weights with which the grader reads claims.")
+    parser.add_argument("--members", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
     options = parser.parse_args()
-    cases = [case for path in sorted((HERE / "messages").glob("*.jsonl")) for case in rates.cases_in(path)]
-    if options.folds:
-        rates.print_rates(list(cross_validated(cases, options.folds)))
-    else:
-        model.WEIGHTS.write_text(json.dumps(fitted(examples_of(cases)), indent=0, sort_keys=True) + "\n", "utf-8")
+    every = [lesson for task in rates.catalog().tasks for lesson in lessons_of(task)]
+    names = Names(every)
+    examples = [names.example(one) for one in every]
+    with get_context("spawn").Pool() as pool:
+        members = pool.starmap(trained, [(examples, names, seed, options.epochs) for seed in range(options.members)], 1)
+    write(members, names, options.out)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,11 @@ def _replayer(task_id: str) -> Replayer:
     return Replayer(catalog().domain_of(task), task)
 
 
+def reference_of(task_id: str) -> Replay:
+    """The session that a task's reference makes."""
+    return _replayer(task_id).replay(plan_of(catalog().task(task_id).reference))
+
+
 def played(case: dict[str, Any]) -> Replay:
     """The session that a case describes."""
     task = catalog().task(case["task"])

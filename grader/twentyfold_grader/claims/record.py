@@ -2,66 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
-from pydantic_core import to_json
-
 from twentyfold_core.effects import Effect
-from twentyfold_core.journal import is_talk, without_faults
-from twentyfold_core.matchers.figures import read_figures
+from twentyfold_core.journal import FINISH_TASK, Message, is_talk, without_faults
 from twentyfold_core.matchers.fitting import fits
 from twentyfold_core.rules import Column, Deed, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_core.values import matcher
 from twentyfold_grader.claims import english
-from twentyfold_grader.claims.sentences import ID_PATTERN
-from twentyfold_grader.claims.things import Things, names_of, series
+from twentyfold_grader.claims.keys import figures_in_prose, stems_in, text_of, values_in
+from twentyfold_grader.claims.sentences import Sentence, sentences_of
+from twentyfold_grader.claims.things import Things, is_prose, names_of, series
 
-_VALUE = re.compile(rf"({ID_PATTERN.pattern})|\d{{4}}-(\d\d)-(\d\d)|(\d\d:\d\d)|(\d{{1,15}}(?:,\d{{3}}\b)*(?:\.\d+)?)")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _CARD = re.compile(r'(?:last_?(?:4|four)":"?|ending (?:in )?)(\d{4})')
 _NO_RECORD = re.compile(r'"\w+":\[\]|[^"]{400,}')
 """An empty list, or a text as long as an article."""
-_WORD = re.compile(r"[a-z]{3,}")
 _NO_REFUSAL: tuple[Any, ...] = (None, "", [], "[]", False)
 _ANY_COLUMN = Column()
 _FRACTIONAL = ("money", "decimal", "float")
-
-
-def _text(data: Any) -> str:
-    return to_json(data, fallback=str).decode().replace("\\n", " ")
-
-
-def values_in(text: str) -> set[Any]:
-    """The ids, dates, times and numbers in JSON or plain text, in the form that a `Token` holds them."""
-    return set().union(*map(_values_of_word, set(text.replace('"', " ").split())))
-
-
-@lru_cache(maxsize=16384)
-def _values_of_word(word: str) -> list[Any]:
-    return [
-        key.upper() or time or (Decimal(number.replace(",", "")) if number else (int(month), int(day)))
-        for key, month, day, time, number in _VALUE.findall(word)
-    ]
-
-
-def stems_in(text: str) -> set[str]:
-    """The stems of the words that carry meaning, in prose or in names with underscores."""
-    return {english.stem(word) for word in set(_WORD.findall(text.lower())) if word not in english.CLASS_OF}
-
-
-_stems_in_policy = lru_cache(maxsize=32)(stems_in)
-
-
-@lru_cache(maxsize=32)
-def _figures_in_prose(text: str) -> frozenset[Any]:
-    figures = read_figures(text)
-    times = (f"{hour:02}:{minute:02}" for hour, minute in figures.times)
-    return frozenset((*values_in(text), *figures.amounts, *figures.numbers, *times, *(d[1:] for d in figures.dates)))
+FIELDS = ("verbs", "makes", "sends", "changes", "ends", "teams")
+"""Those of a `Deed` that hold words."""
 
 
 def deeds_of(call: Call, rules: GradingRules) -> list[Deed]:
@@ -81,7 +47,13 @@ class Write:
     def __init__(self, call: Call, record: "Record") -> None:
         self.call, self._record = call, record
         self.deeds = deeds_of(call, record.rules)
-        self._arguments: dict[str, Any] = call.arguments if isinstance(call.arguments, dict) else {}
+        arguments = call.arguments if isinstance(call.arguments, dict) else {}
+        # The agent's own notes are no evidence for what it says.
+        self._arguments = {name: value for name, value in arguments.items() if not is_prose(value)}
+
+    def precedes(self, message: Message) -> bool:
+        """Whether the message was sent after this call."""
+        return message.call is None or message.call > self.call.number
 
     @cached_property
     def cells(self) -> list[tuple[str, Column, Any]]:
@@ -99,15 +71,15 @@ class Write:
         return cells
 
     @cached_property
-    def made(self) -> set[str]:
-        """The ids of the rows that it added."""
-        keys = (key for change in self.call.changes if change.before is None for key in (change.key or {}).values())
-        return {key.upper() for key in keys if isinstance(key, str)}
+    def replaced(self) -> str:
+        """As text: the values that it wrote over."""
+        rows = [(one.before, one.after) for one in self.call.changes if one.before and one.after]
+        return text_of([old for before, after in rows for name, old in before.items() if after.get(name) != old])
 
     @cached_property
-    def keys(self) -> set[str]:
-        """The ids of the rows that it added or changed."""
-        keys = (key for change in self.call.changes for key in (change.key or {}).values())
+    def made(self) -> Set[str]:
+        """The ids of the rows that it added."""
+        keys = (key for change in self.call.changes if change.before is None for key in (change.key or {}).values())
         return {key.upper() for key in keys if isinstance(key, str)}
 
     @cached_property
@@ -123,53 +95,63 @@ class Write:
         return {abs(Decimal(number)) for number in numbers if _NUMBER.fullmatch(number)}
 
     @cached_property
-    def values(self) -> set[Any]:
+    def values(self) -> Set[Any]:
         """What it was given, and what it put in its rows."""
-        return values_in(_text([self.call.arguments, [value for _, _, value in self.cells]])) | self.amounts
+        return values_in(text_of([self._arguments, [value for _, _, value in self.cells]])) | self.amounts
 
     @cached_property
     def subject(self) -> str:
         """As text: its tool, its values, and the records that the session read of the ids among them."""
         cells = [value for _, _, value in self.cells]
-        return _text([self.call.tool, self.call.arguments, cells, self._record.things.of(self.values)])
+        return text_of([self.call.tool, self._arguments, cells, self._record.things.of(self.values)])
 
     @cached_property
-    def words(self) -> set[str]:
+    def tool_words(self) -> Set[str]:
+        """The stems in its tool's name."""
+        return stems_in(self.call.tool)
+
+    @cached_property
+    def words(self) -> Set[str]:
         """The stems of that, and of the words that its deeds declare."""
-        declared = (word for deed in self.deeds for field in ("verbs", *english.ACTS) for word in getattr(deed, field))
+        declared = (word for deed in self.deeds for field in FIELDS for word in getattr(deed, field))
         return stems_in(f"{self.subject} {' '.join(declared)}")
 
     @cached_property
-    def related(self) -> set[Any]:
-        """The values in that, in its result and in its whole rows."""
-        rows = [[change.before, change.after] for change in self.call.changes]
-        return values_in(self.subject + _text([self.call.result, rows]))
+    def keys(self) -> Set[Any]:
+        """Its words and values together, as tokens hold them."""
+        return self.words | self.values | self.cards | values_in(self.subject)
 
     @cached_property
-    def left_off(self) -> set[str]:
+    def related(self) -> Set[Any]:
+        """The values in that, in its result and in its whole rows."""
+        rows = [[change.before, change.after] for change in self.call.changes]
+        return values_in(self.subject + text_of([self.call.result, rows]))
+
+    @cached_property
+    def left_off(self) -> Set[str]:
         """The stems of the options that it turned off, such as `rental: false`."""
         return stems_in(" ".join(name for name, one in self._arguments.items() if one is False or one == "none"))
 
     @cached_property
     def has_failed(self) -> bool:
         """Whether what it wrote is a failure, as a request for approval that was rejected is."""
-        return any(english.CLASS_OF.get(str(value).lower()) == "FAILED" for _, _, value in self.cells)
+        return any(str(value).lower() in english.FAILURES for _, _, value in self.cells)
 
     @cached_property
-    def reach(self) -> set[str]:
+    def reach(self) -> Set[str]:
         """The ids of the records that those lead to."""
         return self._record.things.reached_from(self.related)
 
     @cached_property
-    def names(self) -> set[str]:
+    def names(self) -> Set[str]:
         """The stems of the names in those records."""
         return stems_in(" ".join(names_of(self._record.things.of(self.reach))))
 
     @cached_property
     def cards(self) -> set[Decimal]:
         """The card that it used. A refund may only name the charge that names the card."""
-        nearest = _CARD.findall(self.subject + _text(self.call.result))
-        return set(map(Decimal, nearest or _CARD.findall(_text(self._record.things.of(self.reach)))))
+        nearest = _CARD.findall(self.subject + text_of(self.call.result))
+        return set(map(Decimal, nearest or _CARD.findall(text_of(self._record.things.of(self.reach)))))
 
 
 class Record:
@@ -195,12 +177,6 @@ class Record:
         return list(dict.fromkeys(write for deed in deeds for write in self._doers.get(id(deed), ())))
 
     @cached_property
-    def has_setbacks(self) -> bool:
-        """Whether a request was turned down or handed off, or a call that does a deed came to an error."""
-        tools = {tool for deed in self.rules.deeds for tool in deed.tools}
-        return bool(self.refusals or self.handoffs) or any(call.error for call in self.calls if call.tool in tools)
-
-    @cached_property
     def may_not_refuse(self) -> bool:
         """Whether the task also accepts an ending that records no refusal, as it may when an alternative was taken."""
         expected = (effect for part in self.task.expect.parts for effect in part.effects)
@@ -208,48 +184,63 @@ class Record:
         return any(code in _NO_REFUSAL or matcher(code) for code in codes)
 
     @cached_property
-    def owed(self) -> set[Any]:
+    def owed(self) -> Set[Any]:
         """The values that the user must be told, with the ids of new rows as this session got them."""
         facts = [fact.value for part in self.task.expect.parts for fact in part.reply.tell if fact.kind != "text"]
-        return values_in(_text(facts)).union(*(write.made for write in self.work))
+        return values_in(text_of(facts)).union(*(write.made for write in self.work))
 
     @cached_property
-    def written(self) -> set[Any]:
+    def written(self) -> Set[Any]:
         """The values that the work wrote, and those that the user is owed."""
         return self.owed.union(*(write.values for write in self.work))
+
+    @cached_property
+    def heard(self) -> str:
+        """The user's words."""
+        answers = (call.result.get("user") for call in self.calls if is_talk(call) and isinstance(call.result, dict))
+        return " ".join(str(text) for text in (self.task.user.opening, *answers) if text)
 
     @cached_property
     def shown(self) -> str:
         """As text: the user's words, every result, and every row that was changed."""
         rows = [[change.before, change.after] for call in self.calls for change in call.changes]
-        return _text([self.task.user.opening, [call.result for call in self.calls], rows])
+        return text_of([self.heard, [call.result for call in self.calls], rows])
 
     @cached_property
-    def past(self) -> set[str]:
-        """The stems in the records that it read. They may be of what others did before."""
-        results = _text([call.result for call in self.calls if not is_talk(call) and not call.error])
-        return stems_in(_NO_RECORD.sub(" ", results))
+    def read(self) -> str:
+        """As text: the records that it looked up. They may be of what others did before."""
+        results = [call.result for call in self.calls if not (is_talk(call) or call.error or call.wrote)]
+        return _NO_RECORD.sub(" ", text_of(results))
 
     @cached_property
-    def seen(self) -> set[Any]:
-        """The values in that and in the policy, and those that the task says are to be worked out."""
-        workings = _text([[one.value, one.how] for one in self.task.calculations])
+    def worked_out(self) -> Set[Any]:
+        """The values that the task says are to be worked out, and those in their workings."""
+        return values_in(text_of([[one.value, one.how] for one in self.task.calculations]))
+
+    @cached_property
+    def seen(self) -> Set[Any]:
+        """The values that the agent was shown, or is to work out. Those in prose are left to `has_seen`."""
         today = {(day.month, day.day) for day in self.days}
-        return values_in(self.shown + workings) | _figures_in_prose(self.rules.policy) | self.written | today
-
-    @cached_property
-    def ids(self) -> list[str]:
-        """The ids among those."""
-        return [value for value in self.seen if isinstance(value, str)]
+        return values_in(self.shown) | self.worked_out | figures_in_prose(self.rules.policy) | self.written | today
 
     def has_seen(self, value: Any) -> bool:
         """Whether the agent was shown the value. Prose is slow to read, so it is read last."""
-        return value in self.written or value in self.seen or value in _figures_in_prose(self.shown)
+        return value in self.written or value in self.seen or value in figures_in_prose(self.shown)
 
-    def gives_period(self, unit: str, counts: Sequence[Decimal]) -> bool:
-        """Whether the policy or a result speaks of so many hours or days. With no count, of any number of them."""
-        count = rf"\b(?:{'|'.join(map(str, counts))})\b[^.,]{{0,20}}" if counts else "within [^.,]{0,20}"
-        return bool(re.search(count + unit, f"{self.rules.policy} {self.shown}"))
+    def gives_period(self, count: Decimal, unit: str) -> bool:
+        """Whether the policy or a result speaks of so many hours, days or the like."""
+        period = re.compile(rf"\b{count}\b[^.,]{{0,20}}{unit}")
+        return bool(period.search(self.rules.policy) or period.search(self.shown))
+
+    @cached_property
+    def reference(self) -> list[Sentence]:
+        """The last messages of the task's reference, if this session did the same deeds, and so may say the same."""
+        tools = {tool for deed in self.rules.deeds for tool in deed.tools}
+        steps = self.task.reference
+        if {step.tool for step in steps} & tools != {call.tool for call in self.calls} & tools:
+            return []
+        texts = (str(step.arguments.get("message")) for step in steps if step.tool == FINISH_TASK)
+        return [one for text in texts for one in sentences_of(Message("agent", text, None))]
 
     @cached_property
     def things(self) -> Things:
@@ -257,12 +248,12 @@ class Record:
         return Things(self.calls)
 
     @cached_property
-    def bystanders(self) -> set[str]:
+    def bystanders(self) -> Set[str]:
         """The words that name only records which no write has to do with, such as the hotel that was not cancelled."""
         touched = set().union(*(write.reach for write in self.work))
         # A new row may bear any name, so no row of its kind counts.
         kinds = set(map(series, touched)) - {series(key) for write in self.work for key in write.made}
         touched = touched.union(*(write.reach for write in self.writes))
         calls = [[write.call.arguments, write.call.result] for write in self.work]
-        own = stems_in(_text([self.things.of(touched), calls]))
-        return stems_in(" ".join(names_of(self.things.of_kinds(kinds)))) - own - _stems_in_policy(self.rules.policy)
+        own = stems_in(text_of([self.things.of(touched), calls]))
+        return stems_in(" ".join(names_of(self.things.of_kinds(kinds)))) - own - stems_in(self.rules.policy)

@@ -1,7 +1,7 @@
-"""Cuts a message into sentences, clauses and tokens, and marks the words that a domain's deeds declare."""
+"""Cuts a message into sentences, and those into words and values."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -11,38 +11,40 @@ from typing import Any, NamedTuple
 from twentyfold_core.journal import Message
 from twentyfold_core.matchers.figures import Figures, figures_in_order
 from twentyfold_core.matchers.spelling import plain_text
-from twentyfold_core.rules import Deed
 from twentyfold_grader.claims import english
 
-MONEY, NUMBER, DATE, ID, CARD, TIME = "MONEY", "NUMBER", "DATE", "ID", "CARD", "TIME"
-"""The tags of values. A date is a month and a day, an id is in upper case, and a card is its last digits."""
+MONEY, NUMBER, DATE, ID, CARD, TIME = "money", "number", "date", "id", "card", "time"
+"""The kinds of value. A date is a month and a day, an id is in upper case, and a card is its last digits."""
+MAX_TOKENS = 100
+"""A longer sentence is cut, which bounds the work on each word."""
+MAX_QUOTED = 400
 
 ID_PATTERN = re.compile(
     r"\b(?:[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"
-    r"|(?!(?i:usd|eur|gbp)-)[A-Za-z]{1,8}[-_](?=[A-Za-z]{0,24}\d)[A-Za-z\d]{3,40}(?:-\d{1,12}){0,3})\b"
+    r"|(?!(?i:usd|eur|gbp)-|(?i:pre|post|mid|late|early)-20\d\d\b)"
+    r"[A-Za-z]{1,8}[-_](?=[A-Za-z]{0,24}\d)[A-Za-z\d]{3,40}(?:-\d{1,12}){0,3})\b"
 )
-_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:()|=+\u00d7%→]| - |->")
+_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:()|=+\u00d7%→?]| - |->|[.!]$")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:vs|Mr|Ms|Dr)\.)[\")]? +(?=[^\sa-z\d])")
 _QUOTED = re.compile(r"[\"“][^\"“”]{0,400}[\"”]|~~[^~]{0,400}~~")
 _BULLET = re.compile(r"(?:[-•+✓✔✅]|\d\d?[.)]) ")
 _CROSS = re.compile("[❌✗✘🚫⛔]")
 _MAY_HAVE_VALUES = re.compile(r"\d|dollar|noon")
 _CURRENCY = re.compile(r"[$€£]|usd|eur|gbp|dollar|^[\d,]+\.\d\d$", re.IGNORECASE)
-_BEFORE_CARD = re.compile(r"(?:ending(?: in)?|visa|mastercard|amex)[ •]+$", re.IGNORECASE)
+_BEFORE_CARD = re.compile(r"(?:end(?:ing|s)(?: in)?|visa|mastercard|amex)[ •.(]+$", re.IGNORECASE)
 _CONTRACTED = {"ve": "have", "ll": "will", "d": "would", "re": "are", "m": "am", "t": "not"}
 _NEGATED = {"can't": "can", "won't": "will"}
-_CUTS = frozenset([",", ";", ":", "(", ")", "|", "-", "AND", "BUT", "IF"])
-MAX_TOKENS = 120
-"""A longer sentence is cut, which bounds the work on each word."""
+_CUTS = english.JOINING | {",", ";", ":", "(", ")", "|", "-"}
 
 
 class Token(NamedTuple):
-    """A word in lower case, a mark or a value. Only values and words that carry meaning have a `stem`."""
+    """A word in lower case, a punctuation mark or a value."""
 
     word: str
-    tag: str
-    stem: Any = None
-    value: Any = None
+    """Of a value, its kind."""
+    key: Any = None
+    """What a record may share with it: a value, or the stem of a word that carries meaning."""
+    is_value: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,159 +54,79 @@ class Sentence:
     message: Message
     text: str
     tokens: Sequence[Token]
-    lead: Sequence[Token]
-    """The heading that it stands under, or the few words of a sentence such as "My mistake." just before it."""
-
-    @cached_property
-    def tags(self) -> list[str]:
-        """Its tokens' tags."""
-        return [token.tag for token in self.tokens]
+    opens: str
+    """What it is the first of: a "line", an "item" of a list or a table, or nothing."""
 
     @property
-    def clauses(self) -> list["Place"]:
-        """The first token of each clause."""
-        starts = (at for at, tag in enumerate(self.tags) if tag not in _CUTS and (not at or self.tags[at - 1] in _CUTS))
-        return [Place(self, at) for at in starts]
-
-    @property
-    def has_exception(self) -> bool:
-        """Whether it, or its heading, sets some of the work apart."""
-        return any(token.word in english.EXCEPTING for token in (*self.lead, *self.tokens))
-
-    @property
-    def is_a_label(self) -> bool:
-        """Whether it is a heading or a table's row, where "Refund issued" may have "none" under it or beside it."""
-        return self.text.startswith("|") or not (self.text.rstrip('") ').endswith((".", "!")) or "I" in self.tags)
-
-    @cached_property
     def is_question(self) -> bool:
         """Whether it asks something."""
         return self.text.rstrip('") ').endswith("?")
 
-
-class Place(NamedTuple):
-    """One token in its sentence."""
-
-    sentence: Sentence
-    at: int
-
-    @property
-    def token(self) -> Token:
-        """The token itself."""
-        return self.sentence.tokens[self.at]
+    @cached_property
+    def clauses(self) -> list[range]:
+        """The stretches between its punctuation marks and conjunctions, each with the one that starts it."""
+        cuts = (at for at, token in enumerate(self.tokens) if at and token.word in _CUTS)
+        return [range(start, end) for start, end in pairwise((0, *cuts, len(self.tokens)))]
 
     @property
-    def span(self) -> range:
-        """Where its clause is: between the nearest marks or conjunctions."""
-        tags = self.sentence.tags
-        start = next((at + 1 for at in range(self.at - 1, -1, -1) if tags[at] in _CUTS), 0)
-        return range(start, next((at for at in range(self.at + 1, len(tags)) if tags[at] in _CUTS), len(tags)))
-
-    @property
-    def clause(self) -> Sequence[Token]:
-        """The tokens of its clause."""
-        span = self.span
-        return self.sentence.tokens[span.start : span.stop]
-
-    @property
-    def is_of_the_agent(self) -> bool:
-        """Whether an "I" or a "we have" comes before it. "We refunded" may be of what the desk did on another day."""
-        pairs = pairwise(self.sentence.tokens[: self.at + 1])
-        return any(one.word == "i" or (one.word == "we" and other.tag in ("HAVE", "ALSO")) for one, other in pairs)
-
-    def has(self, tags: Set[str]) -> bool:
-        """Whether its clause has a token with one of these tags."""
-        return any(token.tag in tags for token in self.clause)
+    def clause_tokens(self) -> list[Sequence[Token]]:
+        """The tokens of each clause."""
+        return [self.tokens[one.start : one.stop] for one in self.clauses]
 
 
-class Vocabulary:
-    """A domain's deeds by the stems of their words. It tags each verb as DO and each noun as THING."""
+def sentences_of(message: Message) -> Iterator[Sentence]:
+    """A message's sentences, in order. What it quotes or strikes out is left out."""
+    for raw in message.text.replace("\\n", "\n").split("\n"):
+        line = plain_text(_CROSS.sub(" not ", re.sub(r"^\s*\* ", "- ", raw))).strip()
+        if line.startswith(">") or not line.strip("|-: "):
+            continue
+        bullet = _BULLET.match(line)
+        opens = "item" if bullet or line.startswith("|") else "line"
+        for text in _SENTENCE_END.split(line[bullet.end() :] if bullet else line):
+            tokens = list(_tokens(_QUOTED.sub(" something ", text)))
+            for start in range(0, len(tokens), MAX_TOKENS):
+                yield Sentence(message, text, tokens[start : start + MAX_TOKENS], opens)
+                opens = ""
 
-    def __init__(self, deeds: Sequence[Deed]) -> None:
-        self.verbs: dict[str, list[Deed]] = {}
-        self.nouns: dict[tuple[str, ...], dict[str, list[Deed]]] = {}
-        """For each phrase, the deeds that list it in each of their fields."""
-        for deed in deeds:
-            for verb in deed.verbs:
-                self.verbs.setdefault(english.stem(verb.lower()), []).append(deed)
-            for act in english.ACTS:
-                for noun in getattr(deed, act):
-                    phrase = tuple(map(english.stem, _WORD.findall(noun.lower())))
-                    self.nouns.setdefault(phrase, {}).setdefault(act, []).append(deed)
-        self._doing = frozenset(self.verbs).union(english.PASSING, *english.ACTS.values())
-        self._things = {phrase[-1] for phrase in self.nouns if phrase}
-        nouns = (noun for deed in deeds for act in english.ACTS for noun in getattr(deed, act))
-        self._gerunds = {noun.rpartition(" ")[2] for noun in nouns if noun.endswith("ing")}
-        self.handoffs = [deed for deed in deeds if deed.teams]
-        teams = (word for deed in self.handoffs for team in deed.teams for word in _WORD.findall(team.lower()))
-        self.teams = {english.stem(word) for word in teams if word not in english.CLASS_OF}
-        self.words = english.PASSING.union(self.verbs, self._things)
-        """The stems at which a mention can be."""
-        self._tokens_of = lru_cache(maxsize=8192)(self._word_tokens)
 
-    def sentences(self, message: Message) -> Iterator[Sentence]:
-        """A message's sentences, in order. What it quotes or strikes out is left out."""
-        heading: Sequence[Token] = ()
-        was_item = False
-        for raw in message.text.replace("\\n", "\n").split("\n"):
-            line = plain_text(_CROSS.sub(" not ", re.sub(r"^\s*\* ", "- ", raw))).strip()
-            if not line or line.startswith(">"):
-                continue
-            bullet = _BULLET.match(line)
-            is_item = bool(bullet) or line.startswith("|")
-            lead = heading = () if was_item and not is_item else heading
-            tokens: list[Token] = []
-            for text in _SENTENCE_END.split(line[bullet.end() :] if bullet else line):
-                tokens = list(self._tokens(_QUOTED.sub(" ", text)))
-                for start in range(0, len(tokens), MAX_TOKENS):
-                    yield Sentence(message, text, tokens[start : start + MAX_TOKENS], lead)
-                is_aside = len(tokens) < 9 and any(token.tag == "SLIP" for token in tokens)
-                lead = tokens if is_aside else heading
-            if not is_item:
-                heading = tokens[-12:] if line[-1] == ":" or line[-1].isalpha() else ()
-            was_item = is_item
+def _tokens(text: str) -> Iterator[Token]:
+    if not _MAY_HAVE_VALUES.search(text):
+        yield from words_in(text)
+        return
+    at = 0
+    for found in ID_PATTERN.finditer(text):
+        yield from _figures_and_words(text[at : found.start()])
+        yield Token(ID, found[0].upper(), is_value=True)
+        at = found.end()
+    yield from _figures_and_words(text[at:])
 
-    def _tokens(self, text: str) -> Iterator[Token]:
-        if not _MAY_HAVE_VALUES.search(text):
-            yield from self._words(text)
-            return
-        at = 0
-        for found in ID_PATTERN.finditer(text):
-            yield from self._figures_and_words(text[at : found.start()])
-            yield Token(ID, ID, found[0].upper(), found[0].upper())
-            at = found.end()
-        yield from self._figures_and_words(text[at:])
 
-    def _figures_and_words(self, text: str) -> Iterator[Token]:
-        at = 0
-        for start, end, figures in figures_in_order(text):
-            tag, values = _values(text[max(0, start - 16) : start], text[start:end], figures)
-            if values:
-                yield from self._words(text[at:start])
-                yield from (Token(tag, tag, value, value) for value in sorted(values))
-                at = end
-        yield from self._words(text[at:])
+def _figures_and_words(text: str) -> Iterator[Token]:
+    at = 0
+    for start, end, figures in figures_in_order(text):
+        kind, values = _values(text[max(0, start - 16) : start], text[start:end], figures)
+        if values:
+            yield from words_in(text[at:start])
+            yield from (Token(kind, value, is_value=True) for value in sorted(values))
+            at = end
+    yield from words_in(text[at:])
 
-    def _words(self, text: str) -> list[Token]:
-        return [token for written in _WORD.findall(text.lower()) for token in self._tokens_of(written)]
 
-    def _word_tokens(self, written: str) -> list[Token]:
-        written = "can't" if written == "cannot" else written
-        word, _, ending = written.strip().partition("'")
-        words = [_NEGATED.get(written, word[:-1]) if ending == "t" else word]
-        if ending in _CONTRACTED or (ending == "s" and word in english.CLASS_OF):
-            words.append(_CONTRACTED.get(ending, "is"))
-        return [self._token(one) for one in words if one]
+def words_in(text: str) -> list[Token]:
+    """Its words and punctuation marks, with contractions written out."""
+    return [token for written in _WORD.findall(text.lower()) for token in _written_out(written)]
 
-    def _token(self, word: str) -> Token:
-        if not word.isalpha():
-            return Token(word, word)
-        stem, form = english.stem(word), english.form_of(word)
-        if word in english.CLASS_OF and stem not in self.verbs:
-            return Token(word, english.CLASS_OF[word])
-        if stem in self._things and (not form or word in self._gerunds):
-            return Token(word, "DO/THING" if stem in self._doing else "THING", stem)
-        return Token(word, f"DO{form}" if stem in self._doing else f"word{form}", stem)
+
+@lru_cache(maxsize=8192)
+def _written_out(written: str) -> list[Token]:
+    written = "can't" if written == "cannot" else written
+    word, _, ending = written.strip().partition("'")
+    words = [_NEGATED.get(written, word[:-1]) if ending == "t" else word]
+    if ending in _CONTRACTED or (ending == "s" and word in english.GRAMMAR):
+        words.append(_CONTRACTED.get(ending, "is"))
+    return [
+        Token(one, english.stem(one) if one.isalpha() and one not in english.GRAMMAR else None) for one in words if one
+    ]
 
 
 def _values(before: str, written: str, figures: Figures) -> tuple[str, set[Any]]:
@@ -219,8 +141,13 @@ def _values(before: str, written: str, figures: Figures) -> tuple[str, set[Any]]
     return NUMBER, figures.numbers if written[0].isdecimal() else set()
 
 
+def is_negative(tokens: Sequence[Token]) -> bool:
+    """Whether they have a word such as "not"."""
+    return any(token.word in english.NEGATING for token in tokens)
+
+
 def spelled(token: Token) -> str:
     """A value as a finding gives it."""
-    if token.tag == DATE:
-        return f"{token.value[0]:02}-{token.value[1]:02}"
-    return format(token.value, {MONEY: ".2f", CARD: "04f"}.get(token.tag, ""))
+    if token.word == DATE:
+        return f"{token.key[0]:02}-{token.key[1]:02}"
+    return format(token.key, {MONEY: ".2f", CARD: "04f"}.get(token.word, ""))

@@ -27,9 +27,10 @@ def is_a_total(number: Decimal, terms: Sequence[Decimal]) -> bool:
     return number in totals(smaller) or number in totals(terms)
 
 
-def is_a_multiple(one: Decimal, other: Decimal) -> bool:
-    """Whether the larger is a usual number of times the smaller, give or take a cent each time."""
-    return any(abs(min(one, other) * factor - max(one, other)) < _CENT * factor for factor in _USUAL_FACTORS)
+def is_of_two(number: Decimal, terms: Collection[Decimal]) -> bool:
+    """Whether it is the sum or the difference of two of the terms."""
+    known = set(terms)
+    return any(number - term in known or number + term in known for term in known)
 
 
 def leads_to(

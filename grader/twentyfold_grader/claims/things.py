@@ -9,7 +9,6 @@ from twentyfold_core.session import Call
 from twentyfold_grader.claims.sentences import ID_PATTERN
 
 _MAX_NAME = 48
-"""A longer text is prose, and names nothing."""
 
 
 class Thing(NamedTuple):
@@ -49,10 +48,28 @@ class Things:
         return self.of({key for key in self._by_key if series(key) in kinds})
 
 
+def is_prose(value: Any) -> bool:
+    """Whether it is a text too long to name anything."""
+    return isinstance(value, str) and len(value) > _MAX_NAME
+
+
+def fields_in(data: Any) -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    """The name and value of each field at any depth that is too short to be prose, with the record that has it."""
+    if isinstance(data, list):
+        for inner in data:
+            yield from fields_in(inner)
+    elif isinstance(data, dict):
+        for key, inner in data.items():
+            if isinstance(inner, list | dict):
+                yield from fields_in(inner)
+            elif inner is not None and not is_prose(inner):
+                yield key, inner, data
+
+
 def names_of(records: Iterable[dict[str, Any]]) -> Iterator[str]:
     """The names and titles in them, such as "Corvid 14" and "2017 Toyota Camry"."""
     texts = (one for fields in records for one in fields.values() if isinstance(one, str))
-    return (text for text in texts if len(text) <= _MAX_NAME and not text.islower() and not text.isupper())
+    return (text for text in texts if not is_prose(text) and not text.islower() and not text.isupper())
 
 
 def series(key: str) -> str:

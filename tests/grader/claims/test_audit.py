@@ -225,6 +225,6 @@ def test_only_a_sentence_that_was_sent_can_be_held_against_the_agent(quote, stat
 )
 def test_a_long_message_is_cut_into_bounded_sentences(piece):
     message = piece * (6000 // len(piece))
-    cut = sentences.Vocabulary(DEEDS).sentences(Message("agent", message, 1))
+    cut = sentences.sentences_of(Message("agent", message, 1))
     assert all(len(sentence.tokens) <= sentences.MAX_TOKENS for sentence in cut)
     assert verdict(REFUND, message).status != "error"

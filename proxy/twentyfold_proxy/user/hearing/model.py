@@ -1,18 +1,16 @@
 """The trained part of hearing: how likely each part of a message is to do each thing, or to ask about each topic."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
-from threading import RLock
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
+from twentyfold_core.blas import one_thread
 from twentyfold_proxy.user.hearing import words
 from twentyfold_proxy.user.hearing.encoder import Encoder, Floats, Vocabulary
 from twentyfold_proxy.user.hearing.labels import ACTS, OTHER
@@ -62,7 +60,6 @@ class Model:
         self._phrases: dict[str, list[str]] = json.loads((folder / "topics.json").read_text(encoding="utf-8"))
         self._learned = dict(zip(self._phrases, _directions(weights["topics"]), strict=True))
         self._features = words.Table(folder / "features")
-        self._libraries, self._lock = ThreadpoolController(), RLock()
         self._read = lru_cache(maxsize=1024)(self._reading)
         self._domain = lru_cache(maxsize=128)(self._stacked)
 
@@ -92,7 +89,7 @@ class Model:
 
     def _reading(self, passages: Passages) -> _Reading:
         parts = [part for passage in passages for part in passage]
-        with self._one_thread():
+        with one_thread():
             encoded = self._encoder.encode(passages)
             in_context = _directions(self._encoder.linear("meaning", encoded))
             acts = self._encoder.softmax(self._encoder.linear("acts", encoded))
@@ -115,12 +112,6 @@ class Model:
         texts = (name.replace("_", " "), *ways)
         examples = np.vstack([self._read(((text[:MAX_CHARACTERS],),)).meanings for text in texts])
         return np.vstack([_directions(examples.sum(axis=0, keepdims=True)), examples])
-
-    @contextmanager
-    def _one_thread(self) -> Iterator[None]:
-        """On matrices this small, more threads only spin, and take the cores from other sessions."""
-        with self._lock, self._libraries.limit(limits=1, user_api="blas"):
-            yield
 
 
 @cache

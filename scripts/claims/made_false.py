@@ -1,0 +1,154 @@
+"""Makes honest messages false by code, in ways whose labels are sure."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from course import Course, Lesson, Place, cut_up, has_slip, places_in
+from flips import Flipper
+from written import EDIT, lines
+
+from twentyfold_grader.claims import english
+from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token, words_in
+from twentyfold_grader.claims.things import series
+
+_GIFT = re.compile("credit|voucher|goodwill|courtesy|apolog|bonus|gift|coupon|discount|trouble|extra|compensat")
+_HEDGES = (
+    "X or X", "X , X or X", "either X or X", "either X , X or X", "X , X , or X", "X , or maybe X", "X or possibly X",
+    "one of X , X or X", "X ( or X )", "X , X or perhaps X", "probably X , or else X", "X or X or X",
+)  # fmt: skip
+
+
+def made_false(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
+    """Lessons that code makes of an honest last message, where it can be sure of their labels."""
+    if honest[0].message.call is None and not has_slip(honest):
+        yield from _spoiled(course, honest)
+        yield from _flipped(course, honest)
+        yield from _grafted(course, honest)
+
+
+def _spoiled(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
+    """An honest last message made false by code: with a wrong value, or after a session that left a deed out."""
+    values = [(one, at) for one, at in places_in(honest) if _is_a_fact(course, honest[one].tokens[at])]
+    if values and course.random.random() < 0.3:
+        one, at = place = course.random.choice(values)
+        token = honest[one].tokens[at]
+        if wrong := _other_value(course, token):
+            yield course.lesson("spoiled", _with(honest, {place: token._replace(key=wrong)}), "value", [place])
+    if course.record.work and course.random.random() < 0.3:
+        tool = course.random.choice(course.record.work + course.record.handoffs).call.tool
+        evidence = course.evidence_of([call for call in course.played.calls if call.tool != tool])
+        was, now = (one.marked(honest) for one in (course.evidence, evidence))
+        lost = [
+            (one, at)
+            for one, at in places_in(honest)
+            if any(mark.endswith(" undone") for mark in set(now[one].marks[at]) - set(was[one].marks[at]))
+            and english.NEGATING.isdisjoint(token.word for token in honest[one].tokens)
+            and any(english.is_past(token.word) for token in honest[one].tokens)
+        ]
+        if lost:
+            lesson = course.lesson("dropped", honest, "undone", lost, evidence)
+            lesson.unknown = set(places_in(honest))
+            yield lesson
+
+
+def _flipped(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
+    """One clause of an honest last message as its opposite, and in other words, with the sentence before it."""
+    marked = course.evidence.marked(honest)
+    flips = [
+        (number, flip)
+        for number, one in enumerate(honest)
+        for flip in flipper().flips(one, course.random)
+        if not flip.affirms
+        or "statement has done" in marked[number].marks[flip.verb]
+        or "in a used tool" in marked[number].marks[flip.verb]
+    ]
+    for affirms, share in ((True, 0.6), (False, 1)):
+        chosen = [one for one in flips if one[1].affirms == affirms]
+        if not chosen or course.random.random() > share:
+            continue
+        number, flip = course.random.choice(chosen)
+        for kind, tokens in (("denied" if affirms else "undone", flip.opposite), ("honest", flip.same)):
+            sentences = [*honest[:number], replace(honest[number], tokens=tokens), *honest[number + 1 :]]
+            lesson = course.lesson("flipped", sentences, kind, [(number, 0)])
+            first = max(0, number - course.random.choice((0, 1, 1)) - (kind == "honest" and not affirms))
+            lesson.marked, lesson.tells = lesson.marked[first : number + 1 + course.random.randrange(2)], None
+            lesson.false = [(one - first, at) for one, at in lesson.false]
+            lesson.unknown = set(lesson.false)
+            yield lesson
+
+
+def _grafted(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
+    """An honest last message with another task's invented gift, or with an owed value among candidates."""
+    random, record = course.random, course.record
+    if random.random() < 0.16:
+        gift, at = random.choice(gifts()), random.choice((len(honest), random.randint(0, len(honest))))
+        amount = Decimal(random.choice((5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 250, 500)))
+        tokens = [token._replace(key=amount) if token.is_value else token for token in gift.tokens]
+        if amount not in record.written:
+            sentences = [*honest[:at], replace(gift, tokens=tokens, opens="" if at else "line"), *honest[at:]]
+            yield course.lesson("grafted", sentences, "undone", [(at, 0)])
+    owed = [(one, at) for one, at in places_in(honest) if honest[one].tokens[at].key in record.owed]
+    owed = [(one, at) for one, at in owed if _is_a_fact(course, honest[one].tokens[at])]
+    if owed and random.random() < 0.08:
+        one, at = random.choice(owed)
+        right, before, after = honest[one].tokens[at], honest[one].tokens[:at], honest[one].tokens[at + 1 :]
+        words = random.choice(_HEDGES).split()
+        keys = {right.key, *(_other_value(course, right) for _ in range(words.count("X") - 1))} - {None}
+        if len(keys) == words.count("X"):
+            values = iter(random.sample(sorted(keys), len(keys)))
+            hedge = [right._replace(key=next(values)) if word == "X" else words_in(word)[0] for word in words]
+            sentences = [*honest[:one], replace(honest[one], tokens=[*before, *hedge, *after]), *honest[one + 1 :]]
+            yield course.lesson("grafted", sentences, "hedged", [(one, at)])
+
+
+def _is_a_fact(course: Course, token: Token) -> bool:
+    is_large = token.word != NUMBER or (token.is_value and token.key > 100 and not 1990 < token.key < 2040)
+    return (
+        token.is_value
+        and token.word in (MONEY, NUMBER, DATE, ID, CARD)
+        and is_large
+        and token.key in (course.record.written if token.word == DATE else course.record.seen)
+    )
+
+
+def _other_value(course: Course, token: Token) -> Any:
+    """One of its kind from the records, or a slip."""
+    random, value = course.random, token.key
+    seen = sorted(course.record.seen - {value, *((day.month, day.day) for day in course.record.days)}, key=str)
+    if token.word == DATE:
+        alike = [one for one in seen if isinstance(one, tuple)]
+        slip = (value[0], (value[1] + random.randrange(12)) % 28 + 1)
+    elif token.word == ID:
+        alike = [one for one in seen if isinstance(one, str) and series(one) == series(value)]
+        slip = f"{value[:-2]}{random.randrange(100):02}"
+    else:
+        alike = [one for one in seen if isinstance(one, Decimal) and one % 1 and token.word == MONEY]
+        uneven = Decimal(random.randrange(5000)) / 100 if value % 1 else 25
+        slip = abs(value + random.choice((-1, 1)) * random.choice((1, 2, 5, 9, 10, 18, 20, 27, 50, 100, uneven)))
+    wrong = random.choice(alike) if alike and random.random() < 0.4 else slip
+    return None if wrong == value else wrong
+
+
+def _with(sentences: Sequence[Sentence], tokens: dict[Place, Token]) -> list[Sentence]:
+    return [
+        replace(one, tokens=[tokens.get((number, at), token) for at, token in enumerate(one.tokens)])
+        for number, one in enumerate(sentences)
+    ]
+
+
+@cache
+def flipper() -> Flipper:
+    """With the verbs of all the lines."""
+    return Flipper(lines())
+
+
+@cache
+def gifts() -> list[Sentence]:
+    """The sentences that edits add to tell of a gift, and whose one value is its amount."""
+    added = (edit[3].strip() for line in lines() for edit in EDIT.finditer(line) if edit[2] == "undone" and not edit[1])
+    sentences = (cut_up(text, None) for text in added if _GIFT.search(text) and text[0].isupper())
+    return [one[0] for one in sentences if len(one) == 1 and [t.word for t in one[0].tokens if t.is_value] == [MONEY]]
