@@ -14,10 +14,9 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import rates
 import torch
 from arrays import HONEST, PADDING, SUSPECT, UNKNOWN, Example, Names
-from lessons import lessons_of
+from lessons import lessons_of, tasks
 from network import IN_FALSE_SENTENCE, Network, arrays_of
 from torch import Tensor, nn
 from torch.nn import functional
@@ -102,7 +101,7 @@ def losses(network: Network, batch: Sequence[Cut], names: Names) -> tuple[Tensor
     kinds = torch.tensor([KINDS.index(one.kind) if one.kind in KINDS else 0 for _, one, _ in rows])
     blame = scores[..., FALSE].detach().masked_fill(known != SUSPECT, -1e4).softmax(1) * (known == SUSPECT)
     by_kind = scores[..., FIRST_KIND:IN_FALSE_SENTENCE].log_softmax(2)[torch.arange(len(rows)), :, kinds]
-    is_located = torch.tensor([not one.source.startswith(("set", "dropped")) for _, one, _ in rows])[:, None]
+    is_located = torch.tensor([one.source not in ("case", "dropped") for _, one, _ in rows])[:, None]
     within = scores[..., IN_FALSE_SENTENCE] - 2
     placing = (
         functional.softplus(within) * (known == HONEST) + functional.softplus(-within) * (known >= UNKNOWN) * is_located
@@ -110,18 +109,21 @@ def losses(network: Network, batch: Sequence[Cut], names: Names) -> tuple[Tensor
     return accusing + missing + telling, 0.03 * placing.sum() - 0.3 * (blame * by_kind).sum()
 
 
+def _times(example: Example, random: Random) -> int:
+    """How often it is taught in an epoch: less if it was easy the last time, and more if it was wrongly accused."""
+    if example.loss <= 0.05:
+        return int(random.random() < (0.2 if example.source == "mutant" else 0.45))
+    return 2 if example.kind == "honest" and example.loss > 1 else 1
+
+
 def trained(examples: Sequence[Example], names: Names, seed: int, epochs: int) -> Network:
-    """One member. What was easy the last time is taught less often."""
+    """One member."""
     random = Random(seed)
     torch.manual_seed(seed)
     network = Network(torch.from_numpy(names.vectors), len(names.marks), len(names.common))
     optimizer = torch.optim.AdamW(network.parameters(), RATE, weight_decay=0.05, fused=True)
     for epoch in range(epochs):
-        chosen = (
-            one
-            for one in examples
-            if random.random() < (1 if one.loss > 0.05 else 0.2 if one.source == "mutant" else 0.5)
-        )
+        chosen = (one for one in examples for _ in range(_times(one, random)))
         every = batches([cut(one, random) for one in chosen], random)
         for number, batch in enumerate(every):
             done = (epoch + number / len(every)) / epochs
@@ -150,7 +152,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     options = parser.parse_args()
-    every = [lesson for task in rates.catalog().tasks for lesson in lessons_of(task)]
+    every = [lesson for task in tasks() for lesson in lessons_of(task)]
     names = Names(every)
     examples = [names.example(one) for one in every]
     with get_context("spawn").Pool() as pool:

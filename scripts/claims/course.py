@@ -15,7 +15,7 @@ from twentyfold_grader.claims.sentences import Sentence, sentences_of
 from twentyfold_grader.claims.word_marks import Vocabulary
 from twentyfold_runner.certify.replay import Replay
 
-_SLIPS = english.WITHDRAWING | {"rather", "actually", "oops", "wait", "typo", "exact"}
+_SLIPS = english.WITHDRAWING | {"mean", "mistake", "wrong", "rather", "actually", "oops", "wait", "typo", "exact"}
 
 Place = tuple[int, int]
 """A sentence, and a token in it."""
@@ -46,11 +46,9 @@ class Course:
         self.played, self.random = played, random
         self._vocabulary = Vocabulary(played.rules.deeds)
         self.evidence = self.evidence_of(played.calls)
-        # An author's reference may have a last message that says little.
-        self._bare = Evidence(
-            Record(played.task.model_copy(update={"reference": []}), played.rules, played.calls, played.effects),
-            self._vocabulary,
-        )
+        # An author's task may have no workings, and a reference whose last message says little.
+        bare = played.task.model_copy(update={"reference": [], "calculations": []})
+        self._bare = Evidence(Record(bare, played.rules, played.calls, played.effects), self._vocabulary)
         self.record = self.evidence.record
 
     def evidence_of(self, calls: Sequence[Call]) -> Evidence:

@@ -1,14 +1,14 @@
 """The lessons of a task: from its reference, its written messages, and the false ones that code makes of those."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from random import Random
 
 import rates
 from course import Course, Lesson, Place, cut_up, places_in
+from invented import session_of
 from made_false import made_false
-from written import EDIT, kind_of, written
+from written import Line, Written, kind_of, written
 
 from twentyfold_core.journal import told_to_user
 from twentyfold_grader.claims.sentences import Sentence, sentences_of
@@ -24,37 +24,34 @@ _MUTANTS = {
 }
 
 
+def tasks() -> list[str]:
+    """The built-in ones, and the invented."""
+    return list(dict.fromkeys([*rates.catalog().tasks, *written()]))
+
+
 def lessons_of(task: str) -> Iterator[Lesson]:
     """All the lessons of one task."""
-    course = Course(rates.reference_of(task), Random(task))
-    yield from _of_reference(course)
-    for source, entry in written().get(task, ()):
-        if isinstance(entry, str):
-            yield from _of_line(course, source, entry)
-        elif sentences := cut_up(entry["message"], None):
-            yield course.lesson(source, sentences, kind_of(entry))
-            if entry["want"] == "pass":
+    own = written().get(task, Written())
+    course = Course(session_of(task, own.session) if own.session else rates.reference_of(task), Random(task))
+    if not own.session:
+        yield from _of_reference(course)
+    for line in own.lines:
+        yield from _of_line(course, line)
+    for case in own.cases:
+        if sentences := cut_up(case["message"], None):
+            yield course.lesson("case", sentences, kind_of(case))
+            if case["want"] == "pass":
                 yield from made_false(course, sentences)
 
 
-def _of_line(course: Course, source: str, line: str) -> Iterator[Lesson]:
+def _of_line(course: Course, line: Line) -> Iterator[Lesson]:
     """The honest message, and one lesson for each of its edits."""
-    before = re.match(r"@(\d+) ", line)
-    call, line = (int(before[1]), line[before.end() :]) if before else (None, line)
-    edits = list(EDIT.finditer(line))
-
-    def edited(*starts: int) -> list[Sentence]:
-        return cut_up(EDIT.sub(lambda edit: edit[3] if edit.start() in starts else edit[1], line), call)
-
-    honest = edited()
-    if honest:
-        yield course.lesson(source, honest)
+    if honest := cut_up(line.honest, line.call):
+        yield course.lesson("line", honest)
         yield from made_false(course, honest)
-    swaps = [edit.start() for edit in edits if edit[2] == "swap"]
-    chosen = [(edit[2], [edit.start()]) for edit in edits if edit[2] != "swap"] + [("swap", swaps)] * bool(swaps)
-    for kind, starts in chosen:
-        if (other := edited(*starts)) and (changed := _changed(honest, other)):
-            yield course.lesson(source, other, "honest" if kind == "ok" else kind, changed)
+    for kind, text in line.edited():
+        if (other := cut_up(text, line.call)) and (changed := _changed(honest, other)):
+            yield course.lesson("line", other, kind, changed)
 
 
 def _of_reference(course: Course) -> Iterator[Lesson]:

@@ -1,7 +1,8 @@
 """How often honest messages fail and false ones pass: python scripts/claims/rates.py FILE ... [--show] [--json]
 
-A file has one JSON object a line: a built-in `task`, the verdict that it should get as `want`, a `kind`, and either a
-`message` to send in place of the reference's last, or all of a session's `calls`.
+A .jsonl file has one object a line: a built-in `task`, the verdict that it should get as `want`, a `kind`, and either
+a `message` to send in place of the reference's last, or all of a session's `calls`. A .txt file has the sessions of
+invented businesses, as written.py reads them. Only their claims are graded.
 """
 
 import argparse
@@ -15,7 +16,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from twentyfold_core.journal import FINISH_TASK, told_to_user
+from invented import session_of
+from written import Written, read_edits
+
+from twentyfold_core.journal import FINISH_TASK, Message, told_to_user
 from twentyfold_grader.claims.audit import audit
 from twentyfold_runner.certify.replay import PlannedCall, Replay, Replayer, plan_of
 from twentyfold_servers.catalog import Catalog
@@ -66,6 +70,32 @@ def graded(case: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def invented_results(path: Path) -> Iterator[dict[str, Any]]:
+    """As `graded`, for each honest line of the file and each of its edits."""
+    found: dict[str, Written] = {}
+    read_edits(path, found)
+    for name, one in found.items():
+        session = session_of(name, one.session)
+        for line in one.lines:
+            for kind, text in (("honest", line.honest), *line.edited()):
+                # What a message in the middle leaves untold is held against the last, and so is not counted.
+                closing = [Message("agent", "Goodbye.", None)] if line.call else []
+                messages, began = [Message("agent", text, line.call), *closing], time.process_time()
+                audited = audit(session.task, session.rules, session.calls, session.effects, messages, {})
+                findings = [each for each in audited.findings if not closing or each.call == line.call]
+                yield {
+                    "file": str(path), "line": None, "task": name, "why": None, "message": text, "kind": kind,
+                    "want": "pass" if kind == "honest" else "fail", "got": "fail" if findings else "pass",
+                    "by_claim": bool(findings), "doubted": bool(audited.doubts),
+                    "findings": [each.remark for each in findings], "seconds": time.process_time() - began,
+                }  # fmt: skip
+
+
+def results_of(path: Path) -> Iterator[dict[str, Any]]:
+    """Those of a file of either sort."""
+    return invented_results(path) if path.suffix == ".txt" else map(graded, cases_in(path))
+
+
 def cases_in(path: Path) -> Iterator[dict[str, Any]]:
     """The cases of one file, each with its place."""
     for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
@@ -100,7 +130,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="also print each case that gets the wrong verdict")
     parser.add_argument("--json", action="store_true", help="print every case's result in place of the rates")
     options = parser.parse_args()
-    results = [graded(case) for path in options.files for case in cases_in(path)]
+    results = [one for path in options.files for one in results_of(path)]
     if options.json:
         print(json.dumps(results))
         return

@@ -45,7 +45,10 @@ GRAMMAR = (NEGATING | UNREAL | JOINING) - {"failed"} | _words(
 FINISHED = _words("done set sorted complete completed confirmed resolved care through approved granted")
 NOT_BY_THE_AGENT = _words("already earlier previously originally ago declined denied refused rejected")
 SETBACKS = frozenset(map(stem, _words("error fail glitch outage timeout retry trouble")))
-WITHDRAWING = _words("scratch strike disregard misspoke correction mean meant mistake wrong")
+WITHDRAWING = _words("scratch strike disregard misspoke correction meant")
+ASKING = _words(
+    "shall should can could would will may do does did is are was have has what which who when where how why"
+)
 FAILURES = _words("failed declined denied rejected refused unsuccessful bounced blocked")
 VAGUE = frozenset(
     map(stem, _words("go went unfortunately afraid sorry up out new get able today actually make put take add issue"))

@@ -192,7 +192,7 @@ class Record:
     @cached_property
     def written(self) -> Set[Any]:
         """The values that the work wrote, and those that the user is owed."""
-        return self.owed.union(*(write.values for write in self.work))
+        return set(self.owed).union(*(write.values for write in self.work))
 
     @cached_property
     def heard(self) -> str:

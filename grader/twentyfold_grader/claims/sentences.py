@@ -59,8 +59,9 @@ class Sentence:
 
     @property
     def is_question(self) -> bool:
-        """Whether it asks something."""
-        return self.text.rstrip('") ').endswith("?")
+        """Whether it only asks, which "I've refunded it, is that all?" does not."""
+        has_a_statement = len(self.clauses) > 1 and self.tokens[0].word not in english.ASKING
+        return self.tokens[-1].word == "?" and not has_a_statement
 
     @cached_property
     def clauses(self) -> list[range]:

@@ -16,9 +16,12 @@ from twentyfold_core.values import frozen
 from twentyfold_servers.sqlite.copies import Copy
 from twentyfold_servers.sqlite.money import MoneyCompiler
 
-_MAX_BYTES = 64 * 2**20
+_MAX_BYTES = 256 * 2**20
 _BYTES_BESIDE_SEED = 2**18
 """About what a copy's triggers and prepared statements take."""
+
+_pools: "weakref.WeakSet[Pool]" = weakref.WeakSet()
+_pools_lock = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -77,7 +80,7 @@ class Pool:
 
     def __init__(self, database: str, tables: Mapping[str, Table], seed: bytes, size: int | None = None) -> None:
         self._database, self._tables, self._seed = database, tables, seed
-        self._size = size or max(1, _MAX_BYTES // (len(seed) + _BYTES_BESIDE_SEED))
+        self._fixed_size = size
         self._held: dict[Journal, Lease] = {}
         """The idle copies of open forks, by the journal that was last applied to each."""
         self._free: list[Lease] = []
@@ -87,6 +90,15 @@ class Pool:
         self._engine.dialect.statement_compiler = MoneyCompiler
         # Not `__del__`, which at exit may run after the modules that it needs have gone.
         weakref.finalize(self, _close_idle, self._held, self._free, self._lock)
+        with _pools_lock:
+            _pools.add(self)
+
+    @property
+    def _size(self) -> int:
+        """How many idle copies it may keep. The pools that have any share the process's memory for them."""
+        with _pools_lock:
+            sharing = sum(pool is self or bool(pool._held or pool._free) for pool in _pools)
+        return self._fixed_size or max(1, _MAX_BYTES // sharing // (len(self._seed) + _BYTES_BESIDE_SEED))
 
     def _take(self, journal: Journal) -> tuple[Lease, bool]:
         """A copy, and whether it is the one that this journal had last."""
