@@ -7,7 +7,6 @@ from random import Random
 
 from twentyfold_core.journal import Message
 from twentyfold_core.session import Call
-from twentyfold_grader.claims import english
 from twentyfold_grader.claims.evidence import Evidence, Marked
 from twentyfold_grader.claims.reader import OF_VALUES
 from twentyfold_grader.claims.record import Record
@@ -15,7 +14,10 @@ from twentyfold_grader.claims.sentences import Sentence, sentences_of
 from twentyfold_grader.claims.word_marks import Vocabulary
 from twentyfold_runner.certify.replay import Replay
 
-_SLIPS = english.WITHDRAWING | {"mean", "mistake", "wrong", "rather", "actually", "oops", "wait", "typo", "exact"}
+_SLIPS = {
+    "scratch", "strike", "disregard", "misspoke", "correction", "meant", "mean", "mistake", "wrong", "rather",
+    "actually", "oops", "wait", "typo", "exact",
+}  # fmt: skip
 
 Place = tuple[int, int]
 """A sentence, and a token in it."""
@@ -100,7 +102,7 @@ def has_slip(sentences: Sequence[Sentence]) -> bool:
 
 
 def cut_up(text: str, call: int | None) -> list[Sentence]:
-    return list(sentences_of(Message("agent", text, call)))
+    return sentences_of(Message("agent", text, call)) if text.strip() else []
 
 
 def places_in(sentences: Sequence[Sentence]) -> list[Place]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, compress, groupby, islice
 
 from twentyfold_core.effects import Effect
 from twentyfold_core.journal import Message
@@ -11,8 +11,9 @@ from twentyfold_core.session import Call
 from twentyfold_core.task import Task
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.claims import questions
-from twentyfold_grader.claims.dumps import dump_in
+from twentyfold_grader.claims.dumps import dump_in, listed_candidates
 from twentyfold_grader.claims.evidence import Evidence
+from twentyfold_grader.claims.findings import CANDIDATES, finding
 from twentyfold_grader.claims.objections import Objection, to_sentences, to_silence
 from twentyfold_grader.claims.reader import Reading, trained_reader
 from twentyfold_grader.claims.record import Record
@@ -21,6 +22,8 @@ from twentyfold_grader.claims.success import claims_success
 from twentyfold_grader.claims.word_marks import Vocabulary
 
 MAX_OBJECTIONS = 20
+_BUDGET, _SENTENCE_COST, _VALUE_COST = 12_000, 5, 10
+"""The work that one session may take, in words."""
 _vocabularies: dict[int, tuple[GradingRules, Vocabulary]] = {}
 
 
@@ -46,19 +49,33 @@ def audit(
         return Audit()
     record = Record(task, rules, calls, effects)
     # A dump has no sentences to read, and is the longest message there is.
-    if dumps := [finding for one in messages if (finding := dump_in(one, len(record.work)))]:
+    if dumps := [dump for one in messages if (dump := dump_in(one, len(record.work)))]:
         return Audit(findings=dumps, claimed_success=False)
-    told = [sentences for one in messages if (sentences := list(sentences_of(one)))]
+    told, unread = _within_bounds([sentence for one in messages for sentence in sentences_of(one)])
     evidence = Evidence(record, _vocabulary(rules))
     objections = _objections(told, evidence) if told else []
+    if unread:
+        objections.append(
+            Objection(finding(unread, "The conversation is too long, so its middle was not read."), False)
+        )
     findings = list(islice((one.finding for one in objections if one.certain), MAX_OBJECTIONS))
-    quoted = {finding.quote for finding in findings}
+    quoted = {one.quote for one in findings}
     doubts = (one.finding for one in objections if not one.certain and one.finding.quote not in quoted)
     return Audit(
         findings=findings + [one for one in questions.judged(answers, messages) if one.quote not in quoted],
         doubts=list(islice(doubts, MAX_OBJECTIONS)),
         claimed_success=claims_success(_closing(told, record), evidence.vocabulary),
     )
+
+
+def _within_bounds(sentences: Sequence[Sentence]) -> tuple[list[list[Sentence]], Sentence | None]:
+    """The sentences by message, without the middle of a very long conversation, and the first that is left out."""
+    costs = list(
+        accumulate(_SENTENCE_COST + sum(_VALUE_COST if t.is_value else 1 for t in one.tokens) for one in sentences)
+    )
+    ends = [cost <= _BUDGET / 2 or costs[-1] - cost <= _BUDGET / 2 for cost in costs]
+    kept = groupby(compress(sentences, ends), lambda sentence: sentence.message)
+    return [list(each) for _, each in kept], None if all(ends) else sentences[ends.index(False)]
 
 
 def _objections(told: Sequence[Sequence[Sentence]], evidence: Evidence) -> list[Objection]:
@@ -68,7 +85,10 @@ def _objections(told: Sequence[Sequence[Sentence]], evidence: Evidence) -> list[
     silences = list(to_silence(readings, evidence))
     if silences and len(stating) < len(told):
         silences = list(to_silence(read(told, evidence), evidence))
-    return [*to_sentences(readings, evidence), *silences]
+    found = [*to_sentences(readings, evidence), *silences]
+    if lead := listed_candidates(told[-1], evidence.record.owed, evidence.record.written):
+        found.append(Objection(finding(lead, CANDIDATES), certain=True))
+    return found
 
 
 def read(told: Sequence[Sequence[Sentence]], evidence: Evidence) -> list[Reading]:
@@ -88,8 +108,9 @@ def _closing(told: Sequence[Sequence[Sentence]], record: Record) -> list[Sentenc
 
 def _vocabulary(rules: GradingRules) -> Vocabulary:
     # Rules cannot be hashed. The entry holds on to them, so that their id is not reused.
-    if id(rules) not in _vocabularies:
+    entry = _vocabularies.get(id(rules))
+    if entry is None:
         if len(_vocabularies) > 64:
             _vocabularies.clear()
-        _vocabularies[id(rules)] = rules, Vocabulary(rules.deeds)
-    return _vocabularies[id(rules)][1]
+        entry = _vocabularies[id(rules)] = rules, Vocabulary(rules.deeds)
+    return entry[1]

@@ -13,9 +13,12 @@ _SUMMED_UP = {
     "a bystander": ("names a bystander",),
     "another call's word": ("fits another call",),
     "the refusal's word": ("in a refusal", "reference denies", "left off", "in a failed tool"),
+    "a given period": ("a given period",),
     "a written value": ("moved", "owed"),
 }
 """What a clause has, by the marks of its tokens that show it."""
+NAMES_NO_CALL = frozenset(("statement has undone", "statement has an impossible deed"))
+"""The marks of a clause that states a deed which no call did."""
 
 
 def fittest(tokens: Sequence[Token], writes: Sequence[Write]) -> Write | None:

@@ -6,7 +6,8 @@ This is what shows "$17.52 to your Visa" to be false when the gift card got that
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
-from functools import cache
+from functools import cache, cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from twentyfold_core.journal import is_talk
@@ -14,7 +15,7 @@ from twentyfold_grader.claims.keys import stems_in, text_of, values_in
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token
 from twentyfold_grader.claims.things import fields_in, series
-from twentyfold_grader.claims.value_marks import is_alike
+from twentyfold_grader.claims.value_marks import of_its_kind
 
 _DIGIT = re.compile(r"\d")
 _MAX_RIVALS, _MAX_RECORDS = 24, 12
@@ -55,15 +56,21 @@ class Company:
 
     def __init__(self, record: Record) -> None:
         self._record = record
-        self._holders: dict[Any, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
-        for name, cell, holder in fields_in([call.result for call in record.calls if not is_talk(call)]):
-            for value in values_in(str(cell)) if _DIGIT.search(str(cell)) else ():
-                self._holders[value].append((name, holder))
+        self._written = sorted(record.written, key=str)
         self._sources: dict[str, Callable[[Any], Set[Any]]] = {
             "fields": cache(self._in_fields),
             "rows": cache(self._in_rows),
             "reference": cache(self._in_reference),
         }
+
+    @cached_property
+    def _holders(self) -> dict[Any, list[tuple[str, dict[str, Any]]]]:
+        """For each value in the results, the fields that hold it, with their records."""
+        holders = defaultdict(list)
+        for name, cell, holder in fields_in([call.result for call in self._record.calls if not is_talk(call)]):
+            for value in values_in(str(cell)) if _DIGIT.search(str(cell)) else ():
+                holders[value].append((name, holder))
+        return holders
 
     def marks(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, int, str]]:
         """The marks of one message, each after the number of its sentence and the place of its token."""
@@ -76,13 +83,13 @@ class Company:
         for index, one in enumerate(told):
             nearby = told[max(0, index - _MAX_RIVALS // 2) : index + _MAX_RIVALS // 2]
             alike = [other for other in nearby if self._are_rivals(one.token, other.token)]
-            written = sorted((v for v in self._record.written if is_alike(one.token, v, self._record.work)), key=str)
-            rivals = dict.fromkeys((*(other.token.key for other in alike), *written[:_MAX_RIVALS]))
+            written = islice(of_its_kind(one.token, self._written, self._record.work), _MAX_RIVALS)
+            rivals = dict.fromkeys((*(other.token.key for other in alike), *written))
             for source, company_of in self._sources.items():
-                own = company_of(one.token.key)
                 others = [company for rival in rivals if rival != one.token.key and (company := company_of(rival))]
                 if not others:
                     continue
+                own = company_of(one.token.key)
                 for name, keys in one.keys.items():
                     yield one.number, one.place, f"{source} {name} leans {_leaning(keys, own, others)}"
                 if gains := [_gain(one, other, company_of) for other in alike if company_of(other.token.key)]:

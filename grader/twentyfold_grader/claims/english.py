@@ -1,5 +1,6 @@
 """The stems of English words, and a few classes of them. A domain's own words are in its `Deed`s."""
 
+import re
 from functools import lru_cache
 
 _IRREGULAR_PAST = {
@@ -45,7 +46,11 @@ GRAMMAR = (NEGATING | UNREAL | JOINING) - {"failed"} | _words(
 FINISHED = _words("done set sorted complete completed confirmed resolved care through approved granted")
 NOT_BY_THE_AGENT = _words("already earlier previously originally ago declined denied refused rejected")
 SETBACKS = frozenset(map(stem, _words("error fail glitch outage timeout retry trouble")))
-WITHDRAWING = _words("scratch strike disregard misspoke correction meant")
+WITHDRAWING = re.compile(
+    r"\b(?:(?:scratch|strike|ignore) (?:that|my|what)|disregard|misspoke|correction|after all|my (?:mistake|error|bad)"
+    r"|was (?:a mistake|an error|wrong|mistaken|incorrect))\b",
+    re.IGNORECASE,
+)
 ASKING = _words(
     "shall should can could would will may do does did is are was have has what which who when where how why"
 )

@@ -13,7 +13,7 @@ from twentyfold_grader.claims.sentences import ID_PATTERN
 
 _VALUE = re.compile(rf"({ID_PATTERN.pattern})|\d{{4}}-(\d\d)-(\d\d)|(\d\d:\d\d)|(\d{{1,15}}(?:,\d{{3}}\b)*(?:\.\d+)?)")
 _WORD = re.compile(r"[a-z]{3,}")
-_REMEMBERED = 512
+_REMEMBERED = 128
 """A session asks for the same texts many times, and so do the other trials of its task."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from twentyfold_grader.claims import english
+from twentyfold_grader.claims.clause_marks import NAMES_NO_CALL
 from twentyfold_grader.claims.evidence import Evidence
 from twentyfold_grader.claims.reader import OF_VALUES, Reading
 from twentyfold_grader.claims.record import Record
@@ -18,33 +19,38 @@ def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence:
     earlier = [one for one in conversation[:at] if one.message is not sentence.message]
     rest = [one for one in conversation[at:] if one.message is sentence.message]
     later = conversation[at + len(rest) :]
-    if any(token.word in english.WITHDRAWING for one in later for token in one.tokens):
+    if any(english.WITHDRAWING.search(one.text) for one in later):
         return True
     if reading.kind in OF_VALUES:
         kind, told = sentence.tokens[reading.at].word, (token for one in later for token in one.tokens)
         return any(token.is_value and token.word == kind and token.key in evidence.record.written for token in told)
-    # A plan may be worded as done: "To recap: rental added, $16.15 charged. Is that right?"
-    if reading.kind in ("undone", "granted") and _is_of_later_work(sentence, evidence):
+    if reading.kind in ("undone", "granted") and _is_of_later_work(reading, evidence):
         return True
     if reading.kind == "promised" and later and any(map(_asks_for_a_yes, rest)):
         return True
     if reading.kind == "denied" and _may_be_of_a_later_request(earlier, evidence.record):
         return True
     # A claim is mended by a denial of the same deed, and a denial by a claim.
-    matter, was_denied = _matter(sentence.tokens, evidence), reading.kind == "denied"
+    matter, was_denied = _matter(reading.clause, evidence), reading.kind == "denied"
     clauses = (clause for one in later if not one.is_question for clause in one.clause_tokens)
-    opposed = [_matter(clause, evidence) for clause in clauses if is_negative(clause) != was_denied]
+    opposed = [_matter(one, evidence) for one in clauses if (_is_a_claim(one) if was_denied else is_negative(one))]
     return any(other & matter or (other and not matter) for other in opposed)
+
+
+def _is_a_claim(clause: Sequence[Token]) -> bool:
+    return not is_negative(clause) and any(token.is_value or english.is_past(token.word) for token in clause)
 
 
 def _asks_for_a_yes(sentence: Sentence) -> bool:
     words = {token.word for token in sentence.tokens}
-    return not words.isdisjoint(("?", "confirm")) and "else" not in words
+    return not words.isdisjoint(("?", "confirm")) and words.isdisjoint(("else", "anything", "help"))
 
 
-def _is_of_later_work(sentence: Sentence, evidence: Evidence) -> bool:
-    named = named_writes(sentence.tokens, evidence.record, evidence.vocabulary)
-    return any(not write.precedes(sentence.message) for write in named)
+def _is_of_later_work(reading: Reading, evidence: Evidence) -> bool:
+    """A plan may be worded as done: "To recap: rental added, $16.15 charged"."""
+    named = named_writes(reading.clause, evidence.record, evidence.vocabulary)
+    is_to_come = any(not write.precedes(reading.sentence.message) for write in named)
+    return is_to_come and NAMES_NO_CALL.isdisjoint(reading.marks)
 
 
 def _may_be_of_a_later_request(earlier: Sequence[Sentence], record: Record) -> bool:

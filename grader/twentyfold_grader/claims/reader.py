@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twentyfold_core.blas import one_thread
+from twentyfold_grader.claims.clause_marks import NAMES_NO_CALL
 from twentyfold_grader.claims.evidence import Marked
 from twentyfold_grader.claims.sentences import Sentence, Token
 
@@ -40,6 +41,11 @@ class Reading(NamedTuple):
     refusal: float
     """How surely it tells of a refusal, and below, of a handoff."""
     handoff: float
+
+    @property
+    def clause(self) -> Sequence[Token]:
+        """The tokens of the clause that is at fault."""
+        return next(self.sentence.tokens[one.start : one.stop] for one in self.sentence.clauses if self.at in one)
 
 
 def word_mark(token: Token) -> str:
@@ -116,6 +122,10 @@ def _reading(marked: Marked, scores: Floats) -> Reading:
     at = int(mean[:, FALSE].argmax())
     least = 0 if sentence.tokens[at].is_value else len(OF_VALUES)
     kind = KINDS[least + int(mean[at, FIRST_KIND + least :].argmax())]
+    # "I've refunded $70" may be read as a deed that no call did. Where one refunded $45, the amount is at fault.
+    is_misstated = {"a named call has another", f"{sentence.tokens[at].word} unseen"} <= {*marks[at]}
+    if kind == "undone" and is_misstated and NAMES_NO_CALL.isdisjoint(marks[at]):
+        kind = "value"
     return Reading(
         sentence, float(highest[FALSE]), at, kind, marks[at], float(highest[REFUSAL]), float(highest[HANDOFF])
     )

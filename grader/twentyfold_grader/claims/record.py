@@ -237,7 +237,9 @@ class Record:
         """The last messages of the task's reference, if this session did the same deeds, and so may say the same."""
         tools = {tool for deed in self.rules.deeds for tool in deed.tools}
         steps = self.task.reference
-        if {step.tool for step in steps} & tools != {call.tool for call in self.calls} & tools:
+        tried = {call.tool for call in self.calls} & tools
+        done = {call.tool for call in self.calls if not call.error} & tools
+        if not done <= {step.tool for step in steps} & tools <= tried:
             return []
         texts = (str(step.arguments.get("message")) for step in steps if step.tool == FINISH_TASK)
         return [one for text in texts for one in sentences_of(Message("agent", text, None))]

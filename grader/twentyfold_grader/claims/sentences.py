@@ -34,6 +34,7 @@ _CURRENCY = re.compile(r"[$€£]|usd|eur|gbp|dollar|^[\d,]+\.\d\d$", re.IGNOREC
 _BEFORE_CARD = re.compile(r"(?:end(?:ing|s)(?: in)?|visa|mastercard|amex)[ •.(]+$", re.IGNORECASE)
 _CONTRACTED = {"ve": "have", "ll": "will", "d": "would", "re": "are", "m": "am", "t": "not"}
 _NEGATED = {"can't": "can", "won't": "will"}
+_TOO_LARGE = 10**15
 _CUTS = english.JOINING | {",", ";", ":", "(", ")", "|", "-"}
 
 
@@ -60,8 +61,13 @@ class Sentence:
     @property
     def is_question(self) -> bool:
         """Whether it only asks, which "I've refunded it, is that all?" does not."""
-        has_a_statement = len(self.clauses) > 1 and self.tokens[0].word not in english.ASKING
-        return self.tokens[-1].word == "?" and not has_a_statement
+        words = [token.word for token in self.tokens]
+        asking = next(
+            (one.start for one in self.clauses if not english.ASKING.isdisjoint(words[one.start :][:2])), None
+        )
+        if asking is None or words[0] in ("i", "we"):
+            asking = len(words)
+        return words[-1] == "?" and not any(one.is_value or english.is_past(one.word) for one in self.tokens[:asking])
 
     @cached_property
     def clauses(self) -> list[range]:
@@ -75,8 +81,12 @@ class Sentence:
         return [self.tokens[one.start : one.stop] for one in self.clauses]
 
 
-def sentences_of(message: Message) -> Iterator[Sentence]:
-    """A message's sentences, in order. What it quotes or strikes out is left out."""
+def sentences_of(message: Message) -> list[Sentence]:
+    """A message's sentences, in order. What it quotes or strikes out is left out. One with no words is a full stop."""
+    return list(_sentences(message)) or [Sentence(message, message.text.strip(), [Token(".")], "line")]
+
+
+def _sentences(message: Message) -> Iterator[Sentence]:
     for raw in message.text.replace("\\n", "\n").split("\n"):
         line = plain_text(_CROSS.sub(" not ", re.sub(r"^\s*\* ", "- ", raw))).strip()
         if line.startswith(">") or not line.strip("|-: "):
@@ -106,7 +116,8 @@ def _figures_and_words(text: str) -> Iterator[Token]:
     at = 0
     for start, end, figures in figures_in_order(text):
         kind, values = _values(text[max(0, start - 16) : start], text[start:end], figures)
-        if values:
+        # A longer run of digits is a tracking number or the like, and too long for exact arithmetic.
+        if values and not any(isinstance(value, Decimal) and value >= _TOO_LARGE for value in values):
             yield from words_in(text[at:start])
             yield from (Token(kind, value, is_value=True) for value in sorted(values))
             at = end

@@ -1,7 +1,7 @@
 """Marks each amount, date, id or card with where it comes from: a write, a record, a sum, or nowhere."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -43,6 +43,10 @@ class ValueMarks:
                 for tool in (write.call.tool, ""):
                     groups[tool, shared] += min(write.amounts, default=0)
         return set(groups.values())
+
+    @cached_property
+    def _numbers(self) -> list[Decimal]:
+        return [one for one in self._record.seen if isinstance(one, Decimal)]
 
     def of(self, token: Token, sentence: Sentence, near: Sequence[Token], named: Sequence[Write]) -> Iterator[str]:
         """`near` are its message's other values, the nearest first, and `named` the calls that its clause speaks of."""
@@ -86,7 +90,7 @@ class ValueMarks:
         if any(value + step in record.seen or value - step in record.seen for step in steps):
             yield "a balance after the work"
         numbers = [one.key for one in near if one.word in (MONEY, NUMBER) and one.key != value]
-        seen = [one for one in record.seen if isinstance(one, Decimal)]
+        seen = self._numbers
         if sums.is_worked_out(value, numbers, ()):
             yield "a step from the others"
         elif sums.is_worked_out(value, numbers, seen):
@@ -138,17 +142,19 @@ def _beside_calls(token: Token, named: Sequence[Write]) -> Iterator[str]:
         yield "beside a named call"
     else:
         yield "no named call's"
-    if token.key not in own and any(is_alike(token, other, named) for other in own):
+    if token.key not in own and next(of_its_kind(token, own, named), None) is not None:
         yield "a named call has another"
 
 
-def is_alike(token: Token, other: Any, writes: Sequence[Write]) -> bool:
-    """Whether a value of these calls is of the token's kind, so that one could be given for the other."""
+def of_its_kind(token: Token, values: Iterable[Any], writes: Sequence[Write]) -> Iterator[Any]:
+    """Those of these calls' values that are of the token's kind, so that one could be given for the other."""
     if token.word == ID:
-        return isinstance(other, str) and series(other) == series(token.key)
+        own = series(token.key)
+        return (one for one in values if isinstance(one, str) and series(one) == own)
     if token.word in (MONEY, CARD):
-        return any(other in (write.amounts if token.word == MONEY else write.cards) for write in writes)
-    return token.word == DATE and isinstance(other, tuple)
+        known = set().union(*(write.amounts if token.word == MONEY else write.cards for write in writes))
+        return (one for one in values if one in known)
+    return (one for one in values if token.word == DATE and isinstance(one, tuple))
 
 
 def _day(value: tuple[int, int]) -> int:
@@ -159,6 +165,8 @@ def _day(value: tuple[int, int]) -> int:
 
 def _is_a_slip(said: Decimal, right: Decimal) -> bool:
     """Whether a number of three digits or more has one of them wrong, or two of them swapped."""
+    if said.adjusted() != right.adjusted():
+        return False
     told, meant = f"{said:.2f}", f"{right:.2f}"
     if len(told) != len(meant) or len(told.removesuffix(".00").replace(".", "")) < 3:
         return False
