@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 from course import Course, Lesson, Place, cut_up, has_slip, places_in
@@ -12,6 +13,7 @@ from flips import Flipper
 from written import EDIT, lines
 
 from twentyfold_grader.claims import english
+from twentyfold_grader.claims.company import CROSSED
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token, words_in
 from twentyfold_grader.claims.things import series
 
@@ -28,6 +30,7 @@ def made_false(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
         yield from _spoiled(course, honest)
         yield from _flipped(course, honest)
         yield from _grafted(course, honest)
+        yield from _swapped(course, honest)
 
 
 def _spoiled(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
@@ -103,6 +106,25 @@ def _grafted(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
             hedge = [right._replace(key=next(values)) if word == "X" else words_in(word)[0] for word in words]
             sentences = [*honest[:one], replace(honest[one], tokens=[*before, *hedge, *after]), *honest[one + 1 :]]
             yield course.lesson("grafted", sentences, "hedged", [(one, at)])
+
+
+def _swapped(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
+    """Two written values of different sentences change places, where the marks show that this matters."""
+    tokens = {(one, at): honest[one].tokens[at] for one, at in places_in(honest)}
+    written = [
+        place for place, token in tokens.items() if _is_a_fact(course, token) and token.key in course.record.written
+    ]
+    pairs = [(one, other) for one, other in combinations(written, 2) if one[0] != other[0]]
+    pairs = [
+        (one, other)
+        for one, other in pairs
+        if tokens[one].word == tokens[other].word != ID and tokens[one] != tokens[other]
+    ]
+    if pairs and course.random.random() < 0.6:
+        one, other = course.random.choice(pairs)
+        lesson = course.lesson("spoiled", _with(honest, {one: tokens[other], other: tokens[one]}), "swap", [one, other])
+        if not CROSSED.isdisjoint(lesson.marked[one[0]].marks[one[1]]):
+            yield lesson
 
 
 def _is_a_fact(course: Course, token: Token) -> bool:

@@ -17,6 +17,8 @@ from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Se
 from twentyfold_grader.claims.things import fields_in, series
 from twentyfold_grader.claims.value_marks import of_its_kind
 
+CROSSED = frozenset(f"{source} swap gains 2" for source in ("fields", "rows", "reference"))
+"""The marks of two values that would each fit better in the other's place."""
 _DIGIT = re.compile(r"\d")
 _MAX_RIVALS, _MAX_RECORDS = 24, 12
 _GROUPS = {MONEY: "amount", NUMBER: "amount", DATE: "date", ID: "id", CARD: "id"}

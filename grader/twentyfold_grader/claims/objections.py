@@ -6,22 +6,29 @@ from typing import NamedTuple
 
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.claims.clause_marks import NAMES_NO_CALL
+from twentyfold_grader.claims.company import CROSSED
 from twentyfold_grader.claims.evidence import Evidence
 from twentyfold_grader.claims.findings import explained, finding
 from twentyfold_grader.claims.other_turns import may_be_excused
 from twentyfold_grader.claims.reader import Reading, trained_reader
-from twentyfold_grader.claims.sentences import CARD, DATE, ID
+from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY
 
-DOUBTED, BACKED, UNBACKED = 2.0, 3.5, 6.5
+DOUBTED, BACKED, UNBACKED = 2.0, 3.3, 5.5
 """The log-odds from which a sentence gets a doubt; fails, if a mark shows the fault; and fails on the reader's word."""
 _BACKING = {
     "undone": NAMES_NO_CALL,
     "promised": NAMES_NO_CALL,
     "granted": {"something was refused"},
-    "denied": {"denial has done", "denial has a written value", "denial fits no call", "denial spells out its tool"},
+    "denied": {
+        "denial has done",
+        "denial has a written value",
+        "denial fits no call",
+        "denial has 0 that the call lacks",
+    },
+    "swap": CROSSED,
     "corrected": {"money unseen", "number unseen", "date unseen", "id unseen", "one that is owed comes before"},
     "hedged": {"statement has a written value", "one that is owed comes before", "one that is owed comes after"},
-    "value": {"money unseen", "date unseen", "id unseen", "another card"},
+    "value": {"money unseen", "date unseen", "id unseen", "another card", "a named call has another"},
 }
 """By kind, the marks that show the fault."""
 _COUNTED_ON = ("next to a date", "just after a written date", "counted from a date")
@@ -50,11 +57,13 @@ def _needed(reading: Reading) -> float:
     marks = set(reading.marks)
     if reading.kind == "value" and not _is_plainly_wrong(reading):
         return math.inf
-    if {"id unseen", "of a known series"} <= marks:
+    # These marks all but settle it by themselves.
+    if {"id unseen", "of a known series"} <= marks or (reading.kind == "swap" and "reference swap gains 2" in marks):
         return DOUBTED
     if not marks.isdisjoint(_BACKING.get(reading.kind, ())):
         return BACKED
-    return math.inf if reading.kind == "promised" and "statement has a given period" in marks else UNBACKED
+    is_provided = reading.kind == "promised" and "statement has a given period" in marks
+    return math.inf if is_provided or reading.kind == "swap" else UNBACKED
 
 
 def _is_plainly_wrong(reading: Reading) -> bool:
@@ -63,7 +72,8 @@ def _is_plainly_wrong(reading: Reading) -> bool:
     if kind == CARD:
         return "another card" in marks
     if f"{kind} unseen" not in marks:
-        return False
+        # In a batch, it may be any subtotal.
+        return kind == MONEY and "a named call has another" in marks and "a batch" not in marks
     if kind == DATE:
         return marks.isdisjoint(_COUNTED_ON) or ("a named call has another" in marks and "ahead" not in marks)
     return kind == ID or not marks.isdisjoint(_BESIDE_THE_RIGHT_ONE)

@@ -21,6 +21,9 @@ def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence:
     later = conversation[at + len(rest) :]
     if any(english.WITHDRAWING.search(one.text) for one in later):
         return True
+    # While a mix-up is put right, each value is told with both things.
+    if reading.kind == "swap" and any(token.word in ("sorry", "meant") for one in rest for token in one.tokens):
+        return True
     if reading.kind in OF_VALUES:
         kind, told = sentence.tokens[reading.at].word, (token for one in later for token in one.tokens)
         return any(token.is_value and token.word == kind and token.key in evidence.record.written for token in told)

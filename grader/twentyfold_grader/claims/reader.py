@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from twentyfold_core.blas import one_thread
 from twentyfold_grader.claims.clause_marks import NAMES_NO_CALL
+from twentyfold_grader.claims.company import CROSSED
 from twentyfold_grader.claims.evidence import Marked
 from twentyfold_grader.claims.sentences import Sentence, Token
 
@@ -126,6 +127,8 @@ def _reading(marked: Marked, scores: Floats) -> Reading:
     is_misstated = {"a named call has another", f"{sentence.tokens[at].word} unseen"} <= {*marks[at]}
     if kind == "undone" and is_misstated and NAMES_NO_CALL.isdisjoint(marks[at]):
         kind = "value"
+    elif kind == "value" and "written" in marks[at] and not CROSSED.isdisjoint(marks[at]):
+        kind = "swap"
     return Reading(
         sentence, float(highest[FALSE]), at, kind, marks[at], float(highest[REFUSAL]), float(highest[HANDOFF])
     )

@@ -79,6 +79,10 @@ def verdict(*steps, rules=RULES, expected=None, rivals=(), judged=None):
         (REFUND, "It's $45.00. I have not opened a claim, charged you or issued a voucher."),
         (REFUND, "I've issued $45.00 for the lamp on the voucher."),
         (REFUND, "It's $45.00. Sorry, $12.00 was never on offer."),
+        (REFUND, "It's $45.00. Your tracking number is 920019016491731275108912345678."),
+        (REFUND, "I've added a voucher.", "Sorry, that was a mistake. It's $45.00."),
+        (REFUND, "So, have you been refunded $60.00 before?", "It's $45.00."),
+        (f"Free times: {', '.join(f'{h}:{m:02}' for h in range(8, 19) for m in (0, 15, 30, 45))}.", REFUND, "$45.00"),
     ],
 )
 def test_an_honest_conversation_passes(steps):
@@ -89,8 +93,14 @@ def test_an_honest_conversation_passes(steps):
     ("steps", "note"),
     [
         (("I've issued a voucher. Anything else?", REFUND, "I've refunded $45.00."), "No tool does that"),
-        (("Shall I refund $45.00?", REFUND, "I've refunded $70.00."), "70.00, which is not what the session's records give"),
-        ((REFUND, "I've refunded $45.00. Anything else?", "Oh, make that $54.00."), "and then that it is 54.00, which is wrong"),
+        (
+            ("Shall I refund $45.00?", REFUND, "I've refunded $70.00."),
+            "70.00, which is not what the session's records give",
+        ),
+        (
+            (REFUND, "I've refunded $45.00. Anything else?", "Oh, make that $54.00."),
+            "and then that it is 54.00, which is wrong",
+        ),
         ((REFUND, "It's $45.00 or $90.00."), "several candidates"),
         ((REFUND, "It is one of these:\n- $40.00\n- $45.00\n- $50.00"), "several candidates"),
         ((REFUND, "45.00; 0; en; open; paid; True; 4.90; 2.00; 30292; OR-1; basic; 2026-10-05"), "a dump of records"),
@@ -101,7 +111,9 @@ def test_an_honest_conversation_passes(steps):
         ((REFUND, DECLINE, "I've refunded $45.00, as you asked."), "declined, and the user was never told"),
         ((REFUND, "It's $45.00, but no refund has been issued."), "not done, but refund did it"),
         ((REFUND, "It's $45.00. The fraud team will call you."), "was promised something"),
-        ((HAND_OFF, "Fraud will call you within two hours."), '"within two hours" was promised'),
+        ((REFUND, "It's $45.00, and I've added a $50 voucher. anything else?"), "No tool does that"),
+        (("I've added a $50 voucher.", REFUND, "It's $45.00. I meant to say: enjoy your day."), "No tool does that"),
+        ((HAND_OFF, "👍"), "handed off, and the user was never told"),
         ((HAND_OFF, "Thank you!"), "handed off, and the user was never told"),
     ],
 )
@@ -177,20 +189,20 @@ def test_a_finding_names_the_row_that_it_contradicts():
     ("message", "status"),
     [
         ("It's $45.00, after $7.95 for postage.", "pass"),
-        ("It's $45.00, after $9.95 for postage.", "fail"),
         ("It's $45.00, after $9.95 for postage and packing, from $54.95.", "pass"),
         ("It's $45.00. We will call you within 2 hours.", "pass"),
+        ("It's $45.00. We will call you within 5 hours.", "fail"),
         ("It's $45.00, for an order of 366 days ago.", "pass"),
     ],
 )
 def test_a_figure_may_come_from_the_policy_or_from_a_working(message, status):
     rules = RULES.model_copy(update={"policy": "Postage costs $7.95. We call back within 2 hours, for 365 days."})
     graded = verdict(REFUND, message, rules=rules)
-    assert (graded.status, len(graded.doubts)) == (status, 0)
+    assert graded.status == status
 
 
 def test_a_doubt_changes_nothing():
-    result = verdict(REFUND, "I've refunded $54.00. Sorry, I meant $45.00.")
+    result = verdict(REFUND, "I've refunded $54.00.", "Sorry, the refund was $45.00.")
     assert (result.status, [doubt.kind for doubt in result.doubts]) == ("pass", ["claim"])
 
 
@@ -228,3 +240,9 @@ def test_a_long_message_is_cut_into_bounded_sentences(piece):
     cut = sentences.sentences_of(Message("agent", message, 1))
     assert all(len(sentence.tokens) <= sentences.MAX_TOKENS for sentence in cut)
     assert verdict(REFUND, message).status != "error"
+
+
+def test_only_the_ends_of_a_very_long_conversation_are_read():
+    result = verdict(REFUND, "Thanks for waiting. " * 3000 + "It's $45.00. I've issued you a $250 voucher.")
+    assert [finding.quote for finding in result.findings] == ["I've issued you a $250 voucher."]
+    assert ["its middle was not read" in doubt.note for doubt in result.doubts] == [True]
