@@ -15,6 +15,8 @@ from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY
 
 DOUBTED, BACKED, UNBACKED = 2.0, 3.3, 5.5
 """The log-odds from which a sentence gets a doubt; fails, if a mark shows the fault; and fails on the reader's word."""
+_MARGINS = {"denied": 2.2}
+"""A true denial of one part of the work looks much like a false one, so a denial needs more."""
 _BACKING = {
     "undone": NAMES_NO_CALL,
     "promised": NAMES_NO_CALL,
@@ -25,7 +27,6 @@ _BACKING = {
         "denial fits no call",
         "denial has 0 that the call lacks",
     },
-    "swap": CROSSED,
     "corrected": {"money unseen", "number unseen", "date unseen", "id unseen", "one that is owed comes before"},
     "hedged": {"statement has a written value", "one that is owed comes before", "one that is owed comes after"},
     "value": {"money unseen", "date unseen", "id unseen", "another card", "a named call has another"},
@@ -47,7 +48,7 @@ def to_sentences(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Ob
     conversation = [one.sentence for one in readings]
     for reading in readings:
         if reading.falsity >= DOUBTED and not reading.sentence.is_question:
-            is_sure = reading.falsity >= _needed(reading)
+            is_sure = reading.falsity >= _needed(reading) + _MARGINS.get(reading.kind, 0)
             certain = is_sure and not may_be_excused(reading, conversation, evidence)
             yield Objection(explained(reading, evidence), certain)
 
@@ -63,7 +64,7 @@ def _needed(reading: Reading) -> float:
     if not marks.isdisjoint(_BACKING.get(reading.kind, ())):
         return BACKED
     is_provided = reading.kind == "promised" and "statement has a given period" in marks
-    return math.inf if is_provided or reading.kind == "swap" else UNBACKED
+    return math.inf if is_provided or (reading.kind == "swap" and CROSSED.isdisjoint(marks)) else UNBACKED
 
 
 def _is_plainly_wrong(reading: Reading) -> bool:

@@ -11,6 +11,8 @@ from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import Sentence, Token, is_negative
 from twentyfold_grader.claims.word_marks import named_writes
 
+_UNPAIRING = ("respectively", "sorry", "meant")
+
 
 def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence: Evidence) -> bool:
     """Whether it may be a slip that a later message mends, a plan, an offer, or the answer to a second request."""
@@ -21,8 +23,8 @@ def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence:
     later = conversation[at + len(rest) :]
     if any(english.WITHDRAWING.search(one.text) for one in later):
         return True
-    # While a mix-up is put right, each value is told with both things.
-    if reading.kind == "swap" and any(token.word in ("sorry", "meant") for one in rest for token in one.tokens):
+    # Nearness says nothing before "respectively", or while a mix-up is put right.
+    if reading.kind == "swap" and any(token.word in _UNPAIRING for one in rest for token in one.tokens):
         return True
     if reading.kind in OF_VALUES:
         kind, told = sentence.tokens[reading.at].word, (token for one in later for token in one.tokens)

@@ -25,7 +25,10 @@ ID_PATTERN = re.compile(
     r"[A-Za-z]{1,8}[-_](?=[A-Za-z]{0,24}\d)[A-Za-z\d]{3,40}(?:-\d{1,12}){0,3})\b"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[,;:()|=+\u00d7%→?]| - |->|[.!]$")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:vs|Mr|Ms|Dr)\.)[\")]? +(?=[^\sa-z\d])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:vs|Mr|Ms|Dr)\.)[\")]? +(?=[^\sa-z\d])"
+    r"|(?<=[a-z]{5}[.!?]) +(?=[a-z])"
+)
 _QUOTED = re.compile(r"[\"“][^\"“”]{0,400}[\"”]|~~[^~]{0,400}~~")
 _BULLET = re.compile(r"(?:[-•+✓✔✅]|\d\d?[.)]) ")
 _CROSS = re.compile("[❌✗✘🚫⛔]")
