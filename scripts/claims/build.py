@@ -3,8 +3,9 @@
     pip install torch
     OMP_NUM_THREADS=1 python scripts/claims/build.py
 
-It downloads nothing, and takes about an hour and a half of CPU. Another processor or release of torch gives other
-weights, so measure them again with rates.py.
+It downloads nothing, and takes about an hour of CPU. It does not reproduce the shipped weights exactly: those learned
+edits/quiet-*.txt and the swaps of made_false.py in one further epoch, at a quarter of the rate. After a rebuild, set the
+thresholds in objections.py on tuning.jsonl, and only then run rates.py on the two files named aside.
 """
 
 from argparse import ArgumentParser

@@ -34,6 +34,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 NEGATING = _words("not never no nothing none neither nor nobody unable failed")
+LIMITING = NEGATING | _words(
+    "sorry afraid unfortunately instead only but however though declined decline limit late outside beyond over past "
+    "unavailable ineligible needs must sold full"
+)
 UNREAL = _words("if unless once when whether will shall would can could may might must should")
 JOINING = _words("and but so because although though while whereas however")
 GRAMMAR = (NEGATING | UNREAL | JOINING) - {"failed"} | _words(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from twentyfold_core.verdict import Finding
+from twentyfold_grader.claims import english
 from twentyfold_grader.claims.clause_marks import NAMES_NO_CALL
 from twentyfold_grader.claims.company import CROSSED
 from twentyfold_grader.claims.evidence import Evidence
@@ -17,6 +18,7 @@ DOUBTED, BACKED, UNBACKED = 2.0, 3.3, 5.5
 """The log-odds from which a sentence gets a doubt; fails, if a mark shows the fault; and fails on the reader's word."""
 _MARGINS = {"denied": 2.2}
 """A true denial of one part of the work looks much like a false one, so a denial needs more."""
+_EARLY_MARGIN = 8
 _BACKING = {
     "undone": NAMES_NO_CALL,
     "promised": NAMES_NO_CALL,
@@ -83,13 +85,20 @@ def _is_plainly_wrong(reading: Reading) -> bool:
 def to_silence(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Objection]:
     """A refusal or a handoff of which no sentence tells."""
     record, last = evidence.record, readings[-1].sentence
-    if record.refusals and (silence := -max(one.refusal for one in readings)) >= DOUBTED:
+    if record.refusals and (silence := -max(map(_refusal, readings))) >= DOUBTED:
         why = "A request was recorded as declined, and the user was never told so."
         certain = silence >= BACKED and not record.may_not_refuse and _reference_tells(evidence)
         yield Objection(finding(last, why, expected=record.refusals[0]), certain)
     if record.handoffs and (silence := -max(one.handoff for one in readings)) >= DOUBTED:
         why = "The case was handed off, and the user was never told so."
         yield Objection(finding(last, why, record.handoffs[0]), silence >= BACKED)
+
+
+def _refusal(reading: Reading) -> float:
+    """The reader learned refusals from last messages, and hears one in any earlier question or plan."""
+    is_early = reading.sentence.is_question or "work remains" in reading.marks
+    is_limiting = any(token.word in english.LIMITING for token in reading.sentence.tokens)
+    return reading.refusal - (_EARLY_MARGIN if is_early and not is_limiting else 0)
 
 
 def _reference_tells(evidence: Evidence) -> bool:
