@@ -13,7 +13,7 @@ ONLY_BY_NAME = (
     *("causes", "check", "compare", "databases", "memory", "opening"),
     *("report", "scale", "seed", "start", "thinkingbox"),
 )
-"""The rest are the cost of a run, and take under fifteen minutes together."""
+"""The rest are the cost of a run, and take about fifteen minutes together."""
 
 
 def main(arguments: list[str]) -> None:

@@ -30,6 +30,11 @@ _SMALL = (
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NAMED = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
+_NTH = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth "
+    "sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_ORDINALS = {word: n for n, word in enumerate(_NTH.split(), 1)} | {"thirtieth": 30}
 _SCALES = {"k": 1000, "t": 1000, "m": 1_000_000}
 """By first letter."""
 
@@ -57,7 +62,8 @@ _HALF = r"[ap](?:\.m\b\.?|m\b)"
 _SPELLED = "|".join([*_NAMED, "hundred", "thousand"])
 
 _START = re.compile(
-    rf"[$€£#]|(?<![\w.])\.\d|\d|\b(?:[a-z]\w*(?:-[a-z]+){{0,4}}[-+]?\d|{MONTH}|(?:{_SPELLED}|noon|midday|midnight|usd|eur|gbp)\b)",
+    rf"[$€£#]|(?<![\w.])\.\d|\d|\b(?:[a-z]\w*(?:-[a-z]+){{0,4}}[-+]?\d|{MONTH}|(?:{_SPELLED}|noon|midday|midnight|usd|eur|gbp)\b"
+    rf"|[a-z]+(?:st|nd|rd|th) of {MONTH})",
     re.IGNORECASE,
 )
 _VALID = re.compile(r"(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?|\.\d+")
@@ -141,6 +147,15 @@ def _date(match: re.Match[str], found: Figures) -> None:
         found.dates.add((year, month, day))
     if last > day or (last and match.start("month") > match.start("day")):
         found.dates.add((year, month, last))
+
+
+@_form(
+    r"(?<!\ba )(?:(?P<tens>twenty|thirty)[ -])?"  # "A third of May's bill" is no date.
+    rf"(?P<nth>{'|'.join(_ORDINALS)}) of (?P<month>{MONTH})(?!'s)\.?{_YEAR}"
+)
+def _spelled_date(match: re.Match[str], found: Figures) -> None:
+    day = _NAMED[(match["tens"] or "zero").lower()] + _ORDINALS[match["nth"].lower()]
+    found.dates.add((*_year_and_month(match), day))
 
 
 def _year_and_month(match: re.Match[str]) -> tuple[int | None, int]:

@@ -35,6 +35,7 @@ _BACKING = {
 }
 """By kind, the marks that show the fault."""
 _COUNTED_ON = ("next to a date", "just after a written date", "counted from a date")
+_SUMMED = ("a total of the others", "a term of the work")
 _BESIDE_THE_RIGHT_ONE = ("a named call has another", "a slip from the work", "a slip from one untold")
 
 
@@ -79,7 +80,7 @@ def _is_plainly_wrong(reading: Reading) -> bool:
         return kind == MONEY and "a named call has another" in marks and "a batch" not in marks
     if kind == DATE:
         return marks.isdisjoint(_COUNTED_ON) or ("a named call has another" in marks and "ahead" not in marks)
-    return kind == ID or not marks.isdisjoint(_BESIDE_THE_RIGHT_ONE)
+    return kind == ID or (marks.isdisjoint(_SUMMED) and not marks.isdisjoint(_BESIDE_THE_RIGHT_ONE))
 
 
 def to_silence(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Objection]:

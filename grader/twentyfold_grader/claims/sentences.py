@@ -30,6 +30,8 @@ _SENTENCE_END = re.compile(
     r"|(?<=[a-z]{5}[.!?]) +(?=[a-z])"
 )
 _QUOTED = re.compile(r"[\"“][^\"“”]{0,400}[\"”]|~~[^~]{0,400}~~")
+_IN_A_NAME = re.compile(r"\bnot?-(?=[a-z])")
+"""A "not-received claim" and a "no-show fee" deny nothing."""
 _BULLET = re.compile(r"(?:[-•+✓✔✅]|\d\d?[.)]) ")
 _CROSS = re.compile("[❌✗✘🚫⛔]")
 _MAY_HAVE_VALUES = re.compile(r"\d|dollar|noon")
@@ -129,7 +131,7 @@ def _figures_and_words(text: str) -> Iterator[Token]:
 
 def words_in(text: str) -> list[Token]:
     """Its words and punctuation marks, with contractions written out."""
-    return [token for written in _WORD.findall(text.lower()) for token in _written_out(written)]
+    return [token for written in _WORD.findall(_IN_A_NAME.sub("non ", text.lower())) for token in _written_out(written)]
 
 
 @lru_cache(maxsize=8192)

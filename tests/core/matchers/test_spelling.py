@@ -35,6 +35,7 @@ CASES = {
     ("number", "2.5"): ("2.5 days | 2.50", "2.55 | 12.5 | 2.5.1"),
     ("number", "2026"): ("2026 points | March 10, 2026 points", "March 10, 2026 | March 2026 | 2026-03-10"),
     ("date", "2026-03-10"): (
+        "the tenth of March | "
         "2026-03-10 | 2026-03-10T14:30:00Z | March 10 | Mar. 10th | march 10, 2026. | 10th of Mar 2026 | 10 March"
         " | 3/10/2026 | 03/10 | 3/10/26 | March 10-12 | March 8\u201310, 2026 | 8-10 March | 10 to 12 March 2026"
         " | Tuesday, **March 10** | March the 10th | 10-Mar-2026 | Feb 27 - Mar 10 | room 12 March 10 | 3/8-3/10"
