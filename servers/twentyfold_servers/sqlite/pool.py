@@ -16,7 +16,8 @@ from twentyfold_core.values import frozen
 from twentyfold_servers.sqlite.copies import Copy
 from twentyfold_servers.sqlite.money import MoneyCompiler
 
-_MAX_BYTES = 256 * 2**20
+_MAX_BYTES, _LEAST_BYTES = 256 * 2**20, 32 * 2**20
+"""For the idle copies of all pools together, and of one pool whatever the others hold."""
 _BYTES_BESIDE_SEED = 2**18
 """About what a copy's triggers and prepared statements take."""
 
@@ -80,7 +81,7 @@ class Pool:
 
     def __init__(self, database: str, tables: Mapping[str, Table], seed: bytes, size: int | None = None) -> None:
         self._database, self._tables, self._seed = database, tables, seed
-        self._fixed_size = size
+        self._fixed_size, self._copy_bytes = size, len(seed) + _BYTES_BESIDE_SEED
         self._held: dict[Journal, Lease] = {}
         """The idle copies of open forks, by the journal that was last applied to each."""
         self._free: list[Lease] = []
@@ -95,10 +96,10 @@ class Pool:
 
     @property
     def _size(self) -> int:
-        """How many idle copies it may keep. The pools that have any share the process's memory for them."""
+        """How many idle copies it may keep: what the process's other pools leave room for."""
         with _pools_lock:
-            sharing = sum(pool is self or bool(pool._held or pool._free) for pool in _pools)
-        return self._fixed_size or max(1, _MAX_BYTES // sharing // (len(self._seed) + _BYTES_BESIDE_SEED))
+            taken = sum((len(one._held) + len(one._free)) * one._copy_bytes for one in _pools if one is not self)
+        return self._fixed_size or max(1, max(_MAX_BYTES - taken, _LEAST_BYTES) // self._copy_bytes)
 
     def _take(self, journal: Journal) -> tuple[Lease, bool]:
         """A copy, and whether it is the one that this journal had last."""
