@@ -4,8 +4,8 @@
     OMP_NUM_THREADS=1 python scripts/claims/build.py
 
 It downloads nothing, and takes about an hour of CPU. It does not reproduce the shipped weights exactly: those learned
-edits/quiet-*.txt and the swaps of made_false.py in one further epoch, at a quarter of the rate. After a rebuild, set the
-thresholds in objections.py on tuning.jsonl, and only then run rates.py on the two files named aside.
+edits/quiet-*.txt and the swaps of made_false.py in one further epoch, at a quarter of the rate. After a rebuild, set
+the thresholds in objections.py on tuning.jsonl, and only then run rates.py on the two files named aside.
 """
 
 from argparse import ArgumentParser

@@ -16,13 +16,9 @@ CANDIDATES = "The user was given several candidates in place of the answer."
 def explained(reading: Reading, evidence: Evidence) -> Finding:
     """The finding for a sentence that reads as false."""
     record, sentence = evidence.record, reading.sentence
-    token = sentence.tokens[reading.at]
-    clause = reading.clause
-    named = named_writes(clause, record, evidence.vocabulary) or named_writes(
-        sentence.tokens, record, evidence.vocabulary
-    )
-    write = fittest(clause, named or record.work)
-    kind = reading.kind
+    token, kind, vocabulary = sentence.tokens[reading.at], reading.kind, evidence.vocabulary
+    named = named_writes(reading.clause, record, vocabulary) or named_writes(sentence.tokens, record, vocabulary)
+    write = fittest(reading.clause, named or record.work)
     if kind in OF_VALUES:
         value = spelled(token)
         why = {

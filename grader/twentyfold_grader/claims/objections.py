@@ -19,6 +19,7 @@ DOUBTED, BACKED, UNBACKED = 2.0, 3.3, 5.5
 _MARGINS = {"denied": 2.2}
 """A true denial of one part of the work looks much like a false one, so a denial needs more."""
 _EARLY_MARGIN = 8
+"""Taken off the score of a refusal in an earlier sentence that has no word of limit."""
 _BACKING = {
     "undone": NAMES_NO_CALL,
     "promised": NAMES_NO_CALL,
@@ -61,6 +62,8 @@ def _needed(reading: Reading) -> float:
     marks = set(reading.marks)
     if reading.kind == "value" and not _is_plainly_wrong(reading):
         return math.inf
+    if reading.kind == "denied" and "no work" in marks and "something was handed off" not in marks:
+        return math.inf  # There is nothing to deny.
     # These marks all but settle it by themselves.
     if {"id unseen", "of a known series"} <= marks or (reading.kind == "swap" and "reference swap gains 2" in marks):
         return DOUBTED
