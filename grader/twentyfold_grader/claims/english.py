@@ -63,5 +63,7 @@ VAGUE = frozenset(
     map(stem, _words("go went unfortunately afraid sorry up out new get able today actually make put take add issue"))
 )
 """These say nothing of which call is meant."""
+GENERAL = frozenset((stem("change"), stem("done"), ",", ".", "!"))
+"""A denial with no other words than these is of all the work."""
 UNITS = frozenset(map(stem, _words("minute hour day night week month year")))
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

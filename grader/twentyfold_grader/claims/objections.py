@@ -16,8 +16,8 @@ from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY
 
 DOUBTED, BACKED, UNBACKED = 2.0, 3.3, 5.5
 """The log-odds from which a sentence gets a doubt; fails, if a mark shows the fault; and fails on the reader's word."""
-_MARGINS = {"denied": 2.2}
-"""A true denial of one part of the work looks much like a false one, so a denial needs more."""
+_DENIAL_MARGIN = 2.2
+_FITTING = {"denial has 0 that the call lacks", "denial has 1 that the call lacks"}
 _EARLY_MARGIN = 8
 """Taken off the score of a refusal in an earlier sentence that has no word of limit."""
 _BACKING = {
@@ -52,7 +52,7 @@ def to_sentences(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Ob
     conversation = [one.sentence for one in readings]
     for reading in readings:
         if reading.falsity >= DOUBTED and not reading.sentence.is_question:
-            is_sure = reading.falsity >= _needed(reading) + _MARGINS.get(reading.kind, 0)
+            is_sure = reading.falsity >= _needed(reading) + _margin(reading)
             certain = is_sure and not may_be_excused(reading, conversation, evidence)
             yield Objection(explained(reading, evidence), certain)
 
@@ -71,6 +71,14 @@ def _needed(reading: Reading) -> float:
         return BACKED
     is_provided = reading.kind == "promised" and "statement has a given period" in marks
     return math.inf if is_provided or (reading.kind == "swap" and CROSSED.isdisjoint(marks)) else UNBACKED
+
+
+def _margin(reading: Reading) -> float:
+    """A true denial of one part of the work looks much like a false one, unless it gives the call's own value."""
+    is_exact = "denial has a written value" in reading.marks and not _FITTING.isdisjoint(reading.marks)
+    is_of_all = {token.key or token.word for token in reading.clause} - english.GRAMMAR <= english.GENERAL
+    is_of_all = is_of_all and any(token.word == "nothing" for token in reading.clause)
+    return _DENIAL_MARGIN if reading.kind == "denied" and not (is_exact or is_of_all) else 0
 
 
 def _is_plainly_wrong(reading: Reading) -> bool:
