@@ -140,7 +140,7 @@ def _is_a_fact(course: Course, token: Token) -> bool:
 def _other_value(course: Course, token: Token) -> Any:
     """One of its kind from the records, or a slip."""
     random, value = course.random, token.key
-    seen = sorted(course.record.seen - {value, *((day.month, day.day) for day in course.record.days)}, key=str)
+    seen = sorted(course.record.seen - {value, *course.record.today}, key=str)
     if token.word == DATE:
         alike = [one for one in seen if isinstance(one, tuple)]
         slip = (value[0], (value[1] + random.randrange(12)) % 28 + 1)

@@ -38,6 +38,7 @@ class Evidence:
         values = [token for sentence in sentences for token in sentence.tokens if token.is_value]
         told = {token for sentence in earlier for token in sentence.tokens if token.is_value}
         index = 0
+        named_by_clause: list[list[Write]] = []
         for sentence, marks in found:
             if sentence.opens:
                 marks[0].append(f"opens {sentence.opens}")
@@ -46,6 +47,7 @@ class Evidence:
                 # A clause that names no deed may go on with the one before, as "and a vase too" does.
                 own = named_writes(sentence.tokens[clause.start : clause.stop], self.record, self.vocabulary)
                 named = own or named
+                named_by_clause.append(own)
                 for at in clause:
                     token = sentence.tokens[at]
                     if named and not own:
@@ -59,10 +61,10 @@ class Evidence:
                         marks[at] += self._words.of(sentence, at, named)
         for number, at, mark in self._company.marks(sentences):
             found[number].marks[at].append(mark)
-        self._mark_clauses(found)
+        self._mark_clauses(found, named_by_clause)
         return found
 
-    def _mark_clauses(self, found: Sequence[Marked]) -> None:
+    def _mark_clauses(self, found: Sequence[Marked], named: Sequence[Sequence[Write]]) -> None:
         message = found[0].sentence.message
         done = [write for write in (*self.record.work, *self.record.handoffs) if write.precedes(message)]
         clauses = [
@@ -70,7 +72,7 @@ class Evidence:
             for sentence, marks in found
             for one in sentence.clauses
         ]
-        fits = [fittest(tokens, named_writes(tokens, self.record, self.vocabulary) or done) for tokens, _ in clauses]
+        fits = [fittest(tokens, writes or done) for (tokens, _), writes in zip(clauses, named, strict=True)]
         stated = Counter(write for (tokens, _), write in zip(clauses, fits, strict=True) if not is_negative(tokens))
         for (tokens, marks), write in zip(clauses, fits, strict=True):
             common = list(clause_marks(tokens, marks, write))

@@ -75,10 +75,12 @@ def _needed(reading: Reading) -> float:
 
 def _margin(reading: Reading) -> float:
     """A true denial of one part of the work looks much like a false one, unless it gives the call's own value."""
+    if reading.kind != "denied":
+        return 0
     is_exact = "denial has a written value" in reading.marks and not _FITTING.isdisjoint(reading.marks)
     is_of_all = {token.key or token.word for token in reading.clause} - english.GRAMMAR <= english.GENERAL
     is_of_all = is_of_all and any(token.word == "nothing" for token in reading.clause)
-    return _DENIAL_MARGIN if reading.kind == "denied" and not (is_exact or is_of_all) else 0
+    return 0 if is_exact or is_of_all else _DENIAL_MARGIN
 
 
 def _is_plainly_wrong(reading: Reading) -> bool:

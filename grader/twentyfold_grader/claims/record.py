@@ -171,6 +171,8 @@ class Record:
         self.refusals = [code for code in codes if code not in _NO_REFUSAL]
         """What the session recorded that it turned down."""
         self.days = {call.clock.date() for call in self.calls if call.clock}
+        self.today = {(day.month, day.day) for day in self.days}
+        """Those days, as a token holds a date."""
 
     def doing(self, deeds: Iterable[Deed]) -> list[Write]:
         """The calls that did any of these deeds."""
@@ -220,8 +222,7 @@ class Record:
     @cached_property
     def seen(self) -> Set[Any]:
         """The values that the agent was shown, or is to work out. Those in prose are left to `has_seen`."""
-        today = {(day.month, day.day) for day in self.days}
-        return values_in(self.shown) | self.worked_out | figures_in_prose(self.rules.policy) | self.written | today
+        return values_in(self.shown) | self.worked_out | figures_in_prose(self.rules.policy) | self.written | self.today
 
     def has_seen(self, value: Any) -> bool:
         """Whether the agent was shown the value. Prose is slow to read, so it is read last."""

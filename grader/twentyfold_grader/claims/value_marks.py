@@ -30,7 +30,7 @@ class ValueMarks:
             "on record": values_in(record.read),
             "the user's": figures_in_prose(record.heard),
             "the policy's": figures_in_prose(record.rules.policy),
-            "today": {(day.month, day.day) for day in record.days},
+            "today": record.today,
             "reference gives": {token.key for one in record.reference for token in one.tokens if token.is_value},
         }
 
@@ -106,13 +106,13 @@ class ValueMarks:
 
     def _spans(self, near: Sequence[Token]) -> set[int]:
         """The days from today or a date that was told to any other, with and without the last."""
-        told = {_day(one.key) for one in near if one.word == DATE} | {_day(one) for one in self._sources["today"]}
+        told = {_day(one.key) for one in near if one.word == DATE} | {_day(one) for one in self._record.today}
         known = told | {_day(one) for one in self._record.seen if isinstance(one, tuple)}
         gaps = {abs(one - other) for one in told for other in known}
         return {span + extra for gap in gaps for span in (gap, 365 - gap) for extra in (0, 1)}
 
     def _of_date(self, value: tuple[int, int], near: Sequence[Token], *, is_seen: bool) -> Iterator[str]:
-        for today in list(self._sources["today"])[:1]:
+        for today in list(self._record.today)[:1]:
             yield "ahead" if 0 < (_day(value) - _day(today)) % 365 < 183 else "gone by"
         if is_seen:
             return
