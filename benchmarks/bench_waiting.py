@@ -22,6 +22,10 @@ ENDPOINT = [sys.executable, str(Path(__file__).with_name("endpoint.py"))]
 
 
 def measure() -> Iterator[Figure]:
+    return waiting("over HTTP")
+
+
+def waiting(how: str, *options: str) -> Iterator[Figure]:
     suite = Catalog.choose().tasks.values()
     # The endpoint knows a task by its opening.
     openings = Counter(task.user.opening for task in suite)
@@ -30,8 +34,7 @@ def measure() -> Iterator[Figure]:
     with scratch() as folder:
         (folder / "scripts.json").write_text(json.dumps(scripts))
         with listening(*ENDPOINT, str(folder / "scripts.json"), str(SECONDS)) as endpoint:
-            yield from _played("over HTTP", folder / "http", tasks, "--base-url", endpoint.url)
-            yield from _played("in process", folder / "direct", tasks, "--base-url", endpoint.url, "--in-process")
+            yield from _played(how, folder / "run", tasks, "--base-url", endpoint.url, *options)
 
 
 def _played(how: str, folder: Path, tasks: list[Task], *options: str) -> Iterator[Figure]:

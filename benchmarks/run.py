@@ -11,9 +11,9 @@ from pathlib import Path
 
 ONLY_BY_NAME = (
     *("causes", "check", "compare", "databases", "memory", "opening"),
-    *("report", "scale", "seed", "start", "thinkingbox"),
+    *("report", "scale", "seed", "start", "thinkingbox", "waiting_direct"),
 )
-"""The rest are the cost of a run, and take about fifteen minutes together."""
+"""The rest are the cost of a run, and take under fifteen minutes together."""
 
 
 def main(arguments: list[str]) -> None:
