@@ -78,9 +78,13 @@ def print_guidance(console: Console, failure: Failure, *, whole: bool) -> None:
     section("What the user never got to say", unheard(failure))
     rules = []
     for one in passages(failure):
-        remarks = ["nearest to the mistake" * one.is_nearest, "not cited by the task" * (not one.is_cited), one.reading]
+        remarks = [
+            "worded like the mistake" * one.is_nearest,
+            "not cited by the task" * (not one.is_cited),
+            one.reading,
+        ]
         rules.append(f"{one.id} ({'; '.join(filter(None, remarks))})\n{one.text or ''}".strip())
-    section("The rules that decide it", rules)
+    section("The task's rules", rules)
 
 
 def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:

@@ -13,6 +13,7 @@ from twentyfold_grader.causes.failure import Failure
 
 _MAX_NEAREST = 2
 _COMMON = stems("the and for with from that this its less plus")
+_CODE = re.compile(r"`\w+_\w+`")
 _TELLING = re.compile(r"\W*[\w.]+\W+Tell\b")
 # What a rule that forbids a kind of mistake is likely to say.
 _HINTS = {
@@ -57,7 +58,8 @@ def passages(failure: Failure) -> list[Passage]:
 
 @lru_cache(maxsize=4096)
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(stems(text))
+    """A rule that lists `identity_not_verified` among its codes is not about verifying, so codes count only whole."""
+    return frozenset(stems(_CODE.sub(" ", text)))
 
 
 def _nearest(failure: Failure, texts: dict[str, str]) -> list[str]:
@@ -85,10 +87,13 @@ def _nearest(failure: Failure, texts: dict[str, str]) -> list[str]:
     def score(name: str) -> float:
         text = texts[name]
         shared = sum(weights[word] * math.log(1 + len(texts) / spread[word]) for word in _stems(text) & weights.keys())
-        quoted = 5 * sum(f"`{code}`" in text for code in codes)
+        quoted = 5 * sum(f"`{code}`" in text for code in {*codes, cause.tool})
         # A rule on what to tell names many things that it does not govern.
         if _TELLING.match(text) and cause.kind not in ("untold", "misinformed", "disclosure", "claim"):
             shared /= 3
+        # One that opens with the tool's own word is about it, as "Verify the caller" is.
+        if stems(" ".join(text.split()[:2])) & stems(cause.tool or ""):
+            shared *= 1.5
         # A long text shares more words by chance.
         return (shared + quoted) * (2 if name in failure.task.rules else 1) / math.log(20 + len(_stems(text)))
 

@@ -197,6 +197,15 @@ def test_a_breach_of_conduct_is_the_cause_if_it_came_first_and_brings_its_own_ru
     assert [(one.text, one.is_nearest) for one in passages(early)] == [("[R2] Ask first.", True)]
 
 
+def test_the_rule_for_a_skipped_step_comes_before_one_that_lists_it_in_a_code():
+    failed = failure([SEATS, TIER, BYE])
+    policy = (
+        "[R1] Decline with `refund_not_issued` or `amount_too_high`.\n[R2] Refund what the user overpaid this year."
+    )
+    skipped = Failure(TASK, RULES, failed.calls, failed.verdict, None, Handbook(policy=policy))
+    assert (skipped.cause.tool, passages(skipped)[0].id) == ("issue_refund", "R2")
+
+
 def test_a_tool_that_takes_only_a_query_is_blamed_for_the_value_that_it_wrote():
     right, wrong = ("set_seats", {"sql": "UPDATE plans SET seats = 3"}), "UPDATE plans SET seats = 4"
     task = TASK.model_copy(update={"reference": steps([right, TIER, REFUND, BYE]), "expect": Expect(**ending("49.00"))})
