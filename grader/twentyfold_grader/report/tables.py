@@ -1,7 +1,7 @@
 """A report as words and tables of plain text, for the terminal, Markdown and the page to lay out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from twentyfold_core.verdict import CONDUCT, DOUBTS, SIGNATURES
 from twentyfold_grader.readable import plural
@@ -249,7 +249,9 @@ def gate_table(gates: Sequence[Gate]) -> ReportTable:
 def text_tables(report: Report, gates: Sequence[Gate], by: Sequence[str], max_rows: int) -> Iterator[ReportTable]:
     """The tables of a text report, with the long ones cut to `max_rows` rows."""
     whole = [headline_table(report), *(group_table(report, name) for name in by), signature_table(report)]
-    long = [fix_table(report), flaky_table(report), suspect_table(report), *side_tables(report)]
+    fixes = fix_table(report)
+    fixes = replace(fixes, caption=f"{fixes.caption} To read an example: twentyfold show ID --run FOLDER.")
+    long = [fixes, flaky_table(report), suspect_table(report), *side_tables(report)]
     if report.overall.graded:
         yield from (table for table in whole if table.rows)
     for table in long:

@@ -47,7 +47,8 @@ def request(url: str, method: str, **params: Any) -> dict[str, Any]:
     try:
         return dict(json.loads(text)["result"])
     except (ValueError, LookupError, TypeError):
-        raise InputError(f"{url} answered {response.status} {text[:300]}") from None
+        hint = "" if parts.path.strip("/") else ". Use the URL that ends in /mcp."
+        raise InputError(f"{url} answered {response.status} {text[:300]}{hint}") from None
 
 
 def session_url(url: str) -> SplitResult:

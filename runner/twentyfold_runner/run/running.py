@@ -102,7 +102,10 @@ async def _play(
     )
     who = runtime.participants.name + (" (scripted)" if runtime.participants.agent.scripted else "")
     kept = f", {schedule.counts.total():,} of them already graded" if schedule.counts else ""
-    say(console, f"Playing {plural(schedule.total, 'trial')} of {who} in {store.folder}{kept}.")
+    if schedule.counts.total() < schedule.total:
+        say(console, f"Playing {plural(schedule.total, 'trial')} of {who} in {store.folder}{kept}.")
+    else:
+        say(console, f"Every trial of {who} in {store.folder} is already graded. To play again, give another --run.")
     stopping = StopConditions(store, spend, options.budget, has_called=store.call_count() > 0)
     with showing(console, schedule, spend) as update:
         await drive(

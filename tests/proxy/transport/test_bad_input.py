@@ -146,6 +146,7 @@ def test_mistakes_on_the_command_line(proxy, tmp_path):
     assert "There is no run under" in refused("grade", cwd=tmp_path)
     assert "not valid JSON" in refused("call", proxy.standing, "ask_user", "{'message': 'hi'}")
     assert "not a session's URL" in refused("call", "retail")
+    assert "Use the URL that ends in /mcp" in refused("call", proxy.base)
     assert "No session has this token" in refused("call", f"{proxy.base}/s/0/mcp")
 
 

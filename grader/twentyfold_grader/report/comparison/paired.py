@@ -319,5 +319,5 @@ def _judged(found: Difference) -> list[str]:
     if found.interval:
         interval = f"{found.interval[0] * 100:+.1f} to {found.interval[1] * 100:+.1f}"
     else:
-        interval = UNKNOWN if found.sign_test is None else f"sign test p = {found.sign_test:.2g}"
+        interval = UNKNOWN if found.sign_test is None else f"none; sign test p = {found.sign_test:.2g}"
     return [UNKNOWN if found.value is None else f"{found.value * 100:+.1f}", interval, _WORDS[found.conclusion]]
