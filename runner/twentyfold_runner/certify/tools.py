@@ -79,6 +79,8 @@ def _crashes(domain: Backend, task: Task, tool: ToolSpec, rng: Random) -> Iterat
                 try:
                     if fork.call(tool.name, arguments, now).changes:
                         fork.call(tool.name, arguments, now)  # As a retry would.
+                        # Once a tool is seen not to write late, the next fork need not wait for this one.
+                        fork.late_changes(always_wait=False)
                         break
                 except DomainBug as bug:
                     yield arguments, bug
