@@ -177,4 +177,4 @@ def _value(value: Any) -> str:
 
 
 def _cut(text: str, limit: int | None) -> str:
-    return text if limit is None or len(text) <= limit else f"{text[:limit]}... [{len(text) - limit:,} more]"
+    return text if limit is None or len(text) <= limit else f"{text[:limit]}... [{len(text) - limit:,} more characters]"

@@ -46,7 +46,8 @@ def _takes(sentence: Sentence, evidence: Evidence) -> str:
     for at in reversed(range(len(sentence.tokens))):
         deeds = [deed for each in evidence.vocabulary.deeds_at(sentence.tokens, at).values() for deed in each]
         if deeds and not evidence.record.doing(deeds):
-            return f" That takes a call of {' or '.join(deeds[0].tools)}." if deeds[0].tools else " No tool does that."
+            tools = " or ".join(deeds[0].tools)
+            return f" In this domain, that takes a call of {tools}." if tools else " No tool does that."
     return ""
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self, cast
 
+from twentyfold_core.errors import InputError, unknown
 from twentyfold_core.plan import Plan
 from twentyfold_core.session import Options, Session, StopReason
 from twentyfold_core.stops import Ending, excuse
@@ -223,6 +224,14 @@ def read_run(store: Store) -> Run:
         run.tasks.append(task)
     run.tasks.sort(key=lambda task: (task.domain, task.scenario, task.id))
     return run
+
+
+def session_of_trial(store: Store, name: str) -> str:
+    """The id of the session that a report calls TASK/TRIAL."""
+    found = {f"{task.id}/{trial.number}": trial.session.id for task, trial in read_run(store).trials()}
+    if name not in found:
+        raise InputError(f"{unknown('trial', name, found)} (in {store.folder})")
+    return found[name]
 
 
 def error_cause(session: Ending, verdict: Verdict | None) -> str:

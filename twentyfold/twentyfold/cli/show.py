@@ -10,7 +10,7 @@ from twentyfold_core.printable import printable
 
 
 def show(
-    session: Annotated[str, Parameter(help="A session's id, or enough of its start.")],
+    session: Annotated[str, Parameter(help="A session's id, enough of its start, or TASK/TRIAL.")],
     /,
     *,
     run: RunToRead = None,
@@ -21,10 +21,12 @@ def show(
     from twentyfold_core.store import Store
     from twentyfold_grader.causes.stored import failure_of
     from twentyfold_grader.queue import described, grade_session
+    from twentyfold_grader.report.trials import session_of_trial
     from twentyfold_grader.terminal import open_console, print_calls, print_guidance, print_verdict
 
     with Store(chosen_run(run, session=session)) as store:
-        ((found, verdict),) = store.sessions([store.session(session).id])
+        chosen = session_of_trial(store, session) if "/" in session else store.session(session).id
+        ((found, verdict),) = store.sessions([chosen])
         verdict = verdict or grade_session(store, found)
         calls = store.calls(found.id)
         if json:

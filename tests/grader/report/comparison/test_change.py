@@ -144,6 +144,9 @@ def test_new_kinds_of_trouble_are_named_with_cost_and_time(command, tmp_path):
     assert found["per_trial"]["b"] == {"seconds": 2, "calls": 1.4, "tokens": 50, "cost": pytest.approx(0.015)}
     said = command("compare", tmp_path / "b", tmp_path / "a").out
     assert "harm: refunds.amount too high" in said and "t0/2" in said and "-67%" in said
+    shown = command("show", "t0/2", "--run", tmp_path / "a", "--json").json
+    assert (shown["task"], shown["trial"], shown["harmful"]) == ("t0", 2, True)
+    assert "Unknown trial 't0/99'" in command("show", "t0/99", "--run", tmp_path / "a").err
 
 
 def test_a_breach_or_a_false_claim_is_one_kind_wherever_it_was_made(make, command, tmp_path):
