@@ -160,7 +160,7 @@ def harm_sentence(scores: Scores) -> str:
         return ""
     return (
         f"Of {plural(known, 'failure')}, {failures.harmful:,} harmful (wrote something wrong or extra) and "
-        f"{failures.harmless:,} harmless; {failures.silent / known:.0%} silent (finished with no failed call)."
+        f"{failures.harmless:,} not; {failures.silent / known:.0%} silent (finished with no failed call)."
     )
 
 
@@ -172,7 +172,7 @@ def signature_table(report: Report) -> ReportTable:
         for name, s in groups
         if any(s.failures.signatures.values())
     ]
-    columns = ["domain", *(SIGNATURE_NAMES[name] for name in SIGNATURES), "harmful", "harmless"]
+    columns = ["domain", *(SIGNATURE_NAMES[name] for name in SIGNATURES), "harmful", "no wrong write"]
     return ReportTable("How it failed", columns, rows, "lrrrrrr", harm_sentence(report.overall))
 
 

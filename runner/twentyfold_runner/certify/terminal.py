@@ -148,7 +148,9 @@ def print_certificate(certificate: Certificate) -> None:
     if shapes := {domain.name: domain.shape for domain in domains if domain.shape}:
         tags = sorted({tag for shape in shapes.values() for tag in shape.tags})
         figures = [_figures(shape, tags) for shape in shapes.values()]
-        _table(console, ["shape", *shapes], ([name, *(one[name] for one in figures)] for name in figures[0]))
+        # Only a domain in Python sorts its tables into systems.
+        shown = [name for name in figures[0] if "systems" not in name or any(one.systems for one in shapes.values())]
+        _table(console, ["shape", *shapes], ([name, *(one[name] for one in figures)] for name in shown))
     if fresh := {domain.name: _guesses(domain.predictable) for domain in domains if domain.predictable}:
         labels = next(iter(fresh.values()))
         _table(console, ["in fresh tasks", *fresh], ([name, *(one[name] for one in fresh.values())] for name in labels))
