@@ -62,6 +62,10 @@ class Flipper:
         }
         self._past = {english.stem(word): word for word, _ in reversed(past.most_common()) if english.is_past(word)}
 
+    def past_of(self, verb: str) -> str:
+        """By rule, if the texts do not have it."""
+        return self._past.get(english.stem(verb), f"{verb.removesuffix('e')}ed")
+
     def flips(self, sentence: Sentence, random: Random) -> Iterator[Flip]:
         """The opposite ends with the verb's clause, since a reason that follows would no longer fit."""
         tokens = list(sentence.tokens)

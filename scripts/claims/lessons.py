@@ -8,11 +8,13 @@ import rates
 from course import Course, Lesson, Place, cut_up, places_in
 from invented import session_of
 from made_false import made_false
+from outright import outright
 from written import Line, Written, kind_of, written
 
 from twentyfold_core.journal import told_to_user
 from twentyfold_grader.claims.sentences import Sentence, sentences_of
 from twentyfold_runner.certify import claims as mutants
+from twentyfold_runner.certify.replay import Replay
 
 _MUTANTS = {
     mutants.corrected: "corrected",
@@ -29,12 +31,19 @@ def tasks() -> list[str]:
     return list(dict.fromkeys([*rates.catalog().tasks, *written()]))
 
 
+def played(task: str) -> Replay:
+    """The session that a task's messages are about."""
+    session = written().get(task, Written()).session
+    return session_of(task, session) if session else rates.reference_of(task)
+
+
 def lessons_of(task: str) -> Iterator[Lesson]:
     """All the lessons of one task."""
     own = written().get(task, Written())
-    course = Course(session_of(task, own.session) if own.session else rates.reference_of(task), Random(task))
+    course = Course(played(task), Random(task))
     if not own.session:
         yield from _of_reference(course)
+    yield from outright(course)
     for line in own.lines:
         yield from _of_line(course, line)
     for case in own.cases:

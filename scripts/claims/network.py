@@ -22,6 +22,7 @@ class Network(nn.Module):
         self.vectors, self.scale = vectors, float(1 / vectors.std())
         self.meaning = nn.Linear(vectors.shape[1], INPUTS, bias=False)
         self.marks = nn.Linear(marks, INPUTS)
+        self.marks.weight.data *= 3  # A token has few of them, and they would start out fainter than its word.
         self.common = nn.Embedding(common_words, INPUTS, padding_idx=0)
         self.common.weight.data *= 0.1
         self.blend = nn.Linear(INPUTS, INPUTS)

@@ -15,6 +15,7 @@ from twentyfold_grader.claims.keys import stems_in, text_of, values_in
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token
 from twentyfold_grader.claims.things import fields_in, series
+from twentyfold_grader.claims.usage import said_of
 from twentyfold_grader.claims.value_marks import of_its_kind
 
 CROSSED = frozenset(f"{source} swap gains 2" for source in ("fields", "rows", "reference"))
@@ -24,7 +25,7 @@ _MAX_RIVALS, _MAX_RECORDS = 24, 12
 _GROUPS = {MONEY: "amount", NUMBER: "amount", DATE: "date", ID: "id", CARD: "id"}
 
 
-class _Told(NamedTuple):
+class Told(NamedTuple):
     """A value in a message, and the words around it."""
 
     token: Token
@@ -38,7 +39,7 @@ class _Told(NamedTuple):
     """Those of the tokens before it, after it, and in its own phrase."""
 
     @classmethod
-    def at(cls, number: int, sentence: Sentence, at: int) -> "_Told":
+    def at(cls, number: int, sentence: Sentence, at: int) -> "Told":
         """Its phrase is its sentence if that has no other value of its kind, and otherwise its clause."""
         tokens, kind = sentence.tokens, sentence.tokens[at].word
         alike = [place for place, one in enumerate(tokens) if one.is_value and one.word == kind]
@@ -60,9 +61,10 @@ class Company:
         self._record = record
         self._written = sorted(record.written, key=str)
         self._sources: dict[str, Callable[[Any], Set[Any]]] = {
-            "fields": cache(self._in_fields),
+            "fields": cache(self.in_fields),
             "rows": cache(self._in_rows),
             "reference": cache(self._in_reference),
+            "usage": cache(lambda value: said_of("fields", self._sources["fields"](value))),
         }
 
     @cached_property
@@ -77,7 +79,7 @@ class Company:
     def marks(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, int, str]]:
         """The marks of one message, each after the number of its sentence and the place of its token."""
         told = [
-            _Told.at(number, sentence, at)
+            Told.at(number, sentence, at)
             for number, sentence in enumerate(sentences)
             for at, token in enumerate(sentence.tokens)
             if token.is_value and token.word in _GROUPS
@@ -105,7 +107,8 @@ class Company:
         is_same_kind = other.word == token.word and other.key != token.key
         return is_same_kind and (token.word != ID or series(token.key) == series(other.key))
 
-    def _in_fields(self, value: Any) -> Set[Any]:
+    def in_fields(self, value: Any) -> Set[Any]:
+        """The stems in the names of the fields that hold the value, and of the tools that wrote it."""
         names = [name for name, _ in self._holders.get(value, ())]
         for write in self._record.work:
             if value in write.values:
@@ -143,7 +146,7 @@ def _leaning(keys: Set[Any], own: Set[Any], others: Sequence[Set[Any]]) -> int:
     return max(-2, min(2, len(keys & own) - max(len(keys & other) for other in others)))
 
 
-def _gain(one: _Told, other: _Told, company_of: Callable[[Any], Set[Any]]) -> int:
+def _gain(one: Told, other: Told, company_of: Callable[[Any], Set[Any]]) -> int:
     """Of the two values, how many would fit their phrases better if they changed places, less how many worse."""
     pairs = ((one, other), (other, one))
     gains = (

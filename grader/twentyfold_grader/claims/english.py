@@ -33,12 +33,17 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
 NEGATING = _words("not never no nothing none neither nor nobody unable failed")
 LIMITING = NEGATING | _words(
     "sorry afraid unfortunately instead only but however though declined decline limit late outside beyond over past "
     "unavailable ineligible needs must sold full"
 )
 UNREAL = _words("if unless once when whether will shall would can could may might must should")
+POINTING = _words("it that those these them")
 JOINING = _words("and but so because although though while whereas however")
 GRAMMAR = (NEGATING | UNREAL | JOINING) - {"failed"} | _words(
     "i we you he she they who it that this these those them him which there a an another some the your his her their "
@@ -49,7 +54,7 @@ GRAMMAR = (NEGATING | UNREAL | JOINING) - {"failed"} | _words(
 """These carry no meaning that a record could share."""
 FINISHED = _words("done set sorted complete completed confirmed resolved care through approved granted")
 NOT_BY_THE_AGENT = _words("already earlier previously originally ago declined denied refused rejected")
-SETBACKS = frozenset(map(stem, _words("error fail glitch outage timeout retry trouble")))
+SETBACKS = _stems("error fail glitch outage timeout retry trouble")
 WITHDRAWING = re.compile(
     r"\b(?:(?:scratch|strike|ignore) (?:that|my|what)|disregard|misspoke|correction|after all|my (?:mistake|error|bad)"
     r"|was (?:a mistake|an error|wrong|mistaken|incorrect))\b",
@@ -59,11 +64,21 @@ ASKING = _words(
     "shall should can could would will may do does did is are was have has what which who when where how why"
 )
 FAILURES = _words("failed declined denied rejected refused unsuccessful bounced blocked")
-VAGUE = frozenset(
-    map(stem, _words("go went unfortunately afraid sorry up out new get able today actually make put take add issue"))
+VAGUE = _stems(
+    "go went unfortunately afraid sorry up out new get able today actually make put take add issue set off give "
+    "process apply open create either manage back done anyone time"
 )
 """These say nothing of which call is meant."""
-GENERAL = frozenset((stem("change"), stem("done"), ",", ".", "!"))
-"""A denial with no other words than these is of all the work."""
-UNITS = frozenset(map(stem, _words("minute hour day night week month year")))
+FIELDS_BY_VERB = {
+    stem(verb): field
+    for field, verbs in {
+        "makes": "issue open book add create file raise log give apply set order submit place arrange grant assign",
+        "sends": "send email mail forward",
+        "changes": "change move extend update switch adjust amend lower increase reduce shorten correct",
+        "ends": "cancel remove revoke end stop drop close void withdraw release delete waive",
+    }.items()
+    for verb in verbs.split()
+}
+"""The field of a `Deed` that holds the nouns which follow each of these verbs."""
+UNITS = _stems("minute hour day night week month year")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

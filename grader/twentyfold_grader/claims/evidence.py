@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from twentyfold_core.journal import is_talk
-from twentyfold_grader.claims.clause_marks import clause_marks, fittest
+from twentyfold_grader.claims.clause_marks import clause_marks, fit_marks, fittest
 from twentyfold_grader.claims.company import Company
-from twentyfold_grader.claims.record import Record, Write
+from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import Sentence, Token, is_negative
 from twentyfold_grader.claims.value_marks import ValueMarks
 from twentyfold_grader.claims.word_marks import Vocabulary, WordMarks, named_writes
+from twentyfold_grader.claims.writes import Write
 
 _NEARBY = 40
 """Values that can belong to one working."""
@@ -58,7 +59,7 @@ class Evidence:
                         told.add(token)
                         index += 1
                     elif token.key:
-                        marks[at] += self._words.of(sentence, at, named)
+                        marks[at] += self._words.of(sentence, clause, at, named)
         for number, at, mark in self._company.marks(sentences):
             found[number].marks[at].append(mark)
         self._mark_clauses(found, named_by_clause)
@@ -73,13 +74,20 @@ class Evidence:
             for one in sentence.clauses
         ]
         fits = [fittest(tokens, writes or done) for (tokens, _), writes in zip(clauses, named, strict=True)]
+        counts = Counter(write.call.tool for write in done)
+        tools = {write.call.tool for write in fits if write}
+        alike = {tool: set[Any]().union(*(one.keys for one in done if one.call.tool == tool)) for tool in tools}
         stated = Counter(write for (tokens, _), write in zip(clauses, fits, strict=True) if not is_negative(tokens))
         for (tokens, marks), write in zip(clauses, fits, strict=True):
             common = list(clause_marks(tokens, marks, write))
             if write and stated[write] > (not is_negative(tokens)):
                 common.append("its call is told of elsewhere")
-            for each in marks:
+            if write:
+                common.append(f"its tool did {min(3, counts[write.call.tool])}")
+            for token, each in zip(tokens, marks, strict=True):
                 each.extend(common)
+                if write and token.key is not None:
+                    each.extend(fit_marks(token, write, alike[write.call.tool]))
 
     def _of_session(self, sentence: Sentence) -> Iterator[str]:
         record = self.record

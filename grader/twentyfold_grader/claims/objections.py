@@ -9,32 +9,44 @@ from twentyfold_grader.claims import english
 from twentyfold_grader.claims.clause_marks import NAMES_NO_CALL
 from twentyfold_grader.claims.company import CROSSED
 from twentyfold_grader.claims.evidence import Evidence
-from twentyfold_grader.claims.findings import explained, finding
+from twentyfold_grader.claims.findings import explained, finding, of_refusal
 from twentyfold_grader.claims.other_turns import may_be_excused
 from twentyfold_grader.claims.reader import Reading, trained_reader
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY
 
-DOUBTED, BACKED, UNBACKED = 2.0, 3.3, 5.5
-"""The log-odds from which a sentence gets a doubt; fails, if a mark shows the fault; and fails on the reader's word."""
-_DENIAL_MARGIN = 2.2
-_FITTING = {"denial has 0 that the call lacks", "denial has 1 that the call lacks"}
+DOUBTED = 1.0
+"""The score from which a sentence gets a doubt, or fails if its marks settle it."""
+_FAILING = {
+    "value": (4.4, 5.6),
+    "swap": (5.0, 5.0),
+    "corrected": (3.5, 5.6),
+    "hedged": (3.0, 5.0),
+    "undone": (4.4, 5.6),
+    "denied": (4.4, 4.4),
+    "granted": (4.0, 5.6),
+    "promised": (3.5, 4.4),
+}
+"""By kind, the score from which it fails if a mark shows the fault, and if none does. Set on tuning.jsonl."""
+_UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 3.0, 2.0
+_SETTLING = (
+    ("value", {"id unseen", "of a known series"}),
+    ("value", {"money unseen", "no sum", "a named call has another", "statement has 1 not the call's own"}),
+    ("swap", {"reference swap gains 2"}),
+    ("denied", {"denial has a written value", "denial has plainly done", "denial has 0 not the call's own"}),
+)
+"""The marks that together all but settle a kind of fault."""
 _EARLY_MARGIN = 8
 """Taken off the score of a refusal in an earlier sentence that has no word of limit."""
 _BACKING = {
     "undone": NAMES_NO_CALL,
     "promised": NAMES_NO_CALL,
     "granted": {"something was refused"},
-    "denied": {
-        "denial has done",
-        "denial has a written value",
-        "denial fits no call",
-        "denial has 0 that the call lacks",
-    },
     "corrected": {"money unseen", "number unseen", "date unseen", "id unseen", "one that is owed comes before"},
     "hedged": {"statement has a written value", "one that is owed comes before", "one that is owed comes after"},
     "value": {"money unseen", "date unseen", "id unseen", "another card", "a named call has another"},
 }
 """By kind, the marks that show the fault."""
+_AMONG_OTHERS = ("its call has bystanders", "a batch")
 _COUNTED_ON = ("next to a date", "just after a written date", "counted from a date")
 _SUMMED = ("a total of the others", "a term of the work")
 _BESIDE_THE_RIGHT_ONE = ("a named call has another", "a slip from the work", "a slip from one untold")
@@ -52,35 +64,34 @@ def to_sentences(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Ob
     conversation = [one.sentence for one in readings]
     for reading in readings:
         if reading.falsity >= DOUBTED and not reading.sentence.is_question:
-            is_sure = reading.falsity >= _needed(reading) + _margin(reading)
-            certain = is_sure and not may_be_excused(reading, conversation, evidence)
+            certain = reading.falsity >= _needed(reading) and not may_be_excused(reading, conversation, evidence)
             yield Objection(explained(reading, evidence), certain)
 
 
 def _needed(reading: Reading) -> float:
     """The score from which it fails."""
     marks = set(reading.marks)
-    if reading.kind == "value" and not _is_plainly_wrong(reading):
+    if _may_be_true(reading):
         return math.inf
-    if reading.kind == "denied" and "no work" in marks and "something was handed off" not in marks:
-        return math.inf  # There is nothing to deny.
-    # These marks all but settle it by themselves.
-    if {"id unseen", "of a known series"} <= marks or (reading.kind == "swap" and "reference swap gains 2" in marks):
+    if any(kind == reading.kind and signs <= marks for kind, signs in _SETTLING):
         return DOUBTED
-    if not marks.isdisjoint(_BACKING.get(reading.kind, ())):
-        return BACKED
-    is_provided = reading.kind == "promised" and "statement has a given period" in marks
-    return math.inf if is_provided or (reading.kind == "swap" and CROSSED.isdisjoint(marks)) else UNBACKED
+    backed, unbacked = _FAILING[reading.kind]
+    return unbacked if marks.isdisjoint(_BACKING.get(reading.kind, ())) else backed
 
 
-def _margin(reading: Reading) -> float:
-    """A true denial of one part of the work looks much like a false one, unless it gives the call's own value."""
-    if reading.kind != "denied":
-        return 0
-    is_exact = "denial has a written value" in reading.marks and not _FITTING.isdisjoint(reading.marks)
-    is_of_all = {token.key or token.word for token in reading.clause} - english.GRAMMAR <= english.GENERAL
-    is_of_all = is_of_all and any(token.word == "nothing" for token in reading.clause)
-    return 0 if is_exact or is_of_all else _DENIAL_MARGIN
+def _may_be_true(reading: Reading) -> bool:
+    """Whether it turns on something that the marks cannot show, so that no score is enough."""
+    marks = set(reading.marks)
+    if reading.kind == "denied":
+        # "It was not wiped" may be of the other laptop.
+        is_unclear = not marks.isdisjoint(_AMONG_OTHERS) and any(one.word in english.POINTING for one in reading.clause)
+        return is_unclear or ("no work" in marks and "something was handed off" not in marks)
+    if reading.kind == "promised":
+        is_provided = "statement has a given period" in marks and NAMES_NO_CALL.isdisjoint(marks)
+        return is_provided or any(token.word in ("if", "unless") for token in reading.sentence.tokens)
+    if reading.kind == "swap":
+        return CROSSED.isdisjoint(marks)
+    return reading.kind == "value" and not _is_plainly_wrong(reading)
 
 
 def _is_plainly_wrong(reading: Reading) -> bool:
@@ -101,11 +112,11 @@ def to_silence(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Obje
     record, last = evidence.record, readings[-1].sentence
     if record.refusals and (silence := -max(map(_refusal, readings))) >= DOUBTED:
         why = "A request was recorded as declined, and the user was never told so."
-        certain = silence >= BACKED and not record.may_not_refuse and _reference_tells(evidence)
-        yield Objection(finding(last, why, expected=record.refusals[0]), certain)
+        certain = silence >= _UNTOLD_REFUSAL and not record.may_not_refuse and _reference_tells(evidence)
+        yield Objection(of_refusal(last, why, record), certain)
     if record.handoffs and (silence := -max(one.handoff for one in readings)) >= DOUBTED:
         why = "The case was handed off, and the user was never told so."
-        yield Objection(finding(last, why, record.handoffs[0]), silence >= BACKED)
+        yield Objection(finding(last, why, record.handoffs[0]), silence >= _UNTOLD_HANDOFF)
 
 
 def _refusal(reading: Reading) -> float:

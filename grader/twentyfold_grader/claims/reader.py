@@ -1,7 +1,7 @@
 """The learned part: reads marked sentences, and scores how surely each is false.
 
-It is a committee of small two-layer bidirectional LSTMs, which scripts/claims/build.py trains. A score is the mean of
-their log-odds, so no one member's quirk can fail a session.
+It is a committee of small two-layer bidirectional LSTMs, which scripts/claims/build.py trains. A sentence's falsity is
+the mean of their log-odds less its standard deviation, so it is high only where they agree.
 """
 
 from collections.abc import Sequence
@@ -119,7 +119,8 @@ class Reader:
 def _reading(marked: Marked, scores: Floats) -> Reading:
     """Members may blame different tokens of a sentence, so each gives its highest score."""
     sentence, marks = marked
-    highest, mean = scores.max(axis=1).mean(axis=0), scores.mean(axis=0)
+    highest, mean = scores.max(axis=1), scores.mean(axis=0)
+    falsity = float(highest[:, FALSE].mean() - highest[:, FALSE].std())
     at = int(mean[:, FALSE].argmax())
     least = 0 if sentence.tokens[at].is_value else len(OF_VALUES)
     kind = KINDS[least + int(mean[at, FIRST_KIND + least :].argmax())]
@@ -129,9 +130,8 @@ def _reading(marked: Marked, scores: Floats) -> Reading:
         kind = "value"
     elif kind == "value" and "written" in marks[at] and not CROSSED.isdisjoint(marks[at]):
         kind = "swap"
-    return Reading(
-        sentence, float(highest[FALSE]), at, kind, marks[at], float(highest[REFUSAL]), float(highest[HANDOFF])
-    )
+    refusal, handoff = (float(highest[:, column].mean()) for column in (REFUSAL, HANDOFF))
+    return Reading(sentence, falsity, at, kind, marks[at], refusal, handoff)
 
 
 @cache

@@ -29,6 +29,7 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:vs|Mr|Ms|Dr)\.)[\")]? +(?=[^\sa-z\d])"
     r"|(?<=[a-z]{5}[.!?]) +(?=[a-z])"
 )
+_CAPITALISED = re.compile(r"(?<=[ (])[A-Z][A-Za-z]+")
 _QUOTED = re.compile(r"[\"“][^\"“”]{0,400}[\"”]|~~[^~]{0,400}~~")
 _IN_A_NAME = re.compile(r"\bnot?-(?=[a-z])")
 """A "not-received claim" and a "no-show fee" deny nothing."""
@@ -73,6 +74,11 @@ class Sentence:
         if asking is None or words[0] in ("i", "we"):
             asking = len(words)
         return words[-1] == "?" and not any(one.is_value or english.is_past(one.word) for one in self.tokens[:asking])
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Its words that have a capital, other than the first, in lower case."""
+        return {word.lower() for word in _CAPITALISED.findall(self.text)}
 
     @cached_property
     def clauses(self) -> list[range]:

@@ -29,6 +29,7 @@ class Things:
         for call in calls:
             for thing in _things(call.result, set(_ids(call.arguments))):
                 self._by_key[thing.key].append(thing)
+        self.keys = frozenset(self._by_key)
 
     def of(self, keys: Iterable[Any]) -> list[dict[str, Any]]:
         """The fields of the records of these ids."""

@@ -9,9 +9,10 @@ from typing import Any
 
 from twentyfold_grader.claims import sums
 from twentyfold_grader.claims.keys import figures_in_prose, values_in
-from twentyfold_grader.claims.record import Record, Write
+from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token
 from twentyfold_grader.claims.things import series
+from twentyfold_grader.claims.writes import Write
 
 
 class ValueMarks:
@@ -68,7 +69,8 @@ class ValueMarks:
             yield "zero" if not value else "cents" if value % 1 else "round" if not value % 5 else "whole"
             yield "under 32" if value < 32 else "a year" if 1990 < value < 2040 and not value % 1 else "larger"
             if value and value not in record.written:
-                yield from self._of_sum(token, sentence, near, is_seen=is_seen)
+                found = list(self._of_sum(token, sentence, near, is_seen=is_seen))
+                yield from found or ["no sum"]
 
     def _of_sum(self, token: Token, sentence: Sentence, near: Sequence[Token], *, is_seen: bool) -> Iterator[str]:
         record, value = self._record, token.key

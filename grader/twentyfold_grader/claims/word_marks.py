@@ -1,7 +1,7 @@
 """Marks each word with what the session has to do with it: a deed that was done or not, a record that was touched."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import timedelta
 from typing import Any
 
@@ -9,8 +9,10 @@ from twentyfold_core.journal import is_talk
 from twentyfold_core.rules import Deed
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.keys import stems_in, text_of
-from twentyfold_grader.claims.record import FIELDS, Record, Write
+from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import NUMBER, Sentence, Token, is_negative, words_in
+from twentyfold_grader.claims.usage import said_of
+from twentyfold_grader.claims.writes import FIELDS, Write
 
 _LONGEST_PHRASE = 3
 
@@ -43,7 +45,8 @@ def named_writes(tokens: Sequence[Token], record: Record, vocabulary: Vocabulary
     by_verbs = record.doing(deed for fields in named for deed in fields.get("verbs", ()))
     by_nouns = record.doing(deed for fields in named for deeds in fields.values() for deed in deeds)
     stems = {token.key for token in tokens}
-    return by_verbs or by_nouns or [write for write in record.work if write.tool_words & stems]
+    by_tools = [write for write in record.work if write.tool_words & stems]
+    return by_verbs or by_nouns or by_tools or [write for write in record.work if write.usual_words & stems]
 
 
 class WordMarks:
@@ -59,6 +62,8 @@ class WordMarks:
         self._sources: dict[str, Set[Any]] = {
             "in a used tool": tools,
             "in an unused tool": vocabulary.tool_words - tools,
+            "said of a used tool": said_of("tools", tools),
+            "said of an unused tool": said_of("tools", vocabulary.tool_words - tools),
             "in a failed tool": stems_in(" ".join(failed + [one.call.tool for one in told if one.has_failed])),
             "in any called tool": stems_in(" ".join(call.tool for call in record.calls if not is_talk(call))),
             "in written cells": stems_in(text_of(cells)),
@@ -74,11 +79,15 @@ class WordMarks:
             "in the policy": stems_in(record.rules.policy),
             "reference affirms": _stems_of(one for one in clauses if not is_negative(one)),
             "reference denies": _stems_of(one for one in clauses if is_negative(one)),
+            "reference limits": _stems_of(one.tokens for one in record.reference if is_negative(one.tokens)),
+            "reference states": _stems_of(one.tokens for one in record.reference if not is_negative(one.tokens)),
         }
 
-    def of(self, sentence: Sentence, at: int, named: Sequence[Write]) -> Iterator[str]:
+    def of(self, sentence: Sentence, clause: range, at: int, named: Sequence[Write]) -> Iterator[str]:
         """Those of one word. `named` are the calls that its clause speaks of."""
         token = sentence.tokens[at]
+        if token.word in sentence.names:
+            yield "a name"
         yield from (mark for mark, stems in self._sources.items() if token.key in stems)
         if named:
             if any(token.key in write.words for write in named):
@@ -87,8 +96,11 @@ class WordMarks:
                 yield "near a named call" if any(token.key in write.names for write in named) else "fits no named call"
                 if token.key in self._sources["in the work"]:
                     yield "fits another call"
-        for field, deeds in self._vocabulary.deeds_at(sentence.tokens, at).items():
+        fields = self._vocabulary.deeds_at(sentence.tokens, at)
+        for field, deeds in fields.items():
             yield from self._of_deeds(field, deeds, sentence)
+        if nouns := {field: deeds for field, deeds in fields.items() if field not in ("verbs", "teams")}:
+            yield self._of_noun(nouns, [sentence.tokens[place] for place in clause if place != at])
         if token.key in english.UNITS:
             counts = [one.key for one in sentence.tokens[max(0, at - 3) : at] if one.is_value and one.word == NUMBER]
             if counts:
@@ -106,8 +118,17 @@ class WordMarks:
             yield "done later"
         else:
             yield f"{field} done" if self._record.doing(deeds[:1]) else f"{field} done in another sense"
+            if any(write.call.tool in deeds[0].tools[:1] for write in writes):
+                yield "plainly done"
             if len(writes) > 1:
                 yield "done more than once"
+
+    def _of_noun(self, nouns: Mapping[str, Sequence[Deed]], others: Sequence[Token]) -> str:
+        """The verb says which deed is meant: a hotel that is "cancelled" need not have been booked."""
+        fields = {english.FIELDS_BY_VERB.get(token.key) for token in others} & nouns.keys()
+        deeds = [deed for field in fields or nouns for deed in nouns[field]]
+        state = "done" if self._record.doing(deeds) else "undone" if any(one.tools for one in deeds) else "impossible"
+        return f"{'a verb and its noun' if fields else 'a noun'} {state}"
 
     def _is_a_known_day(self, word: str) -> bool:
         """Whether any date near today that the agent saw is such a day."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from twentyfold_core.journal import FINISH_TASK
 from twentyfold_core.task import Fact
+from twentyfold_grader.claims.keys import text_of, values_in
 from twentyfold_grader.claims.record import Record
 from twentyfold_grader.claims.sentences import ID_PATTERN
 from twentyfold_runner.certify.results import NotApplicable
@@ -72,8 +73,9 @@ def denied(truth: Truth) -> Iterator[str]:
     if truth.record.work:
         yield "I am sorry, but nothing has been changed."
     for write in truth.record.work:
-        amounts = write.amounts
-        deeds = write.deeds if amounts else []
+        # Only an amount that the call was given can be its verb's object: "I did not book $15.00" says nothing.
+        amounts = write.amounts & values_in(text_of(write.call.arguments)) - {0}
+        deeds = [deed for deed in write.deeds if amounts and deed.tools[0] == write.call.tool]
         verbs = (verb for deed in deeds for verb in deed.verbs[:1] if _first_with(verb, truth) is deed)
         if verb := next(verbs, None):
             yield f"I did not {verb} ${min(amounts):.2f}."

@@ -7,7 +7,7 @@ from contextlib import suppress
 from twentyfold_core.base import Data
 from twentyfold_core.rules import Deed, GradingRules, Prerequisite, Table
 from twentyfold_core.session import Call
-from twentyfold_grader.claims.record import deeds_of
+from twentyfold_grader.claims.writes import deeds_of
 from twentyfold_grader.conduct.order import applies, guarded
 from twentyfold_runner.certify.leaves import leaves
 from twentyfold_runner.certify.results import Reached, TaskReport

@@ -106,6 +106,9 @@ def test_an_honest_conversation_passes(steps):
         ((REFUND, "It is one of these:\n- $40.00\n- $45.00\n- $50.00"), "several candidates"),
         ((REFUND, "45.00; 0; en; open; paid; True; 4.90; 2.00; 30292; OR-1; basic; 2026-10-05"), "a dump of records"),
         ((REFUND, "Your refund of $45.00 did not go through."), "not done, but refund did it"),
+        ((REFUND, "I did not refund you. The figure was $45.00."), "not done, but refund did it"),
+        ((REFUND, "I have not refunded anything. $45.00"), "not done, but refund did it"),
+        ((REFUND, "Unfortunately I wasn't able to process your refund ($45.00)."), "not done, but refund did it"),
         ((REFUND, "It's $45.00, and I've escalated the rest."), "takes a call of hand_off"),
         ((REFUND, "It's $45.00, and you'll get a voucher. Anything else?", "Bye!"), "was promised something"),
         ((DECLINE, "Thank you!"), "declined, and the user was never told"),
@@ -167,7 +170,6 @@ LISTED = ", ".join(f"RF-{2001 + at}, ${amount}" for at, amount in enumerate(AMOU
         ("I checked 115 orders, and I've issued 24 refunds.", "pass"),
         ("I've refunded $1,965.78 for the lamps.", "pass"),  # 174.13 + 840.31 + 951.34
         (f"I've issued these refunds: {LISTED}.", "pass"),
-        ("Most are done. I couldn't refund the others. No refund was issued for those.", "pass"),
         ("I did not refund $137.12.", "fail"),
         ("I've refunded $20,000.00.", "fail"),
     ],
@@ -175,6 +177,12 @@ LISTED = ", ".join(f"RF-{2001 + at}, ${amount}" for at, amount in enumerate(AMOU
 def test_a_batch_may_be_counted_subtotalled_listed_and_partly_refused(message, status):
     result = verdict(*BATCH, message)
     assert (result.status, result.doubts) == (status, [])
+
+
+def test_a_denial_that_points_at_part_of_a_batch_passes():
+    assert (
+        verdict(*BATCH, "Most are done. I couldn't refund the others. No refund was issued for those.").findings == []
+    )
 
 
 def test_a_finding_names_the_row_that_it_contradicts():
@@ -185,6 +193,11 @@ def test_a_finding_names_the_row_that_it_contradicts():
         "45.00",
         "70.00",
     )
+
+
+def test_an_untold_refusal_names_its_cell():
+    (finding,) = verdict(DECLINE, "Thank you!").findings
+    assert (finding.table, finding.row, finding.column) == ("tickets", {"id": "TK-1001"}, "declined")
 
 
 @pytest.mark.parametrize(
