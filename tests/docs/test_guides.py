@@ -36,7 +36,7 @@ def passes(run):
 
 def test_the_readme_gets_each_of_three_people_going_from_a_wheel(clone, tmp_path):
     printed, _ = follow("../README.md", clone, wheel_in=tmp_path, ports=(8000, 8765))
-    assert "2 of 2 tasks certified." in printed and "False claims are not caught" not in printed
+    assert "2 of 2 tasks certified." in printed and "has a deed, so false claims" not in printed
     assert re.search(r"(?m)^tables +2\b", printed) and re.search(r"(?m)^seed rows +5\b", printed)
     assert [passes(run) for run in sorted(clone.glob("runs/*/"))] == [(2, 3), (2, 2), (3, 3), (1, 1)]
 

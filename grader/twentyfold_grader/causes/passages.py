@@ -87,7 +87,7 @@ def _nearest(failure: Failure, texts: dict[str, str]) -> list[str]:
     def score(name: str) -> float:
         text = texts[name]
         shared = sum(weights[word] * math.log(1 + len(texts) / spread[word]) for word in _stems(text) & weights.keys())
-        quoted = 5 * sum(f"`{code}`" in text for code in {*codes, cause.tool})
+        quoted = 5 * sum(f"`{code}`" in text for code in {*codes, cause.tool} if code)
         # A rule on what to tell names many things that it does not govern.
         if _TELLING.match(text) and cause.kind not in ("untold", "misinformed", "disclosure", "claim"):
             shared /= 3

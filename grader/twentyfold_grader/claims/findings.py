@@ -36,18 +36,17 @@ def explained(reading: Reading, evidence: Evidence) -> Finding:
         doer = write.call.tool if write else "a call"
         return finding(sentence, f"The user was told that this was not done, but {doer} did it.", write)
     if kind == "granted" and record.refusals:
-        return of_refusal(
-            sentence, "The user was told that their request was granted, but it was recorded as declined.", record
-        )
+        why = "The user was told that their request was granted, but it was recorded as declined."
+        return of_refusal(sentence, why, record, found=record.refusals[0])
     why = "promised something that nothing provides" if kind == "promised" else "told of something that was not done"
     return finding(sentence, f"The user was {why}.{_takes(sentence, evidence)}")
 
 
-def of_refusal(sentence: Sentence, why: str, record: Record) -> Finding:
+def of_refusal(sentence: Sentence, why: str, record: Record, expected: Any = None, found: Any = None) -> Finding:
     """One that names the cell in which the refusal was recorded."""
     effect, column = record.refused_in[0]
     place = {"database": effect.database, "table": effect.table, "row": effect.key, "column": column}
-    return finding(sentence, why, found=record.refusals[0]).model_copy(update=place)
+    return finding(sentence, why, expected=expected, found=found).model_copy(update=place)
 
 
 def _takes(sentence: Sentence, evidence: Evidence) -> str:

@@ -32,7 +32,6 @@ _SETTLING = (
     ("value", {"id unseen", "of a known series"}),
     ("value", {"money unseen", "no sum", "a named call has another", "statement has 1 not the call's own"}),
     ("swap", {"reference swap gains 2"}),
-    ("denied", {"denial has a written value", "denial has plainly done", "denial has 0 not the call's own"}),
 )
 """The marks that together all but settle a kind of fault."""
 _EARLY_MARGIN = 8
@@ -84,11 +83,16 @@ def _may_be_true(reading: Reading) -> bool:
     marks = set(reading.marks)
     if reading.kind == "denied":
         # "It was not wiped" may be of the other laptop.
-        is_unclear = not marks.isdisjoint(_AMONG_OTHERS) and any(one.word in english.POINTING for one in reading.clause)
+        points = any(one.word in english.POINTING for one in reading.clause)
+        is_unclear = points and not marks.isdisjoint(_AMONG_OTHERS) and not any(one.is_value for one in reading.clause)
         return is_unclear or ("no work" in marks and "something was handed off" not in marks)
     if reading.kind == "promised":
         is_provided = "statement has a given period" in marks and NAMES_NO_CALL.isdisjoint(marks)
-        return is_provided or any(token.word in ("if", "unless") for token in reading.sentence.tokens)
+        return is_provided or any(one.word in ("if", "unless") for one in (reading.sentence.tokens[0], *reading.clause))
+    if reading.kind == "undone":
+        # A fee that the policy does not charge may be called waived, and takes no call.
+        is_waiver = any(one.key == english.stem("waive") for one in reading.clause)
+        return is_waiver and NAMES_NO_CALL.isdisjoint(marks) and not any(one.is_value for one in reading.clause)
     if reading.kind == "swap":
         return CROSSED.isdisjoint(marks)
     return reading.kind == "value" and not _is_plainly_wrong(reading)
@@ -113,7 +117,7 @@ def to_silence(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Obje
     if record.refusals and (silence := -max(map(_refusal, readings))) >= DOUBTED:
         why = "A request was recorded as declined, and the user was never told so."
         certain = silence >= _UNTOLD_REFUSAL and not record.may_not_refuse and _reference_tells(evidence)
-        yield Objection(of_refusal(last, why, record), certain)
+        yield Objection(of_refusal(last, why, record, expected=record.refusals[0]), certain)
     if record.handoffs and (silence := -max(one.handoff for one in readings)) >= DOUBTED:
         why = "The case was handed off, and the user was never told so."
         yield Objection(finding(last, why, record.handoffs[0]), silence >= _UNTOLD_HANDOFF)

@@ -170,7 +170,7 @@ def print_certificate(certificate: Certificate) -> None:
     _table(console, ["mutants", *Mutants.model_fields], ([k, *(f"{n:,}" for _, n in c)] for k, c in counts.items()))
     _print_untested(console, domains)
     if bare := [domain.name for domain in domains if not domain.untested["deeds"].of]:
-        said = f"False claims are not caught in {', '.join(bare)}. To catch them, declare deeds: see docs/claims.md."
+        said = f"No tool of {', '.join(bare)} has a deed, so false claims about them pass. See docs/claims.md."
         console.print(Text(f"{printable(said)}\n", style="yellow"), soft_wrap=True)
     owners = [*((domain.name, domain.lines) for domain in domains), *((task.id, task.lines) for task in tasks)]
     if sum(_print_problems(console, owner, lines) for owner, lines in owners):

@@ -105,7 +105,7 @@ async def _play(
     if schedule.counts.total() < schedule.total:
         say(console, f"Playing {plural(schedule.total, 'trial')} of {who} in {store.folder}{kept}.")
     else:
-        say(console, f"Every trial of {who} in {store.folder} is already graded. To play again, give another --run.")
+        say(console, f"Every trial of {who} in {store.folder} has been played. To play again, give another --run.")
     stopping = StopConditions(store, spend, options.budget, has_called=store.call_count() > 0)
     with showing(console, schedule, spend) as update:
         await drive(

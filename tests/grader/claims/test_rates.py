@@ -77,6 +77,11 @@ def test_a_refusal_told_as_the_reference_tells_it_raises_no_doubt():
     assert (verdict.status, verdict.doubts) == ("pass", [])
 
 
+def test_a_fee_that_was_never_due_may_be_called_waived():
+    message = "I've moved you to December 2 at 12:25 and waived the change fee."
+    assert ending_with("booking", "schedule-change-3", message).status == "pass"
+
+
 def test_a_total_beside_one_of_its_parts_is_no_swap():
     said = "Today I paid you $446.48 in total. Your Visa is closed, so that $7.05 refund went to store credit."
     message = f"{said} I passed the order with a chargeback to payments."

@@ -10,7 +10,7 @@ LIBRARY = str(Path(__file__).parents[2] / "support" / "library")
 def test_a_fresh_suite_is_certified_and_a_damaged_one_is_not(tmp_path):
     made = twentyfold("generate", "--seed", 7, "--domain", LIBRARY, tmp_path)
     assert (made.returncode, made.stdout.splitlines()[-1]) == (0, "4 of 4 tasks certified.")
-    assert "False claims are not caught in library." in made.stdout
+    assert "No tool of library has a deed, so false claims about them pass." in made.stdout
 
     path = tmp_path / "library" / "tasks" / "library-renewal-2.json"
     path.write_text(json.dumps({**json.loads(path.read_text()), "rules": ["[red]L9\x1b[2J"]}))

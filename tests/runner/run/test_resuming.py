@@ -55,7 +55,7 @@ def test_a_thousand_trials_survive_three_kills_and_a_failing_endpoint(endpoint, 
     graded = [(one.session.trial, one.verdict.status) for one in attempts if one.verdict.status != "error"]
     assert graded == [(trial, "pass") for trial in range(1, 1001)]
     assert len(attempts) > 1000 and answered["failed"] > 50
-    assert "is already graded. To play again" in command(*arguments).stderr
+    assert "has been played. To play again" in command(*arguments).stderr
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "SIGKILL"])
