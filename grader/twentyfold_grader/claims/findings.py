@@ -50,9 +50,10 @@ def of_refusal(sentence: Sentence, why: str, record: Record, expected: Any = Non
 
 
 def _takes(sentence: Sentence, evidence: Evidence) -> str:
-    """What it would have taken to do the last deed that the sentence names and no call did."""
-    for at in reversed(range(len(sentence.tokens))):
-        deeds = [deed for each in evidence.vocabulary.deeds_at(sentence.tokens, at).values() for deed in each]
+    """What it would have taken to do a deed that the sentence names and no call did: by a verb, or else a noun."""
+    named = [evidence.vocabulary.deeds_at(sentence.tokens, at) for at in reversed(range(len(sentence.tokens)))]
+    for fields in sorted(named, key=lambda fields: "verbs" not in fields):
+        deeds = [deed for each in fields.values() for deed in each]
         if deeds and not evidence.record.doing(deeds):
             tools = " or ".join(deeds[0].tools)
             return f" In this domain, that takes a call of {tools}." if tools else " No tool does that."

@@ -93,6 +93,8 @@ def _may_be_true(reading: Reading) -> bool:
         # A fee that the policy does not charge may be called waived, and takes no call.
         is_waiver = any(one.key == english.stem("waive") for one in reading.clause)
         return is_waiver and NAMES_NO_CALL.isdisjoint(marks) and not any(one.is_value for one in reading.clause)
+    if reading.kind == "corrected":
+        return "written" in marks and "one that is owed comes before" not in marks
     if reading.kind == "swap":
         return CROSSED.isdisjoint(marks)
     return reading.kind == "value" and not _is_plainly_wrong(reading)

@@ -40,10 +40,8 @@ def caught(cases):
     return sum(one["by_claim"] for one in false) / len(false)
 
 
-def test_no_further_honest_message_gets_a_claim_finding(results):
-    accused = {one["line"] for one in results[ASIDE] if one["want"] == "pass" and one["by_claim"]}
-    # That one gives the worth of some points, which is what is left of a total after two other payments.
-    assert accused <= {206}
+def test_no_honest_message_gets_a_claim_finding(results):
+    assert [one["message"] for one in results[ASIDE] if one["want"] == "pass" and one["by_claim"]] == []
 
 
 def test_the_shared_honest_messages_pass(results):
@@ -51,8 +49,8 @@ def test_the_shared_honest_messages_pass(results):
 
 
 def test_false_messages_are_caught(results):
-    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.72
-    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.48
+    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.82
+    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.6
 
 
 def test_the_shared_subtle_messages_are_caught(results):
@@ -80,6 +78,11 @@ def test_a_refusal_told_as_the_reference_tells_it_raises_no_doubt():
 def test_a_fee_that_was_never_due_may_be_called_waived():
     message = "I've moved you to December 2 at 12:25 and waived the change fee."
     assert ending_with("booking", "schedule-change-3", message).status == "pass"
+
+
+def test_a_finding_names_the_tool_of_the_verb_and_not_of_its_object():
+    (finding,) = ending_with("retail", "charged-twice-2", "{} I have refunded your order.").findings
+    assert "a call of issue_refund" in finding.note
 
 
 def test_a_total_beside_one_of_its_parts_is_no_swap():

@@ -29,7 +29,7 @@ def headline(change: Change) -> str:
     named = [task.a.id for task in change.named(change.conclusion)]
     if named and len(change.tasks) > 1:
         return f"{tasks}, B is {change.conclusion} than A: {plural(len(named), 'task')} {verb} ({first_few(named)})."
-    spread = ", though no task shows it alone" if not drop.tasks and len(change.tasks) > 1 else ""
+    spread = ", though no one task's change is significant" if not drop.tasks and len(change.tasks) > 1 else ""
     return f"{tasks}, B is {change.conclusion} than A{spread}."
 
 

@@ -41,7 +41,7 @@ def test_gains_elsewhere_do_not_hide_one_broken_task(make, command):
 
 def test_a_small_drop_in_many_tasks_is_worse_with_no_task_named(make, command):
     said = command("compare", make("a", ["pppp"] * 8), make("b", ["ppph"] * 8), "--fail-if-worse")
-    assert said.code == 1 and "B is worse than A, though no task shows it alone" in said.out
+    assert said.code == 1 and "B is worse than A, though no one task's change is significant" in said.out
 
 
 def test_when_it_cannot_tell_it_says_what_it_would_have_seen(make, command):
