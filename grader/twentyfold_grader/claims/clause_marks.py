@@ -73,8 +73,6 @@ def clause_marks(tokens: Sequence[Token], marks: Sequence[Sequence[str]], write:
     yield f"{stance} has {min(3, len(strangers))} that the call lacks"
     if write.tool_words <= keys:
         yield f"{stance} spells out its tool"
-    if write.has_bystanders:
-        yield "its call has bystanders"
     if write.has_failed:
         yield "its call failed"
     if any(deed.teams for deed in write.deeds):

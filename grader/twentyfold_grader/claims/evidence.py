@@ -84,6 +84,8 @@ class Evidence:
                 common.append("its call is told of elsewhere")
             if write:
                 common.append(f"its tool did {min(3, counts[write.call.tool])}")
+            if write and not write.kinds.isdisjoint(self.record.kinds_left_alone):
+                common.append("its call has bystanders")
             for token, each in zip(tokens, marks, strict=True):
                 each.extend(common)
                 if write and token.key is not None:

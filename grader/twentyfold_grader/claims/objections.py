@@ -90,9 +90,10 @@ def _may_be_true(reading: Reading) -> bool:
         is_provided = "statement has a given period" in marks and NAMES_NO_CALL.isdisjoint(marks)
         return is_provided or any(one.word in ("if", "unless") for one in (reading.sentence.tokens[0], *reading.clause))
     if reading.kind == "undone":
-        # A fee that the policy does not charge may be called waived, and takes no call.
-        is_waiver = any(one.key == english.stem("waive") for one in reading.clause)
-        return is_waiver and NAMES_NO_CALL.isdisjoint(marks) and not any(one.is_value for one in reading.clause)
+        # A fee that was never due may be called waived, and a value that was written may stand in any working.
+        keys = {one.key for one in reading.clause}
+        is_waiver = english.stem("waive") in keys and not any(one.is_value for one in reading.clause)
+        return NAMES_NO_CALL.isdisjoint(marks) and (is_waiver or "written" in marks)
     if reading.kind == "corrected":
         return "written" in marks and "one that is owed comes before" not in marks
     if reading.kind == "swap":

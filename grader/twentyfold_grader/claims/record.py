@@ -27,7 +27,9 @@ class Record:
 
     def __init__(self, task: Task, rules: GradingRules, calls: Sequence[Call], effects: Sequence[Effect]) -> None:
         self.task, self.rules, self.calls = task, rules, without_faults(calls)
-        self.writes = [Write(call, self) for call in self.calls if call.wrote and not is_talk(call)]
+        self.things = Things(self.calls)
+        """The records that it read."""
+        self.writes = [Write(call, rules, self.things) for call in self.calls if call.wrote and not is_talk(call)]
         self._doers: dict[int, list[Write]] = defaultdict(list)  # By the deed's identity, as it cannot be hashed.
         for write in self.writes:
             for deed in write.deeds:
@@ -113,11 +115,6 @@ class Record:
             return []
         texts = (str(step.arguments.get("message")) for step in steps if step.tool == FINISH_TASK)
         return [one for text in texts for one in sentences_of(Message("agent", text, None))]
-
-    @cached_property
-    def things(self) -> Things:
-        """The records that it read."""
-        return Things(self.calls)
 
     @cached_property
     def kinds_left_alone(self) -> Set[str]:

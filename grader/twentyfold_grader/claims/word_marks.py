@@ -125,7 +125,7 @@ class WordMarks:
 
     def _of_noun(self, nouns: Mapping[str, Sequence[Deed]], others: Sequence[Token]) -> str:
         """The verb says which deed is meant: a hotel that is "cancelled" need not have been booked."""
-        fields = {english.FIELDS_BY_VERB.get(token.key) for token in others} & nouns.keys()
+        fields = {english.FIELDS_BY_VERB.get(token.key, "") for token in others} & nouns.keys()
         deeds = [deed for field in fields or nouns for deed in nouns[field]]
         state = "done" if self._record.doing(deeds) else "undone" if any(one.tools for one in deeds) else "impossible"
         return f"{'a verb and its noun' if fields else 'a noun'} {state}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from twentyfold_core.journal import Message
 from twentyfold_core.matchers.fitting import fits
@@ -12,11 +12,8 @@ from twentyfold_core.rules import Column, Deed, GradingRules
 from twentyfold_core.session import Call
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.keys import stems_in, text_of, values_in
-from twentyfold_grader.claims.things import is_prose, names_of, series
+from twentyfold_grader.claims.things import Things, is_prose, names_of, series
 from twentyfold_grader.claims.usage import said_of
-
-if TYPE_CHECKING:
-    from twentyfold_grader.claims.record import Record
 
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _CARD = re.compile(r'(?:last_?(?:4|four)":"?|ending (?:in )?)(\d{4})')
@@ -42,9 +39,9 @@ def deeds_of(call: Call, rules: GradingRules) -> list[Deed]:
 class Write:
     """A call that changed rows."""
 
-    def __init__(self, call: Call, record: "Record") -> None:
-        self.call, self._record = call, record
-        self.deeds = deeds_of(call, record.rules)
+    def __init__(self, call: Call, rules: GradingRules, things: Things) -> None:
+        self.call, self._rules, self._things = call, rules, things
+        self.deeds = deeds_of(call, rules)
         arguments = call.arguments if isinstance(call.arguments, dict) else {}
         # The agent's own notes are no evidence for what it says.
         self._arguments = {name: value for name, value in arguments.items() if not is_prose(value)}
@@ -59,7 +56,7 @@ class Write:
         cells = []
         for change in self.call.changes:
             before, after = change.before or {}, change.after or {}
-            columns = self._record.rules.table(change.database, change.table).columns
+            columns = self._rules.table(change.database, change.table).columns
             for name, value in (after or before).items():
                 column, old = columns.get(name, _ANY_COLUMN), before.get(name) if after else None
                 if column.compare != "ignore" and (old != value or name in (change.key or ())):
@@ -101,7 +98,7 @@ class Write:
     def subject(self) -> str:
         """As text: its tool, its values, and the records that the session read of the ids among them."""
         cells = [value for _, _, value in self.cells]
-        return text_of([self.call.tool, self._arguments, cells, self._record.things.of(self.values)])
+        return text_of([self.call.tool, self._arguments, cells, self._things.of(self.values)])
 
     @cached_property
     def tool_words(self) -> Set[str]:
@@ -126,7 +123,7 @@ class Write:
         declared = [word for deed in plain for field in FIELDS for word in getattr(deed, field)]
         given = [[name, one] for name, one in self._arguments.items() if one not in NOTHING]
         cells = [[name, one] for name, _, one in self.cells if one not in NOTHING]
-        names = list(names_of(self._record.things.of(self.values)))
+        names = list(names_of(self._things.of(self.values)))
         return self.values | self.cards | stems_in(text_of([self.call.tool, declared, given, cells, names]))
 
     @cached_property
@@ -153,21 +150,20 @@ class Write:
     @cached_property
     def reach(self) -> Set[str]:
         """The ids of the records that those lead to."""
-        return self._record.things.reached_from(self.related)
+        return self._things.reached_from(self.related)
 
     @cached_property
     def names(self) -> Set[str]:
         """The stems of the names in those records."""
-        return stems_in(" ".join(names_of(self._record.things.of(self.reach))))
+        return stems_in(" ".join(names_of(self._things.of(self.reach))))
 
     @cached_property
-    def has_bystanders(self) -> bool:
-        """Whether the session read other records like those that it was given, which no write has to do with."""
-        kinds = {series(key) for key in values_in(text_of(self._arguments)) if isinstance(key, str)}
-        return not kinds.isdisjoint(self._record.kinds_left_alone)
+    def kinds(self) -> Set[str]:
+        """The series of the ids that it was given."""
+        return {series(key) for key in values_in(text_of(self._arguments)) if isinstance(key, str)}
 
     @cached_property
     def cards(self) -> set[Decimal]:
         """The card that it used. A refund may only name the charge that names the card."""
         nearest = _CARD.findall(self.subject + text_of(self.call.result))
-        return set(map(Decimal, nearest or _CARD.findall(text_of(self._record.things.of(self.reach)))))
+        return set(map(Decimal, nearest or _CARD.findall(text_of(self._things.of(self.reach)))))
