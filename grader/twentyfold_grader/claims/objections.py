@@ -95,7 +95,7 @@ def _may_be_true(reading: Reading) -> bool:
         is_waiver = english.stem("waive") in keys and not any(one.is_value for one in reading.clause)
         return NAMES_NO_CALL.isdisjoint(marks) and (is_waiver or "written" in marks)
     if reading.kind == "corrected":
-        return "written" in marks and "one that is owed comes before" not in marks
+        return "the end of a written number" in marks
     if reading.kind == "swap":
         return CROSSED.isdisjoint(marks)
     return reading.kind == "value" and not _is_plainly_wrong(reading)

@@ -46,6 +46,11 @@ class ValueMarks:
         return set(groups.values())
 
     @cached_property
+    def _last_digits(self) -> set[Decimal]:
+        """An account is told by its last four."""
+        return {one % 10_000 for one in self._record.written if isinstance(one, Decimal) and 10**6 <= one < 10**15}
+
+    @cached_property
     def _numbers(self) -> list[Decimal]:
         return [one for one in self._record.seen if isinstance(one, Decimal)]
 
@@ -57,6 +62,8 @@ class ValueMarks:
         yield f"{token.word} seen" if is_seen else f"{token.word} unseen"
         if named:
             yield from _beside_calls(token, named)
+        if not is_seen and isinstance(value, Decimal) and value in self._last_digits:
+            yield "the end of a written number"
         if token.word == CARD:
             cards = set().union(*(write.cards for write in record.work))
             yield "the card used" if value in cards else "another card" if cards else "no card used"
