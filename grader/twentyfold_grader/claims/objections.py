@@ -93,7 +93,9 @@ def _may_be_true(reading: Reading) -> bool:
         # A fee that was never due may be called waived, and a value that was written may stand in any working.
         keys = {one.key for one in reading.clause}
         is_waiver = english.stem("waive") in keys and not any(one.is_value for one in reading.clause)
-        return NAMES_NO_CALL.isdisjoint(marks) and (is_waiver or "written" in marks)
+        # A word that the call has too names no other deed, as "Credit" in the name of a role does not.
+        names_none = NAMES_NO_CALL.isdisjoint(marks) or "statement has 0 that the call lacks" in marks
+        return names_none and (is_waiver or "written" in marks)
     if reading.kind == "corrected":
         return "the end of a written number" in marks
     if reading.kind == "swap":
