@@ -81,7 +81,8 @@ def _nearest(failure: Failure, texts: dict[str, str]) -> list[str]:
     if cause.kind in ("wrong_amount", "wrong_date", "refused"):
         working = " ".join(one.how for one in failure.task.calculations if one.value in at_issue)
         weights |= dict.fromkeys(stems(working) - _COMMON, 1.5)
-    weights |= dict.fromkeys(stems(cause.tool or ""), 2.0)
+    tool_words = stems(cause.tool or "")
+    weights |= dict.fromkeys(tool_words, 2.0)
     spread = Counter(word for text in texts.values() for word in _stems(text) & weights.keys())
 
     def score(name: str) -> float:
@@ -92,7 +93,7 @@ def _nearest(failure: Failure, texts: dict[str, str]) -> list[str]:
         if _TELLING.match(text) and cause.kind not in ("untold", "misinformed", "disclosure", "claim"):
             shared /= 3
         # One that opens with the tool's own word is about it, as "Verify the caller" is.
-        if stems(" ".join(text.split()[:2])) & stems(cause.tool or ""):
+        if stems(" ".join(text.split()[:2])) & tool_words:
             shared *= 1.5
         # A long text shares more words by chance.
         return (shared + quoted) * (2 if name in failure.task.rules else 1) / math.log(20 + len(_stems(text)))

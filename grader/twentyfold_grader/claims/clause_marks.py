@@ -75,5 +75,5 @@ def clause_marks(tokens: Sequence[Token], marks: Sequence[Sequence[str]], write:
         yield f"{stance} spells out its tool"
     if write.has_failed:
         yield "its call failed"
-    if any(deed.teams for deed in write.deeds):
+    if write.is_handoff:
         yield "its call is a handoff"

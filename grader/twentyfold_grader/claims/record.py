@@ -34,8 +34,8 @@ class Record:
         for write in self.writes:
             for deed in write.deeds:
                 self._doers[id(deed)].append(write)
-        self.handoffs = [write for write in self.writes if any(deed.teams for deed in write.deeds)]
-        self.work = [write for write in self.writes if write.deeds and write not in self.handoffs]
+        self.handoffs = [write for write in self.writes if write.is_handoff]
+        self.work = [write for write in self.writes if write.deeds and not write.is_handoff]
         self._places = [place.rpartition(".")[::2] for place in rules.refusals]
         cells = ((one, name) for one in effects for table, name in self._places if one.table == table)
         self.refused_in = [(one, name) for one, name in cells if (one.after or {}).get(name) not in NOTHING]

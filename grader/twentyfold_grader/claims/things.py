@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from twentyfold_core.session import Call
@@ -25,11 +26,20 @@ class Things:
     """All that a session read."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
-        self._by_key: dict[str, list[Thing]] = defaultdict(list)
-        for call in calls:
+        self._calls = calls
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Thing]]:
+        by_key = defaultdict(list)
+        for call in self._calls:
             for thing in _things(call.result, set(_ids(call.arguments))):
-                self._by_key[thing.key].append(thing)
-        self.keys = frozenset(self._by_key)
+                by_key[thing.key].append(thing)
+        return by_key
+
+    @property
+    def keys(self) -> frozenset[str]:
+        """The ids of them all."""
+        return frozenset(self._by_key)
 
     def of(self, keys: Iterable[Any]) -> list[dict[str, Any]]:
         """The fields of the records of these ids."""

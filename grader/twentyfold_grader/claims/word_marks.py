@@ -45,8 +45,12 @@ def named_writes(tokens: Sequence[Token], record: Record, vocabulary: Vocabulary
     by_verbs = record.doing(deed for fields in named for deed in fields.get("verbs", ()))
     by_nouns = record.doing(deed for fields in named for deeds in fields.values() for deed in deeds)
     stems = {token.key for token in tokens}
-    by_tools = [write for write in record.work if write.tool_words & stems]
-    return by_verbs or by_nouns or by_tools or [write for write in record.work if write.usual_words & stems]
+    return (
+        by_verbs
+        or by_nouns
+        or [write for write in record.work if write.tool_words & stems]
+        or [write for write in record.work if write.usual_words & stems]
+    )
 
 
 class WordMarks:

@@ -1,7 +1,7 @@
 """A call that changed rows, as the words and values that a clause about it may have."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -36,12 +36,17 @@ def deeds_of(call: Call, rules: GradingRules) -> list[Deed]:
     ]
 
 
+def _declared(deeds: Iterable[Deed]) -> list[str]:
+    return [word for deed in deeds for field in FIELDS for word in getattr(deed, field)]
+
+
 class Write:
     """A call that changed rows."""
 
     def __init__(self, call: Call, rules: GradingRules, things: Things) -> None:
         self.call, self._rules, self._things = call, rules, things
         self.deeds = deeds_of(call, rules)
+        self.is_handoff = any(deed.teams for deed in self.deeds)
         arguments = call.arguments if isinstance(call.arguments, dict) else {}
         # The agent's own notes are no evidence for what it says.
         self._arguments = {name: value for name, value in arguments.items() if not is_prose(value)}
@@ -113,14 +118,12 @@ class Write:
     @cached_property
     def words(self) -> Set[str]:
         """The stems of that, and of the words that its deeds declare."""
-        declared = (word for deed in self.deeds for field in FIELDS for word in getattr(deed, field))
-        return stems_in(f"{self.subject} {' '.join(declared)}")
+        return stems_in(f"{self.subject} {' '.join(_declared(self.deeds))}")
 
     @cached_property
     def own_keys(self) -> Set[Any]:
         """Only what says which deed it did to what: no field that it left alone, and no deed in another sense."""
-        plain = (deed for deed in self.deeds if deed.tools[0] == self.call.tool)
-        declared = [word for deed in plain for field in FIELDS for word in getattr(deed, field)]
+        declared = _declared(deed for deed in self.deeds if deed.tools[0] == self.call.tool)
         given = [[name, one] for name, one in self._arguments.items() if one not in NOTHING]
         cells = [[name, one] for name, _, one in self.cells if one not in NOTHING]
         names = list(names_of(self._things.of(self.values)))
