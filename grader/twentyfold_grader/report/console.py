@@ -21,10 +21,16 @@ def print_report(
 
 
 def print_tables(
-    title: str, facts: Mapping[str, str], notes: Iterable[str], shown: Iterable[tables.ReportTable]
+    title: str,
+    facts: Mapping[str, str],
+    notes: Iterable[str],
+    shown: Iterable[tables.ReportTable],
+    lead: Iterable[str] = (),
 ) -> None:
-    """Print a title, facts, warnings and tables: the layout that `report`, `compare` and `demo` share."""
+    """Print any `lead`, a title, facts, warnings and tables: the layout that `report`, `compare` and `demo` share."""
     console = console_of(_PIPED_WIDTH)
+    for line in lead:
+        console.print(as_text(line), soft_wrap=True)
     console.print(as_text(title, "bold"))
     grid = RichTable.grid(padding=(0, 2))
     grid.add_column(no_wrap=True)

@@ -51,7 +51,7 @@ def compare(
     if json:
         print_json(answers.plain())
     else:
-        print_tables(answers.title(), answers.facts(), answers.notes(), answers.tables())
+        print_tables(answers.title(), answers.facts(), answers.notes(), answers.tables(), answers.lead())
     for path in written:
         print(f"Wrote {path}", file=sys.stderr)
     return int(not all(gate.passed for gate in answers.gates))

@@ -56,7 +56,7 @@ def present(
         answers = replace(results.comparison, gates=results.gates)
         print_report(results.report, (), by)
         print()
-        print_tables(answers.title(), answers.facts(), answers.notes(), answers.tables())
+        print_tables(answers.title(), answers.facts(), answers.notes(), answers.tables(), answers.lead())
     else:
         print_report(results.report, results.gates, by)
     for path in results.written:

@@ -29,6 +29,17 @@ class Answers:
     """Whether B is worse on these tasks. None for a leaderboard."""
     gates: list[Gate] = field(default_factory=list)
 
+    def runs(self) -> dict[str, str]:
+        """Which run is A and which B. Empty for a leaderboard, which calls its runs by name."""
+        if self.change is None:
+            return {}
+        sides = zip("AB", (self.change.a, self.change.b), self.paired.entries, strict=True)
+        return {letter: wording.which_run(side, entry.agent) for letter, side, entry in sides}
+
+    def lead(self) -> list[str]:
+        """The lines that come before the title in a terminal, since the title speaks only of A and B."""
+        return [f"{letter} is {run}" for letter, run in self.runs().items()]
+
     def title(self) -> str:
         """The answer that leads."""
         return wording.headline(self.change) if self.change else self.paired.title()

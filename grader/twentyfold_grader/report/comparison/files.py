@@ -12,7 +12,7 @@ from twentyfold_grader.report.files import add_element, write_suites, write_tabl
 
 def write_markdown(file: TextIO, answers: Answers) -> None:
     """What the terminal shows, as Markdown."""
-    write_tables(file, answers.title(), answers.facts(), answers.notes(), answers.tables())
+    write_tables(file, answers.title(), answers.runs() | answers.facts(), answers.notes(), answers.tables())
 
 
 def write_junit(file: TextIO, answers: Answers, change: Change) -> None:

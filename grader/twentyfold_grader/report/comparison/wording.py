@@ -7,7 +7,7 @@ from twentyfold_grader.report.comparison.change import Change, Conclusion, TaskC
 from twentyfold_grader.report.comparison.exact import LEVEL, SMALLEST_P
 from twentyfold_grader.report.comparison.kinds import Kind
 from twentyfold_grader.report.comparison.power import Power
-from twentyfold_grader.report.comparison.sides import HARM, PerTrial
+from twentyfold_grader.report.comparison.sides import HARM, PerTrial, Side
 from twentyfold_grader.report.tables import UNKNOWN, ReportTable, percent
 from twentyfold_grader.report.trials import TaskTrials
 
@@ -18,6 +18,12 @@ _TOOK: dict[str, tuple[Callable[[PerTrial], float | None], str]] = {
     "tokens of a trial": (lambda took: took.tokens or None, "{:,.0f}"),
     "time of a trial": (lambda took: took.seconds, "{:,.2f} s"),
 }
+
+
+def which_run(side: Side, agent: str) -> str:
+    """A run's name and its agent."""
+    kept = " (a baseline file)" if side.folder is None else ""
+    return f"{side.run.name}{kept}, played by {agent}"
 
 
 def headline(change: Change) -> str:

@@ -134,6 +134,7 @@ def test_junit_and_markdown_name_what_got_worse(make, command, tmp_path):
     }
     text = (tmp_path / "c.md").read_text()
     assert text.startswith("# On these 3 tasks, B is worse than A: 1 task fell (t0).")
+    assert [line[:8] for line in text.splitlines()[2:4]] == ["- **A:**", "- **B:**"]
     assert "| t0 | 8/8 | 0/8 |" in text and "<i>" not in text and "[b]" not in text
 
 

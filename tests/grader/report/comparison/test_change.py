@@ -27,7 +27,9 @@ def test_broken_tasks_are_worse_however_few_the_tasks(make, command, tasks, brok
     assert said.json["on_these_tasks"]["conclusion"] == "worse"
     assert named(said.json, "worse") == [f"t{number}" for number in range(broken)]
     said = command("compare", a, b, "--fail-if-worse")
-    assert said.code == 1 and "B is worse than A" in said.out.splitlines()[0]
+    first, second, answer, *_ = said.out.splitlines()
+    assert first.startswith("A is a, played by ") and second.startswith("B is b, played by ")
+    assert said.code == 1 and "B is worse than A" in answer
     said = command("compare", b, a, "--fail-if-worse", "--json")
     assert (said.code, said.json["on_these_tasks"]["conclusion"]) == (0, "better")
 
