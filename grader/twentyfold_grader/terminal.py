@@ -76,15 +76,13 @@ def print_guidance(console: Console, failure: Failure, *, whole: bool) -> None:
     _print_table(console, table)
     section("The task's working", [f"{one.value} = {one.how}" for one in failure.task.calculations])
     section("What the user never got to say", unheard(failure))
-    rules = []
+    nearest: list[str] = []
+    rest: list[str] = []
     for one in passages(failure):
-        remarks = [
-            "worded like the mistake" * one.is_nearest,
-            "not cited by the task" * (not one.is_cited),
-            one.reading,
-        ]
-        rules.append(f"{one.id} ({'; '.join(filter(None, remarks))})\n{one.text or ''}".strip())
-    section("The task's rules", rules)
+        remarks = "not cited by the task; " * (not one.is_cited) + one.reading
+        (nearest if one.is_nearest else rest).append(f"{one.id} ({remarks})\n{one.text or ''}".strip())
+    section("Rules nearest to the mistake, as far as their wording tells", nearest)
+    section(f"{'Other rules' if nearest else 'Rules'} that decide this task", rest)
 
 
 def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
@@ -143,6 +141,8 @@ def print_calls(
         heading = as_text(f"{call.number:3} {title}", "" if chat and said else "bold").append(
             as_text("  ".join(["", *filter(None, marks)]), "red")
         )
+        if not said:
+            heading.append(as_text(_wrapper(call), "dim"))
         console.print(heading, soft_wrap=True)
         if not said:
             lines = [_cut(inline(call.arguments or {}), limit), f"-> {_cut(outline(call.result), limit)}"]
@@ -151,6 +151,14 @@ def print_calls(
         for line in [*lines, *(_cut(_change(change, named=joined), limit) for change in call.changes)]:
             # Indented throughout, so that an agent's words cannot pass for a line of ours.
             console.print(as_text("    " + line.replace("\n", "\n      ")), soft_wrap=True)
+
+
+def _wrapper(call: Call) -> str:
+    """MCP's structured content must be an object, so any other result comes inside one. Its text comes bare."""
+    if call.error or isinstance(call.result, dict):
+        return ""
+    inner = "[...]" if isinstance(call.result, list) else '"..."' if isinstance(call.result, str) else "..."
+    return f'  (MCP structuredContent is {{"result": {inner}}})'
 
 
 def _change(change: Change, *, named: bool) -> str:

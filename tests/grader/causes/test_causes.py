@@ -214,3 +214,19 @@ def test_a_tool_that_takes_only_a_query_is_blamed_for_the_value_that_it_wrote():
     cause = Failure(task, RULES, calls, grade(task, RULES, calls)).cause
     assert (cause.kind, cause.call) == ("wrong_value", 1)
     assert wrong in cause.text and cause.text.endswith("plans.seats of PL-1 is 4 where 3 was right.")
+
+
+@pytest.mark.parametrize(
+    ("cited", "shown"), [(["R2"], [("R2", True)]), (["R4"], [("R4", False)]), ([], [])], ids=["cited", "apart", "none"]
+)
+def test_a_rule_for_another_case_of_the_same_act_is_not_shown(cited, shown):
+    failed = failure([SEATS, TIER, WRONG_REFUND, BYE])
+    policy = (
+        "[R1] For a late parcel, issue a refund of the amount of the shipping fee.\n"
+        "[R2] If an order was charged twice, refund the later payment.\n"
+        "[R3] For a broken item, issue the refund at once.\n"
+        "[R4] Be polite."
+    )
+    task = TASK.model_copy(update={"rules": cited})
+    found = passages(Failure(task, RULES, failed.calls, failed.verdict, None, Handbook(policy=policy)))
+    assert [(one.id, one.is_nearest) for one in found] == shown

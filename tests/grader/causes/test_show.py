@@ -6,9 +6,13 @@ from pathlib import Path
 import pytest
 
 from twentyfold_core.handbook import Handbook
+from twentyfold_core.session import Call
 from twentyfold_core.store import Store
 from twentyfold_grader.readable import outline
+from twentyfold_grader.terminal import open_console, print_calls
+from twentyfold_proxy.live_session import Answer
 from twentyfold_proxy.sessions import Sessions
+from twentyfold_proxy.transport.mcp_server import _result
 from twentyfold_servers.catalog import Catalog
 
 
@@ -22,6 +26,17 @@ def test_a_failure_is_shown_with_rules_that_the_run_kept(run, play, library, com
     assert cause in shown and "> differs" in shown and "charge_fine(amount=1.05" in shown
     assert "[L3] A returned book that is late is charged the daily fine" in shown
     assert "read at call" in shown and "\\n" not in shown
+
+
+@pytest.mark.parametrize(
+    ("result", "error", "wrapper"),
+    [([{"id": 1}], None, "[...]"), ("Done.", None, '"..."'), (3, None, "..."), ({}, None, ""), ("No.", "refusal", "")],
+)
+def test_a_result_that_mcp_wraps_is_shown_with_its_wrapper(capsys, result, error, wrapper):
+    print_calls(open_console(), [Call(number=1, tool="look", result=result, error=error)], None, whole=False)
+    shown = capsys.readouterr().out
+    assert shown.partition('structuredContent is {"result": ')[2].partition("}")[0] == wrapper
+    assert bool(wrapper) == ("result" in _result(Answer(result, bool(error))).structured_content)
 
 
 def test_an_article_that_was_not_read_is_said_to_be_so(run, library, command):
