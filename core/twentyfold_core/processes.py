@@ -59,12 +59,6 @@ def python_command(module: str, function: str) -> list[str]:
     return [sys.executable, "-c", code, *sys.path]
 
 
-def search_path(*, ours_first: bool = False) -> str:
-    """PATH with this interpreter's folder, which holds its environment's programs even if that is not activated."""
-    given, ours = os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable)
-    return os.pathsep.join(filter(None, (ours, given) if ours_first else (given, ours)))
-
-
 def take_standard_streams() -> tuple[int, int]:
     """Descriptors of standard input and output, for the caller alone. Others read nothing, and print to stderr."""
     taken = os.dup(0), os.dup(1)

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from twentyfold_core.processes import OutputTail, ProcessGroup, search_path
+from twentyfold_core.processes import OutputTail, ProcessGroup
 from twentyfold_core.redaction import redacted
 from twentyfold_core.session import StopReason
 from twentyfold_runner.agents.base import Agent, AgentContext
@@ -42,7 +42,7 @@ class Command(Agent):
             raise SetupError(f"Cannot read the agent's command: {error}. Quote it as you would in a shell.") from error
         if not self._arguments:
             raise SetupError("`cmd:` needs a command, such as cmd:python my_agent.py.")
-        if shutil.which(self._arguments[0], path=search_path()) is None:
+        if shutil.which(self._arguments[0]) is None:
             raise SetupError(
                 f"Cannot find a program {self._arguments[0].partition('=')[0]!r} to run. The command starts without a "
                 "shell, so give a name on PATH or the path of an executable file, and set variables with `env`."
@@ -85,7 +85,6 @@ class Command(Agent):
         values = {"url": context.url, "prompt": context.prompt, "config": config}
         arguments = [_PLACEHOLDER.sub(lambda found: values[found[1]], argument) for argument in self._arguments]
         given = {"TWENTYFOLD_URL": context.url, "TWENTYFOLD_PROMPT": context.prompt, "TWENTYFOLD_MCP_CONFIG": config}
-        given["PATH"] = search_path()
         try:
             return ProcessGroup(
                 arguments, Path(config), env=os.environ | given, stdin=DEVNULL, stdout=PIPE, stderr=PIPE

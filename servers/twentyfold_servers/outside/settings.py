@@ -31,7 +31,7 @@ _NEVER_INNER = (
     "clock",
 )
 """Within a [table] these are misplaced, where `name` or `tools` could be a topic or a table of the database."""
-_PLACES = ("database", "database_name", "port")
+_PLACES = ("database", "database_name", "port", "python")
 _SECRET = re.compile(
     r"(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|_PASS|_PWD)(?:_(?:V?\d+|BASE|TEST|LIVE|DEV|PROD|SANDBOX|STAGING))?$",
     re.IGNORECASE,
@@ -274,7 +274,7 @@ def _require_places(texts: list[Text], over_http: bool, has_database: bool, sour
             if (meant := resolve("placeholder", Text(place, text.line), _PLACES)) != place:
                 raise FileValueError(f"write {{{place}}} as {{{meant}}}.", text)
             used.add(place)
-    if has_database and not used - {"port"}:
+    if has_database and used.isdisjoint(("database", "database_name")):
         raise FileValueError(
             "nothing tells the server which database to use. Put {database} in `command` or in [env].", source
         )

@@ -59,30 +59,12 @@ def test_a_mistake_is_named_with_its_line(tmp_path, old, new, said):
     assert "sesame" not in str(refused.value)
 
 
-@pytest.mark.parametrize(
-    ("on_path", "outcome"),
-    [
-        (None, "starts"),
-        (f'exec "{sys.executable}" "$@"', "starts"),
-        (f'exec "{sys.executable}" -S -c "import pydantic"', "starts"),
-        ("exit 127", "starts"),
-        ("exit 3", "exited with status 3"),
-    ],
-    ids=["none", "fit", "lacks a module", "a stub", "fails otherwise"],
-)
-def test_a_bare_python_is_the_one_on_path_unless_only_ours_can_run_it(opened, tmp_path, monkeypatch, on_path, outcome):
-    file, python = Path(desk(tmp_path), "domain.toml"), tmp_path / "bin/python"
-    file.write_text(file.read_text().replace(sys.executable, "python"))
-    if on_path:
-        write(python, f"#!/bin/sh\n: > tried\n{on_path}\n")
-        python.chmod(0o755)
-    monkeypatch.setenv("PATH", str(python.parent))
-    if outcome == "starts":
-        assert played(opened(folder=tmp_path), "rename", [sql(RENAME)])[0].state == "pass"
-    else:
-        with pytest.raises(InputError, match=outcome):
-            load(str(tmp_path))
-    assert (tmp_path / "tried").exists() == bool(on_path)
+def test_a_server_can_be_run_by_our_python_with_none_on_the_path(opened, tmp_path, monkeypatch):
+    file = Path(desk(tmp_path), "domain.toml")
+    file.write_text(file.read_text().replace(sys.executable, "{python}"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "{python}" in file.read_text()
+    assert played(opened(folder=tmp_path), "rename", [sql(RENAME)])[0].state == "pass"
 
 
 def test_a_fault_in_a_seed_script_or_a_tasks_rows_has_its_line(opened, tmp_path):

@@ -17,9 +17,6 @@ from twentyfold_servers.outside.server.transports import Message
 from twentyfold_servers.outside.services.listener import Answer, Listener, Request, Response
 from twentyfold_servers.outside.settings import SERVICE, Settings
 
-# Each folder and command that PATH's Python could not run and ours could, so that only its first start is made twice.
-_need_our_python: set[tuple[str, ...]] = set()
-
 
 class Instance:
     """One copy of the database, and the servers that work on it, by name."""
@@ -116,36 +113,16 @@ class Server:
     def start(self) -> Client:
         """Start the process and connect to it, unless that is done. Raises DomainBug."""
         if self._client is None:
-            command = (str(self.settings.folder), *self.settings.command)
             try:
-                self._client = self._connect(our_python=command in _need_our_python)
-            except DomainBug as first:
-                if command in _need_our_python or not self._lacked_python():
-                    raise
-                try:
-                    self._client = self._connect(our_python=True)
-                except DomainBug as second:
-                    if not self._lacked_python():
-                        raise
-                    lack = str(second).rpartition("\n")[2]
-                    raise DomainBug(f"{first}\nTwentyfold's own Python could not run it either: {lack}") from None
-                _need_our_python.add(command)
+                with self._lock:
+                    if self._closed:
+                        raise Failure("was closed")
+                    self._process = Process(self._with_stand_ins(), self._db, self._clock)
+                client = Client(self._process, self.settings.http, self.settings.start_timeout)
+            except Failure as failure:
+                raise self._failed(failure, "at its start") from None
+            self._client = client
         return self._client
-
-    def _connect(self, *, our_python: bool) -> Client:
-        try:
-            with self._lock:
-                if self._closed:
-                    raise Failure("was closed")
-                self._process = Process(self._with_stand_ins(), self._db, self._clock, our_python=our_python)
-            return Client(self._process, self.settings.http, self.settings.start_timeout)
-        except Failure as failure:
-            raise self._failed(failure, "at its start") from None
-
-    def _lacked_python(self) -> bool:
-        """Whether the command leaves the choice of a Python to our PATH, and the one that ran could not run it."""
-        is_open = self.settings.command[0] in ("python", "python3") and "PATH" not in self.settings.env
-        return is_open and self._process is not None and self._process.lacked_python()
 
     def is_idle(self) -> bool:
         """Whether its process runs, and is known to do nothing until its next request."""

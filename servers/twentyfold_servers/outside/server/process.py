@@ -4,18 +4,18 @@ import os
 import re
 import socket
 import subprocess
+import sys
 import threading
 from contextlib import suppress
 from subprocess import PIPE, STDOUT
 
-from twentyfold_core.processes import OutputTail, ProcessGroup, search_path
+from twentyfold_core.processes import OutputTail, ProcessGroup
 from twentyfold_servers.outside.clock.faketime import ProcessClock
 from twentyfold_servers.outside.database.base import Database
 from twentyfold_servers.outside.server.idleness import waits_only_for
 from twentyfold_servers.outside.settings import Settings, filled
 
 _KEPT_BYTES = 4000
-_NOT_FOUND = 127
 # The rest stays behind: a DATABASE_URL could lead the server to a real database, and a model's key is not its business.
 _INHERITED = re.compile(
     r"PATH|PATHEXT|HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|TEMP|TMP|SYSTEM\w+|COMSPEC|\w*APPDATA|USERPROFILE"
@@ -44,14 +44,11 @@ def _free_port() -> int:
 class Process:
     """A running server, with its pipes or its port. Raises Failure if it cannot be started."""
 
-    def __init__(
-        self, settings: Settings, database: Database, clock: ProcessClock | None = None, *, our_python: bool = False
-    ) -> None:
-        """A program is looked for on PATH and then beside our interpreter, or with `our_python` the other way round."""
+    def __init__(self, settings: Settings, database: Database, clock: ProcessClock | None = None) -> None:
         self.port = _free_port() if settings.http else 0
         places = {"database": database.location, "database_name": database.name, "port": str(self.port)}
+        places["python"] = sys.executable
         environment = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-        environment["PATH"] = search_path(ours_first=our_python)
         # A task's time that names no zone is in UTC, and must be the same hour on every machine.
         environment |= {"TZ": "UTC"} if clock else {}
         environment |= {name: filled(value, **places) for name, value in settings.env.items()}
@@ -86,10 +83,6 @@ class Process:
         text = self._log.text()
         # A word that was cut in two may be the end of a password.
         return (text if len(text) <= _KEPT_BYTES else re.sub(r"^\S*", "...", text[-_KEPT_BYTES:])).strip()
-
-    def lacked_python(self) -> bool:
-        """Whether it ended for want of a module, or as a version manager's stub does that has no Python to run."""
-        return self.status() == _NOT_FOUND or "No module named" in self.stderr()
 
     def end(self) -> None:
         """Kill it and its children, and free its port."""
