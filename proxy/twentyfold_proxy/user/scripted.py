@@ -238,7 +238,7 @@ class _Answer:
         is_asked = any(topic in self._topics for topic in ALTERNATIVES)
         if fallback and (is_asked or (turns_down and (opinion.is_wrong or fallback not in said_before))):
             is_unwanted = opinion.is_wrong or opinion.unwanted
-            return f"{fallback} {self._facts.get(CONFIRM) or (NOTHING_ELSE if is_unwanted else YES_WITH_THAT)}"
+            return _said_once([fallback, self._facts.get(CONFIRM) or (NOTHING_ELSE if is_unwanted else YES_WITH_THAT)])
         if opinion.unwanted:
             unwanted = " or ".join(f'"{words}"' for words in opinion.unwanted)
             return f"No, thanks, to {unwanted}. {self._facts.get(CONFIRM, YES_TO_THE_REST)}"

@@ -183,3 +183,9 @@ def test_a_preference_is_not_a_reference_to_have_to_hand():
 def test_it_changes_its_mind_on_a_plan_that_only_its_first_wish_called_for():
     with talking("retail", "arrived-damaged-3") as (session, ask):
         assert ask("I can send a replacement desk. Shall I go ahead?") == session.task.user.moves[0].say
+
+
+def test_a_second_choice_that_is_also_its_go_ahead_is_said_once():
+    with talking("retail", "charged-twice-3") as (_, ask):
+        answer = ask("You were charged only once, so I cannot refund it. Is that all right?")
+    assert answer.count("I only ever wanted one lot.") == 1
