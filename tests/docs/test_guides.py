@@ -49,6 +49,13 @@ def test_a_chat_service_and_a_function_are_graded(clone):
     assert not list(clone.glob("runs/function/logs/*")), "The function crashed."
 
 
+def test_an_agent_that_only_says_so_fails_on_one_server(clone):
+    printed, _ = follow("guides/one-server.md", clone)
+    assert "2 of 2 tasks certified." in printed and passes(clone / "runs/hasty") == (0, 2)
+    assert "Never called cancel_order(order_id=OR-1001)" in printed and "something that was not done" in printed
+    assert "finish_task" not in printed
+
+
 def test_a_log_becomes_a_reviewed_task(clone):
     printed, _ = follow("guides/tasks-from-logs.md", clone)
     assert "1 passed every check" in printed and "line 2: it does not match the seed" in printed
