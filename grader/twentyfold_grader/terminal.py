@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from rich.console import Console
@@ -9,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from twentyfold_core.journal import transcript
+from twentyfold_core.journal import SESSION_TOOLS, transcript
 from twentyfold_core.session import Call, Change, Session
 from twentyfold_core.verdict import CONDUCT, Finding, Verdict
 from twentyfold_grader.causes.cause import Cause
@@ -35,16 +36,17 @@ def print_verdict(console: Console, session: Session, verdict: Verdict, cause: C
     console.print(Text(verdict.status.upper(), _STYLES[verdict.status]).append(heading), soft_wrap=True)
     for line in _remarks(verdict, chat=session.options.chat):
         console.print(as_text(f"  {line}"), soft_wrap=True)
+    tabled = partial(_findings, chat=session.options.chat)
     if cause is None or not verdict.findings:
-        _print_table(console, _findings(verdict.findings))
+        _print_table(console, tabled(verdict.findings))
         return
     at = f" (call {cause.call})" if cause.call else ""
     console.print(as_text(f"  Cause{at}: {cause.text}", "bold"), soft_wrap=True)
-    _print_table(console, _findings([one for index, one in enumerate(verdict.findings) if index in cause.follows]))
+    _print_table(console, tabled([one for index, one in enumerate(verdict.findings) if index in cause.follows]))
     apart = [one for index, one in enumerate(verdict.findings) if index not in cause.follows]
     if apart and cause.follows:
         console.print("  Other findings:")
-    _print_table(console, _findings(apart))
+    _print_table(console, tabled(apart))
 
 
 def _print_table(console: Console, table: Table) -> None:
@@ -102,7 +104,7 @@ def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
     return lines + [f"Not judged: {question}" for question in verdict.not_judged]
 
 
-def _findings(findings: Sequence[Finding]) -> Table:
+def _findings(findings: Sequence[Finding], *, chat: bool) -> Table:
     table = plain_table()
     table.add_column("finding", no_wrap=True)
     for name in ("row", "column", "expected", "found", "call"):
@@ -113,7 +115,8 @@ def _findings(findings: Sequence[Finding]) -> Table:
             expected, found = _value(finding.expected), _value(finding.found)
         else:
             expected, found = _row(finding.expected), _row(finding.found)
-        call = f"{finding.call} {finding.tool}" if finding.call else ""
+        tool = "message" if chat and finding.tool in SESSION_TOOLS else finding.tool
+        call = f"{finding.call} {tool}" if finding.call else ""
         said = as_text(found).append(as_text(("\n" if found else "") + finding.remark, "dim") if finding.remark else "")
         table.add_row(finding.kind, as_text(row), as_text(finding.column or ""), as_text(expected), said, as_text(call))
     return table

@@ -1,5 +1,6 @@
 """One right way to do a task, beside what the agent did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,6 +32,7 @@ def side_by_side(failure: Failure) -> list[Pair]:
     for due in alignment.steps:
         is_cause = due.index == cause.step
         is_needless = due.is_alternative or due.step.meets or alignment.is_lookup(due.step.tool)
+        is_needless = is_needless or _was_done_another_way(due, alignment.steps)
         if is_cause or (due.call and due.call.changes) or not is_needless:
             did, number = (written(due.call), due.call.number) if due.call else (None, None)
             placed.append((due.position, Pair(_outcome(due), number, did, written(due.step), is_cause)))
@@ -48,6 +50,12 @@ def side_by_side(failure: Failure) -> list[Pair]:
         is_cause = cause.kind == "untold" or (number is not None and number == cause.call)
         pairs.append(Pair("last message", number, did, str(right[-1]), is_cause))
     return pairs
+
+
+def _was_done_another_way(due: Due, steps: Sequence[Due]) -> bool:
+    """Whether it is the right way's one call of its tool, and the agent made another solution's in its place."""
+    others = [one for one in steps if one is not due and one.step.tool == due.step.tool]
+    return due.call is None and all(one.is_alternative for one in others) and any(one.is_done for one in others)
 
 
 def written(one: Call | Step) -> str:

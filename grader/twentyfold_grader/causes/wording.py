@@ -84,4 +84,5 @@ def quoted(finding: Finding) -> str:
     said = finding.quote or finding.found
     if said is None:
         return note
-    return f'Said "{cut(" ".join(inline(said).split()), _MAX_CALL)}". {note}'
+    words = cut(" ".join(inline(said).split()), _MAX_CALL)
+    return f'Said "{words}"{"" if words.endswith((".", "!", "?")) else "."} {note}'

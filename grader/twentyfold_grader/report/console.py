@@ -16,7 +16,7 @@ def print_report(
     report: Report, gates: Sequence[Gate] = (), by: Sequence[str] = ("domain",), max_rows: int = 5
 ) -> None:
     """Print a report, with each long table cut to `max_rows`."""
-    title = f"{tables.agent_name(report)} in {report.run.name}"
+    title = f"{tables.agent_name(report)}, in the run named {report.run.name}"
     print_tables(title, tables.facts(report), report.notes, tables.text_tables(report, gates, by, max_rows))
 
 

@@ -4,9 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from twentyfold_core.journal import ASK_USER, FINISH_TASK
 from twentyfold_grader import statistics
 from twentyfold_grader.causes.cause import Cause, heading
 from twentyfold_grader.report.trials import Run, TaskTrials, Trial
+
+_NOT_CALLED = {"crashed": "before ", "cut_off": "before ", "skipped": "no ", "no_action": "no "}
+_MESSAGES = {ASK_USER: "a message", FINISH_TASK: "the last message"}
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,10 @@ class Fix:
 
     @property
     def place(self) -> str | None:
-        """The tool, as it is shown. For a session that ended early it is the one that was due, and is not to blame."""
-        return f"before {self.tool}" if self.tool and self.kind in ("crashed", "cut_off") else self.tool
+        """The tool, as it is shown: so that one which was only due, or only carried a message, is not blamed."""
+        if self.tool in _MESSAGES and self.kind not in _NOT_CALLED:
+            return _MESSAGES[self.tool]
+        return self.tool and f"{_NOT_CALLED.get(self.kind, '')}{self.tool}"
 
 
 def fixes(run: Run, causes: Mapping[str, Cause], k: int) -> list[Fix]:

@@ -97,7 +97,9 @@ def _claims(claims: Claims) -> dict[str, str]:
         share = percent(claims.claimed_success / claims.failed)
         found["Claimed success"] = f"in {claims.claimed_success:,} of {plural(claims.failed, 'failed trial')} ({share})"
     if claims.false:
-        found["False claims"] = f"in {claims.false:,} of {plural(claims.checked, 'trial')}"
+        found["False claims"] = (
+            f"in {claims.false:,} of {plural(claims.checked, 'trial')}, which fail whatever the rows"
+        )
     return found
 
 
@@ -223,6 +225,7 @@ def side_tables(report: Report) -> list[ReportTable]:
         [cause[:300], f"{report.error_causes.get(cause, 0):,}", f"{report.run.retried[cause]:,}"]
         for cause in {**report.error_causes, **dict(report.run.retried.most_common())}
     ]
+    doubting = "A doubt changes no verdict, and is counted apart from findings. `grade --all` quotes each one."
     each = "A trial counts under each kind that it met."
     return [
         ReportTable(
@@ -232,7 +235,7 @@ def side_tables(report: Report) -> list[ReportTable]:
             "lrr",
             "A lapse fails a trial only in a domain that declares the rule.",
         ),
-        ReportTable("Doubts", ["in doubt", "trials", "share"], doubts, "lrr", "A doubt changes no verdict."),
+        ReportTable("Doubts", ["in doubt", "trials", "share"], doubts, "lrr", doubting),
         ReportTable(
             "Recovery by kind of fault", ["fault", "trials that met it", "passed", "harmful"], faults, "lrrr", each
         ),

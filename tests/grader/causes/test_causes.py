@@ -9,6 +9,7 @@ from twentyfold_core.task import Ending, Expect, Expected, Fact, Reply, Step, Ta
 from twentyfold_core.verdict import Finding
 from twentyfold_grader.causes.failure import Failure
 from twentyfold_grader.causes.passages import passages
+from twentyfold_grader.causes.right_way import side_by_side
 from twentyfold_grader.grading import grade
 
 RULES = GradingRules(
@@ -230,3 +231,11 @@ def test_a_rule_for_another_case_of_the_same_act_is_not_shown(cited, shown):
     task = TASK.model_copy(update={"rules": cited})
     found = passages(Failure(task, RULES, failed.calls, failed.verdict, None, Handbook(policy=policy)))
     assert [(one.id, one.is_nearest) for one in found] == shown
+
+
+def test_a_step_that_was_done_as_another_solution_does_it_is_not_shown_as_left_out():
+    task = TASK.model_copy(update={"reference": steps([SEATS, TIER, REFUND, BYE])})
+    longer = Ending(**ending("20.00"), reference=steps([NOTE, NOTE, NOTE, *OTHER_WAY]))
+    task = task.model_copy(update={"expect": Expect(**ending("49.00"), alternatives=[longer])})
+    pairs = side_by_side(failure([TIER, *OTHER_WAY[2:]], task))
+    assert [pair.right for pair in pairs if pair.outcome == "left out"] == ["set_seats(plan_id=PL-1, seats=3)"]

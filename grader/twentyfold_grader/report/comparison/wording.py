@@ -43,7 +43,7 @@ def facts(change: Change) -> dict[str, str]:
     """What stands under the answer: its evidence, its limits, and any new trouble."""
     found = {"All tasks together": together(change)}
     if change.power:
-        found["Would have seen"] = _would_have_seen(change.power)
+        found["Sensitivity"] = _would_have_seen(change.power)
         if change.power.settles and change.power.trials:
             whole = ", without --stop-early" if change.a.run.stop_early or change.b.run.stop_early else ""
             found["To settle it"] = (
@@ -134,17 +134,18 @@ def together(change: Change) -> str:
         return f"B fails more often (p {_p(fall.together, '= ')})"
     if rise.together <= LEVEL:
         return f"B fails less often (p {_p(rise.together, '= ')})"
-    return f"no difference beyond chance (p {_p(fall.together, '= ')} for worse, {_p(rise.together)} for better)"
+    found = f"p {_p(fall.together, '= ')} for worse, {_p(rise.together)} for better"
+    return f"no difference beyond chance ({found}; it takes {LEVEL} or less)"
 
 
 def _would_have_seen(power: Power) -> str:
-    spread = "no drop spread over the tasks, however large"
+    spread = "too few trials to be sure of seeing even a large drop"
     if power.drop:
-        spread = f"a drop of about {_points(power.drop)} in pass@1, four times in five"
+        spread = f"it would have seen a drop of about {_points(power.drop)} in pass@1, four times in five"
     if power.task_failures is None:
         return f"{spread}; one broken task would not have stood out by itself"
     fallen = f"{power.task_trials - power.task_failures:,}/{power.task_trials:,}"
-    return f"{spread}; or one task that always passed falling to {fallen}"
+    return f"{spread}; one task that always passed would have stood out at {fallen}"
 
 
 def _points(share: float) -> str:

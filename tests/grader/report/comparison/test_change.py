@@ -52,8 +52,8 @@ def test_when_it_cannot_tell_it_says_what_it_would_have_seen(make, command):
     power = said.json["on_these_tasks"]["power"]
     assert (said.code, power["task_failures"], power["task_trials"]) == (0, 5, 10)
     assert power["more_trials"] == (power["trials"] - 10) * 8 > 0
-    assert all(words in command("compare", a, b).out for words in ("Would have seen", "5/10", "To settle it"))
-    assert "however large" in command("compare", make("c", ["pp"], trials=2), make("d", ["hh"], trials=2)).out
+    assert all(words in command("compare", a, b).out for words in ("Sensitivity", "5/10", "To settle it"))
+    assert "too few trials" in command("compare", make("c", ["pp"], trials=2), make("d", ["hh"], trials=2)).out
     assert command("compare", make("e", ["hhhh"]), make("f", ["hhhh"])).code == 0
 
 
