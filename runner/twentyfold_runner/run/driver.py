@@ -34,6 +34,8 @@ class StopConditions:
     _errors: int = 0
     _overflows: int = 0
     _has_called_twice: bool = False
+    _played_out: int = 0
+    _their_cost: float = 0.0
 
     def note(self, session: Session) -> None:
         """Take account of an attempt that has ended. Raises SetupError if the context has no room for the policy."""
@@ -51,6 +53,10 @@ class StopConditions:
             self.early_crash = None
         elif session.stop == "agent_crash":
             self.early_crash = session
+        # An attempt that an error cut short says little about what a trial costs.
+        if not excuse(session):
+            self._played_out += 1
+            self._their_cost += sum(usage.cost or 0.0 for usage in session.usage.values())
         self._errors = self._errors + 1 if excuse(session) else 0
         if self._errors >= _MAX_ERRORS_IN_A_ROW:
             self.reason = f"{self._errors} attempts in a row ended in an error. The last: {excuse(session)}"
@@ -60,6 +66,13 @@ class StopConditions:
             # A chat's turns are in the journal too, and an agent that cannot reach its tools can still talk.
             return not all(map(is_talk, self.store.calls(session.id)))
         return session.calls > 0
+
+    def affords_another(self, playing: int) -> bool:
+        """Whether the budget covers one more beside those in play, at the mean cost so far. One may always play."""
+        if self.budget is None or not playing:
+            return True
+        left = self.budget - self.spend.known
+        return self._played_out > 0 and (playing + 1) * self._their_cost / self._played_out <= left
 
     @property
     def should_stop(self) -> bool:
@@ -95,7 +108,12 @@ async def drive(
             for attempt, status in verdicts.new():
                 schedule.settle(attempt, status)
             on_change()
-            while playing < concurrency and not stopping.should_stop and (following := schedule.take()):
+            while (
+                playing < concurrency
+                and not stopping.should_stop
+                and stopping.affords_another(playing)
+                and (following := schedule.take())
+            ):
                 playing += 1
                 group.create_task(play_one(following))
             if not schedule.out and not playing:

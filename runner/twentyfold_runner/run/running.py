@@ -116,6 +116,9 @@ async def _play(
             stopping=stopping,
             on_change=update,
         )
+    if options.budget is not None and spend.known > options.budget:
+        over = f"The run has spent {spend}, which is over the budget of ${options.budget:,g}."
+        say(console, f"{over} A trial that has started is played to its end.")
     if stopping.early_crash:
         log = store.folder / "logs" / f"{stopping.early_crash.id}.log"
         crashed = f"The agent crashed without ever making a call. Its output is in {log}."

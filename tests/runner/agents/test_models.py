@@ -6,7 +6,7 @@ import pytest
 
 import twentyfold
 from support.endpoint import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Fails, Says, calls, solving
-from support.playing import LATE, SHORT_WAY, TASKS, played
+from support.playing import LATE, LIBRARY, REFUSAL, SHORT_WAY, TASKS, played
 from twentyfold_runner.providers.prices import Tokens, list_price
 
 APIS = {"openai:m": "chat", "openai-responses:m": "responses", "anthropic:m": "messages"}
@@ -141,6 +141,15 @@ def test_a_budget_stops_the_run_and_counts_what_was_spent_before(play, endpoint)
     a_dollar_a_trial = {"price": f"m={1e6 / INPUT_TOKENS},0", "trials": 9, "concurrency": 1}
     assert len(play("openai:m", budget=2.5, **a_dollar_a_trial)) == 3
     assert len(play("openai:m", budget=4, **a_dollar_a_trial)) == 4
+
+
+@pytest.mark.parametrize(("budget", "played"), [(0.5, 1), (4.5, 5)])
+def test_a_budget_holds_to_within_a_trial_at_any_concurrency(command, endpoint, tmp_path, budget, played):
+    endpoint.brain = in_turn(Says(calls=SHORT_WAY))
+    model = "--agent", "openai:m", "--price", f"m={1e6 / INPUT_TOKENS},0", "--budget", budget
+    trials = "--domain", LIBRARY, "--task", REFUSAL.id, "--trials", 8, "--concurrency", 8
+    done = command("run", *model, *trials, "--run", tmp_path / "run")
+    assert f"spent ${played}.00, which is over the budget of ${budget}." in done.err
 
 
 def test_the_model_is_shown_no_answers(play, endpoint):
