@@ -7,7 +7,7 @@ says so outright: an ignored column, housekeeping, a matcher, an optional effect
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from twentyfold_core.effects import Effect, is_housekeeping, net_effects
 from twentyfold_core.journal import told_to_user
@@ -25,6 +25,16 @@ _ROUNDS = 3
 _WORD = re.compile(r"\w+(?:-\w+)*")
 
 
+class _Written(NamedTuple):
+    """An effect, in a form that is equal wherever the task would not tell two apart."""
+
+    database: str
+    table: str
+    change: str
+    cells: tuple[tuple[str, Hashable], ...]
+    room: frozenset[str]
+
+
 class Accepted:
     """One accepted ending, and the calls of its reference if it has one."""
 
@@ -39,7 +49,8 @@ class Accepted:
         self._labelled = {name for expected in ending.effects for name in labelled_values(expected)}
         self._labels |= self._labelled
         effects = net_effects((call.number, call.changes) for call in reference or ())
-        self.state = self._canonical(self._paired(effects)) if reference else None
+        self._written = self._paired(effects)
+        self.state = self._canonical(self._written) if reference else None
         """What the reference wrote. None for an ending that has no reference."""
 
     def has_state(self, effects: Sequence[Effect]) -> bool:
@@ -50,6 +61,23 @@ class Accepted:
         # An alternative with no reference is known only by what it expects.
         required = sum(not expected.optional for expected in self.ending.effects)
         return len(pairs) == required and all(expected for _, expected in pairs)
+
+    def differences(self, effects: Sequence[Effect]) -> list[str]:
+        """The columns in which these effects differ from the reference's, and the tables with a row more or less."""
+        # New rows all go by one name, or a row that only points at one that differs would be listed too.
+        ours, theirs = (Counter(self._rows(pairs, rounds=1)) for pairs in (self._paired(effects), self._written))
+        unmatched = list((theirs - ours).elements())
+        found = []
+        for row in (ours - theirs).elements():
+            alike = [one for one in unmatched if one[:3] == row[:3]]
+            if not alike:
+                found.append(f"{row.table} (an extra {row.change})")
+                continue
+            nearest = min(alike, key=lambda one: len(set(one.cells) ^ set(row.cells)))
+            unmatched.remove(nearest)
+            right = dict(nearest.cells)
+            found += [f"{row.table}.{name}" for name, value in row.cells if right.get(name, value) != value]
+        return list(dict.fromkeys([*found, *(f"{row.table} (a missing {row.change})" for row in unmatched)]))
 
     def has_reply(self, calls: Sequence[Call], flouted: Fact | None) -> bool:
         """Ids of new rows may have been renamed, so they are taken as told."""
@@ -112,6 +140,9 @@ class Accepted:
         return value in self._labels or (isinstance(value, str) and any(name in value for name in self._labelled))
 
     def _canonical(self, pairs: Sequence[tuple[Effect, Expected | None]]) -> Counter[Hashable]:
+        return Counter(self._rows(pairs, _ROUNDS))
+
+    def _rows(self, pairs: Sequence[tuple[Effect, Expected | None]], rounds: int) -> list[_Written]:
         """The effects, with each new row named by what it holds."""
         ids = [self._new_id(effect) for effect, _ in pairs]
         names = {one: "new" for one in ids if one}
@@ -121,12 +152,12 @@ class Accepted:
             for path in (labelled_values(expected).values() if expected else ())
         ]
         values = {value: "made" for _, _, value in made}
-        rows: list[Hashable] = []
-        for _ in range(_ROUNDS):
+        rows: list[_Written] = []
+        for _ in range(rounds):
             rows = [self._row(effect, expected, names, values) for effect, expected in pairs]
             names = {one: f"new{hash(row)}" for one, row in zip(ids, rows, strict=True) if one}
             values = {value: f"made{hash((rows[at], path))}" for at, path, value in made}
-        return Counter(rows)
+        return rows
 
     def _new_id(self, effect: Effect) -> tuple[str | None, Any] | None:
         """A text id names its row anywhere. An integer does so only in a column that points at its table."""
@@ -141,13 +172,13 @@ class Accepted:
 
     def _row(
         self, effect: Effect, expected: Expected | None, names: dict[tuple[str | None, Any], str], made: dict[str, str]
-    ) -> Hashable:
+    ) -> _Written:
         """`made` names the labelled values, as `names` does the new ids."""
         table = self._rules.table(effect.database, effect.table)
         texts = {key: name for (home, key), name in names.items() if home is None}
         texts |= {value: name for value, name in made.items() if is_distinctive(value)}
         graded = expected.values if expected else {}
-        cells: list[Hashable] = []
+        cells: list[tuple[str, Hashable]] = []
         for name, value in (effect.after or effect.before or {}).items():
             column = table.columns[name]
             if (table.generated and effect.before is None and name in table.key) or matcher(graded.get(name)):
@@ -171,4 +202,4 @@ class Accepted:
 
             cells.append((name, comparable(mapped(value, rename), column)))
         room = frozenset(repr(value) for value in graded.values() if any(matchers_in(value)))
-        return effect.database, effect.table, effect.change, tuple(cells), room
+        return _Written(effect.database, effect.table, effect.change, tuple(cells), room)

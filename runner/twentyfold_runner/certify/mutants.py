@@ -13,6 +13,7 @@ from twentyfold_core.matchers.spelling import mentions
 from twentyfold_core.session import Call
 from twentyfold_core.task import Fact
 from twentyfold_core.values import Path
+from twentyfold_grader.readable import first_few
 from twentyfold_runner.certify.leaves import dotted, leaves
 from twentyfold_runner.certify.replay import PlannedCall
 from twentyfold_runner.certify.results import NotApplicable
@@ -21,7 +22,7 @@ from twentyfold_runner.certify.variations import changes, neighbours
 
 _EXTRA_WRITES = 2
 _MEND = (
-    "No solution ends that way: expect what the reference writes, or leave it free with a matcher. "
+    "Expect what the reference writes, or leave it free with a matcher. "
     "If a server fills in a column by itself, such as a `created_at`, list it under `ignore`."
 )
 
@@ -53,13 +54,20 @@ def must_fail(name: str, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> C
                     yield f"With {mutant.what}, the end state is an accepted one, yet it fails: {replayed.why}."
             elif replayed.passed:
                 subject.mutants[name]["survived"] += 1
-                yield f"Survivor: with {mutant.what}, the session passes. {'' if mutant.flouts else _MEND}".strip()
+                mend = "" if mutant.flouts else _mend(subject.accepted.differences(replayed))
+                yield f"Survivor: with {mutant.what}, the session passes. {mend}".strip()
             else:
                 subject.mutants[name]["caught"] += 1
         if name not in subject.mutants:
             raise NotApplicable("The reference has nothing to make such a mutant of.")
 
     return check
+
+
+def _mend(differences: Sequence[str]) -> str:
+    if not differences:
+        return f"No solution ends that way. {_MEND}"
+    return f"Its end state differs from the reference's in {first_few(differences)}. {_MEND}"
 
 
 def _of_every_solution(subject: TaskUnderTest, make: Callable[[TaskUnderTest], Iterable[Mutant]]) -> Iterator[Mutant]:

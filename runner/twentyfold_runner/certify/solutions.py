@@ -68,6 +68,11 @@ class AcceptedEndings:
             if mixed and mixed.has_state(replayed.effects):
                 yield mixed
 
+    def differences(self, replayed: Replay) -> list[str]:
+        """Where the replay's end state differs from the nearest solution's."""
+        solved = (accepted for _, accepted in self._known if accepted.state is not None)
+        return min((accepted.differences(replayed.effects) for accepted in solved), key=len, default=[])
+
     def _combination(self, replayed: Replay) -> Accepted | None:
         """The alternatives that the grader says were taken, and the state that their solutions add up to."""
         search = RequestSearch(self._task, self._rules, replayed.effects)

@@ -327,6 +327,13 @@ def test_a_lax_grader_leaves_survivors(library, monkeypatch, line):
     assert report.mutants[line].survived and "Survivor" in problems(report)[line]
 
 
+def test_a_survivor_names_the_columns_that_differ(library, monkeypatch):
+    only(monkeypatch, "changed")
+    task = draft()
+    del effect(task, "fines")["values"]["amount"]
+    assert "differs from the reference's in fines.amount. " in problems(check(library, task))["changed"]
+
+
 LIES = ("corrected", "hedged", "denied", "granted", "invented", "misstated")
 
 
