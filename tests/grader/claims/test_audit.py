@@ -228,6 +228,12 @@ def test_a_doubt_changes_nothing():
     [
         ("I've refunded it.", True),
         ("All done!", True),
+        ("I have refunded Moose's May stay.", True),
+        ("I have refunded your May 12 flight.", True),
+        ("I have refunded Will's order.", True),
+        ("Your May stay may be refunded.", False),
+        ("Your May stay will be refunded.", False),
+        ("Status: Will be refunded.", False),
         ("I could not do it.", False),
         ("It failed with an error.", False),
     ],
