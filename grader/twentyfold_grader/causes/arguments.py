@@ -55,6 +55,10 @@ class Comparer:
         text = str(value).strip().casefold()
         return Decimal(text) if _NUMBER.fullmatch(text) else text or None
 
+    def is_new(self, value: Hashable) -> bool:
+        """Whether it is the id of a row that the right way or the session makes."""
+        return value in self._new
+
     def forms_in(self, value: Any) -> set[Hashable]:
         """The forms of the single values inside a value, but for those too common to tell rows apart."""
         return {self.form(inner, name) for name, inner in scalars(value)} - {None, "true"}

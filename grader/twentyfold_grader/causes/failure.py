@@ -7,16 +7,20 @@ from functools import cached_property
 
 from twentyfold_core.handbook import Handbook
 from twentyfold_core.journal import has_finished
+from twentyfold_core.matchers.labels import is_distinctive
 from twentyfold_core.rules import GradingRules
+from twentyfold_core.saved import PLACEHOLDER
 from twentyfold_core.session import Call, Session
 from twentyfold_core.stops import cut_off
-from twentyfold_core.task import Task
+from twentyfold_core.task import Step, Task
 from twentyfold_core.verdict import Verdict
 from twentyfold_grader.causes import wording
 from twentyfold_grader.causes.alignment import Alignment
+from twentyfold_grader.causes.arguments import names_an_id, scalars
 from twentyfold_grader.causes.cause import Cause
 from twentyfold_grader.causes.links import STATE_KINDS
 from twentyfold_grader.causes.mistakes import Mistake, StateMistakes, other_mistakes
+from twentyfold_grader.readable import first_few
 
 _LOG = logging.getLogger("twentyfold.grader")
 _LOG.addHandler(logging.NullHandler())
@@ -82,8 +86,18 @@ def _cause(failure: Failure) -> Cause:
     if first.kind in _LEFT_UNDONE and _was_cut_off(failure, first):
         first = _cut_off(failure, first)
         follows = follows | {index for index, one in enumerate(findings) if one.call is None}
+    if first.kind in ("skipped", "no_action") and first.due and (unseen := _unseen_ids(failure, first.due.step)):
+        first = replace(first, text=f"{first.text} No result that the agent got held {first_few(unseen)}.")
     step = first.due.index if first.due else None
     return Cause(first.kind, first.call, first.tool, first.text, frozenset(follows), step)
+
+
+def _unseen_ids(failure: Failure, step: Step) -> list[str]:
+    """A step's ids of existing rows that the agent was never shown and never used, so had yet to look up."""
+    known = str([failure.task.user.opening, *((call.arguments, call.result) for call in failure.calls)]).casefold()
+    ids = (str(one) for name, one in scalars(step.arguments) if names_an_id(name) and is_distinctive(one))
+    existing = (one for one in ids if not failure.alignment.comparer.is_new(one) and not PLACEHOLDER.search(one))
+    return [wording.value(one) for one in dict.fromkeys(existing) if one.casefold() not in known]
 
 
 def _first_in_the_work(failure: Failure, wrong: Sequence[Mistake], omitted: Sequence[Mistake]) -> Mistake | None:

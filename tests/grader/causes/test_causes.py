@@ -136,6 +136,14 @@ def test_an_agent_that_stops_half_way_made_one_mistake():
     assert failed.cause.follows == set(range(len(failed.verdict.findings)))
 
 
+def test_an_omitted_call_says_which_of_its_ids_the_agent_never_saw():
+    due = changed(REFUND, line_ids=["LN-354146", "LN-306576"])
+    failed = failure([READ, SEATS, TIER, BYE], TASK.model_copy(update={"reference": steps([SEATS, TIER, due, BYE])}))
+    assert failed.cause.text.endswith("No result that the agent got held LN-354146, LN-306576.")
+    read = failed.calls[0].model_copy(update={"result": "Lines: LN-354146 and LN-306576."})
+    assert "No result" not in Failure(failed.task, RULES, [read, *failed.calls[1:]], failed.verdict).cause.text
+
+
 def test_only_what_follows_from_the_cause_is_folded_under_it():
     failed = failure([WRONG_SEATS, TIER, WRONG_REFUND, BYE])
     assert failed.cause.text == "Called set_seats with seats=4 where 3 was right."
