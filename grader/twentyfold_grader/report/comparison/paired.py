@@ -188,16 +188,20 @@ class Comparison:
         leader, rows = self.ranked[0], []
         for rank, entry in enumerate(self.ranked, 1):
             points, interval, words = _judged(entry.against(leader, 1).difference)
-            scores = [with_interval(entry.scores.hat(k)) for k in (1, self.k)]
+            scores = [with_interval(entry.scores.hat(k)) for k in sorted({1, self.k})]
             against = "" if entry is leader else f"{words}\n{points} ({interval})"
             rows.append([str(rank), f"{entry.run.name}\n{entry.agent}", *_trials(entry.scores), *scores, against])
-        columns = ["", "run", "graded", "errored", "harmful", "pass@1", f"pass^{self.k}", "against the leader"]
+        always = [f"pass^{self.k}"] if self.k > 1 else []
+        columns = ["", "run", "graded", "errored", "harmful", "pass@1", *always, "against the leader"]
         caption = (
             "Ranked by pass@1. The last column says only whether a run would differ on other tasks like these. "
             "To see whether it is worse on these tasks, compare the two runs alone. "
             "Each interval is for one pair, with no allowance for making several comparisons."
         )
-        return ReportTable("Leaderboard", columns, rows, "rlrrrrrl", caption)
+        if not always:
+            single = first_few([entry.run.name for entry in self.entries if headline_k(entry.run) == 1])
+            caption += f" There is no pass^k: k is 1, since half or more of the tasks have a single trial in {single}."
+        return ReportTable("Leaderboard", columns, rows, f"rlrrrr{'r' * len(always)}l", caption)
 
 
 def compare_sides(sides: Sequence[Side]) -> Comparison:

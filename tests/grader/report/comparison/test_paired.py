@@ -84,6 +84,11 @@ def test_more_runs_give_a_leaderboard(make, command):
     assert "only whether a run would differ on other tasks" in " ".join(command("compare", *folders).out.split())
 
 
+def test_a_leaderboard_with_a_run_of_single_trials_says_why_it_has_no_pass_hat(make, command):
+    shown = command("compare", make("weak", WEAK), make("once", ["p"] * 12), make("strong", STRONG)).out
+    assert "pass^1" not in shown and "k is 1, since half or more of the tasks have a single trial in once." in shown
+
+
 def test_the_page_says_which_run_is_a_script(make, command, tmp_path):
     script, model = make("script", ["pppp"] * 12, scripted=True), make("model", WEAK)
     for name, runs in [("A", (script, model)), ("B", (model, script))]:
