@@ -21,6 +21,8 @@ from twentyfold_grader.readable import inline, outline, user_call
 from twentyfold_grader.screen import as_text, console_of, plain_table
 
 _PIPED_WIDTH = 140
+_LEAST_CUT = 50
+"""To hide fewer characters would save little or nothing, since the marker takes 25."""
 _STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold yellow"}
 
 
@@ -188,4 +190,6 @@ def _value(value: Any) -> str:
 
 
 def _cut(text: str, limit: int | None) -> str:
-    return text if limit is None or len(text) <= limit else f"{text[:limit]}... [{len(text) - limit:,} more characters]"
+    if limit is None or len(text) <= limit + _LEAST_CUT:
+        return text
+    return f"{text[:limit]}... [{len(text) - limit:,} more characters]"

@@ -1,6 +1,6 @@
 """A report in the terminal. All text goes in as `Text`, so none of it is read as markup."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from rich.table import Table as RichTable
 
@@ -13,11 +13,11 @@ _PIPED_WIDTH = 120
 
 
 def print_report(
-    report: Report, gates: Sequence[Gate] = (), by: Sequence[str] = ("domain",), max_rows: int = 5
+    report: Report, gates: Sequence[Gate], by: Sequence[str], show: Callable[[str], str], max_rows: int = 5
 ) -> None:
-    """Print a report, with each long table cut to `max_rows`."""
+    """Print a report, with each long table cut to `max_rows`. `show` gives a session's command to paste."""
     title = f"{tables.agent_name(report)}, in the run named {report.run.name}"
-    print_tables(title, tables.facts(report), report.notes, tables.text_tables(report, gates, by, max_rows))
+    print_tables(title, tables.facts(report), report.notes, tables.text_tables(report, gates, by, max_rows, show))
 
 
 def print_tables(

@@ -1,6 +1,6 @@
 """A report as words and tables of plain text, for the terminal, Markdown and the page to lay out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from twentyfold_core.verdict import CONDUCT, DOUBTS, SIGNATURES
@@ -12,6 +12,7 @@ from twentyfold_grader.report.summary import Report
 from twentyfold_grader.statistics import Estimate, Range
 
 UNKNOWN = "n/a"
+_NO_PRICE = "price unknown (give --price to `run`; it cannot be added afterwards)"
 SIGNATURE_NAMES = {
     "tool_usage": "tool usage",
     "no_action": "no action",
@@ -86,7 +87,7 @@ def facts(report: Report) -> dict[str, str]:
     if set(report.stops) - {"finished"}:
         found["Ended by"] = ", ".join(f"{stop} {count:,}" for stop, count in report.stops.items())
     for role, used in report.run.usage.items():
-        cost = "price unknown" if used.cost is None else f"${used.cost:,.2f}"
+        cost = _NO_PRICE if used.cost is None else f"${used.cost:,.2f}"
         found[f"Cost, {role}"] = f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out, {cost}"
     return found
 
@@ -249,19 +250,23 @@ def gate_table(gates: Sequence[Gate]) -> ReportTable:
     return ReportTable("Gates", ["gate", "result", "why"], rows, "lll")
 
 
-def text_tables(report: Report, gates: Sequence[Gate], by: Sequence[str], max_rows: int) -> Iterator[ReportTable]:
-    """The tables of a text report, with the long ones cut to `max_rows` rows."""
+def text_tables(
+    report: Report, gates: Sequence[Gate], by: Sequence[str], max_rows: int, show: Callable[[str], str] | None = None
+) -> Iterator[ReportTable]:
+    """The tables of a text report, with the long ones cut to `max_rows`. `show` gives a session's command to paste."""
     whole = [headline_table(report), *(group_table(report, name) for name in by), signature_table(report)]
     fixes = fix_table(report)
-    fixes = replace(fixes, caption=f"{fixes.caption} To read an example: twentyfold show ID --run FOLDER.")
     long = [fixes, flaky_table(report), suspect_table(report), *side_tables(report)]
     if report.overall.graded:
         yield from (table for table in whole if table.rows)
     for table in long:
         more = f"{len(table.rows) - max_rows:,} more with --html or --json." if len(table.rows) > max_rows else ""
-        if table.rows:
-            yield ReportTable(
-                table.title, table.columns, table.rows[:max_rows], table.align, f"{table.caption} {more}".strip()
-            )
+        if not table.rows:
+            continue
+        caption = f"{table.caption} {more}".strip()
+        if table is fixes:
+            command = f"\n  {show(report.fixes[0].sessions[0])}" if show else " twentyfold show ID --run FOLDER."
+            caption += f" To read an example:{command}"
+        yield replace(table, rows=table.rows[:max_rows], caption=caption)
     if gates:
         yield gate_table(gates)

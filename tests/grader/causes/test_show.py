@@ -1,5 +1,6 @@
 """What `show` and `grade` say of a failure: its cause, a right way and its rules."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from twentyfold_core.handbook import Handbook
 from twentyfold_core.session import Call
 from twentyfold_core.store import Store
 from twentyfold_grader.readable import outline
-from twentyfold_grader.terminal import open_console, print_calls
+from twentyfold_grader.terminal import _value, open_console, print_calls
 from twentyfold_proxy.live_session import Answer
 from twentyfold_proxy.sessions import Sessions
 from twentyfold_proxy.transport.mcp_server import _result
@@ -77,3 +78,17 @@ def test_a_rule_is_found_however_the_policy_marks_it(policy, text):
 def test_a_result_reads_as_lines():
     result = '{"note": "Say \\"hi\\".\\nThen go.", "rows": [{"id": 1, "tags": ["é"]}], "none": [], "owner": {"id": 2}}'
     assert outline(result) == 'note:\n  Say "hi".\n  Then go.\nrows:\n  - id: 1, tags: [é]\nnone: []\nowner:\n  id: 2'
+
+
+@pytest.mark.parametrize(("length", "is_cut"), [(223, False), (300, True)])
+def test_a_value_is_cut_only_if_that_saves_something(length, is_cut):
+    assert ("more characters" in _value("x" * length)) == is_cut
+
+
+def test_the_report_gives_a_show_command_that_can_be_pasted(run, play, command, tmp_path):
+    session = play("9.99")
+    folder = tmp_path / "Ann's run"
+    folder.symlink_to(run.folder)
+    (line,) = (line for line in command("report", "--run", folder).out.splitlines() if "twentyfold show" in line)
+    assert shlex.split(line) == ["twentyfold", "show", session, "--run", str(folder)]
+    assert "Cause" in command(*shlex.split(line)[1:]).out

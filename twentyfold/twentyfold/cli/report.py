@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from twentyfold.cli.options import Json, RunToRead, print_json
+from twentyfold.cli.runs import command_on
 from twentyfold_grader.report.gates import Gates
 from twentyfold_grader.report.outputs import Outputs
 
@@ -50,15 +52,16 @@ def present(
     from twentyfold_grader.report.results import results_of
 
     results = results_of(folder, gates=gates, outputs=outputs, baseline=baseline, by=by)
+    show = partial(command_on, folder, "show")
     if json:
         print_json(results.plain())
     elif results.comparison:
         answers = replace(results.comparison, gates=results.gates)
-        print_report(results.report, (), by)
+        print_report(results.report, (), by, show)
         print()
         print_tables(answers.title(), answers.facts(), answers.notes(), answers.tables(), answers.lead())
     else:
-        print_report(results.report, results.gates, by)
+        print_report(results.report, results.gates, by, show)
     for path in results.written:
         print(f"Wrote {path}", file=sys.stderr)
     return int(not all(gate.passed for gate in results.gates))
