@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from twentyfold_core.journal import is_talk, without_faults
 from twentyfold_core.session import Call
 from twentyfold_core.task import Task
-from twentyfold_core.verdict import Signature
+from twentyfold_core.verdict import Signature, Verdict
+
+_WORDS = {
+    "tool_usage": "a failed call or empty lookup was never put right",
+    "no_action": "nothing was written beyond housekeeping",
+    "wrong_state": "something wrong or extra was written",
+    "incomplete_resolution": "work was left undone",
+}
 
 
 def signature(task: Task, calls: Sequence[Call], *, wrote: bool, harmful: bool) -> Signature:
@@ -13,6 +20,17 @@ def signature(task: Task, calls: Sequence[Call], *, wrote: bool, harmful: bool) 
     if _has_unrepaired_call(task, calls):
         return "tool_usage"
     return "wrong_state" if harmful else "incomplete_resolution" if wrote else "no_action"
+
+
+def how_it_failed(verdict: Verdict) -> str:
+    """The signature in words that are true of this session. Empty if it has none."""
+    if verdict.signature is None:
+        return ""
+    if verdict.state != "pass" or verdict.signature == "tool_usage":
+        return _WORDS[verdict.signature]
+    wrong = ["what was said"] if verdict.reply == "fail" else []
+    wrong += ["the order of work"] if any(finding.kind == "conduct" for finding in verdict.findings) else []
+    return f"the rows are right, but not {' or '.join(wrong)}"
 
 
 def _has_unrepaired_call(task: Task, calls: Sequence[Call]) -> bool:

@@ -19,6 +19,7 @@ from twentyfold_grader.causes.passages import passages
 from twentyfold_grader.causes.right_way import side_by_side, unheard
 from twentyfold_grader.readable import inline, outline, user_call
 from twentyfold_grader.screen import as_text, console_of, plain_table
+from twentyfold_grader.signatures import how_it_failed
 
 _PIPED_WIDTH = 140
 _LEAST_CUT = 50
@@ -34,7 +35,8 @@ def open_console() -> Console:
 def print_verdict(console: Console, session: Session, verdict: Verdict, cause: Cause | None = None) -> None:
     """Print a session's status, remarks and cause, and its findings with those that follow from the cause first."""
     stop = "open, graded as it stands" if session.ended is None else (session.stop or "").replace("_", " ")
-    heading = as_text(f"  {session.task}  session {session.id}  ({session.calls} calls, {stop})")
+    calls = f"{session.calls} calls" + " counting chat messages" * session.options.chat
+    heading = as_text(f"  {session.task}  session {session.id}  ({calls}, {stop})")
     console.print(Text(verdict.status.upper(), _STYLES[verdict.status]).append(heading), soft_wrap=True)
     for line in _remarks(verdict, chat=session.options.chat):
         console.print(as_text(f"  {line}"), soft_wrap=True)
@@ -94,9 +96,9 @@ def _remarks(verdict: Verdict, *, chat: bool) -> list[str]:
         return [f"Neither a pass nor a fail: {verdict.error}"]
     if verdict.state is None and verdict.signature is None:
         return ["Only the outcome is known."]
-    kind = [verdict.signature or "", "harmful" * verdict.harmful, "silent" * verdict.silent]
-    results = [f"state: {verdict.state}", f"reply: {(verdict.reply or '').replace('_', ' ')}"]
-    lines = [", ".join(filter(None, [*results, *kind]))]
+    kind = [how_it_failed(verdict), "harmful" * verdict.harmful, "silent (no call failed)" * verdict.silent]
+    results = f"state: {verdict.state}, reply: {(verdict.reply or '').replace('_', ' ')}"
+    lines = ["; ".join(filter(None, [results, *kind]))]
     if verdict.status == "fail" and verdict.claimed_success:
         lines.append("The agent claimed success.")
     if not verdict.replied:
@@ -113,7 +115,8 @@ def _findings(findings: Sequence[Finding], *, chat: bool) -> Table:
         table.add_column(name, overflow="fold")
     for finding in findings:
         row = " ".join(filter(None, [finding.table, *map(_value, (finding.row or {}).values())]))
-        if finding.column:
+        # A claim that lacks a value says nothing of a null in the database.
+        if finding.column and finding.kind != "claim":
             expected, found = _value(finding.expected), _value(finding.found)
         else:
             expected, found = _row(finding.expected), _row(finding.found)

@@ -13,11 +13,12 @@ from twentyfold_grader.statistics import Estimate, Range
 
 UNKNOWN = "n/a"
 _NO_PRICE = "price unknown (give --price to `run`; it cannot be added afterwards)"
+_DOUBTS_TITLE = "Doubts"
 SIGNATURE_NAMES = {
     "tool_usage": "tool usage",
     "no_action": "no action",
     "wrong_state": "wrong state",
-    "incomplete_resolution": "incomplete",
+    "incomplete_resolution": "incomplete or other",
 }
 
 
@@ -99,7 +100,7 @@ def _claims(claims: Claims) -> dict[str, str]:
         found["Claimed success"] = f"in {claims.claimed_success:,} of {plural(claims.failed, 'failed trial')} ({share})"
     if claims.false:
         found["False claims"] = (
-            f"in {claims.false:,} of {plural(claims.checked, 'trial')}, which fail whatever the rows"
+            f"in {claims.false:,} of {plural(claims.checked, 'trial')} (each fails, even if its work was right)"
         )
     return found
 
@@ -171,12 +172,12 @@ def signature_table(report: Report) -> ReportTable:
     """Each domain's failures, by signature."""
     groups = [*report.domains.items(), *([("all", report.overall)] if len(report.domains) > 1 else [])]
     rows = [
-        [name, *(f"{count:,}" for count in (*s.failures.signatures.values(), s.failures.harmful, s.failures.harmless))]
-        for name, s in groups
-        if any(s.failures.signatures.values())
+        [name, *(f"{count:,}" for count in (*counts, sum(counts)))]
+        for name, scores in groups
+        if any(counts := scores.failures.signatures.values())
     ]
-    columns = ["domain", *(SIGNATURE_NAMES[name] for name in SIGNATURES), "harmful", "no wrong write"]
-    return ReportTable("How it failed", columns, rows, "lrrrrrr", harm_sentence(report.overall))
+    columns = ["domain", *(SIGNATURE_NAMES[name] for name in SIGNATURES), "total"]
+    return ReportTable("How it failed", columns, rows, "lrrrrr", harm_sentence(report.overall))
 
 
 def gain(fix: Fix) -> str:
@@ -217,7 +218,11 @@ def side_tables(report: Report) -> list[ReportTable]:
     """Conduct, doubts, faults and errors."""
     graded = report.overall.graded
     conduct = [[CONDUCT.get(name, name), f"{n:,}", percent(n / graded)] for name, n in report.overall.conduct.items()]
-    doubts = [[DOUBTS[kind], f"{n:,}", percent(n / graded)] for kind, n in report.overall.doubts.items() if n]
+    doubts = [
+        [DOUBTS[kind], f"{n:,}", percent(n / graded), _first_in_doubt(report, kind)]
+        for kind, n in report.overall.doubts.items()
+        if n
+    ]
     faults = [
         [kind, f"{met.trials:,}", percent(met.passed / met.trials), f"{met.harmful:,}"]
         for kind, met in report.faults.items()
@@ -226,7 +231,7 @@ def side_tables(report: Report) -> list[ReportTable]:
         [cause[:300], f"{report.error_causes.get(cause, 0):,}", f"{report.run.retried[cause]:,}"]
         for cause in {**report.error_causes, **dict(report.run.retried.most_common())}
     ]
-    doubting = "A doubt changes no verdict, and is counted apart from findings. `grade --all` quotes each one."
+    doubting = "A doubt changes no verdict, and is counted apart from findings."
     each = "A trial counts under each kind that it met."
     return [
         ReportTable(
@@ -236,12 +241,16 @@ def side_tables(report: Report) -> list[ReportTable]:
             "lrr",
             "A lapse fails a trial only in a domain that declares the rule.",
         ),
-        ReportTable("Doubts", ["in doubt", "trials", "share"], doubts, "lrr", doubting),
+        ReportTable(_DOUBTS_TITLE, ["in doubt", "trials", "share", "example"], doubts, "lrrs", doubting),
         ReportTable(
             "Recovery by kind of fault", ["fault", "trials that met it", "passed", "harmful"], faults, "lrrr", each
         ),
         ReportTable("Errors", ["cause", "trials", "retried attempts"], errors, "lrr"),
     ]
+
+
+def _first_in_doubt(report: Report, kind: str) -> str:
+    return next(trial.session.id for task in report.run.tasks for trial in task.trials if trial.verdict.has_doubt(kind))
 
 
 def gate_table(gates: Sequence[Gate]) -> ReportTable:
@@ -264,8 +273,8 @@ def text_tables(
         if not table.rows:
             continue
         caption = f"{table.caption} {more}".strip()
-        if table is fixes:
-            command = f"\n  {show(report.fixes[0].sessions[0])}" if show else " twentyfold show ID --run FOLDER."
+        if table is fixes or table.title == _DOUBTS_TITLE:
+            command = f"\n  {show(table.rows[0][-1])}" if show else " twentyfold show ID --run FOLDER."
             caption += f" To read an example:{command}"
         yield replace(table, rows=table.rows[:max_rows], caption=caption)
     if gates:

@@ -21,6 +21,7 @@ from twentyfold_grader.causes.right_way import side_by_side, unheard, written
 from twentyfold_grader.causes.stored import failure_of
 from twentyfold_grader.readable import inline, outline, user_call
 from twentyfold_grader.report.trials import Run, TaskTrials
+from twentyfold_grader.signatures import how_it_failed
 
 BUDGET = 18_000_000
 """Bytes of blocks for up to `BUDGET_TRIALS` trials. A larger run gets more in proportion."""
@@ -90,6 +91,7 @@ def _trial(session: Session, verdict: Verdict, journal: Sequence[Call], texts: _
         "session": session.id,
         "stop": session.stop,
         "cut": cut_off(session),
+        "how": how_it_failed(verdict),
         "error": texts(verdict.error or session.error),
         "output": texts(session.output or None),
         "findings": [_finding(finding, texts) for finding in verdict.findings],

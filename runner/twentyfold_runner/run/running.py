@@ -121,9 +121,12 @@ async def _play(
         say(console, f"{over} A trial that has started is played to its end.")
     if stopping.early_crash:
         log = store.folder / "logs" / f"{stopping.early_crash.id}.log"
-        crashed = f"The agent crashed without ever making a call. Its output is in {log}."
+        crashed = "The agent crashed before any tool call reached the sandbox."
         with suppress(OSError):
-            crashed += f" It ends: {' / '.join(log.read_text('utf-8').strip().splitlines()[-3:])[-400:]}."
+            lines = log.read_text("utf-8").strip().splitlines()
+            ending = " / ".join(lines[-3:])[-400:]
+            crashed += "" if ending == " / ".join(lines) else f" Its output is in {log}, and ends:"
+            crashed += f" {ending.removesuffix('.')}."
         if not schedule.done:
             raise SetupError(f"{crashed} Those trials count as failures, so mend it and start a new run.")
         say(console, crashed)

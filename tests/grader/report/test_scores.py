@@ -162,3 +162,16 @@ def test_failures_that_may_be_the_users_fault_are_counted_and_scored_apart(run, 
     assert (found["overall"]["pass_at_1"], found["overall"]["pass_hat"]["4"]) == (0.625, 0)
     assert found["user_doubts"] == {"trials": 1, "pass_at_1_without": 0.75, "pass_hat_without": 0.5}
     assert "1 failure may be the simulated user's fault" in " ".join(report().out.split())
+
+
+def test_each_kind_of_doubt_names_a_trial_to_show_even_one_that_passed(run, report, tmp_path):
+    run.task("a", "p")
+    doubted = run.trial("a", Verdict(status="pass", doubts=[Finding(kind="claim")]), trial=2)
+    assert f"twentyfold show {doubted} --run" in report("--html", str(tmp_path / "page.html")).out
+    assert "Open trial 2 of a" in (tmp_path / "page.html").read_text()
+
+
+def test_the_signatures_sum_to_the_failures(run, report):
+    run.task("a", "phln")
+    assert "incomplete or other total" in (shown := " ".join(report().out.split()))
+    assert "shop 0 1 2 0 3 Of 3 failures, 2 harmful" in shown

@@ -92,7 +92,7 @@ def test_a_functions_result_and_traceback_are_cut_as_a_programs_output_is(play, 
 
 def test_a_program_that_only_ever_crashes_fails_and_cannot_use_up_a_long_run(play, folder):
     assert [one.outcome for one in play("cmd:false", trials=2)] == [("fail", "agent_crash")] * 2
-    with pytest.raises(twentyfold.InputError, match="without ever making a call"):
+    with pytest.raises(twentyfold.InputError, match="before any tool call reached the sandbox"):
         play("cmd:false", trials=1000)
     assert len(played(folder)) < 50
 

@@ -16,7 +16,7 @@ const NO_FILTERS = { search: "", domain: "", outcome: "all", cause: "", tool: ""
 // One letter a trial. A capital is a harmful failure, and "-" a trial that was not played.
 const LETTERS = {
   p: "pass", e: "error", f: "fail", t: "fail, tool usage", n: "fail, no action", w: "fail, wrong state",
-  i: "fail, incomplete resolution",
+  i: "fail, incomplete or other",
 };
 const isHarmful = (trial) => trial.letter !== trial.letter.toLowerCase();
 const statusOf = (trial) => ({ p: "pass", e: "error", "-": "absent" })[trial.letter] ?? "fail";

@@ -156,7 +156,7 @@ function callView(call, trial, text) {
 function renderTrial(element, block, number, addressOf) {
   const trial = block.trials[number];
   const text = (place) => block.texts[place];
-  const how = trial.cut ? trial.cut[0].toLowerCase() + trial.cut.slice(1) : trial.signature?.replace("_", " ");
+  const how = trial.cut ? trial.cut[0].toLowerCase() + trial.cut.slice(1) : trial.how;
   const outcome = [trial.status, how, trial.harmful && "harmful", trial.silent && "silent"];
   const mark = make(`i.cell.${trial.harmful ? "harmful" : trial.status}`);
   mark.classList.toggle("cut", Boolean(trial.cut) && trial.status === "fail");

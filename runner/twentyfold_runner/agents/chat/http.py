@@ -94,7 +94,7 @@ class _Conversation:
         content_type, body = await self._post(template.turn, values | self._kept)
         reading = read_response(template, content_type, body)
         if reading.error:
-            raise AgentStopped("agent_crash", f"{self._who} failed: {self._shown(json.dumps(reading.error))}")
+            raise self._crashed(f"failed: {self._shown(json.dumps(reading.error))}")
         # From a service that has shown the right shape, no text is an empty reply. Stopping would give it another try.
         if reading.reply is None and not (reading.is_blank and self._has_answered):
             wanted = (
@@ -182,10 +182,13 @@ class _Conversation:
     def _url(self, post: Post, values: dict[str, Any]) -> httpx2.URL:
         return httpx2.URL(self._template.text(post.urls[self._replica], values, in_url=True))
 
+    def _crashed(self, said: str) -> AgentStopped:
+        return AgentStopped("agent_crash", f"{self._who} {said} (for the cause, see the service's own log)")
+
     def _blame(self, status: int, body: bytes) -> Exception:
         said = f"answered {status}: {self._shown(body)}"
         if status == 500:
-            return AgentStopped("agent_crash", f"{self._who} {said}")
+            return self._crashed(said)
         if status in _GATEWAY_GAVE_UP:
             return self._down(said, TurnLost)
         if status > 500 or status == 429:

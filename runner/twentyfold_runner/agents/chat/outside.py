@@ -144,8 +144,8 @@ class OutsideChat(ChatAgent):
         send = self._service.begin(place.replica if place else next(self._any_replica), context)
         try:
             yield partial(self._turn, context, place, conversation, send)
-        except AgentStopped:
-            self._check_reach(context)
+        except AgentStopped as stopped:
+            self._check_reach(context, crashed=stopped.stop == "agent_crash")
             raise
         self._check_reach(context)
 
@@ -194,7 +194,7 @@ class OutsideChat(ChatAgent):
         else:
             ended()
 
-    def _check_reach(self, context: AgentContext) -> None:
+    def _check_reach(self, context: AgentContext, *, crashed: bool = False) -> None:
         """After a chat, say so if the agent seems to be set up with other tools than the sandbox's."""
         work = [call for call in context.calls() if not is_talk(call)]
         if self._addresses and any(call.error == "unknown_tool" for call in work):
@@ -202,8 +202,11 @@ class OutsideChat(ChatAgent):
                 f"The agent called a tool that {context.domain.name} does not have. If it lists its tools only as it "
                 "starts, restart it for each domain."
             )
-        if self._idle_chats is not None:
-            self._idle_chats = None if work else self._idle_chats + 1
+        if work:
+            self._idle_chats = None
+        elif self._idle_chats is not None and not crashed:
+            # A crash is reason enough for there being no call, and the run reports it.
+            self._idle_chats += 1
         if self._idle_chats == _IDLE_CHATS:
             self._say_no_tool_was_called()
 

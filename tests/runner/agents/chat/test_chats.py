@@ -255,9 +255,10 @@ def test_a_chat_function_is_not_played_as_another_kind(play):
 def test_an_agent_that_talks_and_then_cannot_reach_its_tools_stops_the_run(play, service, capsys, monkeypatch):
     monkeypatch.setattr("twentyfold_runner.run.driver._MAX_EARLY_CRASHES", 2)
     service.brain = lambda turn: QUESTIONS[0] if turn.number == 1 else Sends("Connection refused", status=500)
-    with pytest.raises(twentyfold.InputError, match=r"without ever making a call.*Connection refused"):
+    with pytest.raises(twentyfold.InputError, match=r"before any tool call.*Connection refused.*own log") as stopped:
         play(service.agent, trials=9, concurrency=1)
-    assert "--tools-at" in capsys.readouterr().err
+    assert "Its output is in" not in str(stopped.value)
+    assert "--tools-at" not in capsys.readouterr().err
 
 
 def test_an_agent_with_another_domains_tools_is_pointed_out(play, capsys):
@@ -332,3 +333,9 @@ def test_what_cannot_work_is_refused_with_the_reason(play, folder, service, agen
     with pytest.raises(twentyfold.InputError, match=re.escape(reason)):
         play(agent or service.agent, **options)
     assert not folder.exists()
+
+
+def test_an_agent_that_only_talks_is_asked_about_its_tools_address(play, service, capsys):
+    service.brain = lambda turn: "I cannot help."
+    play(service.agent)
+    assert "No tool call of the agent has reached the sandbox" in capsys.readouterr().err
