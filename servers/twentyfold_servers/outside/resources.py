@@ -63,14 +63,19 @@ class Resources:
 
     def _copier(self, janitor: Janitor) -> Copier:
         on_task_clock = any(server.clock for server in self.settings.servers)
-        seed, now = self.settings.seed, with_zone(self.settings.now) if on_task_clock else None
+        seed, now = self.settings.seed, with_zone(self.settings.now)
         if not seed:
             empty = janitor.scratch / "empty.sql"
             empty.write_text("VACUUM")  # So that the file has its first page.
             seed = Text(str(empty), seed.line)
         if "://" not in seed and "password=" not in seed.lower():
             sqlite = SqliteSeed(
-                self.settings.folder / Path(seed).expanduser(), janitor.scratch, seed, wal=self.settings.wal, now=now
+                self.settings.folder / Path(seed).expanduser(),
+                janitor.scratch,
+                seed,
+                wal=self.settings.wal,
+                now=now,
+                on_task_clock=on_task_clock,
             )
             self._held.callback(sqlite.close)
             return partial(sqlite_copy, sqlite)
@@ -83,7 +88,7 @@ class Resources:
             install = install_command("postgres", "psycopg[binary]")
             raise FileValueError(f"seed: PostgreSQL needs psycopg. Run: {install}", seed) from None
         try:
-            postgres = PostgresSeed(seed, janitor, on_task_clock=now is not None)
+            postgres = PostgresSeed(seed, janitor, on_task_clock=on_task_clock)
         except FileValueError as error:
             raise FileValueError(self.passwords.hide(str(error)), seed) from None
         self._held.callback(postgres.close)

@@ -127,6 +127,19 @@ def test_the_seed_is_never_written_to_and_is_hashed_by_content(opened, domain, t
     assert opened(folder=tmp_path).seeds["desk"].hash != own.seeds["desk"].hash
 
 
+def test_a_script_that_asks_for_the_time_or_for_chance_builds_the_same_rows(opened, tmp_path):
+    desk(tmp_path, seed="stamped.sql")
+    stamps = """
+    CREATE TABLE stamps (made TEXT DEFAULT CURRENT_TIMESTAMP, token TEXT DEFAULT (hex(randomblob(16))), due TEXT, n);
+    INSERT INTO stamps (due, n) VALUES (datetime('now', '+1 day'), random());
+    """
+    (tmp_path / "stamped.sql").write_text(SEED + stamps)
+    first, second = opened(folder=tmp_path), opened(folder=tmp_path)
+    assert first.seeds["desk"].hash == second.seeds["desk"].hash
+    (call,) = played(first, "rename", [("read", {"query": "SELECT made, due FROM stamps"})])[1]
+    assert re.findall(r"2026[-\d :]+", str(call.result)) == ["2026-03-10 09:00:00", "2026-03-11 09:00:00"]
+
+
 @pytest.mark.anyio
 async def test_a_session_survives_a_killed_proxy_and_leaves_nothing_behind(tmp_path):
     folder, run, scratch = desk(tmp_path / "desk"), tmp_path / "run", tmp_path / "scratch"

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import re
 import shutil
 import sqlite3
@@ -27,10 +28,17 @@ class SqliteSeed:
     """Makes copies of a SQLite file, or of the database that a .sql script builds."""
 
     def __init__(
-        self, source: Path, scratch: Path, setting: Text, *, wal: bool = True, now: datetime | None = None
+        self,
+        source: Path,
+        scratch: Path,
+        setting: Text,
+        *,
+        wal: bool = True,
+        now: datetime | None = None,
+        on_task_clock: bool = False,
     ) -> None:
-        """With `wal`, the copies of a large seed may be in WAL mode. With `now`, it is on the task's clock."""
-        self.now = now
+        """With `wal`, the copies of a large seed may be in WAL mode. `now` is the time that a script sees."""
+        self.now = now if on_task_clock else None
         self._scratch, self._numbers = scratch, itertools.count(1)
         self._template = scratch / "seed"
         if not source.is_file():
@@ -49,6 +57,7 @@ class SqliteSeed:
                     if now:
                         stop_clock(db, now)
                     if is_script:
+                        _fix_chance(db)
                         _run_script(db, read_text(source, MAX_SEED_BYTES))
                     never_reuse_ids(db)
                     self.is_large = self._template.stat().st_size > _COMPARED_BYTES
@@ -105,6 +114,13 @@ def stored_key(db: sqlite3.Connection, table: str) -> list[str]:
     """The columns by which a WITHOUT ROWID table is stored. Empty for any other."""
     sql = "SELECT i.name FROM pragma_table_list(?1) t, pragma_table_info(?1) i WHERE t.wr AND pk ORDER BY pk"
     return [name for (name,) in db.execute(sql, (table,))]
+
+
+def _fix_chance(db: sqlite3.Connection) -> None:
+    """Have the random functions give the same values on every run, since the rows are part of each task's version."""
+    chance = random.Random(0)
+    db.create_function("random", 0, lambda: chance.getrandbits(64) - 2**63)
+    db.create_function("randomblob", 1, lambda size: chance.randbytes(max(1, int(size or 0))))
 
 
 def _run_script(db: sqlite3.Connection, script: str) -> None:
