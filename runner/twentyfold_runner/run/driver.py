@@ -34,6 +34,7 @@ class StopConditions:
     _errors: int = 0
     _overflows: int = 0
     _has_called_twice: bool = False
+    _ended: int = 0
     _played_out: int = 0
     _their_cost: float = 0.0
 
@@ -53,8 +54,9 @@ class StopConditions:
             self.early_crash = None
         elif session.stop == "agent_crash":
             self.early_crash = session
-        # An attempt that an error cut short says little about what a trial costs.
-        if not excuse(session):
+        self._ended += 1
+        # An attempt that an error cut short, or that used no model, says little about what a trial costs.
+        if not excuse(session) and any(usage.requests for usage in session.usage.values()):
             self._played_out += 1
             self._their_cost += sum(usage.cost or 0.0 for usage in session.usage.values())
         self._errors = self._errors + 1 if excuse(session) else 0
@@ -71,8 +73,11 @@ class StopConditions:
         """Whether the budget covers one more beside those in play, at the mean cost so far. One may always play."""
         if self.budget is None or not playing:
             return True
+        if not self._played_out:
+            # The cost may never be known, so the pace rises with each attempt that ends without telling it.
+            return playing < self._ended
         left = self.budget - self.spend.known
-        return self._played_out > 0 and (playing + 1) * self._their_cost / self._played_out <= left
+        return (playing + 1) * self._their_cost / self._played_out <= left
 
     @property
     def should_stop(self) -> bool:
