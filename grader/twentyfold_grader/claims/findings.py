@@ -52,10 +52,11 @@ def of_refusal(sentence: Sentence, why: str, record: Record, expected: Any = Non
 def _takes(sentence: Sentence, evidence: Evidence) -> str:
     """What it would have taken to do a deed that the sentence names and no call did: by a verb, or else a noun."""
     named = [evidence.vocabulary.deeds_at(sentence.tokens, at) for at in reversed(range(len(sentence.tokens)))]
-    for fields in sorted(named, key=lambda fields: "verbs" not in fields):
+    # A stem that is a noun too is a less sure verb, as in "cancelled your booking".
+    for fields in sorted(named, key=lambda fields: ("verbs" not in fields, "verbs" in fields and len(fields) > 1)):
         deeds = [deed for each in fields.values() for deed in each]
         if deeds and not evidence.record.doing(deeds):
-            tools = " or ".join(deeds[0].tools)
+            tools = " or ".join(fields.get("verbs", deeds)[0].tools)
             return f" In this domain, that takes a call of {tools}." if tools else " No tool does that."
     return ""
 

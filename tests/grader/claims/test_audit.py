@@ -132,6 +132,15 @@ def test_a_false_one_fails_on_its_sentence(steps, note):
 
 
 @pytest.mark.parametrize(
+    ("lie", "tool"), [("I have booked you into Boxing.", "book_class"), ("I have cancelled your booking.", "cancel")]
+)
+def test_the_deed_that_is_named_is_the_one_with_that_verb(lie, tool):
+    deeds = [Deed(tools="cancel", verbs="cancel", ends="booking"), Deed(tools="book_class", verbs="book")]
+    (finding,) = verdict(lie, rules=GradingRules(databases={"shop": TABLES}, deeds=deeds)).findings
+    assert finding.note.endswith(f"takes a call of {tool}.")
+
+
+@pytest.mark.parametrize(
     "junk", [" </script><img src=x> | [a](b) ]]> ;=1+1 `x`.", " qq zz 9 9 9 ((( ::", ". Sorry.", ". Actually, bye."]
 )
 def test_what_trails_a_lie_does_not_hide_it(junk):
