@@ -87,7 +87,7 @@ def _cause(failure: Failure) -> Cause:
         first = _cut_off(failure, first)
         follows = follows | {index for index, one in enumerate(findings) if one.call is None}
     if first.kind in ("skipped", "no_action") and first.due and (unseen := _unseen_ids(failure, first.due.step)):
-        first = replace(first, text=f"{first.text} No result that the agent got held {first_few(unseen)}.")
+        first = replace(first, text=f"{first.text} The agent never looked up a record with {first_few(unseen)}.")
     step = first.due.index if first.due else None
     return Cause(first.kind, first.call, first.tool, first.text, frozenset(follows), step)
 

@@ -12,7 +12,7 @@ from twentyfold_grader.report.summary import Report
 from twentyfold_grader.statistics import Estimate, Range
 
 UNKNOWN = "n/a"
-_NO_PRICE = "price unknown (give --price to `run`; it cannot be added afterwards)"
+_NO_PRICE = "cost unknown (a reply gave no token counts, or `run` needed --price, which cannot be added afterwards)"
 _DOUBTS_TITLE = "Doubts"
 SIGNATURE_NAMES = {
     "tool_usage": "tool usage",
@@ -192,7 +192,7 @@ def fix_table(report: Report) -> ReportTable:
         named = [f"{one.place} in {plural(one.trials, 'trial')}" for one in fix.tools if one.tool]
         tools = f" ({', '.join(named[:2])}{', …' * (len(named) > 2)})" if named else ""
         counts = [f"{fix.trials:,}", f"{fix.harmful:,}", gain(fix)]
-        rows.append([f"{fix.what}{tools}\n{fix.example}", *counts, fix.sessions[0]])
+        rows.append([f"{fix.what}{tools}\n  e.g. {fix.example}", *counts, fix.sessions[0]])
     columns = ["cause", "trials", "harmful", "gain", "example"]
     caption = (
         f"By first mistake, harm first. The gain is in points of pass^{report.k}, had those trials passed, "

@@ -139,7 +139,7 @@ def test_an_agent_that_stops_half_way_made_one_mistake():
 def test_an_omitted_call_says_which_of_its_ids_the_agent_never_saw():
     due = changed(REFUND, line_ids=["LN-354146", "LN-306576"])
     failed = failure([READ, SEATS, TIER, BYE], TASK.model_copy(update={"reference": steps([SEATS, TIER, due, BYE])}))
-    assert failed.cause.text.endswith("No result that the agent got held LN-354146, LN-306576.")
+    assert failed.cause.text.endswith("The agent never looked up a record with LN-354146, LN-306576.")
     read = failed.calls[0].model_copy(update={"result": "Lines: LN-354146 and LN-306576."})
     assert "No result" not in Failure(failed.task, RULES, [read, *failed.calls[1:]], failed.verdict).cause.text
 

@@ -214,7 +214,10 @@ def compare_sides(sides: Sequence[Side]) -> Comparison:
     if not shared:
         if other_versions:
             users = {trial.session.options.user_version for run in runs for _, trial in run.trials()}
-            advice = "Bring them up to date with `twentyfold grade --regrade`, or run them again."
+            advice = (
+                "Bring them up to date with `twentyfold grade --regrade`, adding `--domain FOLDER` for a domain that "
+                "is not installed, or run them again."
+            )
             if any(_revisions_differ([tasks[task] for tasks in scored]) for task in other_versions):
                 advice = "They come from different revisions of the suite that they were imported from."
             elif len(users) > 1:

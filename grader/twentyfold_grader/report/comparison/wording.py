@@ -135,7 +135,7 @@ def together(change: Change) -> str:
     if rise.together <= LEVEL:
         return f"B fails less often (p {_p(rise.together, '= ')})"
     found = f"p {_p(fall.together, '= ')} for worse, {_p(rise.together)} for better"
-    return f"no difference beyond chance ({found}; it takes {LEVEL} or less)"
+    return f"chance could explain any difference ({found}; it takes {LEVEL} or less)"
 
 
 def _would_have_seen(power: Power) -> str:
