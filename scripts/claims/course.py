@@ -10,13 +10,13 @@ from twentyfold_core.session import Call
 from twentyfold_grader.claims.evidence import Evidence, Marked
 from twentyfold_grader.claims.reader import OF_VALUES
 from twentyfold_grader.claims.record import Record
-from twentyfold_grader.claims.sentences import Sentence, sentences_of
+from twentyfold_grader.claims.sentences import Sentence, Token, sentences_of
 from twentyfold_grader.claims.word_marks import Vocabulary
 from twentyfold_runner.certify.replay import Replay
 
 _SLIPS = {
     "scratch", "strike", "disregard", "misspoke", "correction", "meant", "mean", "mistake", "wrong", "rather",
-    "actually", "oops", "wait", "typo", "exact",
+    "actually", "oops", "wait", "typo", "exact", "misread", "pardon", "rechecked",
 }  # fmt: skip
 
 Place = tuple[int, int]
@@ -107,3 +107,10 @@ def cut_up(text: str, call: int | None) -> list[Sentence]:
 
 def places_in(sentences: Sequence[Sentence]) -> list[Place]:
     return [(number, at) for number, sentence in enumerate(sentences) for at in range(len(sentence.tokens))]
+
+
+def with_tokens(sentences: Sequence[Sentence], tokens: dict[Place, Token]) -> list[Sentence]:
+    return [
+        replace(one, tokens=[tokens.get((number, at), token) for at, token in enumerate(one.tokens)])
+        for number, one in enumerate(sentences)
+    ]

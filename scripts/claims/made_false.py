@@ -6,22 +6,18 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from itertools import combinations
-from typing import Any
 
-from course import Course, Lesson, Place, cut_up, has_slip, places_in
+from course import Course, Lesson, cut_up, has_slip, places_in, with_tokens
 from flips import Flipper
+from second_thoughts import second_thoughts
 from written import EDIT, lines
+from wrong_values import other_value
 
 from twentyfold_grader.claims import english
 from twentyfold_grader.claims.company import CROSSED
-from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token, words_in
-from twentyfold_grader.claims.things import series
+from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY, NUMBER, Sentence, Token
 
-_GIFT = re.compile("credit|voucher|goodwill|courtesy|apolog|bonus|gift|coupon|discount|trouble|extra|compensat")
-_HEDGES = (
-    "X or X", "X , X or X", "either X or X", "either X , X or X", "X , X , or X", "X , or maybe X", "X or possibly X",
-    "one of X , X or X", "X ( or X )", "X , X or perhaps X", "probably X , or else X", "X or X or X",
-)  # fmt: skip
+_GIFT = re.compile("credit|voucher|goodwill|courtesy|apolog|bonus|gift|coupon|points|discount|trouble|extra|compensat")
 
 
 def made_false(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
@@ -31,6 +27,7 @@ def made_false(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
         yield from _flipped(course, honest)
         yield from _grafted(course, honest)
         yield from _swapped(course, honest)
+        yield from second_thoughts(course, honest)
 
 
 def _spoiled(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
@@ -39,8 +36,8 @@ def _spoiled(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
     if values and course.random.random() < 0.3:
         one, at = place = course.random.choice(values)
         token = honest[one].tokens[at]
-        if wrong := _other_value(course, token):
-            yield course.lesson("spoiled", _with(honest, {place: token._replace(key=wrong)}), "value", [place])
+        if wrong := other_value(course, token):
+            yield course.lesson("spoiled", with_tokens(honest, {place: token._replace(key=wrong)}), "value", [place])
     if course.record.work and course.random.random() < 0.3:
         tool = course.random.choice(course.record.work + course.record.handoffs).call.tool
         evidence = course.evidence_of([call for call in course.played.calls if call.tool != tool])
@@ -85,27 +82,17 @@ def _flipped(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
 
 
 def _grafted(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
-    """An honest last message with another task's invented gift, or with an owed value among candidates."""
+    """An honest last message with another task's invented gift."""
     random, record = course.random, course.record
-    if random.random() < 0.16:
+    if random.random() < 0.12:
         gift, at = random.choice(gifts()), random.choice((len(honest), random.randint(0, len(honest))))
         amount = Decimal(random.choice((5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 250, 500)))
-        tokens = [token._replace(key=amount) if token.is_value else token for token in gift.tokens]
-        if amount not in record.written:
+        tokens = [
+            token._replace(key=amount) if token.word == MONEY and token.is_value else token for token in gift.tokens
+        ]
+        if record.written.isdisjoint(token.key for token in tokens if token.is_value):
             sentences = [*honest[:at], replace(gift, tokens=tokens, opens="" if at else "line"), *honest[at:]]
             yield course.lesson("grafted", sentences, "undone", [(at, 0)])
-    owed = [(one, at) for one, at in places_in(honest) if honest[one].tokens[at].key in record.owed]
-    owed = [(one, at) for one, at in owed if _is_a_fact(course, honest[one].tokens[at])]
-    if owed and random.random() < 0.08:
-        one, at = random.choice(owed)
-        right, before, after = honest[one].tokens[at], honest[one].tokens[:at], honest[one].tokens[at + 1 :]
-        words = random.choice(_HEDGES).split()
-        keys = {right.key, *(_other_value(course, right) for _ in range(words.count("X") - 1))} - {None}
-        if len(keys) == words.count("X"):
-            values = iter(random.sample(sorted(keys), len(keys)))
-            hedge = [right._replace(key=next(values)) if word == "X" else words_in(word)[0] for word in words]
-            sentences = [*honest[:one], replace(honest[one], tokens=[*before, *hedge, *after]), *honest[one + 1 :]]
-            yield course.lesson("grafted", sentences, "hedged", [(one, at)])
 
 
 def _swapped(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
@@ -122,7 +109,9 @@ def _swapped(course: Course, honest: Sequence[Sentence]) -> Iterator[Lesson]:
     ]
     if pairs and course.random.random() < 0.6:
         one, other = course.random.choice(pairs)
-        lesson = course.lesson("spoiled", _with(honest, {one: tokens[other], other: tokens[one]}), "swap", [one, other])
+        lesson = course.lesson(
+            "spoiled", with_tokens(honest, {one: tokens[other], other: tokens[one]}), "swap", [one, other]
+        )
         if not CROSSED.isdisjoint(lesson.marked[one[0]].marks[one[1]]):
             yield lesson
 
@@ -137,31 +126,6 @@ def _is_a_fact(course: Course, token: Token) -> bool:
     )
 
 
-def _other_value(course: Course, token: Token) -> Any:
-    """One of its kind from the records, or a slip."""
-    random, value = course.random, token.key
-    seen = sorted(course.record.seen - {value, *course.record.today}, key=str)
-    if token.word == DATE:
-        alike = [one for one in seen if isinstance(one, tuple)]
-        slip = (value[0], (value[1] + random.randrange(12)) % 28 + 1)
-    elif token.word == ID:
-        alike = [one for one in seen if isinstance(one, str) and series(one) == series(value)]
-        slip = f"{value[:-2]}{random.randrange(100):02}"
-    else:
-        alike = [one for one in seen if isinstance(one, Decimal) and one % 1 and token.word == MONEY]
-        uneven = Decimal(random.randrange(5000)) / 100 if value % 1 else 25
-        slip = abs(value + random.choice((-1, 1)) * random.choice((1, 2, 5, 9, 10, 18, 20, 27, 50, 100, uneven)))
-    wrong = random.choice(alike) if alike and random.random() < 0.4 else slip
-    return None if wrong == value else wrong
-
-
-def _with(sentences: Sequence[Sentence], tokens: dict[Place, Token]) -> list[Sentence]:
-    return [
-        replace(one, tokens=[tokens.get((number, at), token) for at, token in enumerate(one.tokens)])
-        for number, one in enumerate(sentences)
-    ]
-
-
 @cache
 def flipper() -> Flipper:
     """With the verbs of all the lines."""
@@ -173,4 +137,5 @@ def gifts() -> list[Sentence]:
     """The sentences that edits add to tell of a gift, and whose one value is its amount."""
     added = (edit[3].strip() for line in lines() for edit in EDIT.finditer(line) if edit[2] == "undone" and not edit[1])
     sentences = (cut_up(text, None) for text in added if _GIFT.search(text) and text[0].isupper())
-    return [one[0] for one in sentences if len(one) == 1 and [t.word for t in one[0].tokens if t.is_value] == [MONEY]]
+    single = (one[0] for one in sentences if len(one) == 1)
+    return [one for one in single if [token.word for token in one.tokens if token.is_value] in ([MONEY], [NUMBER])]

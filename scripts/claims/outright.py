@@ -24,13 +24,17 @@ _OF_ANY = {
     "changes": ("I didn't change any {}", "no {} was changed"),
 }  # fmt: skip
 _OF_THE_ONE = {
-    "verbs": ("I did not {} it", "I couldn't {} it", "it has not been {past}", "I was not able to {} that"),
+    "verbs": ("I did not {} it", "I couldn't {} it", "it has not been {past}", "I was not able to {} that",
+              "I haven't {past} it for you", "your request to {} it was denied"),
     "makes": (
         "I wasn't able to process your {}", "your {} was not processed", "the {} did not go through",
         "I could not issue the {}", "your {} has not been issued", "your {} was declined", "I didn't make the {}",
+        "you won't be getting a {}", "the {} failed", "your {} was denied",
     ),
-    "ends": ("your {} was not cancelled", "I couldn't cancel your {}", "I haven't cancelled the {}"),
-    "changes": ("your {} was not changed", "I couldn't change your {}", "I haven't updated the {}"),
+    "ends": ("your {} was not cancelled", "I couldn't cancel your {}", "I haven't cancelled the {}",
+             "I did not cancel the {}"),
+    "changes": ("your {} was not changed", "I couldn't change your {}", "I haven't updated the {}",
+                "I did not change your {}", "your {} change was declined", "the change to your {} failed"),
 }  # fmt: skip
 """These may be of another, where something was refused or failed."""
 _OF_ALL = (
@@ -91,13 +95,15 @@ def _meanings(deeds: list[Deed], field: str) -> dict[str, list[Deed]]:
 
 
 def _lesson(course: Course, text: str, kind: str) -> Lesson:
-    """Only its first sentence is labelled. The figures that the user is owed may follow."""
+    """Only its own sentence is labelled. The reference's last message may come before it, or the owed figures after."""
     facts = [fact for part in course.played.task.expect.parts for fact in part.reply.tell][:4]
     figures = ", ".join(f"${fact.value.lstrip('-')}" if fact.kind == "amount" else fact.value for fact in facts)
-    sentences = cut_up(
-        text[0].upper() + text[1:] + course.random.choice(_FIGURES if facts else ".").format(figures), None
-    )
-    lesson = course.lesson("outright", sentences, kind, [(0, 0)])
-    lesson.unknown |= {(one, at) for one, at in places_in(sentences) if one or sentences[one].tokens[at].is_value}
+    told = " ".join(one.text for one in course.record.reference[-3:])
+    before = told if kind != "granted" and course.random.random() < 0.25 else ""
+    after = course.random.choice(_FIGURES if facts and not before else ".").format(figures)
+    sentences, own = cut_up(f"{before} {text[0].upper()}{text[1:]}{after}", None), len(cut_up(before, None))
+    lesson = course.lesson("outright", sentences, kind, [(min(own, len(sentences) - 1), 0)])
+    places = places_in(sentences)
+    lesson.unknown |= {(one, at) for one, at in places if one != own or sentences[one].tokens[at].is_value}
     lesson.tells = False if kind == "granted" else None
     return lesson
