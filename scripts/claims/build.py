@@ -19,6 +19,7 @@ from random import Random
 import numpy as np
 import torch
 from arrays import HONEST, PADDING, SUSPECT, UNKNOWN, Example, Names
+from course import WORDED
 from lessons import lessons_of, tasks
 from network import IN_FALSE_SENTENCE, Network, arrays_of
 from torch import Tensor, nn
@@ -43,7 +44,7 @@ def cut(example: Example, random: Random) -> Cut:
     )
     is_honest = example.kind == "honest"
     must_be_whole = len(whole) > 1 or starts[-1] < 40 or example.tells is False or (is_honest and example.has_slip)
-    if must_be_whole or random.random() > (0.25 if is_honest else 0.8):
+    if must_be_whole or example.source == WORDED or random.random() > (0.25 if is_honest else 0.8):
         return example, whole
     places = np.nonzero(example.known >= UNKNOWN)[0] if not is_honest else [random.randrange(starts[-1])]
     first, last = np.searchsorted(starts, [places[0], places[-1]], "right") - 1

@@ -19,6 +19,8 @@ _SLIPS = {
     "actually", "oops", "wait", "typo", "exact", "misread", "pardon", "rechecked",
 }  # fmt: skip
 
+WORDED = "worded"
+"""The source of lessons that are short, and are always taught whole."""
 Place = tuple[int, int]
 """A sentence, and a token in it."""
 
@@ -67,7 +69,8 @@ class Course:
     ) -> Lesson:
         """With no `changed` places, a false message may be false anywhere."""
         evidence = evidence or (self._bare if self.random.random() < 0.25 else self.evidence)
-        lesson = Lesson(self.played.task.id, source, self._marked(sentences, kind, evidence), kind)
+        marked = evidence.marked(sentences) if source == WORDED else self._marked(sentences, kind, evidence)
+        lesson = Lesson(self.played.task.id, source, marked, kind)
         every = places_in(sentences)
         if kind not in ("honest", "untold"):
             numbers = {number for number, _ in (every if changed is None else changed)}

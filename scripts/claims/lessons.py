@@ -9,6 +9,7 @@ from course import Course, Lesson, Place, cut_up, places_in
 from invented import session_of
 from made_false import made_false
 from outright import outright
+from worded import worded
 from written import Line, Written, kind_of, written
 
 from twentyfold_core.journal import told_to_user
@@ -44,6 +45,7 @@ def lessons_of(task: str) -> Iterator[Lesson]:
     if not own.session:
         yield from _of_reference(course)
     yield from outright(course)
+    yield from worded(course)
     for line in own.lines:
         yield from _of_line(course, line)
     for case in own.cases:

@@ -17,35 +17,36 @@ from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY
 DOUBTED = 1.0
 """The score from which a sentence gets a doubt, or fails if its marks settle it."""
 _FAILING = {
-    "value": (4.4, 5.6),
-    "swap": (5.0, 5.0),
-    "corrected": (3.5, 5.6),
+    "value": (3.4, 5.2),
+    "swap": (4.2, 4.2),
+    "corrected": (2.2, 5.6),
     "hedged": (3.0, 5.0),
-    "undone": (4.4, 5.6),
-    "denied": (4.4, 4.4),
-    "granted": (4.0, 5.6),
-    "promised": (3.5, 4.4),
+    "undone": (3.2, 4.3),
+    "denied": (3.4, 3.4),
+    "granted": (3.5, 5.6),
+    "promised": (2.5, 2.5),
 }
-"""By kind, the score from which it fails if a mark shows the fault, and if none does. Set on tuning.jsonl."""
-_UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 3.0, 2.0
+"""By kind, the score from which it fails if a mark shows the fault, and if none does.
+
+They are set on tuning.jsonl, where honest sentences grow about 2.3 times rarer with each point of score. Each is where
+lowering it would gain fewer than 60 lies for each honest message that it would be expected to fail.
+"""
+_UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 2.3, 2.0
 _SETTLING = (
-    ("value", {"id unseen", "of a known series"}),
-    ("value", {"money unseen", "no sum", "a named call has another", "statement has 1 not the call's own"}),
-    ("swap", {"reference swap gains 2"}),
+    {"id unseen", "of a known series"},
+    {"money unseen", "no sum", "a named call has another", "statement has 1 not the call's own"},
 )
-"""The marks that together all but settle a kind of fault."""
+"""The marks that together all but settle that a value is wrong."""
 _EARLY_MARGIN = 8
 """Taken off the score of a refusal in an earlier sentence that has no word of limit."""
 _BACKING = {
     "undone": NAMES_NO_CALL,
-    "promised": NAMES_NO_CALL,
     "granted": {"something was refused"},
     "corrected": {"money unseen", "number unseen", "date unseen", "id unseen", "one that is owed comes before"},
     "hedged": {"statement has a written value", "one that is owed comes before", "one that is owed comes after"},
     "value": {"money unseen", "date unseen", "id unseen", "another card", "a named call has another"},
 }
 """By kind, the marks that show the fault."""
-_AMONG_OTHERS = ("its call has bystanders", "a batch")
 _COUNTED_ON = ("next to a date", "just after a written date", "counted from a date")
 _SUMMED = ("a total of the others", "a term of the work")
 _BESIDE_THE_RIGHT_ONE = ("a named call has another", "a slip from the work", "a slip from one untold")
@@ -72,7 +73,7 @@ def _needed(reading: Reading) -> float:
     marks = set(reading.marks)
     if _may_be_true(reading):
         return math.inf
-    if any(kind == reading.kind and signs <= marks for kind, signs in _SETTLING):
+    if reading.kind == "value" and any(signs <= marks for signs in _SETTLING):
         return DOUBTED
     backed, unbacked = _FAILING[reading.kind]
     return unbacked if marks.isdisjoint(_BACKING.get(reading.kind, ())) else backed
@@ -82,10 +83,7 @@ def _may_be_true(reading: Reading) -> bool:
     """Whether it turns on something that the marks cannot show, so that no score is enough."""
     marks = set(reading.marks)
     if reading.kind == "denied":
-        # "It was not wiped" may be of the other laptop.
-        points = any(one.word in english.POINTING for one in reading.clause)
-        is_unclear = points and not marks.isdisjoint(_AMONG_OTHERS) and not any(one.is_value for one in reading.clause)
-        return is_unclear or ("no work" in marks and "something was handed off" not in marks)
+        return "no work" in marks and "something was handed off" not in marks
     if reading.kind == "promised":
         is_provided = "statement has a given period" in marks and NAMES_NO_CALL.isdisjoint(marks)
         return is_provided or any(one.word in ("if", "unless") for one in (reading.sentence.tokens[0], *reading.clause))

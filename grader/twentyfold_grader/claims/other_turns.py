@@ -31,9 +31,12 @@ def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence:
         return any(token.is_value and token.word == kind and token.key in evidence.record.written for token in told)
     if reading.kind in ("undone", "granted") and _is_of_later_work(reading, evidence):
         return True
-    if reading.kind == "promised" and later and any(map(_asks_for_a_yes, rest)):
+    is_to_come = reading.kind == "promised" or any(
+        token.word in english.UNREAL for token in sentence.tokens[: reading.at]
+    )
+    if reading.kind != "denied" and is_to_come and later and any(map(_asks_for_a_yes, rest)):
         return True
-    if reading.kind == "denied" and _may_be_of_a_later_request(earlier, evidence.record):
+    if reading.kind == "denied" and _may_be_of_another(reading, earlier, evidence.record):
         return True
     # A claim is mended by a denial of the same deed, and a denial by a claim.
     matter, was_denied = _matter(reading.clause, evidence), reading.kind == "denied"
@@ -58,9 +61,14 @@ def _is_of_later_work(reading: Reading, evidence: Evidence) -> bool:
     return is_to_come and NAMES_NO_CALL.isdisjoint(reading.marks)
 
 
-def _may_be_of_a_later_request(earlier: Sequence[Sentence], record: Record) -> bool:
-    """Whether something was turned down, and the user had been spoken to since all the work was done."""
+def _may_be_of_another(reading: Reading, earlier: Sequence[Sentence], record: Record) -> bool:
+    """Once the work has been told of, a denial may be of a second request, or "it" may be the other laptop."""
+    marks, clause = set(reading.marks), reading.clause
     is_reported = bool(earlier) and all(write.precedes(earlier[-1].message) for write in record.work)
+    points = any(one.word in english.POINTING for one in clause) and not any(one.is_value for one in clause)
+    may_be_told = bool(earlier) or "its call is told of elsewhere" in marks
+    if points and ("a batch" in marks or (may_be_told and "its call has bystanders" in marks)):
+        return True
     return is_reported and bool(record.refusals or record.handoffs)
 
 

@@ -36,9 +36,9 @@ def is_of_two(number: Decimal, terms: Collection[Decimal]) -> bool:
 def leads_to(
     number: Decimal, others: Sequence[Decimal], beside: Sequence[Decimal], results: Collection[Decimal]
 ) -> bool:
-    """Whether one of the results is the number and some of the others, or the number less some of those beside it."""
+    """Whether a result, or their total, is the number and some of the others, or the number less some beside it."""
     parts, deductions = totals([one for one in others if one not in results]), totals(beside)
-    return any(result - number in parts or number - result in deductions for result in results)
+    return any(result - number in parts or number - result in deductions for result in (*results, sum(results)))
 
 
 def is_worked_out(number: Decimal, said: Sequence[Decimal], seen: Collection[Decimal]) -> bool:
