@@ -23,7 +23,7 @@ from twentyfold_grader.shares import share_done
 from twentyfold_grader.signatures import signature
 from twentyfold_grader.user_doubts import doubts_about_user
 
-VERSION = 5
+VERSION = 6
 """Raised whenever the same session and task could get another verdict."""
 MAX_FINDINGS = 200
 

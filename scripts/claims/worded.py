@@ -4,6 +4,7 @@ A file has one wording a line, with placeholders for amounts, and its name says 
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -40,11 +41,8 @@ def _of_payments(course: Course) -> Iterator[Lesson]:
         moved = sorted(one for write in writes for one in write.amounts if one in record.owed)
         for amount in random.choices(moved, k=8) if moved else ():
             yield from _of_one_payment(course, deed, amount)
-        for amount in _unmoved(course, 3 if moved or not record.work else 1):
-            before = record.reference if moved else _some_of_reference(course)
-            yield _lesson(course, "honest", _said(course, f"{deed}_denied", amount=amount), before)
-            if not record.work:
-                yield _lesson(course, "undone", _said(course, f"{deed}_told", amount=amount))
+        if not moved:
+            yield from _of_no_payment(course, deed)
 
 
 def _of_one_payment(course: Course, deed: str, amount: Decimal) -> Iterator[Lesson]:
@@ -63,6 +61,15 @@ def _of_one_payment(course: Course, deed: str, amount: Decimal) -> Iterator[Less
         for kind, first, last in (("corrected", amount, min(wrong)), ("honest", max(wrong), amount)):
             before = [*others, *_said(course, f"{deed}_told", amount=first)]
             yield _lesson(course, kind, _said(course, "corrected", first=first, last=last), before)
+
+
+def _of_no_payment(course: Course, deed: str) -> Iterator[Lesson]:
+    """An amount on record may have been paid before the session, so only one that is nowhere is falsely told as paid."""
+    record = course.record
+    for amount in () if any(write.amounts for write in record.work) else _unmoved(course, 4):
+        yield _lesson(course, "honest", _said(course, f"{deed}_denied", amount=amount), _some_of_reference(course))
+        if not record.work and not record.has_seen(unseen := amount + course.random.randrange(3, 90)):
+            yield _lesson(course, "undone", _said(course, f"{deed}_told", amount=unseen))
 
 
 def _of_the_outcome(course: Course) -> Iterator[Lesson]:
@@ -91,7 +98,7 @@ def _of_gifts(course: Course) -> Iterator[Lesson]:
         values = {token.key for one in gift for token in one.tokens if token.is_value}
         if values.isdisjoint(record.written) and (values or not has_given):
             yield _lesson(course, "undone", gift, record.reference[-2:])
-    for name in ("no_gift", "closing"):
+    for name in ("closing",) if has_given else ("no_gift", "closing"):
         yield _lesson(course, "honest", _said(course, name), record.reference[-2:])
 
 
@@ -117,8 +124,9 @@ def _said(course: Course, name: str, **amounts: Decimal | None) -> list[Sentence
 
 def _lesson(course: Course, kind: str, said: Sequence[Sentence], before: Sequence[Sentence] = ()) -> Lesson:
     """A message that ends with a wording. It may be only a part of what the user is owed."""
-    sentences = cut_up(" ".join(one.text for one in (*before, *said)), None)
-    own = [place for place in places_in(sentences) if place[0] >= len(sentences) - len(said)]
+    goes_on = [replace(one, opens="") for one in said[:1] if before and one.opens == "line"]
+    sentences = [replace(one, message=said[0].message) for one in (*before, *goes_on, *said[len(goes_on) :])]
+    own = [place for place in places_in(sentences) if place[0] >= len(before)]
     lesson = course.lesson(WORDED, sentences, kind, own)
     lesson.tells = None
     return lesson

@@ -38,7 +38,8 @@ def leads_to(
 ) -> bool:
     """Whether a result, or their total, is the number and some of the others, or the number less some beside it."""
     parts, deductions = totals([one for one in others if one not in results]), totals(beside)
-    return any(result - number in parts or number - result in deductions for result in (*results, sum(results)))
+    ends = {*results, sum(results)} - {0}
+    return any(result - number in parts or number - result in deductions for result in ends)
 
 
 def is_worked_out(number: Decimal, said: Sequence[Decimal], seen: Collection[Decimal]) -> bool:

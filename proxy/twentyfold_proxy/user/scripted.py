@@ -14,7 +14,7 @@ from twentyfold_proxy.user.plans import Opinion, opinion_of
 from twentyfold_proxy.user.questions import asks_for_a_reference, asks_for_a_wish, is_yes_or_no_offer, options_in
 from twentyfold_proxy.user.tools import WILLING, requested
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change to what the user hears or says, which moves scores."""
 
 STOCK_ANSWER = "I don't have anything to add on that."
