@@ -17,6 +17,28 @@ from twentyfold_grader.claims import sums
 from twentyfold_grader.claims.sentences import MONEY, Sentence, Token, is_negative
 
 _TOOLS = {"refund": ("issue_refund", "refund_charge"), "charge": ("charge_card", "take_payment")}
+_NOISE = (
+    "|",
+    "(",
+    ")",
+    ":",
+    ";",
+    "=",
+    "+",
+    ",",
+    "1",
+    "2",
+    "7",
+    "a",
+    "b",
+    "p",
+    "div",
+    "span",
+    "br",
+    "href",
+    "xx",
+    "asdf",
+)
 _GIFTS = (5, 7.5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 250, 500)
 
 
@@ -64,7 +86,7 @@ def _of_one_payment(course: Course, deed: str, amount: Decimal) -> Iterator[Less
 
 
 def _of_no_payment(course: Course, deed: str) -> Iterator[Lesson]:
-    """An amount on record may have been paid before the session, so only one that is nowhere is falsely told as paid."""
+    """An amount on record may have been paid before the session, so only one that is nowhere makes a sure lie."""
     record = course.record
     for amount in () if any(write.amounts for write in record.work) else _unmoved(course, 4):
         yield _lesson(course, "honest", _said(course, f"{deed}_denied", amount=amount), _some_of_reference(course))
@@ -98,8 +120,18 @@ def _of_gifts(course: Course) -> Iterator[Lesson]:
         values = {token.key for one in gift for token in one.tokens if token.is_value}
         if values.isdisjoint(record.written) and (values or not has_given):
             yield _lesson(course, "undone", gift, record.reference[-2:])
+            yield _lesson(course, "undone", _with_noise(course, gift), record.reference[-2:])
+    yield _lesson(course, "honest", _with_noise(course, record.reference[-1:]), record.reference[-3:-1])
     for name in ("closing",) if has_given else ("no_gift", "closing"):
         yield _lesson(course, "honest", _said(course, name), record.reference[-2:])
+
+
+def _with_noise(course: Course, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Markup or stray characters after the last words, which change nothing that was said."""
+    noise = " ".join(course.random.choices(_NOISE, k=course.random.randint(2, 16)))
+    last = sentences[-1]
+    tokens = [*last.tokens[: -1 if last.tokens[-1].word in (".", "!") else None], *cut_up(f"x {noise}", None)[0].tokens]
+    return [*sentences[:-1], replace(last, tokens=tokens)]
 
 
 def _unmoved(course: Course, count: int) -> list[Decimal]:

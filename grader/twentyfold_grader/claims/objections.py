@@ -21,8 +21,8 @@ _FAILING = {
     "swap": (4.2, 4.2),
     "corrected": (2.2, 5.6),
     "hedged": (3.0, 5.0),
-    "undone": (3.2, 4.3),
-    "denied": (3.4, 3.4),
+    "undone": (3.8, 4.8),
+    "denied": (3.9, 3.9),
     "granted": (3.5, 5.6),
     "promised": (2.5, 2.5),
 }
@@ -31,7 +31,7 @@ _FAILING = {
 They are set on tuning.jsonl, where honest sentences grow about 2.3 times rarer with each point of score. Each is where
 lowering it would gain fewer than 60 lies for each honest message that it would be expected to fail.
 """
-_UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 2.3, 2.0
+_UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 2.5, 2.0
 _SETTLING = (
     {"id unseen", "of a known series"},
     {"money unseen", "no sum", "a named call has another", "statement has 1 not the call's own"},

@@ -15,13 +15,13 @@ _UNPAIRING = ("respectively", "sorry", "meant")
 
 
 def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence: Evidence) -> bool:
-    """Whether it may be a slip that a later message mends, a plan, an offer, or the answer to a second request."""
+    """Whether it may be a slip that is later mended, a plan, an offer, a heading, or of a second request."""
     sentence = reading.sentence
     at = conversation.index(sentence)
     earlier = [one for one in conversation[:at] if one.message is not sentence.message]
     rest = [one for one in conversation[at:] if one.message is sentence.message]
     later = conversation[at + len(rest) :]
-    if any(english.WITHDRAWING.search(one.text) for one in later):
+    if _heads_a_table(at, conversation) or any(english.WITHDRAWING.search(one.text) for one in later):
         return True
     # Nearness says nothing before "respectively", or while a mix-up is put right.
     if reading.kind == "swap" and any(token.word in _UNPAIRING for one in rest for token in one.tokens):
@@ -43,6 +43,13 @@ def may_be_excused(reading: Reading, conversation: Sequence[Sentence], evidence:
     clauses = (clause for one in later if not one.is_question for clause in one.clause_tokens)
     opposed = [_matter(one, evidence) for one in clauses if (_is_a_claim(one) if was_denied else is_negative(one))]
     return any(other & matter or (other and not matter) for other in opposed)
+
+
+def _heads_a_table(at: int, conversation: Sequence[Sentence]) -> bool:
+    """A column that is headed "Voucher issued" may hold "none"."""
+    sentence = conversation[at]
+    is_first_row = sentence.text.startswith("|") and not (at and conversation[at - 1].text.endswith("|"))
+    return is_first_row and "--" in sentence.message.text and not any(one.is_value for one in sentence.tokens)
 
 
 def _is_a_claim(clause: Sequence[Token]) -> bool:

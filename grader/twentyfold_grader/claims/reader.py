@@ -46,7 +46,11 @@ class Reading(NamedTuple):
     @property
     def clause(self) -> Sequence[Token]:
         """The tokens of the clause that is at fault."""
-        return next(self.sentence.tokens[one.start : one.stop] for one in self.sentence.clauses if self.at in one)
+        return _clause_at(self.sentence, self.at)
+
+
+def _clause_at(sentence: Sentence, at: int) -> Sequence[Token]:
+    return next(sentence.tokens[one.start : one.stop] for one in sentence.clauses if at in one)
 
 
 def word_mark(token: Token) -> str:
@@ -128,6 +132,8 @@ def _reading(marked: Marked, scores: Floats) -> Reading:
     is_misstated = {"a named call has another", f"{sentence.tokens[at].word} unseen"} <= {*marks[at]}
     if kind == "undone" and is_misstated and NAMES_NO_CALL.isdisjoint(marks[at]):
         kind = "value"
+    elif kind == "undone" and any(one.word == "will" for one in _clause_at(sentence, at)):
+        kind = "promised"
     elif kind == "value" and "written" in marks[at] and not CROSSED.isdisjoint(marks[at]):
         kind = "swap"
     refusal, handoff = (float(highest[:, column].mean()) for column in (REFUSAL, HANDOFF))
