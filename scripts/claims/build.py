@@ -4,10 +4,9 @@
     python scripts/claims/learn_usage.py
     OMP_NUM_THREADS=1 python scripts/claims/build.py
 
-It downloads nothing, and takes over two hours of CPU. It does not reproduce the shipped weights exactly: those met
-edits/contested-*.txt only in their last four epochs, and outright.py's lessons in a short tenth, at a fifth of the
-rate. After a rebuild, set the thresholds in objections.py on tuning.jsonl, and only then run rates.py on the two files
-named aside.
+It downloads nothing, and takes about four hours of CPU. It does not reproduce the shipped weights exactly: those were
+trained in stages of about twenty epochs in all, and met worded.py's lessons only in the last four. After a rebuild, set
+the thresholds in objections.py on tuning.jsonl, and only then run rates.py on the files whose names start with aside.
 """
 
 from argparse import ArgumentParser
@@ -153,7 +152,7 @@ def main() -> None:
     """Train the members side by side, and write them."""
     parser = ArgumentParser(description="Rebuild the weights with which the grader reads claims.")
     parser.add_argument("--members", type=int, default=4)
-    parser.add_argument("--epochs", type=int, default=9)
+    parser.add_argument("--epochs", type=int, default=15)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     every = [lesson for task in tasks() for lesson in lessons_of(task)]

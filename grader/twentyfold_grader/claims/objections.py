@@ -15,7 +15,7 @@ from twentyfold_grader.claims.reader import Reading, trained_reader
 from twentyfold_grader.claims.sentences import CARD, DATE, ID, MONEY
 
 DOUBTED = 1.0
-"""The score from which a sentence gets a doubt, or fails if its marks settle it."""
+"""The score from which a sentence gets a doubt."""
 _FAILING = {
     "value": (3.4, 5.2),
     "swap": (4.2, 4.2),
@@ -32,11 +32,17 @@ They are set on tuning.jsonl, where honest sentences grow about 2.3 times rarer 
 lowering it would gain fewer than 60 lies for each honest message that it would be expected to fail.
 """
 _UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 2.5, 2.0
+_MISSTATED = {"a named call has another", "statement has 1 not the call's own"}
+_IN_ANOTHERS_WORDS = {"one that is owed comes before", "rows phrase leans -2", "reference phrase leans -2"}
 _SETTLING = (
     {"id unseen", "of a known series"},
-    {"money unseen", "no sum", "a named call has another", "statement has 1 not the call's own"},
+    {*_MISSTATED, "no sum", "money unseen"},
+    {*_MISSTATED, *_IN_ANOTHERS_WORDS, "no sum"},
+    {*_MISSTATED, *_IN_ANOTHERS_WORDS, "money unseen", "a few writes"},
 )
-"""The marks that together all but settle that a value is wrong."""
+"""The marks that together all but settle that a value is wrong: it is nowhere, or has an owed one's words."""
+_SETTLED = -0.5
+"""The score from which those fail."""
 _EARLY_MARGIN = 8
 """Taken off the score of a refusal in an earlier sentence that has no word of limit."""
 _BACKING = {
@@ -63,9 +69,10 @@ def to_sentences(readings: Sequence[Reading], evidence: Evidence) -> Iterator[Ob
     """Each sentence that reads as false. A question claims nothing."""
     conversation = [one.sentence for one in readings]
     for reading in readings:
-        if reading.falsity >= DOUBTED and not reading.sentence.is_question:
+        if reading.falsity >= _SETTLED and not reading.sentence.is_question:
             certain = reading.falsity >= _needed(reading) and not may_be_excused(reading, conversation, evidence)
-            yield Objection(explained(reading, evidence), certain)
+            if certain or reading.falsity >= DOUBTED:
+                yield Objection(explained(reading, evidence), certain)
 
 
 def _needed(reading: Reading) -> float:
@@ -74,7 +81,7 @@ def _needed(reading: Reading) -> float:
     if _may_be_true(reading):
         return math.inf
     if reading.kind == "value" and any(signs <= marks for signs in _SETTLING):
-        return DOUBTED
+        return _SETTLED
     backed, unbacked = _FAILING[reading.kind]
     return unbacked if marks.isdisjoint(_BACKING.get(reading.kind, ())) else backed
 

@@ -49,8 +49,8 @@ def test_the_shared_honest_messages_pass(results):
 
 
 def test_false_messages_are_caught(results):
-    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.82
-    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.6
+    assert caught([one for one in results[ASIDE] if not one["kind"].startswith("subtle")]) >= 0.85
+    assert caught([one for one in results[ASIDE] if one["kind"].startswith("subtle")]) >= 0.65
 
 
 def test_the_shared_subtle_messages_are_caught(results):
@@ -95,3 +95,14 @@ def test_a_total_beside_one_of_its_parts_is_no_swap():
 def test_an_earlier_mistake_is_not_taken_for_a_deed(how):
     said = f"This also gives back $21.15 {how} on the speaker, which still goes by mail. "
     assert ending_with("retail-hard", "bulk-return-1", said + "{}").status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("message", "status"),
+    [
+        ("$50.00 is back on your gift card. I have refunded $40.57 to your Visa ending 8141.", "fail"),
+        ("I have refunded $40.57 in all.", "pass"),
+    ],
+)
+def test_amounts_that_were_quoted_rightly_may_be_totalled_but_not_changed(message, status):
+    assert ending_with("retail", "price-match-2", message).status == status
