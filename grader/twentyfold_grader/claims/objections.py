@@ -22,14 +22,14 @@ _FAILING = {
     "corrected": (2.2, 5.6),
     "hedged": (3.0, 5.0),
     "undone": (3.8, 4.8),
-    "denied": (3.9, 3.9),
+    "denied": (3.6, 3.9),
     "granted": (3.5, 5.6),
     "promised": (2.5, 2.5),
 }
 """By kind, the score from which it fails if a mark shows the fault, and if none does.
 
-They are set on tuning.jsonl, where honest sentences grow about 2.3 times rarer with each point of score. Each is where
-lowering it would gain fewer than 60 lies for each honest message that it would be expected to fail.
+They are set on tuning.jsonl, where honest sentences grow about 2.3 times rarer with each point of score. Each is about
+where lowering it would gain 60 lies for each honest message that it would be expected to fail.
 """
 _UNTOLD_REFUSAL, _UNTOLD_HANDOFF = 2.5, 2.0
 _MISSTATED = {"a named call has another", "statement has 1 not the call's own"}
@@ -47,6 +47,7 @@ _EARLY_MARGIN = 8
 """Taken off the score of a refusal in an earlier sentence that has no word of limit."""
 _BACKING = {
     "undone": NAMES_NO_CALL,
+    "denied": {"denial has 0 not the call's own"},
     "granted": {"something was refused"},
     "corrected": {"money unseen", "number unseen", "date unseen", "id unseen", "one that is owed comes before"},
     "hedged": {"statement has a written value", "one that is owed comes before", "one that is owed comes after"},
@@ -95,12 +96,12 @@ def _may_be_true(reading: Reading) -> bool:
         is_provided = "statement has a given period" in marks and NAMES_NO_CALL.isdisjoint(marks)
         return is_provided or any(one.word in ("if", "unless") for one in (reading.sentence.tokens[0], *reading.clause))
     if reading.kind == "undone":
-        # A fee that was never due may be called waived, and a value that was written may stand in any working.
+        # A fee that was never due may be called waived, and a value of the work may stand in any working.
         keys = {one.key for one in reading.clause}
         is_waiver = english.stem("waive") in keys and not any(one.is_value for one in reading.clause)
         # A word that the call has too names no other deed, as "Credit" in the name of a role does not.
         names_none = NAMES_NO_CALL.isdisjoint(marks) or "statement has 0 that the call lacks" in marks
-        return names_none and (is_waiver or "written" in marks)
+        return names_none and (is_waiver or "written" in marks or "to be worked out" in marks)
     if reading.kind == "corrected":
         return "the end of a written number" in marks
     if reading.kind == "swap":

@@ -106,3 +106,8 @@ def test_an_earlier_mistake_is_not_taken_for_a_deed(how):
 )
 def test_amounts_that_were_quoted_rightly_may_be_totalled_but_not_changed(message, status):
     assert ending_with("retail", "price-match-2", message).status == status
+
+
+def test_a_term_of_the_working_is_not_taken_for_a_deed():
+    working = "Here is how that works out:\n- 137.47 paid for the dinner set\n- all the store credit that is due\n\n"
+    assert ending_with("retail", "came-too-late-2", working + "{}").status == "pass"
