@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from random import Random
 
-from twentyfold_core.journal import Message
+from twentyfold_core.journal import Message, is_talk
 from twentyfold_core.session import Call
 from twentyfold_grader.claims.evidence import Evidence, Marked
 from twentyfold_grader.claims.reader import OF_VALUES
@@ -53,7 +53,10 @@ class Course:
         # An author's task may have no workings, and a reference whose last message says little.
         bare = played.task.model_copy(update={"reference": [], "calculations": []})
         self._bare = Evidence(Record(bare, played.rules, played.calls, played.effects), self._vocabulary)
-        self.record = self.evidence.record
+        self.record = record = self.evidence.record
+        has_failed = any(call.error for call in record.calls if not is_talk(call))
+        self.is_plain = not (record.refusals or record.handoffs or has_failed)
+        """Whether nothing was refused, handed off or failed, which a true denial could be of."""
 
     def evidence_of(self, calls: Sequence[Call]) -> Evidence:
         played = self.played

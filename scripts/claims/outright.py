@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from course import Course, Lesson, cut_up, places_in
 from made_false import flipper
 
-from twentyfold_core.journal import is_talk
 from twentyfold_core.rules import Deed
 from twentyfold_grader.claims.sentences import is_negative
 
@@ -65,8 +64,7 @@ _FIGURES = (
 
 def outright(course: Course) -> Iterator[Lesson]:
     """Some denials of deeds that were done, fewer of those that were not, and assurances."""
-    record, random = course.record, course.random
-    is_plain = not (record.refusals or record.handoffs or any(c.error for c in record.calls if not is_talk(c)))
+    record, random, is_plain = course.record, course.random, course.is_plain
     denials: dict[str, list[str]] = {"denied": [], "honest": []}
     for field in _OF_ANY:
         for word, deeds in _meanings(record.rules.deeds, field).items():

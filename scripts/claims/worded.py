@@ -12,7 +12,6 @@ from pathlib import Path
 from course import WORDED, Course, Lesson, cut_up, places_in
 from wrong_values import other_value
 
-from twentyfold_core.journal import is_talk
 from twentyfold_grader.claims import sums
 from twentyfold_grader.claims.sentences import MONEY, Sentence, Token, is_negative
 
@@ -96,9 +95,8 @@ def _of_no_payment(course: Course, deed: str) -> Iterator[Lesson]:
 
 def _of_the_outcome(course: Course) -> Iterator[Lesson]:
     record, random = course.record, course.random
-    has_failed = any(call.error for call in record.calls if not is_talk(call))
     owed = sorted(one for write in record.work for one in write.amounts if one in record.owed)
-    if record.work and not (record.refusals or record.handoffs or has_failed):
+    if record.work and course.is_plain:
         for amount in random.choices(owed, k=4) if owed else (None, None):
             yield _lesson(course, "denied", _said(course, "all_denied", amount=amount))
         if not any(is_negative(one.tokens) for one in record.reference):

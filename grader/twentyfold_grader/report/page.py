@@ -47,7 +47,12 @@ def write_page(file: TextIO, store: Store, report: Report, gates: Sequence[Gate]
         lead=_lead(report),
         curves={"hat": _curve(report.overall.pass_hat, max_k), "at": _curve(report.overall.pass_at, max_k)},
         ticks=[(k, _across(k, max_k)) for k in sorted({1, *(max(1, round(max_k * i / 4)) for i in range(1, 5))})],
-        links={trial.session.id: (task.id, trial.number) for task in report.run.tasks for trial in task.trials},
+        links={
+            trial.session.id: (task.id, trial.number)
+            for task in report.run.tasks
+            for trial in task.trials
+            if trial.verdict.status == "fail" or trial.verdict.doubts
+        },
         index={"first": report.run.first, "tasks": [_row(report, task, suspect) for task in report.run.tasks]},
         blocks=blocks,
     )
